@@ -1,0 +1,10 @@
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC bug 105329: false reports inside std::string's operator+.
+    add_compile_options(-Wno-restrict)
+  endif()
+  if(COOPT_WERROR)
+    add_compile_options(-Werror)
+  endif()
+endif()

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace coopt {
+
+// The GPU family to optimize for.
+struct Target {
+  std::string name = "generic";
+};
+
+// generic, nvidia, amd-rdna3, amd-rdna4 and unlimited.
+std::vector<Target> BuiltInTargets();
+std::optional<Target> FindTarget(std::string_view name);
+
+// A specialization constant's value: its bits, as in VkSpecializationInfo, or text that is read
+// by the constant's type ("16", "-3", "0x10", "0.5", "true").
+using SpecValue = std::variant<std::uint64_t, std::string>;
+
+struct PassInfo {
+  std::string_view flag;  // "--coopt-promote"
+  std::string_view summary;
+};
+
+// Our passes, and "--coopt" for the default pipeline.
+std::span<const PassInfo> Passes();
+
+// The flags of spirv-val and spirv-opt that have the same names.
+struct ValidatorOptions {
+  bool relax_block_layout = false;
+  bool uniform_buffer_standard_layout = false;
+  bool scalar_block_layout = false;
+  bool workgroup_scalar_block_layout = false;
+  bool skip_block_layout = false;
+  bool relax_struct_store = false;
+  bool relax_logical_pointer = false;
+  bool before_hlsl_legalization = false;
+  bool allow_local_size_id = false;
+};
+
+struct Options {
+  // Flags of our passes and of spirv-opt's ("--coopt-promote", "--strip-debug", "-O"), run in
+  // this order. Empty means the default pipeline.
+  std::vector<std::string> passes;
+
+  // Constants to fix, by SpecId, before any pass runs. The others stay overridable. As in Vulkan,
+  // an id that the module lacks is no error; it yields the remark "unknown-spec-id".
+  std::map<std::uint32_t, SpecValue> specializations;
+
+  Target target;
+  bool assume_in_bounds = false;       // No matrix access relies on robust buffer access.
+  bool assume_bindings_alias = false;  // Distinct bindings may be the same memory.
+  bool fast_math = false;              // Allow rewrites that change rounding.
+
+  // The most instructions that unrolling may add to one function.
+  std::uint32_t unroll_limit = 30000;
+
+  // As spirv-opt's --target-env ("vulkan1.3", "spv1.6"). Empty means the newest SPIR-V.
+  std::string target_env;
+  // Validate input and output. Without it, the input must be valid.
+  bool validate = true;
+  ValidatorOptions validator;
+
+  // For spirv-opt's passes alone: ours always preserve all three.
+  bool preserve_bindings = false;
+  bool preserve_interface = false;
+  bool preserve_spec_constants = false;
+
+  // Fill Result::remarks. Turning this off saves a little time.
+  bool remarks = true;
+};
+
+}  // namespace coopt

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Sourced by every script: gets the dependencies, configures and builds.
+
+# shellcheck source=tools/lib/cache.sh
+. "$(dirname "${BASH_SOURCE[0]}")/cache.sh"
+# shellcheck source=tools/lib/conda.sh
+. "$COOPT_ROOT/tools/lib/conda.sh"
+# shellcheck source=tools/lib/debian.sh
+. "$COOPT_ROOT/tools/lib/debian.sh"
+
+COOPT_BUILD=${COOPT_BUILD:-$COOPT_ROOT/build}
+
+find_compiler() {
+  local prefix
+  if printf '#include <bit>\n#include <span>\nint x = std::bit_cast<int>(1u);' |
+    "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null; then
+    command -v "${CXX:-c++}"
+  else
+    prefix=$(conda_prefix compiler) && printf '%s\n' "$prefix/bin/g++"
+  fi
+}
+
+# Sets COOPT_PREFIX, and puts its programs (CMake, glslang, spirv-opt, ...) on PATH.
+use_dependencies() {
+  COOPT_PREFIX=$(conda_prefix main) || exit
+  export COOPT_PREFIX PATH=$COOPT_PREFIX/bin:$PATH
+}
+
+# configure FOLDER PREFIX [CMAKE_ARGUMENT...]: PREFIX supplies SPIRV-Tools.
+configure() {
+  local folder=$1 prefix=$2 headers volk compiler
+  shift 2
+  headers=$(conda_prefix headers) && compiler=$(find_compiler) &&
+    volk=$(debian_files volk download libvulkan-volk-dev) || exit
+  local arguments=(
+    -G Ninja -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$compiler" -DCOOPT_WERROR=ON
+    "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include"
+    # conda-forge's libraries need its libstdc++, which is newer than the system's.
+    "-DCMAKE_EXE_LINKER_FLAGS=-L\"$prefix/lib\"" "-DCMAKE_SHARED_LINKER_FLAGS=-L\"$prefix/lib\""
+    "$@"
+  )
+  [ "$(cat "$folder/.arguments" 2>/dev/null)" != "${arguments[*]}" ] || return 0
+  mkdir -p "$folder" || exit
+  cmake --fresh -S "$COOPT_ROOT" -B "$folder" "${arguments[@]}" >"$folder/configure.log" ||
+    fail "CMake could not configure $folder" "fix the error above; the log is $folder/configure.log"
+  printf '%s\n' "${arguments[*]}" >"$folder/.arguments"
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" >&2 ||
+    fail "the build failed" "fix the error above, or remove $folder and rerun"
+}
+
+# build [TARGET...]
+build() {
+  use_dependencies
+  configure "$COOPT_BUILD" "$COOPT_PREFIX"
+  compile "$COOPT_BUILD" "$@"
+}
