@@ -27,3 +27,11 @@ include(cmake/Warnings.cmake)
 include(cmake/SpirvDependencies.cmake)
 
 add_subdirectory(src)
+if(COOPT_BUILD_TOOLS OR COOPT_BUILD_RUNNER OR COOPT_BUILD_TESTS OR COOPT_BUILD_BENCHMARKS)
+  add_subdirectory(tools/common)
+endif()
+
+# Last, so that tests can tell which targets exist.
+if(COOPT_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -32,11 +32,13 @@ configure() {
   shift 2
   headers=$(conda_prefix headers) && compiler=$(find_compiler) &&
     volk=$(debian_files volk download libvulkan-volk-dev) || exit
+  # conda-forge's libraries need its libstdc++, which is newer than the system's. CMake takes a
+  # folder named by -L for a system one and leaves it out of the run path.
+  local link="-L\"$prefix/lib\" \"-Wl,-rpath,$prefix/lib\""
   local arguments=(
-    -G Ninja -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$compiler" -DCOOPT_WERROR=ON
+    -G Ninja --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$compiler" -DCOOPT_WERROR=ON
     "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include"
-    # conda-forge's libraries need its libstdc++, which is newer than the system's.
-    "-DCMAKE_EXE_LINKER_FLAGS=-L\"$prefix/lib\"" "-DCMAKE_SHARED_LINKER_FLAGS=-L\"$prefix/lib\""
+    "-DCMAKE_EXE_LINKER_FLAGS=$link" "-DCMAKE_SHARED_LINKER_FLAGS=$link"
     "$@"
   )
   [ "$(cat "$folder/.arguments" 2>/dev/null)" != "${arguments[*]}" ] || return 0

@@ -1,0 +1,139 @@
+#include "tools/common/module.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <spirv-tools/libspirv.hpp>
+
+#include "tools/common/file.hpp"
+#include "tools/common/text.hpp"
+
+namespace coopt::io {
+namespace {
+
+constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
+constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
+constexpr std::uint32_t kMagic = 0x07230203;
+constexpr std::size_t kHeaderWords = 5;
+constexpr std::size_t kVersionWord = 1;
+constexpr std::size_t kMaxQuotedBytes = 300;
+constexpr spv_target_env kNewestEnvironment = SPV_ENV_UNIVERSAL_1_6;
+
+bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::uint32_t SwapBytes(std::uint32_t word) {
+  return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+}
+
+std::vector<std::uint32_t> ParseBinary(std::string_view bytes) {
+  const std::string truncated =
+      "the module is truncated: its " + std::to_string(bytes.size()) + " bytes end inside ";
+  if (bytes.size() < 4 * kHeaderWords) throw Error(truncated + "the header");
+  if (bytes.size() % 4 != 0) throw Error(truncated + "a word");
+  std::vector<std::uint32_t> words(bytes.size() / 4);
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (words[0] != kMagic) std::ranges::transform(words, words.begin(), SwapBytes);
+
+  // A word count of zero is corruption, not truncation, and the parser will say so.
+  std::size_t at = kHeaderWords;
+  while (at < words.size() && words[at] >> 16 != 0) at += words[at] >> 16;
+  if (at > words.size()) throw Error(truncated + "an instruction");
+  return words;
+}
+
+// What text that does not assemble may be instead, with the remedy. Empty if it may be assembly.
+std::string OtherLanguage(std::string_view text) {
+  if (Contains(text, "OpCapability") || Contains(text, "OpMemoryModel")) return {};
+  if (Contains(text, "#version") || Contains(text, "#extension") || Contains(text, "layout(")) {
+    return "GLSL source; compile it first: glslang --target-env vulkan1.3 FILE -o FILE.spv";
+  }
+  if (Contains(text, "numthreads")) return "HLSL or Slang source; compile it to SPIR-V first";
+  if (Contains(text, "@compute")) return "WGSL source; compile it to SPIR-V first";
+  if (Contains(text, "void main")) return "GLSL or other source; compile it to SPIR-V first";
+  if (Contains(text, "0x07230203")) return "a C array of SPIR-V words; give the binary instead";
+  if (text.starts_with("version https://git-lfs")) return "a Git LFS pointer; run git lfs pull";
+  return {};
+}
+
+// The version word for the disassembler's "; Version: 1.3" among the opening comments, or 0.
+std::uint32_t CommentedVersion(std::string_view text) {
+  constexpr std::string_view kPrefix = "; Version: 1.";
+  const std::size_t at = text.substr(0, text.find("OpCapability")).find(kPrefix);
+  if (at == std::string_view::npos || at + kPrefix.size() == text.size()) return 0;
+  const char minor = text[at + kPrefix.size()];
+  return minor >= '0' && minor <= '9' ? 0x10000 | (minor - '0') << 8 : 0;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> ReadModule(const std::string& path, const std::string& target_env) {
+  const std::string bytes = ReadFile(path);
+  try {
+    return ParseModule(bytes, target_env);
+  } catch (const Error& error) {
+    throw Error(InputName(path) + ": " + error.what());
+  }
+}
+
+std::vector<std::uint32_t> ParseModule(std::string_view bytes, const std::string& target_env) {
+  if (bytes.empty()) throw Error("the input is empty");
+  const std::string_view start = bytes.substr(0, 4);
+  if (kLittleEndianMagic.starts_with(start) || kBigEndianMagic.starts_with(start)) {
+    return ParseBinary(bytes);
+  }
+  const std::string text = DecodeText(bytes);
+  if (Contains(text, std::string_view("\0", 1))) {
+    throw Error("not SPIR-V: the input is not text, and lacks the magic number 0x07230203");
+  }
+  try {
+    return Assemble(text, target_env);
+  } catch (const Error&) {
+    const std::string language = OtherLanguage(text);
+    if (language.empty()) throw;
+    throw Error("not SPIR-V: this looks like " + language);
+  }
+}
+
+std::vector<std::uint32_t> Assemble(std::string_view text, const std::string& target_env) {
+  spv_target_env environment = kNewestEnvironment;
+  if (!target_env.empty() && !spvParseTargetEnv(target_env.c_str(), &environment)) {
+    throw Error("unknown target environment " + target_env);
+  }
+  std::string problem;
+  spvtools::SpirvTools tools(environment);
+  tools.SetMessageConsumer(
+      [&](spv_message_level_t, const char*, const spv_position_t& at, const char* message) {
+        problem = "line " + std::to_string(at.line + 1) + ", column " +
+                  std::to_string(at.column + 1) + ": " +
+                  std::string(message).substr(0, kMaxQuotedBytes);
+      });
+  std::vector<std::uint32_t> words;
+  if (!text.empty() && !tools.Assemble(text.data(), text.size(), &words,
+                                       SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) {
+    throw Error("not a SPIR-V binary, and invalid as SPIR-V assembly: " + problem);
+  }
+  if (words.size() <= kHeaderWords) throw Error("the input is empty but for blanks and comments");
+  if (const std::uint32_t version = CommentedVersion(text)) words[kVersionWord] = version;
+  return words;
+}
+
+std::string Disassemble(std::span<const std::uint32_t> words, Ids ids) {
+  std::string problem;
+  spvtools::SpirvTools tools(kNewestEnvironment);
+  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
+                               const char* message) { problem = message; });
+  std::uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT;
+  if (ids == Ids::kFriendly) options |= SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+  std::string text;
+  if (!tools.Disassemble(words.data(), words.size(), &text, options)) {
+    throw Error("cannot disassemble the module: " + problem);
+  }
+  return text;
+}
+
+std::string_view AsBytes(std::span<const std::uint32_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+}  // namespace coopt::io

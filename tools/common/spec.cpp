@@ -1,0 +1,42 @@
+#include "tools/common/spec.hpp"
+
+#include <charconv>
+#include <string_view>
+
+namespace coopt::io {
+namespace {
+
+std::string Trim(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r");
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(" \t\r") + 1 - first));
+}
+
+}  // namespace
+
+std::map<std::uint32_t, std::string> ParseSpecs(std::span<const std::string> arguments) {
+  std::map<std::uint32_t, std::string> values;
+  for (const std::string& argument : arguments) {
+    const std::string context = "--spec " + argument + ": ";
+    const std::size_t equals = argument.find('=');
+    if (equals == std::string::npos) throw Error(context + "expected ID=VALUE, as in 0=128");
+
+    const std::string digits = Trim(argument.substr(0, equals));
+    std::uint32_t id = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), id);
+    if (error != std::errc() || end != digits.data() + digits.size()) {
+      throw Error(context + "the id must be the constant's SpecId, a number from 0 to 4294967295");
+    }
+
+    const std::string value = Trim(argument.substr(equals + 1));
+    if (value.empty()) throw Error(context + "the value is missing");
+    if (value.find('=') != std::string::npos) {
+      throw Error(context + "give one --spec for each constant");
+    }
+    const std::string& known = values.try_emplace(id, value).first->second;
+    if (known != value) throw Error(context + "that id already has the value " + known);
+  }
+  return values;
+}
+
+}  // namespace coopt::io

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+
+#include "tools/common/error.hpp"
+
+namespace coopt::io {
+
+// Splits the arguments of --spec, each "ID=VALUE". Values stay text, since only a constant's type
+// says how to read them. Throws Error on bad syntax, and on two different values for one id.
+std::map<std::uint32_t, std::string> ParseSpecs(std::span<const std::string> arguments);
+
+}  // namespace coopt::io
