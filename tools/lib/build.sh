@@ -10,6 +10,12 @@
 
 COOPT_BUILD=${COOPT_BUILD:-$COOPT_ROOT/build}
 
+# Prints the comment at the top of the running script, and ends it.
+usage() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  exit 0
+}
+
 find_compiler() {
   local prefix
   if printf '#include <bit>\n#include <span>\nint x = std::bit_cast<int>(1u);' |
@@ -36,7 +42,7 @@ configure() {
   # folder named by -L for a system one and leaves it out of the run path.
   local link="-L\"$prefix/lib\" \"-Wl,-rpath,$prefix/lib\""
   local arguments=(
-    -G Ninja --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$compiler" -DCOOPT_WERROR=ON
+    -G Ninja -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$compiler" -DCOOPT_WERROR=ON
     "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include"
     "-DCMAKE_EXE_LINKER_FLAGS=$link" "-DCMAKE_SHARED_LINKER_FLAGS=$link"
     "$@"
@@ -56,9 +62,11 @@ compile() {
     fail "the build failed" "fix the error above, or remove $folder and rerun"
 }
 
+configure_main() { configure "$COOPT_BUILD" "$COOPT_PREFIX"; }
+
 # build [TARGET...]
 build() {
   use_dependencies
-  configure "$COOPT_BUILD" "$COOPT_PREFIX"
+  configure_main
   compile "$COOPT_BUILD" "$@"
 }
