@@ -102,12 +102,11 @@ std::vector<std::uint32_t> Assemble(std::string_view text, const std::string& ta
   }
   std::string problem;
   spvtools::SpirvTools tools(environment);
-  tools.SetMessageConsumer(
-      [&](spv_message_level_t, const char*, const spv_position_t& at, const char* message) {
-        problem = "line " + std::to_string(at.line + 1) + ", column " +
-                  std::to_string(at.column + 1) + ": " +
-                  std::string(message).substr(0, kMaxQuotedBytes);
-      });
+  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t& at,
+                               const char* message) {
+    problem = "line " + std::to_string(at.line + 1) + ", column " + std::to_string(at.column + 1) +
+              ": " + std::string(message).substr(0, kMaxQuotedBytes);
+  });
   std::vector<std::uint32_t> words;
   if (!text.empty() && !tools.Assemble(text.data(), text.size(), &words,
                                        SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) {
