@@ -30,6 +30,9 @@ add_subdirectory(src)
 if(COOPT_BUILD_TOOLS OR COOPT_BUILD_RUNNER OR COOPT_BUILD_TESTS OR COOPT_BUILD_BENCHMARKS)
   add_subdirectory(tools/common)
 endif()
+if(COOPT_BUILD_TOOLS)
+  add_subdirectory(tools/spirv-coopt)
+endif()
 
 # Last, so that tests can tell which targets exist.
 if(COOPT_BUILD_TESTS)

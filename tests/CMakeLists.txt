@@ -35,3 +35,6 @@ function(coopt_add_test name)
 endfunction()
 
 add_subdirectory(common)
+if(TARGET spirv-coopt)
+  add_subdirectory(cli)
+endif()

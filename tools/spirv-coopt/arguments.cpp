@@ -1,0 +1,231 @@
+#include "tools/spirv-coopt/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <iomanip>
+#include <sstream>
+
+#include "coopt/coopt.hpp"
+#include "tools/common/file.hpp"
+#include "tools/common/module.hpp"
+#include "tools/common/parallel.hpp"
+#include "tools/common/spec.hpp"
+
+namespace coopt::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The options that need more work than CLI11 does.
+struct RawArguments {
+  std::string output_folder;
+  std::string format;
+  bool assembly = false;
+  std::string remarks;
+  std::string stats;
+  std::string target = Target{}.name;
+  std::vector<std::string> specs;
+  bool skip_validation = false;
+};
+
+std::string TargetNames() {
+  std::string names;
+  for (const Target& target : BuiltInTargets()) names += (names.empty() ? "" : ", ") + target.name;
+  return names;
+}
+
+std::string PassHelp() {
+  std::ostringstream help;
+  help << "Passes, run in the order given (with none, --coopt):\n";
+  for (const PassInfo& pass : Passes()) {
+    help << "  " << std::left << std::setw(28) << pass.flag << pass.summary << "\n";
+  }
+  help << "  and spirv-opt's pass flags, such as -O and --strip-debug\n\n"
+          "Examples:\n"
+          "  spirv-coopt in.spv -o out.spv --stats\n"
+          "  spirv-coopt in.spv -o out.spv --spec 0=128 --spec 1=64 --target nvidia\n"
+          "  spirv-coopt in.spv --remarks\n"
+          "  spirv-coopt shaders/*.spv -o optimized/ --coopt --strip-debug\n\n"
+          "The exit status is 0, or 1 with a message. A failure leaves the output file alone.\n";
+  return help.str();
+}
+
+void AddFileOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
+  app.option_defaults()->group("Files");
+  app.add_option("INPUT", arguments.inputs, "SPIR-V binary or assembly; - is standard input")
+      ->type_name("");
+  CLI::Option* output =
+      app.add_option("-o,--output", arguments.output, "File or folder; - is standard output")
+          ->option_text("PATH");
+  app.add_option("--output-dir", raw.output_folder, "Folder for the outputs, created if need be")
+      ->option_text("FOLDER")
+      ->excludes(output);
+  CLI::Option* format =
+      app.add_option("--format", raw.format, "Default: assembly if the output ends in .spvasm")
+          ->option_text("binary|assembly")
+          ->check(CLI::IsMember({"binary", "assembly"}));
+  app.add_flag("-S", raw.assembly, "The same as --format assembly")
+      ->option_text(" ")
+      ->excludes(format);
+  app.add_flag("--raw-id", arguments.raw_ids, "Write ids in assembly as numbers, as remarks do");
+  app.add_option("-j,--jobs", arguments.jobs, "Files to work on at once; default: one per core")
+      ->option_text("N")
+      ->check(CLI::Range(1, 1024));
+}
+
+void AddOptimizerOptions(CLI::App& app, Options& options, RawArguments& raw) {
+  app.option_defaults()->group("Optimization");
+  app.add_option("--spec", raw.specs, "Fix a specialization constant; repeatable")
+      ->option_text("ID=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--target", raw.target, TargetNames() + "; default: " + raw.target)
+      ->type_name("NAME");
+  app.add_flag("--assume-in-bounds", options.assume_in_bounds,
+               "No matrix access relies on robust buffer access");
+  app.add_flag("--assume-bindings-alias", options.assume_bindings_alias,
+               "Distinct bindings may be the same memory");
+  app.add_flag("--fast-math", options.fast_math, "Allow rewrites that change rounding");
+  app.add_option("--unroll-limit", options.unroll_limit,
+                 "The most instructions that unrolling may add to a function; default: " +
+                     std::to_string(options.unroll_limit))
+      ->type_name("N");
+}
+
+void AddReportOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
+  app.option_defaults()->group("Reports (on standard output, or standard error if that is taken)");
+  app.add_flag("--remarks{text}", raw.remarks, "Explain each rewrite, and each one not made")
+      ->option_text(" ")
+      ->check(CLI::IsMember({"text", "json"}));
+  app.add_flag("--stats{text}", raw.stats, "Count loads, stores and variables before and after")
+      ->option_text(" ")
+      ->check(CLI::IsMember({"text", "json"}));
+  app.add_option("--report", arguments.report, "Write them to this file instead")
+      ->type_name("FILE");
+}
+
+void AddStockOptions(CLI::App& app, Options& options, RawArguments& raw) {
+  app.option_defaults()->group("As in spirv-opt and spirv-val");
+  app.add_option("--target-env", options.target_env, "Such as vulkan1.3; default: newest SPIR-V")
+      ->type_name("ENV");
+  app.add_flag("--skip-validation", raw.skip_validation, "Validate neither input nor output");
+  ValidatorOptions& validator = options.validator;
+  app.add_flag("--scalar-block-layout", validator.scalar_block_layout);
+  app.add_flag("--workgroup-scalar-block-layout", validator.workgroup_scalar_block_layout);
+  app.add_flag("--relax-block-layout", validator.relax_block_layout);
+  app.add_flag("--uniform-buffer-standard-layout", validator.uniform_buffer_standard_layout);
+  app.add_flag("--skip-block-layout", validator.skip_block_layout);
+  app.add_flag("--relax-struct-store", validator.relax_struct_store);
+  app.add_flag("--relax-logical-pointer", validator.relax_logical_pointer);
+  app.add_flag("--before-hlsl-legalization", validator.before_hlsl_legalization);
+  app.add_flag("--allow-localsizeid", validator.allow_local_size_id);
+  app.add_flag("--preserve-bindings", options.preserve_bindings);
+  app.add_flag("--preserve-interface", options.preserve_interface);
+  app.add_flag("--preserve-spec-constants", options.preserve_spec_constants);
+}
+
+// Shows a flag with an optional value as users type it, not as CLI11 declares it.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    const std::string name = CLI::Formatter::make_option_name(option, is_positional);
+    return name.ends_with("{text}") ? name.substr(0, name.find('{')) + "[=text|json]" : name;
+  }
+};
+
+ReportFormat ReportFormatNamed(const std::string& name) {
+  if (name.empty()) return ReportFormat::kNone;
+  return name == "json" ? ReportFormat::kJson : ReportFormat::kText;
+}
+
+// Only the library knows every pass flag. Asking it now reports a typing mistake once, not once a
+// file, and before the mistake's stray operand is taken for an input.
+void CheckOptions(Options options) {
+  options.validate = false;
+  const std::vector<std::uint32_t> empty_module = io::Assemble(
+      "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450", options.target_env);
+  const Result result = Optimize(empty_module, options);
+  if (result.status == Status::kBadOptions) throw io::Error(result.error);
+}
+
+void FinishOptions(const RawArguments& raw, Arguments& arguments) {
+  Options& options = arguments.options;
+  const std::optional<Target> target = FindTarget(raw.target);
+  if (!target) throw io::Error("unknown target " + raw.target + "; choose from " + TargetNames());
+  options.target = *target;
+  options.validate = !raw.skip_validation;
+  for (const auto& [id, value] : io::ParseSpecs(raw.specs)) options.specializations[id] = value;
+  // An unknown specialization id is told by a remark.
+  options.remarks = !raw.remarks.empty() || !raw.specs.empty();
+  CheckOptions(options);
+}
+
+bool NamesFolder(const std::string& output, std::size_t input_count) {
+  if (output.empty() || output == "-") return false;
+  std::error_code ignored;
+  if (fs::exists(output, ignored)) return fs::is_directory(output, ignored);
+  if (output.ends_with('/')) return true;
+  return input_count > 1 && !output.ends_with(".spv") && !output.ends_with(".spvasm");
+}
+
+void FinishFiles(const RawArguments& raw, Arguments& arguments) {
+  arguments.remarks = ReportFormatNamed(raw.remarks);
+  arguments.stats = ReportFormatNamed(raw.stats);
+  if (raw.format == "binary") arguments.format = ModuleFormat::kBinary;
+  if (raw.format == "assembly" || raw.assembly) arguments.format = ModuleFormat::kAssembly;
+  if (!raw.output_folder.empty()) arguments.output = raw.output_folder;
+  arguments.output_is_folder =
+      !raw.output_folder.empty() || NamesFolder(arguments.output, arguments.inputs.size());
+
+  const bool reports = !raw.remarks.empty() || !raw.stats.empty();
+  for (const std::string& input : arguments.inputs) {
+    if (reports && (input == "json" || input == "text") && !fs::exists(input)) {
+      throw io::Error("a report's format follows an equals sign, as in --stats=" + input);
+    }
+  }
+  if (arguments.inputs.empty()) throw io::Error("no input is given; see spirv-coopt --help");
+  if (arguments.output.empty() && !reports) {
+    throw io::Error("no output is given; add -o FILE, or --stats or --remarks to only report");
+  }
+  if (!arguments.report.empty() && !reports) throw io::Error("--report needs --remarks or --stats");
+  if (arguments.inputs.size() > 1 && !arguments.output.empty() && !arguments.output_is_folder) {
+    throw io::Error("several inputs need an output folder, which " + arguments.output + " is not");
+  }
+}
+
+}  // namespace
+
+std::optional<Arguments> ParseArguments(int argc, char** argv) {
+  Arguments arguments;
+  arguments.jobs = io::CoreCount();
+  RawArguments raw;
+
+  CLI::App app("Optimizes SPIR-V modules that use cooperative matrices.", "spirv-coopt");
+  app.set_version_flag("--version", "spirv-coopt " + Version());
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.get_formatter()->column_width(38);
+  // Whatever is left over is a pass flag, and keeps its place among the others.
+  app.allow_extras();
+  AddFileOptions(app, arguments, raw);
+  AddOptimizerOptions(app, arguments.options, raw);
+  AddReportOptions(app, arguments, raw);
+  AddStockOptions(app, arguments.options, raw);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    io::WriteFile("-", app.help() + "\n" + PassHelp());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    io::WriteFile("-", std::string(version.what()) + "\n");
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw io::Error(std::string(error.what()) + "; see spirv-coopt --help");
+  }
+  arguments.options.passes = app.remaining();
+  std::erase(arguments.options.passes, "--");
+
+  FinishOptions(raw, arguments);
+  FinishFiles(raw, arguments);
+  return arguments;
+}
+
+}  // namespace coopt::cli

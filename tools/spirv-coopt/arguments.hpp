@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coopt/options.hpp"
+
+namespace coopt::cli {
+
+enum class ModuleFormat { kByName, kBinary, kAssembly };
+enum class ReportFormat { kNone, kText, kJson };
+
+struct Arguments {
+  std::vector<std::string> inputs;
+  std::string output;  // Empty if the modules are only reported on.
+  bool output_is_folder = false;
+  ModuleFormat format = ModuleFormat::kByName;
+  bool raw_ids = false;
+
+  ReportFormat remarks = ReportFormat::kNone;
+  ReportFormat stats = ReportFormat::kNone;
+  std::string report;  // Empty means a standard stream.
+
+  unsigned jobs = 1;
+  Options options;
+};
+
+// Empty after it has answered --help or --version. Throws io::Error on a mistake.
+std::optional<Arguments> ParseArguments(int argc, char** argv);
+
+}  // namespace coopt::cli

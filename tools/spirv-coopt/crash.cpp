@@ -1,0 +1,48 @@
+#include "tools/spirv-coopt/crash.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "tools/common/file.hpp"
+#include "tools/spirv-coopt/console.hpp"
+
+namespace coopt::cli {
+namespace {
+
+thread_local const char* notice = nullptr;
+
+void OnCrash(int signal) {
+  if (notice == nullptr) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    return;
+  }
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, notice, std::strlen(notice));
+  _exit(1);
+}
+
+std::string Advice(const Options& options) {
+  std::string stock;
+  for (const std::string& flag : options.passes) {
+    if (!flag.starts_with("--coopt")) stock += " " + flag;
+  }
+  if (!stock.empty()) return "some of spirv-opt's passes fail on matrices: try without" + stock;
+  return options.validate ? "" : "the input may be invalid: try without --skip-validation";
+}
+
+}  // namespace
+
+CrashNotice::CrashNotice(const std::string& input, const Options& options) {
+  const std::string advice = Advice(options);
+  if (advice.empty()) return;
+  message_ = Diagnostic(
+      "error", io::InputName(input) + ": a pass crashed, which ends the whole run; " + advice);
+  notice = message_.c_str();
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) std::signal(signal, OnCrash);
+}
+
+CrashNotice::~CrashNotice() { notice = nullptr; }
+
+}  // namespace coopt::cli

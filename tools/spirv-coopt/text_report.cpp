@@ -1,0 +1,79 @@
+#include <iomanip>
+#include <sstream>
+
+#include "tools/common/file.hpp"
+#include "tools/common/text.hpp"
+#include "tools/spirv-coopt/report.hpp"
+
+namespace coopt::cli {
+namespace {
+
+std::string Place(const Site& site, const Job& job) {
+  if (site.file.empty()) return io::InputName(job.input);
+  return site.file + ":" + std::to_string(site.line);
+}
+
+// "OpVariable %12 (sums)"
+std::string Describe(const Site& site) {
+  std::string text = site.opcode;
+  if (site.id != 0) text += " %" + std::to_string(site.id);
+  if (!site.name.empty()) text += " (" + site.name + ")";
+  return text;
+}
+
+void PrintRemarks(const Job& job, std::ostream& out) {
+  for (const Remark& remark : job.result.remarks) {
+    std::string line = Place(remark.site, job);
+    line += remark.kind == Remark::Kind::kApplied ? ": applied: " : ": missed: ";
+    if (!remark.site.opcode.empty()) line += Describe(remark.site) + ": ";
+    line += remark.message + " [" + remark.pass + "." + remark.reason + "]";
+    out << io::TerminalSafe(line) << "\n";
+    if (const std::optional<Site>& blocker = remark.blocker) {
+      out << io::TerminalSafe(Place(*blocker, job) + ": note: blocked by " + Describe(*blocker))
+          << "\n";
+    }
+  }
+}
+
+void PrintStatistics(const std::string& title, const Statistics& statistics, std::ostream& out) {
+  const auto row = [&](const std::string& label, const auto& before, const auto& after) {
+    out << "  " << std::left << std::setw(36) << label << std::right << std::setw(10) << before
+        << std::setw(10) << after << "\n";
+  };
+  out << io::TerminalSafe(title) << "\n";
+  row("", "before", "after");
+  for (const CountField& field : kCountFields) {
+    row(field.label, statistics.before.*field.member, statistics.after.*field.member);
+  }
+  for (const auto& [rewrite, count] : statistics.rewrites) row(rewrite, "", count);
+}
+
+void Add(const Statistics& part, Statistics& total) {
+  for (const CountField& field : kCountFields) {
+    total.before.*field.member += part.before.*field.member;
+    total.after.*field.member += part.after.*field.member;
+  }
+  for (const auto& [rewrite, count] : part.rewrites) total.rewrites[rewrite] += count;
+}
+
+}  // namespace
+
+std::string TextReport(const Arguments& arguments, std::span<const Job> jobs) {
+  std::ostringstream out;
+  Statistics total;
+  std::size_t counted = 0;
+  for (const Job& job : jobs) {
+    if (!job.ok()) continue;
+    if (arguments.remarks == ReportFormat::kText) PrintRemarks(job, out);
+    if (arguments.stats == ReportFormat::kText) {
+      PrintStatistics(io::InputName(job.input) + (job.result.changed ? "" : " (unchanged)"),
+                      job.result.statistics, out);
+      Add(job.result.statistics, total);
+      ++counted;
+    }
+  }
+  if (counted > 1) PrintStatistics("total of " + std::to_string(counted) + " modules", total, out);
+  return out.str();
+}
+
+}  // namespace coopt::cli
