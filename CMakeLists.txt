@@ -33,6 +33,12 @@ endif()
 if(COOPT_BUILD_TOOLS)
   add_subdirectory(tools/spirv-coopt)
 endif()
+if(COOPT_BUILD_RUNNER)
+  include(cmake/Vulkan.cmake)
+endif()
+if(TARGET coopt_volk)
+  add_subdirectory(src/vulkan)
+endif()
 
 # Last, so that tests can tell which targets exist.
 if(COOPT_BUILD_TESTS)

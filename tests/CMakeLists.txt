@@ -34,6 +34,12 @@ function(coopt_add_test name)
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
+if(TARGET coopt_vulkan)
+  add_library(coopt_test_execute STATIC support/execute.cpp)
+  target_link_libraries(coopt_test_execute PUBLIC coopt_vulkan)
+  add_subdirectory(runner)
+endif()
+
 add_subdirectory(common)
 if(TARGET spirv-coopt)
   add_subdirectory(cli)

@@ -1,0 +1,87 @@
+#include "src/vulkan/kernel.hpp"
+
+#include "src/vulkan/error.hpp"
+
+namespace coopt::vulkan {
+
+Kernel::Kernel(Device& device, std::span<const std::uint32_t> words,
+               const PipelineSettings& settings, Memory& memory)
+    : device_(device),
+      memory_(memory),
+      pipeline_(device, words, settings),
+      objects_(device),
+      push_constants_(memory.launch().push_constants) {
+  for (int i = 0; i < 3; ++i) {
+    const std::uint32_t limit = device.info().properties.limits.maxComputeWorkGroupCount[i];
+    if (memory.launch().groups[i] <= limit) continue;
+    throw Unsupported(device.info().name + " allows " + std::to_string(limit) +
+                      " workgroups along " + "xyz"[i] + ", not " +
+                      std::to_string(memory.launch().groups[i]));
+  }
+  push_constants_.resize(pipeline_.push_constant_bytes());
+  if (!pipeline_.set_layouts().empty()) BindDescriptors();
+}
+
+void Kernel::BindDescriptors() {
+  const std::vector<Resource>& resources = pipeline_.module().resources;
+  std::vector<VkDescriptorPoolSize> sizes;
+  sizes.reserve(resources.size());
+  for (const Resource& resource : resources) {
+    sizes.push_back({DescriptorType(resource.kind), resource.count});
+  }
+  const auto set_count = static_cast<std::uint32_t>(pipeline_.set_layouts().size());
+  VkDescriptorPool pool =
+      objects_.Create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                      {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, set_count,
+                       static_cast<std::uint32_t>(sizes.size()), sizes.data()},
+                      "create a descriptor pool");
+  const VkDescriptorSetAllocateInfo allocate = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                                nullptr, pool, set_count,
+                                                pipeline_.set_layouts().data()};
+  sets_.resize(set_count);
+  Check(vkAllocateDescriptorSets(device_.handle(), &allocate, sets_.data()),
+        "allocate descriptors");
+
+  for (const Resource& resource : resources) {
+    for (Slot slot = resource.slot; slot.element < resource.count; ++slot.element) {
+      const Memory::View view = memory_.ViewOf(resource, slot);
+      const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                          .dstSet = sets_[slot.set],
+                                          .dstBinding = slot.binding,
+                                          .dstArrayElement = slot.element,
+                                          .descriptorCount = 1,
+                                          .descriptorType = DescriptorType(resource.kind),
+                                          .pImageInfo = &view.image,
+                                          .pBufferInfo = &view.buffer,
+                                          .pTexelBufferView = &view.texels};
+      vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
+    }
+  }
+}
+
+double Kernel::Dispatch(std::uint32_t count) {
+  return device_.Submit([&](VkCommandBuffer commands) {
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.handle());
+    if (!sets_.empty()) {
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.layout(), 0,
+                              static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
+    }
+    if (!push_constants_.empty()) {
+      vkCmdPushConstants(commands, pipeline_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                         pipeline_.push_constant_bytes(), push_constants_.data());
+    }
+    const auto& [x, y, z] = memory_.launch().groups;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (i != 0) Device::Barrier(commands);
+      vkCmdDispatch(commands, x, y, z);
+    }
+  });
+}
+
+std::vector<Bytes> Kernel::Run() {
+  memory_.Reset();
+  Dispatch();
+  return memory_.Read();
+}
+
+}  // namespace coopt::vulkan

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "src/vulkan/memory.hpp"
+#include "src/vulkan/pipeline.hpp"
+
+namespace coopt::vulkan {
+
+// A compiled module bound to a launch's memory.
+class Kernel {
+ public:
+  Kernel(Device& device, std::span<const std::uint32_t> words, const PipelineSettings& settings,
+         Memory& memory);
+
+  const Pipeline& pipeline() const { return pipeline_; }
+
+  // Runs `count` dispatches one after another, on whatever the memory holds. Returns seconds.
+  double Dispatch(std::uint32_t count = 1);
+
+  // Resets the memory, dispatches once, and returns every buffer.
+  std::vector<Bytes> Run();
+
+ private:
+  void BindDescriptors();
+
+  Device& device_;
+  Memory& memory_;
+  Pipeline pipeline_;
+  Device::Objects objects_;
+  std::vector<VkDescriptorSet> sets_;
+  Bytes push_constants_;
+};
+
+}  // namespace coopt::vulkan

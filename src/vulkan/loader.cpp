@@ -1,0 +1,88 @@
+#include "src/vulkan/loader.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <string>
+
+#include "src/vulkan/error.hpp"
+
+namespace coopt::vulkan {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Empty if it does not exist. Libraries must be opened by their real path to find their own.
+fs::path Provided(const char* name) {
+  std::error_code ignored;
+  return fs::canonical(DataDirectory() / "vulkan" / name, ignored);
+}
+
+void AppendToVariable(const char* variable, const fs::path& path) {
+  if (path.empty()) return;
+  const char* present = std::getenv(variable);
+  const std::string head = present != nullptr ? std::string(present) + ":" : "";
+  setenv(variable, (head + path.string()).c_str(), 1);
+}
+
+void Load() {
+  // The loader ignores these when VK_DRIVER_FILES or VK_LAYER_PATH names the user's choice.
+  AppendToVariable("VK_ADD_DRIVER_FILES", Provided("lavapipe.json"));
+  AppendToVariable("VK_ADD_LAYER_PATH", Provided("layers"));
+  const fs::path loader = Provided("libvulkan.so.1");
+  if (void* library = loader.empty() ? nullptr : dlopen(loader.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    volkInitializeCustom(
+        reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(library, "vkGetInstanceProcAddr")));
+  } else if (volkInitialize() != VK_SUCCESS) {
+    throw Error("no Vulkan loader (libvulkan.so.1) was found; install your GPU's Vulkan driver");
+  }
+}
+
+std::string Explain(VkResult result) {
+  switch (result) {
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+      return "out of host memory";
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+      return "out of device memory";
+    case VK_ERROR_INCOMPATIBLE_DRIVER:
+      return "no Vulkan driver was found; install your GPU's, or check VK_DRIVER_FILES";
+    case VK_ERROR_INITIALIZATION_FAILED:
+      return "the driver could not start or found no device";
+    case VK_ERROR_LAYER_NOT_PRESENT:
+      return "the Vulkan validation layer is not installed";
+    case VK_ERROR_UNKNOWN:
+      return "the driver refused without a reason";
+    default:
+      return "the driver returned VkResult " + std::to_string(result);
+  }
+}
+
+}  // namespace
+
+fs::path DataDirectory() {
+  if (const char* chosen = std::getenv("COOPT_DATA_DIR")) return chosen;
+  std::error_code ignored;
+  const fs::path root = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  const fs::path beside = root / "share/spirv-coopt";
+  const fs::path above = root.parent_path() / "share/spirv-coopt";  // For build/tests/bin.
+  return !fs::exists(beside, ignored) && fs::exists(above, ignored) ? above : beside;
+}
+
+void LoadVulkan() {
+  static std::once_flag once;
+  std::call_once(once, Load);
+}
+
+void Check(VkResult result, std::string_view action) {
+  if (result >= VK_SUCCESS) return;
+  const std::string failure = "cannot " + std::string(action) + ": ";
+  if (result == VK_ERROR_DEVICE_LOST) {
+    throw DeviceFailure(failure +
+                        "the device was lost; the kernel may have left its buffers or run past "
+                        "the system's watchdog");
+  }
+  throw Error(failure + Explain(result));
+}
+
+}  // namespace coopt::vulkan

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "src/vulkan/device.hpp"
+#include "src/vulkan/launch.hpp"
+
+namespace coopt::vulkan {
+
+// A launch's buffers and images, in device-local memory. Modules under comparison share one, so
+// that they see the same addresses and the same placement in the caches.
+class Memory {
+ public:
+  // What a descriptor points to. Only the member that suits the resource is set.
+  struct View {
+    VkDescriptorBufferInfo buffer = {};
+    VkDescriptorImageInfo image = {};
+    VkBufferView texels = VK_NULL_HANDLE;
+  };
+
+  Memory(Device& device, Launch launch);
+
+  // With the device addresses filled in.
+  const Launch& launch() const { return launch_; }
+  View ViewOf(const Resource& resource, const Slot& slot);
+
+  // Sets every buffer and image to the launch's contents.
+  void Reset() { Write(launch_.buffers); }
+  void Write(const std::vector<Bytes>& contents);
+  std::vector<Bytes> Read();
+
+ private:
+  struct Buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+  };
+  struct Image {
+    VkImage handle;
+    VkImageView view;
+    std::size_t buffer;
+    VkBufferImageCopy region;
+  };
+
+  Buffer CreateBuffer(std::uint64_t size, VkMemoryPropertyFlags required,
+                      VkMemoryPropertyFlags preferred);
+  void PatchAddresses();
+  std::size_t BufferAt(const Resource& resource, const Slot& slot) const;
+  void RequireFormat(const Resource& resource) const;
+  const Image& ImageAt(const Resource& resource, const Slot& slot);
+
+  Device& device_;
+  Launch launch_;
+  Device::Objects objects_;
+  std::vector<VkBuffer> buffers_;
+  std::map<Slot, Image> images_;
+  VkBuffer staging_ = VK_NULL_HANDLE;
+  void* staged_ = nullptr;
+};
+
+}  // namespace coopt::vulkan

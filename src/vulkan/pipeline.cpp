@@ -1,0 +1,131 @@
+#include "src/vulkan/pipeline.hpp"
+
+#include <chrono>
+
+#include "src/vulkan/error.hpp"
+#include "src/vulkan/support.hpp"
+
+namespace coopt::vulkan {
+namespace {
+
+double ValueOf(const VkPipelineExecutableStatisticKHR& statistic) {
+  switch (statistic.format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
+      return statistic.value.b32;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
+      return static_cast<double>(statistic.value.i64);
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
+      return static_cast<double>(statistic.value.u64);
+    default:
+      return statistic.value.f64;
+  }
+}
+
+}  // namespace
+
+VkDescriptorType DescriptorType(ResourceKind kind) {
+  // In the order of ResourceKind.
+  constexpr VkDescriptorType kTypes[] = {
+      VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,         VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+      VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,   VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+      VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,          VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+      VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLER};
+  return kTypes[static_cast<std::size_t>(kind)];
+}
+
+Pipeline::Pipeline(const Device& device, std::span<const std::uint32_t> words,
+                   const PipelineSettings& settings, bool capture_statistics)
+    : device_(device),
+      module_(Reflect(words, settings.spec, settings.entry_point)),
+      objects_(device) {
+  RequireSupport(device.info(), module_, settings.subgroup_size);
+  if (capture_statistics && !device.info().features->Has("pipelineExecutableInfo")) {
+    throw Unsupported(device.info().name +
+                      " gives no statistics: it lacks VK_KHR_pipeline_executable_properties");
+  }
+  CreateLayout();
+  Compile(words, settings, capture_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0);
+}
+
+std::uint32_t Pipeline::push_constant_bytes() const {
+  return static_cast<std::uint32_t>((module_.push_constants.size + 3) / 4 * 4);
+}
+
+void Pipeline::CreateLayout() {
+  std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
+  for (const Resource& resource : module_.resources) {
+    sets.resize(resource.slot.set + 1);  // Resources are sorted.
+    sets.back().push_back({resource.slot.binding, DescriptorType(resource.kind), resource.count,
+                           VK_SHADER_STAGE_COMPUTE_BIT});
+  }
+  for (const auto& bindings : sets) {
+    set_layouts_.push_back(
+        objects_.Create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                        {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                         static_cast<std::uint32_t>(bindings.size()), bindings.data()},
+                        "create a descriptor set layout"));
+  }
+  const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, push_constant_bytes()};
+  layout_ = objects_.Create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                            {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                             .setLayoutCount = static_cast<std::uint32_t>(set_layouts_.size()),
+                             .pSetLayouts = set_layouts_.data(),
+                             .pushConstantRangeCount = push.size != 0 ? 1U : 0U,
+                             .pPushConstantRanges = &push},
+                            "create a pipeline layout");
+}
+
+void Pipeline::Compile(std::span<const std::uint32_t> words, const PipelineSettings& settings,
+                       VkPipelineCreateFlags flags) {
+  std::vector<VkSpecializationMapEntry> entries;
+  std::vector<std::uint64_t> values;
+  for (const auto& [id, constant] : module_.spec_constants) {
+    if (!settings.spec.contains(id)) continue;
+    entries.push_back({id, static_cast<std::uint32_t>(8 * values.size()), SizeOf(constant.type)});
+    values.push_back(constant.bits);
+  }
+  const VkSpecializationInfo specialization = {static_cast<std::uint32_t>(entries.size()),
+                                               entries.data(), 8 * values.size(), values.data()};
+  // A fixed size keeps the driver from choosing differently for the modules under comparison.
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup = {
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
+      ChooseSubgroupSize(device_.info(), module_, settings.subgroup_size)};
+  const bool full_subgroups = !module_.matrix_types.empty();
+
+  const auto start = std::chrono::steady_clock::now();
+  VkShaderModule shader = objects_.Create(
+      vkCreateShaderModule, vkDestroyShaderModule,
+      {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size_bytes(), words.data()},
+      "create a shader module");
+  const VkComputePipelineCreateInfo create = {
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = flags,
+      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                device_.info().can_require_subgroup_size ? &subgroup : nullptr,
+                full_subgroups ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT}
+                               : 0,
+                VK_SHADER_STAGE_COMPUTE_BIT, shader, module_.entry_point.c_str(), &specialization},
+      .layout = layout_};
+  Check(vkCreateComputePipelines(device_.handle(), VK_NULL_HANDLE, 1, &create, nullptr, &pipeline_),
+        "compile the module");
+  creation_seconds_ =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  objects_.Adopt(pipeline_, vkDestroyPipeline);
+}
+
+std::vector<Statistic> Pipeline::Statistics() const {
+  const VkPipelineExecutableInfoKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                                  nullptr, pipeline_, 0};
+  std::vector<Statistic> statistics;
+  for (const auto& statistic : Enumerate<VkPipelineExecutableStatisticKHR>(
+           [&](auto... out) {
+             Check(vkGetPipelineExecutableStatisticsKHR(device_.handle(), &executable, out...),
+                   "read the driver's statistics");
+           },
+           {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR})) {
+    statistics.push_back({statistic.name, ValueOf(statistic)});
+  }
+  return statistics;
+}
+
+}  // namespace coopt::vulkan

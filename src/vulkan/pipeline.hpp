@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/vulkan/device.hpp"
+#include "src/vulkan/launch.hpp"
+
+namespace coopt::vulkan {
+
+// One of the driver's figures for a compiled kernel, under the driver's own name.
+struct Statistic {
+  std::string name;
+  double value = 0;
+};
+
+VkDescriptorType DescriptorType(ResourceKind kind);
+
+class Pipeline {
+ public:
+  // Throws Unsupported if the device cannot run the module, which must be valid.
+  Pipeline(const Device& device, std::span<const std::uint32_t> words,
+           const PipelineSettings& settings, bool capture_statistics = false);
+
+  const ModuleInfo& module() const { return module_; }
+  VkPipeline handle() const { return pipeline_; }
+  VkPipelineLayout layout() const { return layout_; }
+  const std::vector<VkDescriptorSetLayout>& set_layouts() const { return set_layouts_; }
+  std::uint32_t push_constant_bytes() const;
+  double creation_seconds() const { return creation_seconds_; }
+
+  // Needs `capture_statistics`.
+  std::vector<Statistic> Statistics() const;
+
+ private:
+  void CreateLayout();
+  void Compile(std::span<const std::uint32_t> words, const PipelineSettings& settings,
+               VkPipelineCreateFlags flags);
+
+  const Device& device_;
+  ModuleInfo module_;
+  Device::Objects objects_;
+  std::vector<VkDescriptorSetLayout> set_layouts_;
+  VkPipelineLayout layout_ = VK_NULL_HANDLE;
+  VkPipeline pipeline_ = VK_NULL_HANDLE;
+  double creation_seconds_ = 0;
+};
+
+}  // namespace coopt::vulkan

@@ -1,0 +1,308 @@
+#include "src/vulkan/reflect.hpp"
+
+#include <algorithm>
+#include <set>
+#include <spirv-tools/libspirv.hpp>
+#include <sstream>
+
+#include "src/vulkan/error.hpp"
+#include "src/vulkan/layout.hpp"
+#include "src/vulkan/module_index.hpp"
+
+namespace coopt::vulkan {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+using spv::StorageClass;
+
+// SPIRV-Tools names enumerants only through its disassembler.
+std::vector<std::string> CapabilityNames(std::span<const std::uint32_t> words) {
+  constexpr std::uint32_t kCapability = 2U << 16 | static_cast<std::uint32_t>(Op::OpCapability);
+  std::size_t end = 5;
+  while (end + 1 < words.size() && words[end] == kCapability) end += 2;
+  std::string text;
+  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+      .Disassemble(words.data(), end, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER);
+  std::vector<std::string> names;
+  std::istringstream lines(text);
+  for (std::string opcode, name; lines >> opcode >> name;) names.push_back(name);
+  return names;
+}
+
+class Reflector {
+ public:
+  Reflector(std::span<const std::uint32_t> words, const SpecValues& spec)
+      : index_(words, spec),
+        layouts_(LayOutTypes(index_)),
+        lists_all_globals_(words[1] >= 0x10400) {
+    info_.capabilities = CapabilityNames(words);
+  }
+
+  ModuleInfo Run(const std::string& entry_point) {
+    ChooseEntryPoint(entry_point);
+    for (const Instruction& instruction : index_.instructions()) TraceMatrixAccess(instruction);
+    for (const Instruction& instruction : index_.instructions()) Visit(instruction);
+    std::ranges::sort(info_.resources, {}, &Resource::slot);
+    info_.shared_bytes += shared_block_bytes_;
+    return std::move(info_);
+  }
+
+ private:
+  void ChooseEntryPoint(const std::string& wanted) {
+    std::string names;
+    for (const Instruction& entry : index_.instructions()) {
+      if (entry.opcode != Op::OpEntryPoint ||
+          spv::ExecutionModel(entry[0]) != spv::ExecutionModel::GLCompute) {
+        continue;
+      }
+      const std::string name = entry.StringAt(2);
+      names += (names.empty() ? "'" : ", '") + name + "'";
+      if (!wanted.empty() && name != wanted) continue;
+      if (function_ != 0) {
+        throw Error("the module has several compute entry points (" + names + "); name one");
+      }
+      function_ = entry[1];
+      info_.entry_point = name;
+      const auto interface = entry.operands.subspan(3 + name.size() / 4);
+      interface_.insert(interface.begin(), interface.end());
+    }
+    if (names.empty()) throw Error("the module has no compute entry point");
+    if (function_ == 0)
+      throw Error("the module has no entry point '" + wanted + "', only " + names);
+  }
+
+  // A buffer declared as uvec4[] but read as f16 matrices holds f16.
+  void TraceMatrixAccess(const Instruction& instruction) {
+    switch (instruction.opcode) {
+      case Op::OpAccessChain:
+      case Op::OpInBoundsAccessChain:
+        roots_[instruction.id] = RootOf(instruction[0]);
+        break;
+      case Op::OpUntypedAccessChainKHR:
+        roots_[instruction.id] = RootOf(instruction[1]);
+        break;
+      case Op::OpCooperativeMatrixLoadKHR:
+        components_.try_emplace(RootOf(instruction[0]), MatrixOf(instruction.type).component);
+        break;
+      case Op::OpCooperativeMatrixStoreKHR:
+        components_.try_emplace(RootOf(instruction[0]), MatrixOfValue(instruction[1]).component);
+        break;
+      default:
+        break;
+    }
+  }
+
+  std::uint32_t RootOf(std::uint32_t pointer) const {
+    return roots_.contains(pointer) ? roots_.at(pointer) : pointer;
+  }
+
+  void Visit(const Instruction& instruction) {
+    switch (instruction.opcode) {
+      case Op::OpExecutionMode:
+      case Op::OpExecutionModeId:
+        return VisitExecutionMode(instruction);
+      case Op::OpConstantComposite:
+      case Op::OpSpecConstantComposite:
+        if (index_.Decoration(instruction.id, Decoration::BuiltIn) ==
+            static_cast<std::uint32_t>(spv::BuiltIn::WorkgroupSize)) {
+          for (int i = 0; i < 3; ++i) info_.local_size[i] = index_.Size(instruction[i]);
+        }
+        return;
+      case Op::OpSpecConstant:
+      case Op::OpSpecConstantTrue:
+      case Op::OpSpecConstantFalse:
+        return VisitSpecConstant(instruction);
+      case Op::OpTypeCooperativeMatrixKHR:
+        return info_.matrix_types.push_back(MatrixOf(instruction.id));
+      case Op::OpCooperativeMatrixMulAddKHR:
+        return VisitMultiplyAdd(instruction);
+      case Op::OpVariable:
+        return VisitVariable(instruction, index_.Definition(instruction.type)[1]);
+      case Op::OpUntypedVariableKHR:
+        if (instruction.operands.size() > 1) VisitVariable(instruction, instruction[1]);
+        return;
+      default:
+        return;
+    }
+  }
+
+  void VisitExecutionMode(const Instruction& instruction) {
+    const auto mode = spv::ExecutionMode(instruction[1]);
+    if (instruction[0] != function_) return;
+    for (int i = 0; i < 3; ++i) {
+      if (mode == spv::ExecutionMode::LocalSize) info_.local_size[i] = instruction[2 + i];
+      if (mode == spv::ExecutionMode::LocalSizeId) {
+        info_.local_size[i] = index_.Size(instruction[2 + i]);
+      }
+    }
+  }
+
+  void VisitSpecConstant(const Instruction& constant) {
+    const auto spec_id = index_.Decoration(constant.id, Decoration::SpecId);
+    const auto type = index_.ScalarOf(constant.type);
+    if (!spec_id || !type) return;
+    SpecConstant& known = info_.spec_constants[*spec_id];
+    known = {known.name.empty() ? index_.NameOf(constant.id) : known.name, *type,
+             index_.KnownConstant(constant.id).value_or(0)};
+  }
+
+  MatrixType MatrixOf(std::uint32_t type) const {
+    const Instruction& matrix = index_.Definition(type);
+    const auto component = index_.ScalarOf(matrix[0]);
+    if (!component) throw Unsupported("the module has a matrix of an unknown element type");
+    return {*component, spv::Scope(index_.Size(matrix[1])) == spv::Scope::Workgroup,
+            index_.Size(matrix[2]), index_.Size(matrix[3]), MatrixUse(index_.Size(matrix[4]))};
+  }
+
+  MatrixType MatrixOfValue(std::uint32_t id) const { return MatrixOf(index_.Definition(id).type); }
+
+  void VisitMultiplyAdd(const Instruction& instruction) {
+    const std::uint32_t flags = instruction.operands.size() > 3 ? instruction[3] : 0;
+    // The operation, not the type, says whether integers are signed: bits 0 to 3.
+    const auto component = [&](const MatrixType& matrix, int bit) {
+      if (IsFloat(matrix.component)) return matrix.component;
+      return IntegerType(8 * SizeOf(matrix.component), (flags >> bit & 1) != 0);
+    };
+    const MatrixType a = MatrixOfValue(instruction[0]);
+    const MatrixType b = MatrixOfValue(instruction[1]);
+    const MatrixShape shape = {.m = a.rows,
+                               .n = b.columns,
+                               .k = a.columns,
+                               .a = component(a, 0),
+                               .b = component(b, 1),
+                               .c = component(MatrixOfValue(instruction[2]), 2),
+                               .result = component(MatrixOf(instruction.type), 3),
+                               .saturating = (flags & 0x10) != 0,
+                               .workgroup_scope = a.workgroup_scope};
+    if (std::ranges::count(info_.multiply_adds, shape) == 0) info_.multiply_adds.push_back(shape);
+  }
+
+  void VisitVariable(const Instruction& variable, std::uint32_t type) {
+    if (lists_all_globals_ && !interface_.contains(variable.id)) return;
+    switch (StorageClass(variable[0])) {
+      case StorageClass::PushConstant:
+        info_.push_constants = layouts_[type];
+        break;
+      case StorageClass::Workgroup:
+        if (index_.Decoration(type, Decoration::Block)) {  // Blocks overlay one another.
+          shared_block_bytes_ = std::max(shared_block_bytes_, layouts_[type].size);
+        } else {
+          info_.shared_bytes += layouts_[type].size;
+        }
+        break;
+      case StorageClass::StorageBuffer:
+      case StorageClass::Uniform:
+      case StorageClass::UniformConstant:
+        AddResource(variable, type);
+        break;
+      default:
+        break;
+    }
+  }
+
+  void AddResource(const Instruction& variable, std::uint32_t type) {
+    Resource resource = {
+        .slot = {index_.Decoration(variable.id, Decoration::DescriptorSet).value_or(0),
+                 index_.Decoration(variable.id, Decoration::Binding).value_or(0)},
+        .name = index_.NameOf(variable.id)};
+    const Instruction& outer = index_.Definition(type);
+    if (outer.opcode == Op::OpTypeArray || outer.opcode == Op::OpTypeRuntimeArray) {
+      resource.count =
+          outer.opcode == Op::OpTypeArray ? index_.Size(outer[1]) : kRuntimeDescriptors;
+      type = outer[0];
+    }
+    if (StorageClass(variable[0]) == StorageClass::UniformConstant) {
+      DescribeOpaque(index_.Definition(type), resource);
+    } else {
+      DescribeBuffer(variable, type, resource);
+    }
+    // A binding may be declared several times. Floats say the most about what it holds.
+    const auto known = std::ranges::find(info_.resources, resource.slot, &Resource::slot);
+    const auto has_floats = [](const Resource& candidate) {
+      return std::ranges::any_of(candidate.layout.fields, IsFloat, &Field::type);
+    };
+    if (known == info_.resources.end()) {
+      info_.resources.push_back(std::move(resource));
+    } else if (has_floats(resource) && !has_floats(*known)) {
+      *known = std::move(resource);
+    }
+  }
+
+  void DescribeBuffer(const Instruction& variable, std::uint32_t type, Resource& resource) {
+    if (StorageClass(variable[0]) == StorageClass::Uniform &&
+        !index_.Decoration(type, Decoration::BufferBlock)) {
+      resource.kind = ResourceKind::kUniformBuffer;
+    }
+    resource.layout = layouts_[type];
+    std::vector<Field>& fields = resource.layout.fields;
+    if (resource.name.empty()) {
+      resource.name = fields.size() == 1 ? fields[0].name : index_.NameOf(type);
+    }
+    if (fields.size() == 1 && components_.contains(variable.id)) {
+      const Scalar component = components_.at(variable.id);
+      fields[0] = {fields[0].name, component, fields[0].offset, 0, SizeOf(component)};
+    }
+  }
+
+  void DescribeOpaque(const Instruction& type, Resource& resource) const {
+    resource.kind = ResourceKind::kSampler;
+    if (type.opcode == Op::OpTypeSampler) return;
+    const bool combined = type.opcode == Op::OpTypeSampledImage;
+    const Instruction& image = combined ? index_.Definition(type[0]) : type;
+    const auto unsupported = [&] {
+      return Unsupported(Describe(resource.slot) +
+                         " is no buffer, sampler or single-sample 1D, 2D or 3D colour image");
+    };
+    if (image.opcode != Op::OpTypeImage || image[2] == 1 || image[4] != 0) throw unsupported();
+    const bool storage = image[5] == 2;
+    resource.image = {image[1] + 1, image[3] != 0, image[6],
+                      index_.ScalarOf(image[0]).value_or(Scalar::kF32)};
+    if (spv::Dim(image[1]) == spv::Dim::Buffer) {
+      resource.kind =
+          storage ? ResourceKind::kStorageTexelBuffer : ResourceKind::kUniformTexelBuffer;
+    } else if (resource.image.dimensions > 3) {
+      throw unsupported();
+    } else if (combined) {
+      resource.kind = ResourceKind::kCombinedImageSampler;
+    } else {
+      resource.kind = storage ? ResourceKind::kStorageImage : ResourceKind::kSampledImage;
+    }
+  }
+
+  ModuleIndex index_;
+  std::unordered_map<std::uint32_t, Layout> layouts_;
+  bool lists_all_globals_;  // From SPIR-V 1.4, an entry point lists every global that it uses.
+  ModuleInfo info_;
+  std::uint32_t function_ = 0;
+  std::set<std::uint32_t> interface_;
+  std::unordered_map<std::uint32_t, std::uint32_t> roots_;
+  std::unordered_map<std::uint32_t, Scalar> components_;
+  std::uint64_t shared_block_bytes_ = 0;
+};
+
+}  // namespace
+
+std::string Describe(const Slot& slot) {
+  std::string text = slot.set != 0 ? "set " + std::to_string(slot.set) + " " : "";
+  text += "binding " + std::to_string(slot.binding);
+  return slot.element != 0 ? text + "[" + std::to_string(slot.element) + "]" : text;
+}
+
+std::string Describe(const MatrixShape& shape) {
+  std::ostringstream text;
+  text << shape.m << 'x' << shape.n << 'x' << shape.k << ' ' << Name(shape.a) << " * "
+       << Name(shape.b) << " + " << Name(shape.c) << " -> " << Name(shape.result);
+  if (shape.saturating) text << ", saturating";
+  if (shape.workgroup_scope) text << ", workgroup scope";
+  if (shape.invocations != 0) text << " of " << shape.invocations;
+  if (shape.flexible) text << ", and multiples";
+  return text.str();
+}
+
+ModuleInfo Reflect(std::span<const std::uint32_t> words, const SpecValues& spec,
+                   const std::string& entry_point) {
+  return Reflector(words, spec).Run(entry_point);
+}
+
+}  // namespace coopt::vulkan

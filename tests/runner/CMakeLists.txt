@@ -1,0 +1,1 @@
+coopt_add_test(vulkan_test SOURCES execute_test.cpp LIBRARIES coopt_test_execute)
