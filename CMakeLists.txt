@@ -7,6 +7,10 @@ option(COOPT_BUILD_TESTS "Build the tests, if GoogleTest and glslang are found"
        ${PROJECT_IS_TOP_LEVEL})
 option(COOPT_BUILD_BENCHMARKS "Build the benchmarks, if Google Benchmark is found"
        ${PROJECT_IS_TOP_LEVEL})
+set(COOPT_SPIRV_TOOLS_SOURCE_DIR "${spirv-tools_SOURCE_DIR}" CACHE PATH
+    "The source of the SPIRV-Tools that is linked, for the spvtools::opt::Pass binding")
+set(COOPT_SPIRV_TOOLS_BINARY_DIR "${spirv-tools_BINARY_DIR}" CACHE PATH
+    "Its build folder, which holds its generated headers")
 option(COOPT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -27,6 +31,9 @@ include(cmake/Warnings.cmake)
 include(cmake/SpirvDependencies.cmake)
 
 add_subdirectory(src)
+if(COOPT_SPIRV_TOOLS_SOURCE_DIR)
+  add_subdirectory(src/binding)
+endif()
 if(COOPT_BUILD_TOOLS OR COOPT_BUILD_RUNNER OR COOPT_BUILD_TESTS OR COOPT_BUILD_BENCHMARKS)
   add_subdirectory(tools/common)
 endif()

@@ -1,0 +1,38 @@
+// Our passes as passes of a spvtools::Optimizer, in any order with its own:
+//
+//   optimizer.RegisterPass(spvtools::CreateInlineExhaustivePass())
+//       .RegisterPass(coopt::CreatePromotePass())
+//       .RegisterPass(coopt::CreateNumberPass({.assume_in_bounds = true}));
+//
+// Link coopt::binding, which is built when SPIRV-Tools' source tree is at hand.
+#pragma once
+
+#include <functional>
+#include <spirv-tools/optimizer.hpp>
+#include <string_view>
+
+#include "coopt/options.hpp"
+#include "coopt/result.hpp"
+
+namespace coopt {
+
+// Gets a pass's remarks and statistics after it has run.
+using PassObserver = std::function<void(const Result&)>;
+
+// Called like a function. The Optimizer is in charge of order and validation, so the options
+// `passes`, `validate`, `validator` and `target_env` have no effect. A failure goes to the
+// Optimizer's message consumer and fails its Run().
+struct PassFactory {
+  std::string_view flag;  // One of Passes().
+
+  spvtools::Optimizer::PassToken operator()(Options options = {}, PassObserver observer = {}) const;
+};
+
+inline constexpr PassFactory CreatePipelinePass{"--coopt"};
+inline constexpr PassFactory CreateSpecializePass{"--coopt-specialize"};
+inline constexpr PassFactory CreatePromotePass{"--coopt-promote"};
+inline constexpr PassFactory CreateUnrollPass{"--coopt-unroll"};
+inline constexpr PassFactory CreateNumberPass{"--coopt-number"};
+inline constexpr PassFactory CreateCleanupPass{"--coopt-cleanup"};
+
+}  // namespace coopt

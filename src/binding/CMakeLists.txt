@@ -1,0 +1,8 @@
+add_library(coopt_binding STATIC pass.cpp)
+add_library(coopt::binding ALIAS coopt_binding)
+target_link_libraries(coopt_binding PUBLIC coopt SPIRV-Tools-opt
+                      PRIVATE SPIRV-Headers::SPIRV-Headers)
+target_include_directories(coopt_binding SYSTEM PRIVATE ${COOPT_SPIRV_TOOLS_SOURCE_DIR}
+                           ${COOPT_SPIRV_TOOLS_BINARY_DIR})
+# SPIRV-Tools is usually built without RTTI, and then has none for a subclass to refer to.
+target_compile_options(coopt_binding PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-rtti>)
