@@ -1,0 +1,125 @@
+// A random shader, as a tree that can be printed as GLSL, simulated and shrunk. It runs as one
+// workgroup of two subgroups of 8. Tiles hold unsigned integers, so that no driver's rounding or
+// reassociation can change a result.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace coopt::differential {
+
+constexpr std::uint32_t kSubgroupSize = 8;
+constexpr std::uint32_t kInvocations = 16;
+
+// The widest group of invocations that agree on a value, or that reach a statement together.
+enum class Level { kWorkgroup, kSubgroup, kInvocation };
+
+// An allocation. Several names may view one.
+enum class Root { kSrc, kDst, kWork, kSpare, kBufferCells, kStage, kOtherStage, kSharedCells };
+
+constexpr bool IsShared(Root root) { return root >= Root::kStage; }
+std::uint32_t WordsIn(Root root);
+
+// What a word holds when the generated statements begin. Cells hold numbers below 4.
+std::uint32_t InitialWord(Root root, std::uint32_t index);
+
+struct View {
+  std::string name;
+  Root root;
+  std::uint32_t element_words = 1;
+};
+
+// An unsigned or Boolean expression.
+struct Expression {
+  enum class Kind { kConstant, kVariable, kOperator, kRead };
+
+  Kind kind = Kind::kConstant;
+  std::uint32_t value = 0;
+  std::string name;  // Of the variable, the binary operator (or "min"), or the array that is read.
+  std::vector<Expression> operands;
+  Root root = Root::kSrc;
+};
+
+Expression Constant(std::uint32_t value);
+Expression Variable(std::string name);
+Expression Apply(Expression left, std::string op, Expression right);
+Expression Read(const View& view, Expression index);
+std::string Print(const Expression& expression);
+
+struct Access {
+  enum class Mode { kRead, kWrite, kAtomicAdd };
+
+  Mode mode = Mode::kRead;
+  View view;
+  Expression index;
+  std::uint32_t line_words = 1;
+  std::optional<Expression> stride;  // Only a matrix access, of 8 lines, has one.
+  std::optional<Expression> value;   // What a scalar write stores, if the simulation can tell.
+};
+
+struct Barrier {
+  std::string text;
+  Level level;  // kInvocation for one that holds nobody back.
+  bool orders_shared = false;
+  bool orders_buffers = false;
+};
+
+const std::vector<Barrier>& Barriers();
+
+// Lavapipe abandons a subgroup that meets more control barriers than its neighbor, even those of
+// subgroup scope. So no control barrier stands where subgroups may part.
+constexpr bool MayHoldBarrier(Level level) { return level == Level::kWorkgroup; }
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct Statement {
+  enum class Kind { kPlain, kIf, kFor, kDoWhile, kSwitch, kBreak, kContinue, kReturn, kCall };
+
+  Kind kind = Kind::kPlain;
+  Level level = Level::kWorkgroup;
+  std::vector<Barrier> barriers;  // These run first.
+  bool dropped = false;
+
+  // The code of a plain statement or call, or a loop's attribute.
+  std::string text;
+  // A plain statement's effects on what the simulation tracks.
+  std::vector<Expression> reads;
+  std::vector<Access> accesses;
+  // `variable = value` is the last effect of a plain statement, the first of a loop, and a call's
+  // passing of its argument.
+  std::string variable;
+  Expression value;
+
+  Expression condition;       // Or a switch's selector.
+  Expression step;            // A loop counter's next value.
+  std::vector<Block> blocks;  // Then and else; a loop's body; cases 0, 1, ... and default.
+  std::size_t callee = 0;
+};
+
+struct Function {
+  std::string opening;  // The signature and the declarations.
+  Block body;
+};
+
+struct Program {
+  std::string declarations;
+  std::vector<Function> functions;  // The last is main.
+  // Push constants, specialization constants and scalar variables, as main begins.
+  std::map<std::string, std::uint32_t> scalars;
+  std::map<std::uint32_t, std::uint32_t> specializations;
+  // Much real code omits the barrier between two matrix accesses of one subgroup. A program that
+  // does so is racy by the letter, but its meaning is evident and the optimizer must keep it.
+  bool omits_subgroup_barriers = false;
+};
+
+// The push constants of tests/cases/common.glsl: three, zero, one and five.
+constexpr std::array<std::uint32_t, 4> kPushConstants = {3, 0, 1, 5};
+
+std::string Print(const Program& program);
+
+}  // namespace coopt::differential

@@ -1,0 +1,302 @@
+#include "tests/differential/simulator.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+namespace coopt::differential {
+namespace {
+
+using Kind = Statement::Kind;
+using Mode = Access::Mode;
+using Mask = std::uint32_t;  // A bit for each invocation.
+using Lanes = std::array<std::uint32_t, kInvocations>;
+
+constexpr Mask kEveryone = (1 << kInvocations) - 1;
+constexpr std::uint32_t kSubgroups = kInvocations / kSubgroupSize;
+constexpr std::uint32_t kTileLines = 8;
+constexpr int kMaxTrips = 12;
+constexpr int kMaxSteps = 4000;
+
+Mask SubgroupMask(std::uint32_t subgroup) { return 0xFF << (subgroup * kSubgroupSize); }
+
+void ForEachLane(Mask mask, const std::function<void(std::uint32_t)>& visit) {
+  for (std::uint32_t lane = 0; lane < kInvocations; ++lane) {
+    if (mask >> lane & 1) visit(lane);
+  }
+}
+
+std::uint32_t Calculate(const std::string& op, std::uint32_t a, std::uint32_t b) {
+  const std::pair<const char*, std::uint32_t> results[] = {
+      {"+", a + b},   {"-", a - b},           {"*", a * b},         {"&", a & b},
+      {"|", a | b},   {"^", a ^ b},           {"<<", a << b % 32},  {">>", a >> b % 32},
+      {"<", a < b},   {"<=", a <= b},         {">", a > b},         {"==", a == b},
+      {"!=", a != b}, {"&&", a && b},         {"%", b ? a % b : 0}, {"/", b ? a / b : 0},
+      {"||", a || b}, {"min", std::min(a, b)}};
+  return std::ranges::find(results, op, [](const auto& result) { return result.first; })->second;
+}
+
+// One access to one word. For a matrix access, any invocation of the subgroup may have made it.
+struct Touch {
+  Mode mode;
+  std::uint32_t lane;
+  bool by_matrix;
+  int step = 0;
+  int workgroup_phase = 0;
+  int subgroup_phase = 0;
+
+  std::uint32_t subgroup() const { return lane / kSubgroupSize; }
+};
+
+struct Word {
+  std::optional<std::uint32_t> value;
+  std::vector<Touch> touches;  // The last write, and what followed it.
+};
+
+// How many barriers have ordered one kind of memory.
+struct Phases {
+  int workgroup = 0;
+  std::array<int, kSubgroups> subgroup = {};
+};
+
+class Simulator {
+ public:
+  explicit Simulator(Program& program) : program_(program) {
+    for (const auto& [name, value] : program.scalars) variables_[name].fill(value);
+    ForEachLane(kEveryone, [&](std::uint32_t lane) {
+      variables_["gl_LocalInvocationIndex"][lane] = lane;
+      variables_["gl_SubgroupID"][lane] = lane / kSubgroupSize;
+      variables_["gl_SubgroupInvocationID"][lane] = lane % kSubgroupSize;
+    });
+  }
+
+  // Returns the invocations that reach the block's end. Throws a Fault.
+  Mask Run(Block& block, Mask mask) {
+    for (Statement& statement : block) {
+      if (statement.dropped || mask == 0) continue;
+      path_.push_back(&statement);
+      Require(++step_ < kMaxSteps);
+      for (const Barrier& barrier : statement.barriers) Pass(barrier, mask);
+      mask = Run(statement, mask);
+      path_.pop_back();
+    }
+    return mask;
+  }
+
+ private:
+  void Require(bool condition) const {
+    if (!condition) throw Fault{path_};
+  }
+
+  Mask Run(Statement& statement, Mask mask) {
+    switch (statement.kind) {
+      case Kind::kPlain:
+        for (const Expression& read : statement.reads) Evaluate(read, mask);
+        for (const Access& access : statement.accesses) Perform(access, mask);
+        if (!statement.variable.empty()) Assign(statement.variable, statement.value, mask);
+        return mask;
+      case Kind::kCall:
+        for (const Expression& read : statement.reads) Evaluate(read, mask);
+        Assign(statement.variable, statement.value, mask);
+        Run(program_.functions[statement.callee].body, mask);
+        return mask;
+      case Kind::kIf: {
+        const Mask taken = Where(statement.condition, mask);
+        const Mask after = Run(statement.blocks[0], taken);
+        const Mask others = mask & ~taken;
+        return after | (statement.blocks.size() > 1 ? Run(statement.blocks[1], others) : others);
+      }
+      case Kind::kFor:
+      case Kind::kDoWhile:
+        return RunLoop(statement, mask);
+      case Kind::kSwitch:
+        return RunSwitch(statement, mask);
+      case Kind::kBreak:
+        broken_ |= mask;
+        return 0;
+      case Kind::kContinue:
+        continued_ |= mask;
+        return 0;
+      case Kind::kReturn:
+        break;
+    }
+    return 0;
+  }
+
+  Mask RunLoop(Statement& loop, Mask mask) {
+    const Mask outer_broken = std::exchange(broken_, 0);
+    const Mask outer_continued = std::exchange(continued_, 0);
+    Assign(loop.variable, loop.value, mask);
+    for (int trip = 0; mask != 0; ++trip) {
+      Require(trip <= kMaxTrips);
+      const bool tests = trip > 0 || loop.kind == Kind::kFor;
+      const Mask staying = tests ? Where(loop.condition, mask) : mask;
+      broken_ |= mask & ~staying;
+      mask = Run(loop.blocks[0], staying);
+      mask |= std::exchange(continued_, 0);
+      Assign(loop.variable, loop.step, mask);
+    }
+    continued_ = outer_continued;
+    return std::exchange(broken_, outer_broken);
+  }
+
+  Mask RunSwitch(Statement& statement, Mask mask) {
+    const Mask outer_broken = std::exchange(broken_, 0);
+    const Lanes selector = Evaluate(statement.condition, mask);
+    const std::size_t last = statement.blocks.size() - 1;
+    Mask falling = 0;
+    for (std::size_t i = 0; i <= last; ++i) {
+      ForEachLane(mask, [&](std::uint32_t lane) {
+        if (std::min<std::size_t>(selector[lane], last) == i) falling |= 1 << lane;
+      });
+      falling = Run(statement.blocks[i], falling);
+    }
+    return falling | std::exchange(broken_, outer_broken);
+  }
+
+  Lanes Evaluate(const Expression& expression, Mask mask) {
+    std::vector<Lanes> operands;
+    operands.reserve(expression.operands.size());
+    for (const Expression& inner : expression.operands) operands.push_back(Evaluate(inner, mask));
+    if (expression.kind == Expression::Kind::kVariable) return variables_.at(expression.name);
+    Lanes result = {};
+    ForEachLane(mask, [&](std::uint32_t lane) {
+      if (expression.kind == Expression::Kind::kConstant) {
+        result[lane] = expression.value;
+      } else if (expression.kind == Expression::Kind::kOperator) {
+        result[lane] = Calculate(expression.name, operands[0][lane], operands[1][lane]);
+      } else {
+        const Word& word = Visit(expression.root, operands[0][lane], {Mode::kRead, lane, false});
+        Require(word.value.has_value());
+        result[lane] = *word.value;
+      }
+    });
+    return result;
+  }
+
+  Mask Where(const Expression& condition, Mask mask) {
+    const Lanes values = Evaluate(condition, mask);
+    Mask chosen = 0;
+    ForEachLane(mask, [&](std::uint32_t lane) { chosen |= values[lane] ? 1 << lane : 0; });
+    return chosen;
+  }
+
+  void Assign(const std::string& name, const Expression& value, Mask mask) {
+    const Lanes values = Evaluate(value, mask);
+    ForEachLane(mask, [&](std::uint32_t lane) { variables_[name][lane] = values[lane]; });
+  }
+
+  // The subgroups that are active, which they must be as a whole.
+  std::vector<std::uint32_t> WholeSubgroups(Mask mask) const {
+    std::vector<std::uint32_t> subgroups;
+    for (std::uint32_t subgroup = 0; subgroup < kSubgroups; ++subgroup) {
+      if ((mask & SubgroupMask(subgroup)) == 0) continue;
+      Require((mask & SubgroupMask(subgroup)) == SubgroupMask(subgroup));
+      subgroups.push_back(subgroup);
+    }
+    return subgroups;
+  }
+
+  void Pass(const Barrier& barrier, Mask mask) {
+    if (barrier.level == Level::kInvocation) return;
+    Require(barrier.level != Level::kWorkgroup || mask == kEveryone);
+    const std::vector<std::uint32_t> subgroups = WholeSubgroups(mask);
+    for (const bool shared : {false, true}) {
+      if (!(shared ? barrier.orders_shared : barrier.orders_buffers)) continue;
+      if (barrier.level == Level::kWorkgroup) ++phases_[shared].workgroup;
+      for (const std::uint32_t subgroup : subgroups) ++phases_[shared].subgroup[subgroup];
+    }
+  }
+
+  void Perform(const Access& access, Mask mask) {
+    const Lanes index = Evaluate(access.index, mask);
+    const Lanes stride = Evaluate(access.stride.value_or(Constant(0)), mask);
+    const Lanes value = Evaluate(access.value.value_or(Constant(0)), mask);
+    const bool by_matrix = access.stride.has_value();
+    if (by_matrix) mask = Leaders(access, index, stride, mask);
+    ForEachLane(mask, [&](std::uint32_t lane) {
+      for (std::uint64_t line = 0; line < (by_matrix ? kTileLines : 1); ++line) {
+        const std::uint64_t start = (index[lane] + line * stride[lane]) * access.view.element_words;
+        for (std::uint64_t at = start; at < start + access.line_words; ++at) {
+          Word& word = Visit(access.view.root, at, {access.mode, lane, by_matrix});
+          if (access.mode == Mode::kRead) continue;
+          word.value = access.value ? std::optional(value[lane]) : std::nullopt;
+        }
+      }
+    });
+  }
+
+  // The first invocation of each subgroup that makes a matrix access, whose operands must be
+  // uniform and aligned.
+  Mask Leaders(const Access& access, const Lanes& index, const Lanes& stride, Mask mask) const {
+    const std::uint32_t alignment = std::min(4U, access.line_words);
+    Mask leaders = 0;
+    for (const std::uint32_t subgroup : WholeSubgroups(mask)) {
+      const std::uint32_t leader = subgroup * kSubgroupSize;
+      ForEachLane(SubgroupMask(subgroup), [&](std::uint32_t lane) {
+        Require(index[lane] == index[leader] && stride[lane] == stride[leader]);
+      });
+      Require((index[leader] | stride[leader]) * access.view.element_words % alignment == 0);
+      leaders |= 1 << leader;
+    }
+    return leaders;
+  }
+
+  bool Races(const Touch& first, const Touch& second) const {
+    if (first.mode == second.mode && first.mode != Mode::kWrite) return false;
+    if (first.workgroup_phase != second.workgroup_phase) return false;
+    if (first.subgroup() != second.subgroup()) return true;
+    if (first.subgroup_phase != second.subgroup_phase) return false;
+    if (first.by_matrix != second.by_matrix) return true;
+    if (!first.by_matrix) return first.lane != second.lane;
+    return !program_.omits_subgroup_barriers || first.step == second.step;
+  }
+
+  Word& Visit(Root root, std::uint64_t index, Touch touch) {
+    Require(index < WordsIn(root));
+    const Phases& phases = phases_[IsShared(root)];
+    touch.step = step_;
+    touch.workgroup_phase = phases.workgroup;
+    touch.subgroup_phase = phases.subgroup[touch.subgroup()];
+
+    const auto [entry, is_new] = memory_.try_emplace({root, index});
+    Word& word = entry->second;
+    if (is_new && root != Root::kStage && root != Root::kOtherStage) {
+      word.value = InitialWord(root, static_cast<std::uint32_t>(index));
+    }
+    for (const Touch& earlier : word.touches) {
+      if (!Races(earlier, touch)) continue;
+      const bool is_local = earlier.subgroup() == touch.subgroup();
+      throw Fault{path_, is_local ? Level::kSubgroup : Level::kWorkgroup, IsShared(root)};
+    }
+    std::erase_if(word.touches, [&](const Touch& earlier) {
+      return touch.mode == Mode::kWrite ||
+             (earlier.mode == touch.mode && earlier.lane == touch.lane &&
+              earlier.by_matrix == touch.by_matrix);
+    });
+    word.touches.push_back(touch);
+    return word;
+  }
+
+  Program& program_;
+  std::vector<Statement*> path_;
+  int step_ = 0;
+  Mask broken_ = 0;
+  Mask continued_ = 0;
+  std::map<std::string, Lanes> variables_;
+  std::map<std::pair<Root, std::uint64_t>, Word> memory_;
+  std::array<Phases, 2> phases_;  // Of buffers, and of shared memory.
+};
+
+}  // namespace
+
+std::optional<Fault> FindFault(Program& program) {
+  try {
+    Simulator(program).Run(program.functions.back().body, kEveryone);
+  } catch (Fault& fault) {
+    return std::move(fault);
+  }
+  return std::nullopt;
+}
+
+}  // namespace coopt::differential
