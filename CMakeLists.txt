@@ -47,7 +47,10 @@ if(TARGET coopt_volk)
   add_subdirectory(src/vulkan)
 endif()
 
-# Last, so that tests can tell which targets exist.
+# Last, so that these can tell which targets exist.
 if(COOPT_BUILD_TESTS)
   add_subdirectory(tests)
+endif()
+if(COOPT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
 endif()

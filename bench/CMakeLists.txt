@@ -1,0 +1,18 @@
+add_library(coopt_ggml STATIC ggml.cpp)
+target_link_libraries(coopt_ggml PUBLIC coopt coopt_io PRIVATE SPIRV-Tools-opt
+                                                               SPIRV-Headers::SPIRV-Headers)
+
+if(TARGET coopt_test_execute)
+  add_executable(coopt-corpus corpus.cpp matmul.cpp)
+  target_link_libraries(coopt-corpus PRIVATE coopt_ggml coopt_test_execute)
+else()
+  message(STATUS "Skipping coopt-corpus: it needs Vulkan and the tests")
+endif()
+
+find_package(benchmark CONFIG QUIET)
+if(benchmark_FOUND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(coopt-speed heap.cpp speed.cpp)
+  target_link_libraries(coopt-speed PRIVATE coopt_ggml SPIRV-Tools-opt benchmark::benchmark)
+else()
+  message(STATUS "Skipping coopt-speed: it needs Google Benchmark and Linux")
+endif()

@@ -1,0 +1,191 @@
+// Reports on ggml's modules beside spirv-opt -O, in Markdown, and fails if a figure has regressed.
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <mutex>
+
+#include "bench/ggml.hpp"
+#include "bench/matmul.hpp"
+#include "coopt/coopt.hpp"
+#include "tools/common/file.hpp"
+#include "tools/common/module.hpp"
+#include "tools/common/parallel.hpp"
+#include "tools/common/text.hpp"
+
+namespace coopt::bench {
+namespace {
+
+// A share and not a count, as the package's modules change.
+constexpr double kMostVariablesLeft = 350.0 / 3236.0;
+
+// Two subgroups of 8 with 8×8 matrices, which is what lavapipe has.
+constexpr std::array kLavapipeTiles = {MatmulTile{16, 24, 32, 24, 16, 8, 8, true},
+                                       MatmulTile{16, 32, 16, 16, 16, 8, 8, false}};
+
+// Sums over one version of the modules: the input, stock's output or ours.
+struct Column {
+  std::size_t valid = 0;
+  std::size_t words = 0;
+  std::size_t variables = 0;
+  std::size_t loads = 0;
+  std::size_t multiply_adds = 0;
+  std::size_t at_best_ratio = 0;
+};
+
+struct Table {
+  std::size_t modules = 0;
+  Column input, stock, ours;
+};
+
+// The large tile is 4×4 matrices for each subgroup, which takes 8 loads for 16 multiply-adds.
+bool HasBestRatio(const Counts& counts) {
+  return counts.multiply_adds > 0 && 2 * counts.matrix_loads <= counts.multiply_adds;
+}
+
+void Add(const Counts& counts, bool valid, Column& column) {
+  column.valid += valid;
+  column.words += counts.words;
+  column.variables += counts.matrix_variables;
+  column.loads += counts.matrix_loads;
+  column.multiply_adds += counts.multiply_adds;
+  column.at_best_ratio += HasBestRatio(counts);
+}
+
+class Survey {
+ public:
+  void Run(const std::vector<Module>& modules) {
+    const std::vector<const Module*> plain = PlainMatmuls(modules);
+    if (plain.empty()) Fail("no matmul has f32 operands, so none can be executed");
+    // The first task keeps the one device busy while other threads count.
+    io::ForEachInParallel(modules.size() + 1, io::CoreCount(), [&](std::size_t task) {
+      if (task == 0) return Execute(plain);
+      const Module& module = modules[task - 1];
+      Measure(module, {}, all_);
+      if (module.is_matmul) Measure(module, kLargeTile.ById(), matmuls_);
+    });
+    const auto allowed = static_cast<std::size_t>(
+        std::lround(kMostVariablesLeft * static_cast<double>(all_.input.variables)));
+    if (all_.ours.variables > allowed) {
+      Fail(std::to_string(all_.ours.variables) + " matrix variables are left; at most " +
+           std::to_string(allowed) + " may be");
+    }
+  }
+
+  void Print(std::ostream& out) const {
+    Heading(out, "All " + std::to_string(all_.modules) + " modules, as shipped");
+    Row(out, "Valid", all_, &Column::valid);
+    Row(out, "Function variables that hold matrices", all_, &Column::variables);
+    Row(out, "Words", all_, &Column::words);
+    out << "\n";
+    Heading(out, "The " + std::to_string(matmuls_.modules) + " matmuls, large tile");
+    Row(out, "Valid", matmuls_, &Column::valid);
+    Row(out, "Function variables that hold matrices", matmuls_, &Column::variables);
+    Row(out, "Matrix loads", matmuls_, &Column::loads);
+    Row(out, "Multiply-adds", matmuls_, &Column::multiply_adds);
+    Row(out, "Loads per multiply-add", matmuls_, [](const Column& column) {
+      return static_cast<double>(column.loads) / static_cast<double>(column.multiply_adds);
+    });
+    Row(out, "Kernels with one load per two multiply-adds", matmuls_, &Column::at_best_ratio);
+    Row(out, "Words", matmuls_, &Column::words);
+    out << "\nExecuted on lavapipe:\n\n";
+    for (const std::string& line : executed_) out << "- " << line << ".\n";
+  }
+
+  const std::vector<std::string>& failures() const { return failures_; }
+
+ private:
+  static void Heading(std::ostream& out, const std::string& title) {
+    out << "| " << title << " | Input | `spirv-opt -O` " << StockVersion() << " | spirv-coopt |\n"
+        << "|---|--:|--:|--:|\n";
+  }
+
+  template <typename Figure>
+  static void Row(std::ostream& out, const char* label, const Table& table, Figure figure) {
+    out << "| " << label << std::fixed << std::setprecision(2);
+    for (const Column& column : {table.input, table.stock, table.ours}) {
+      out << " | " << std::invoke(figure, column);
+    }
+    out << " |\n";
+  }
+
+  void Fail(const std::string& message) {
+    const std::scoped_lock lock(mutex_);
+    failures_.push_back(message);
+  }
+
+  void Execute(const std::vector<const Module*>& plain) {
+    for (std::size_t i = 0; i < kLavapipeTiles.size() && !plain.empty(); ++i) {
+      try {
+        executed_.push_back(CheckMatmul(*plain[i % plain.size()], kLavapipeTiles[i]));
+      } catch (const std::runtime_error& error) {
+        Fail(error.what());
+      }
+    }
+  }
+
+  void Measure(const Module& module, const Specializations& constants, Table& table) {
+    const std::string name = module.name + (constants.empty() ? ": " : ", large tile: ");
+    const Result ours = Optimize(module.words, OurOptions(constants));
+    if (!ours.ok()) {
+      Fail(name + ours.error);
+    } else if (!constants.empty() && !HasBestRatio(ours.statistics.after)) {
+      Fail(name + std::to_string(ours.statistics.after.matrix_loads) + " loads for " +
+           std::to_string(ours.statistics.after.multiply_adds) + " multiply-adds");
+    }
+    const bool input_is_valid = ours.status != Status::kInvalidInput;
+    const Words stock = input_is_valid ? OptimizeWithStock(module.words, constants) : Words();
+    const bool stock_is_valid = !stock.empty() && WhyInvalid(stock).empty();
+    const Counts input_counts = Count(module.words).value_or(Counts());
+    const Counts stock_counts = Count(stock).value_or(Counts());
+
+    const std::scoped_lock lock(mutex_);
+    ++table.modules;
+    Add(input_counts, input_is_valid, table.input);
+    Add(stock_counts, stock_is_valid, table.stock);
+    Add(ours.statistics.after, ours.ok(), table.ours);
+  }
+
+  std::mutex mutex_;
+  Table all_;
+  Table matmuls_;
+  std::vector<std::string> executed_;
+  std::vector<std::string> failures_;
+};
+
+void Extract(const std::vector<Module>& modules, const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  for (const Module& module : modules) {
+    io::WriteFile(folder / (module.name + ".spv"), io::AsBytes(module.words));
+  }
+}
+
+std::vector<std::string> Run(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 3 && arguments[1] == "--extract") {
+    Extract(ReadModules(arguments[0]), arguments[2]);
+    return {};
+  }
+  if (arguments.size() != 1) return {"usage: coopt-corpus LIBGGML-VULKAN.SO [--extract FOLDER]"};
+  Survey survey;
+  survey.Run(ReadModules(arguments[0]));
+  survey.Print(std::cout);
+  return survey.failures();
+}
+
+}  // namespace
+}  // namespace coopt::bench
+
+int main(int argc, char** argv) {
+  std::vector<std::string> failures;
+  try {
+    failures = coopt::bench::Run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    failures = {error.what()};
+  }
+  for (const std::string& failure : failures) {
+    std::cerr << "coopt-corpus: error: " << coopt::io::TerminalSafeLines(failure) << "\n";
+  }
+  return failures.empty() ? 0 : 1;
+}

@@ -1,0 +1,125 @@
+#include "bench/matmul.hpp"
+
+#include <algorithm>
+#include <random>
+#include <sstream>
+#include <stdexcept>
+
+#include "coopt/coopt.hpp"
+#include "tests/support/execute.hpp"
+#include "tools/common/module.hpp"
+
+namespace coopt::bench {
+namespace {
+
+struct Shape {
+  std::uint32_t m, n, k;
+};
+
+// The rest of each line of the disassembly that holds the marker.
+std::vector<std::string> TextAfter(const std::string& marker, const Words& words) {
+  std::vector<std::string> found;
+  std::istringstream lines(io::Disassemble(words));
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t at = line.find(marker);
+    if (at != std::string::npos) found.push_back(line.substr(at + marker.size()));
+  }
+  return found;
+}
+
+// By name, since ggml adds push constants from time to time. Those not named here are zero.
+Words PushConstants(const Words& words, const Shape& shape) {
+  const auto [m, n, k] = shape;
+  const std::map<std::string, std::uint32_t> values = {
+      {"M", m},        {"N", n},          {"K", k},         {"stride_a", k},    {"stride_b", k},
+      {"stride_d", m}, {"k_split", k},    {"padded_N", n},  {"num_batches", 1}, {"ne02", 1},
+      {"ne12", 1},     {"broadcast2", 1}, {"broadcast3", 1}};
+  Words push;
+  for (const std::string& member : TextAfter("OpMemberName %parameter ", words)) {
+    const std::size_t start = member.find('"') + 1;
+    const auto value = values.find(member.substr(start, member.rfind('"') - start));
+    push.push_back(value == values.end() ? 0 : value->second);
+  }
+  return push;
+}
+
+// Small integers, whose sums are exact even in f16 and in any order.
+std::vector<float> RandomOperand(std::size_t size, std::mt19937& random) {
+  std::vector<float> values(size);
+  for (float& value : values) value = static_cast<float>(random() % 9) - 4;
+  return values;
+}
+
+// Both operands have rows of k numbers, and the product is column-major.
+std::vector<float> Product(const std::vector<float>& a, const std::vector<float>& b, Shape shape) {
+  std::vector<float> product(std::size_t{shape.m} * shape.n);
+  for (std::size_t column = 0; column < shape.n; ++column) {
+    for (std::size_t row = 0; row < shape.m; ++row) {
+      for (std::size_t i = 0; i < shape.k; ++i) {
+        product[column * shape.m + row] += a[row * shape.k + i] * b[column * shape.k + i];
+      }
+    }
+  }
+  return product;
+}
+
+Result OptimizeOrThrow(const Module& module, const Specializations& constants) {
+  Result result = Optimize(module.words, OurOptions(constants));
+  if (!result.ok()) throw std::runtime_error(module.name + ": " + result.error);
+  if (!result.changed) throw std::runtime_error(module.name + " was not optimized");
+  return result;
+}
+
+}  // namespace
+
+std::vector<const Module*> PlainMatmuls(std::span<const Module> modules) {
+  std::vector<const Module*> plain;
+  for (const Module& module : modules) {
+    if (!module.is_matmul) continue;
+    const std::vector<std::string> elements = TextAfter("OpTypeRuntimeArray ", module.words);
+    const auto is_float = [](const std::string& type) { return type.ends_with("float"); };
+    if (std::ranges::all_of(elements, is_float)) plain.push_back(&module);
+  }
+  return plain;
+}
+
+std::string CheckMatmul(const Module& module, const MatmulTile& tile) {
+  // Four workgroups and several blocks of k. Ragged sizes reach the code for partial tiles, which
+  // holds subgroup barriers. Lavapipe abandons a subgroup that meets more of those than its
+  // neighbor, so m, which the subgroups divide, stays whole.
+  Shape shape = {2 * tile.group_rows, 2 * tile.group_columns, 96};
+  if (!tile.aligned) shape = {shape.m, shape.n - 3, shape.k - 5};
+  std::mt19937 random(shape.m);
+  const std::vector<float> a = RandomOperand(std::size_t{shape.m} * shape.k, random);
+  const std::vector<float> b = RandomOperand(std::size_t{shape.n} * shape.k, random);
+  const std::vector<float> product = Product(a, b, shape);
+  const test::Bytes unwritten = test::ToBytes(std::vector<float>(product.size(), 0.5F));
+
+  const Specializations constants = tile.ById();
+  const test::Inputs inputs = {
+      .groups = {2, 2, 1},
+      .push = PushConstants(module.words, shape),
+      .spec = {constants.begin(), constants.end()},
+      .buffers = {test::ToBytes(a), test::ToBytes(b), unwritten, unwritten}};
+  const std::string name = module.name + ", " + std::to_string(tile.subgroup_rows) + "×" +
+                           std::to_string(tile.subgroup_columns) + " per subgroup";
+
+  const std::vector<test::Bytes> before = test::Execute(module.words, inputs);
+  if (test::FromBytes<float>(before[2]) != product) {
+    throw std::runtime_error(name + ": the unoptimized module does not compute the product; " +
+                             "ggml's interface may have changed");
+  }
+  const Result fixed = OptimizeOrThrow(module, constants);
+  if (test::Execute(fixed.words, inputs) != before) {
+    throw std::runtime_error(name + ": the outputs differ after optimizing with --spec");
+  }
+  if (test::Execute(OptimizeOrThrow(module, {}).words, inputs) != before) {
+    throw std::runtime_error(name + ": the outputs differ after optimizing without --spec");
+  }
+  std::ostringstream line;
+  line << name << ", " << shape.m << "×" << shape.n << "×" << shape.k << ": the exact product, "
+       << "and equal bytes after optimizing with and without `--spec`";
+  return line.str();
+}
+
+}  // namespace coopt::bench
