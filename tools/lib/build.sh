@@ -22,7 +22,8 @@ find_compiler() {
     "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null; then
     command -v "${CXX:-c++}"
   else
-    prefix=$(conda_prefix compiler) && printf '%s\n' "$prefix/bin/g++"
+    # By its full name, from which CMake derives those of ar and ranlib.
+    prefix=$(conda_prefix compiler) && printf '%s\n' "$prefix/bin/$(uname -m)-conda-linux-gnu-g++"
   fi
 }
 
