@@ -8,6 +8,8 @@ COOPT_BINDING_BUILD=$COOPT_BUILD/binding
 fill_generated_headers() {
   local compiler
   compiler=$(find_compiler) || return
+  # Its project wants a C compiler too, though nothing is compiled.
+  have "${CC:-cc}" || export CC=${compiler%g++}gcc
   say "Generating the private headers of SPIRV-Tools"
   {
     cmake -G Ninja -Wno-deprecated -S "$2/spirv-tools" -B "$1" "-DCMAKE_CXX_COMPILER=$compiler" \
