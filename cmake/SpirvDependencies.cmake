@@ -37,3 +37,12 @@ coopt_require_release(SPIRV-Tools-opt spirv-tools/libspirv.h AllowVulkan32BitBit
                       "SPIRV-Tools 2025.1")
 coopt_require_release(SPIRV-Headers::SPIRV-Headers spirv/unified1/spirv.hpp11 CooperativeVectorNV
                       "SPIRV-Headers 1.4.309")
+
+# The libraries of a conda prefix need its libstdc++, which may be newer than the compiler's.
+if(PROJECT_IS_TOP_LEVEL)
+  get_target_property(coopt_tools_library SPIRV-Tools-opt LOCATION)
+  cmake_path(GET coopt_tools_library PARENT_PATH coopt_tools_folder)
+  if(EXISTS ${coopt_tools_folder}/libstdc++.so)
+    link_directories(${coopt_tools_folder})
+  endif()
+endif()

@@ -39,14 +39,10 @@ configure() {
   shift 2
   headers=$(conda_prefix headers) && compiler=$(find_compiler) &&
     volk=$(debian_files volk download libvulkan-volk-dev) || exit
-  # conda-forge's libraries need its libstdc++, which is newer than the system's. CMake takes a
-  # folder named by -L for a system one and leaves it out of the run path.
-  local link="-L\"$prefix/lib\" \"-Wl,-rpath,$prefix/lib:$COOPT_PREFIX/lib\""
   local arguments=(
     -G Ninja -Wno-unused-cli -DCMAKE_BUILD_TYPE=Release -DCOOPT_WERROR=ON
     "-DCMAKE_CXX_COMPILER=$compiler"
     "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include"
-    "-DCMAKE_EXE_LINKER_FLAGS=$link" "-DCMAKE_SHARED_LINKER_FLAGS=$link"
     "$@"
   )
   [ "$(cat "$folder/.arguments" 2>/dev/null)" != "${arguments[*]}" ] || return 0
