@@ -68,6 +68,7 @@ DeviceInfo Inspect(VkPhysicalDevice handle) {
   DeviceInfo info = {.handle = handle};
   vkGetPhysicalDeviceProperties(handle, &info.properties);
   info.name = info.properties.deviceName;
+  info.name.erase(info.name.find_last_not_of(' ') + 1);
   const auto kind = static_cast<std::size_t>(info.properties.deviceType);
   info.kind = kKinds[kind < std::size(kKinds) ? kind : 0];
   if (info.properties.apiVersion < VK_API_VERSION_1_3) return info;

@@ -123,7 +123,9 @@ std::vector<Statistic> Pipeline::Statistics() const {
                    "read the driver's statistics");
            },
            {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR})) {
-    statistics.push_back({statistic.name, ValueOf(statistic)});
+    const std::string name = statistic.name;
+    const bool is_figure = !name.ends_with("hash") && !name.ends_with("Hash");
+    if (is_figure) statistics.push_back({name, ValueOf(statistic)});
   }
   return statistics;
 }

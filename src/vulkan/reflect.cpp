@@ -30,6 +30,19 @@ std::vector<std::string> CapabilityNames(std::span<const std::uint32_t> words) {
   return names;
 }
 
+std::map<std::uint32_t, SpecConstant> SpecConstantsOf(const ModuleIndex& index) {
+  std::map<std::uint32_t, SpecConstant> constants;
+  for (const Instruction& constant : index.instructions()) {
+    const auto bits = index.KnownConstant(constant.id);
+    const auto spec_id = bits ? index.Decoration(constant.id, Decoration::SpecId) : std::nullopt;
+    if (!spec_id) continue;
+    SpecConstant& known = constants[*spec_id];
+    known = {known.name.empty() ? index.NameOf(constant.id) : known.name,
+             *index.ScalarOf(constant.type), *bits};
+  }
+  return constants;
+}
+
 class Reflector {
  public:
   Reflector(std::span<const std::uint32_t> words, const SpecValues& spec)
@@ -37,6 +50,7 @@ class Reflector {
         layouts_(LayOutTypes(index_)),
         lists_all_globals_(words[1] >= 0x10400) {
     info_.capabilities = CapabilityNames(words);
+    info_.spec_constants = SpecConstantsOf(index_);
   }
 
   ModuleInfo Run(const std::string& entry_point) {
@@ -109,10 +123,6 @@ class Reflector {
           for (int i = 0; i < 3; ++i) info_.local_size[i] = index_.Size(instruction[i]);
         }
         return;
-      case Op::OpSpecConstant:
-      case Op::OpSpecConstantTrue:
-      case Op::OpSpecConstantFalse:
-        return VisitSpecConstant(instruction);
       case Op::OpTypeCooperativeMatrixKHR:
         return info_.matrix_types.push_back(MatrixOf(instruction.id));
       case Op::OpCooperativeMatrixMulAddKHR:
@@ -136,15 +146,6 @@ class Reflector {
         info_.local_size[i] = index_.Size(instruction[2 + i]);
       }
     }
-  }
-
-  void VisitSpecConstant(const Instruction& constant) {
-    const auto spec_id = index_.Decoration(constant.id, Decoration::SpecId);
-    const auto type = index_.ScalarOf(constant.type);
-    if (!spec_id || !type) return;
-    SpecConstant& known = info_.spec_constants[*spec_id];
-    known = {known.name.empty() ? index_.NameOf(constant.id) : known.name, *type,
-             index_.KnownConstant(constant.id).value_or(0)};
   }
 
   MatrixType MatrixOf(std::uint32_t type) const {
@@ -298,6 +299,10 @@ std::string Describe(const MatrixShape& shape) {
   if (shape.invocations != 0) text << " of " << shape.invocations;
   if (shape.flexible) text << ", and multiples";
   return text.str();
+}
+
+std::map<std::uint32_t, SpecConstant> ReflectSpecConstants(std::span<const std::uint32_t> words) {
+  return SpecConstantsOf(ModuleIndex(words, {}));
 }
 
 ModuleInfo Reflect(std::span<const std::uint32_t> words, const SpecValues& spec,

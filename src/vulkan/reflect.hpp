@@ -112,6 +112,9 @@ struct ModuleInfo {
   std::uint64_t shared_bytes = 0;
 };
 
+// The constants alone, which can be read even if their defaults make no sense as sizes.
+std::map<std::uint32_t, SpecConstant> ReflectSpecConstants(std::span<const std::uint32_t> words);
+
 // An empty `entry_point` means the only compute one. Throws Error.
 ModuleInfo Reflect(std::span<const std::uint32_t> words, const SpecValues& spec = {},
                    const std::string& entry_point = "");

@@ -1,0 +1,21 @@
+// Repetition in the preprocessor: REPEAT(3, F, x) is F(x, 0) F(x, 1) F(x, 2). A macro cannot expand
+// inside itself, so an inner loop uses REPEAT_INNER, which carries one more argument.
+#define REPEAT(count, F, a) JOIN(REPEAT_, count)(F, a)
+#define REPEAT_1(F, a) F(a, 0)
+#define REPEAT_2(F, a) REPEAT_1(F, a) F(a, 1)
+#define REPEAT_3(F, a) REPEAT_2(F, a) F(a, 2)
+#define REPEAT_4(F, a) REPEAT_3(F, a) F(a, 3)
+#define REPEAT_6(F, a) REPEAT_4(F, a) F(a, 4) F(a, 5)
+#define REPEAT_8(F, a) REPEAT_6(F, a) F(a, 6) F(a, 7)
+#define REPEAT_12(F, a) REPEAT_8(F, a) F(a, 8) F(a, 9) F(a, 10) F(a, 11)
+#define REPEAT_16(F, a) REPEAT_12(F, a) F(a, 12) F(a, 13) F(a, 14) F(a, 15)
+
+#define REPEAT_INNER(count, F, a, b) JOIN(INNER_, count)(F, a, b)
+#define INNER_1(F, a, b) F(a, b, 0)
+#define INNER_2(F, a, b) INNER_1(F, a, b) F(a, b, 1)
+#define INNER_3(F, a, b) INNER_2(F, a, b) F(a, b, 2)
+#define INNER_4(F, a, b) INNER_3(F, a, b) F(a, b, 3)
+#define INNER_6(F, a, b) INNER_4(F, a, b) F(a, b, 4) F(a, b, 5)
+#define INNER_8(F, a, b) INNER_6(F, a, b) F(a, b, 6) F(a, b, 7)
+#define INNER_12(F, a, b) INNER_8(F, a, b) F(a, b, 8) F(a, b, 9) F(a, b, 10) F(a, b, 11)
+#define INNER_16(F, a, b) INNER_12(F, a, b) F(a, b, 12) F(a, b, 13) F(a, b, 14) F(a, b, 15)

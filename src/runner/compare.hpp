@@ -1,0 +1,61 @@
+// Runs variants of a module on equal inputs: are they the same, and which is faster?
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coopt/result.hpp"
+#include "src/runner/outputs.hpp"
+#include "src/runner/timing.hpp"
+#include "src/runner/variant.hpp"
+#include "src/vulkan/device.hpp"
+
+namespace coopt::runner {
+
+enum class Outcome {
+  kEqual,
+  kDifferent,     // From the first variant.
+  kWroteNothing,  // So equality proves nothing.
+  kUnrepeatable,  // The first variant differs from itself.
+  kWrong,         // The first variant disagrees with the host's reference.
+};
+std::string Name(Outcome outcome);
+
+struct VariantResult {
+  std::string name;
+  bool identical = false;  // The same words as the first variant.
+  std::optional<Counts> counts;
+  double creation_seconds = 0;
+  double first_run_seconds = 0;  // Some drivers compile only then.
+  Differences differences;       // From the first run of the first variant.
+  bool repeatable = true;
+};
+
+struct Comparison {
+  Outcome outcome = Outcome::kEqual;
+  std::vector<VariantResult> variants;
+  std::uint64_t written = 0;  // Elements that the first variant changed,
+  std::uint64_t nans = 0;     // and how many of them are NaN.
+  std::string reference_error;
+  double operations = 0;
+  bool restored_inputs = false;  // Before each sample, since the kernel feeds on its own output.
+  std::optional<Timing> timing;  // Its candidates are the variants after the first.
+};
+
+// Says what is wrong with a run's outputs, or nothing.
+using Reference =
+    std::function<std::string(const std::vector<Bytes>& inputs, const std::vector<Bytes>& outputs)>;
+
+struct CompareOptions {
+  TimingOptions timing;  // 0 seconds: do not time.
+  Reference reference;
+  std::function<void(const std::string& step)> progress;
+};
+
+// The variants must be valid. Only a comparison with equal outputs is timed.
+Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
+                   const Workload& workload, const CompareOptions& options);
+
+}  // namespace coopt::runner

@@ -1,0 +1,56 @@
+#include "src/runner/estimate.hpp"
+
+#include <cctype>
+
+#include "coopt/coopt.hpp"
+
+namespace coopt::runner {
+namespace {
+
+// For each of kFigures, the drivers' names in lower case. A driver's matches are added up.
+constexpr std::array<std::string_view, kFigures.size()> kDriverNames = {
+    "|instructions|instruction count|",
+    "|vgprs|number of gprs|register count|grf registers|registers used|numusedvgprs|",
+    "|spilled vgprs|spilled sgprs|spills to memory|spill count|",
+    "|subgroups per simd|max warps/sm|max waves per core|",
+    "|latency|static cycle count|cycle count|"};
+
+}  // namespace
+
+std::array<std::optional<double>, kFigures.size()> CommonFigures(
+    std::span<const vulkan::Statistic> statistics) {
+  std::array<std::optional<double>, kFigures.size()> figures;
+  for (const vulkan::Statistic& statistic : statistics) {
+    std::string key = "|" + statistic.name + "|";
+    for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    for (std::size_t i = 0; i < figures.size(); ++i) {
+      if (kDriverNames[i].find(key) == std::string_view::npos) continue;
+      figures[i] = figures[i].value_or(0) + statistic.value;
+    }
+  }
+  return figures;
+}
+
+std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
+                                       const std::vector<Variant>& variants,
+                                       const Workload& workload) {
+  std::vector<Estimate> estimates;
+  for (const Variant& variant : variants) {
+    Estimate estimate = {.name = variant.name,
+                         .identical = !estimates.empty() && variant.words == variants[0].words,
+                         .counts = Count(variant.words)};
+    if (estimate.identical) {
+      estimate.statistics = estimates[0].statistics;
+    } else {
+      const vulkan::Pipeline pipeline(device, variant.words,
+                                      ResolveSettings(workload, variant.words),
+                                      /*capture_statistics=*/true);
+      estimate.statistics = pipeline.Statistics();
+    }
+    estimate.figures = CommonFigures(estimate.statistics);
+    estimates.push_back(std::move(estimate));
+  }
+  return estimates;
+}
+
+}  // namespace coopt::runner

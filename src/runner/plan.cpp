@@ -1,0 +1,274 @@
+#include "src/runner/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "src/runner/contents.hpp"
+#include "src/runner/literal.hpp"
+#include "src/vulkan/texel.hpp"
+#include "tools/common/text.hpp"
+
+namespace coopt::runner {
+namespace {
+
+using vulkan::Field;
+using vulkan::Layout;
+using vulkan::ModuleInfo;
+using vulkan::Resource;
+using vulkan::ResourceKind;
+using vulkan::Slot;
+
+bool IsImage(ResourceKind kind) {
+  return kind == ResourceKind::kStorageImage || kind == ResourceKind::kSampledImage ||
+         kind == ResourceKind::kCombinedImageSampler;
+}
+
+bool IsBlock(ResourceKind kind) {
+  return kind == ResourceKind::kStorageBuffer || kind == ResourceKind::kUniformBuffer;
+}
+
+Layout LayoutOf(const Resource& resource) {
+  return IsBlock(resource.kind) ? resource.layout : ArrayOf(FormatOf(resource.image).channel);
+}
+
+std::array<std::uint32_t, 3> DefaultExtent(const vulkan::ImageInfo& image) {
+  constexpr std::array<std::uint32_t, 3> kExtents[] = {{4096, 1, 1}, {512, 512, 1}, {64, 64, 64}};
+  std::array<std::uint32_t, 3> extent = kExtents[image.dimensions - 1];
+  if (image.arrayed && image.dimensions < 3) extent[image.dimensions] = 4;
+  return extent;
+}
+
+std::uint64_t DefaultBytes(const Resource& resource, const BufferDescription& buffer) {
+  if (resource.kind == ResourceKind::kUniformBuffer)
+    return std::max<std::uint64_t>(resource.layout.size, 4);
+  if (IsImage(resource.kind)) {
+    const auto [x, y, z] = buffer.extent.value_or(DefaultExtent(resource.image));
+    const double bytes = 1.0 * x * y * z * FormatOf(resource.image).size();
+    return static_cast<std::uint64_t>(std::min(bytes, 1e18));
+  }
+  return std::max(kDefaultBufferBytes, resource.layout.size);
+}
+
+// Adds buffers to a workload until it covers everything that the modules declare.
+class Completer {
+ public:
+  Completer(Workload workload, std::span<const ModuleInfo> modules)
+      : workload_(std::move(workload)) {
+    for (const ModuleInfo& module : modules) {
+      for (const Resource& resource : module.resources) {
+        if (resource.kind == ResourceKind::kSampler) continue;
+        for (Slot slot = resource.slot; slot.element < resource.count; ++slot.element) {
+          resources_.try_emplace(slot, &resource);
+        }
+      }
+    }
+    std::set<Slot> described;
+    for (const BufferDescription& buffer : workload_.buffers) {
+      names_.insert(buffer.name);
+      described.insert(buffer.slots.begin(), buffer.slots.end());
+    }
+    for (const auto& [slot, resource] : resources_) {
+      if (!described.contains(slot)) AddBuffer(resource->name, {.slots = {slot}});
+    }
+    workload_.push = PlaceValues(workload_.push);
+    for (const ModuleInfo& module : modules) AddAddresses(module.push_constants, workload_.push);
+    const std::size_t bound = workload_.buffers.size();
+    for (std::size_t i = 0; i < bound; ++i) AddAddressesInBuffer(i);
+  }
+
+  const Workload& workload() const { return workload_; }
+  // Device addresses for a buffer whose contents are not listed value by value.
+  std::vector<Value> HiddenAddresses(std::size_t buffer) const {
+    return hidden_.contains(buffer) ? hidden_.at(buffer) : std::vector<Value>();
+  }
+
+  const Resource* ResourceOf(const BufferDescription& buffer) const {
+    for (const Slot& slot : buffer.slots) {
+      if (resources_.contains(slot)) return resources_.at(slot);
+    }
+    return nullptr;
+  }
+
+  Layout DeclaredLayout(const BufferDescription& buffer) const {
+    if (const Resource* resource = ResourceOf(buffer)) return LayoutOf(*resource);
+    return pointees_.contains(buffer.name) ? ArrayOf(pointees_.at(buffer.name)) : Layout();
+  }
+
+ private:
+  std::string AddBuffer(const std::string& wanted, BufferDescription buffer) {
+    // A name must survive a trip through JSON.
+    const std::string stem = wanted.empty() ? "buffer" : io::ValidUtf8(wanted);
+    buffer.name = stem;
+    for (int i = 2; !names_.insert(buffer.name).second; ++i) buffer.name = stem + std::to_string(i);
+    workload_.buffers.push_back(buffer);
+    return buffer.name;
+  }
+
+  // `values` must be placed.
+  void AddAddresses(const Layout& layout, std::vector<Value>& values) {
+    constexpr std::uint64_t kMaxAddressedBytes = 512;  // Of a long array of pointers.
+    for (const Field& field : layout.fields) {
+      if (!field.pointee) continue;
+      ForEachOffset(field, field.offset + kMaxAddressedBytes, [&](std::uint64_t offset) {
+        const auto given = std::ranges::find_if(values, [&](const Value& value) {
+          return value.offset == offset && value.type == Scalar::kU64;
+        });
+        const std::string name = given != values.end() ? given->address : AddBuffer(field.name, {});
+        if (given == values.end()) values.push_back({Scalar::kU64, 0, offset, name, field.name});
+        pointees_.try_emplace(name, *field.pointee);
+      });
+    }
+  }
+
+  void AddAddressesInBuffer(std::size_t index) {
+    const Layout layout = DeclaredLayout(workload_.buffers[index]);
+    const auto* listed = std::get_if<ListedContents>(&workload_.buffers[index].contents);
+    const bool is_listed = listed != nullptr;
+    std::vector<Value> values = is_listed ? PlaceValues(*listed) : std::vector<Value>();
+    AddAddresses(layout, values);  // It may move the buffers.
+    if (is_listed) {
+      workload_.buffers[index].contents = values;
+    } else {
+      hidden_[index] = values;
+    }
+  }
+
+  Workload workload_;
+  std::map<Slot, const Resource*> resources_;
+  std::set<std::string> names_;
+  std::map<std::string, Scalar> pointees_;
+  std::map<std::size_t, std::vector<Value>> hidden_;
+};
+
+std::string LabelOf(const BufferDescription& buffer, const Resource* resource) {
+  if (buffer.slots.empty()) return "buffer " + buffer.name;
+  const std::string name =
+      buffer.name.empty() && resource != nullptr ? resource->name : buffer.name;
+  return Describe(buffer.slots[0]) + (name.empty() ? "" : " (" + name + ")");
+}
+
+void AddPatches(const Workload& workload, const std::vector<Value>& placed,
+                std::optional<std::size_t> into, vulkan::Launch& launch) {
+  for (const Value& value : placed) {
+    if (value.address.empty()) continue;
+    const auto target =
+        std::ranges::find(workload.buffers, value.address, &BufferDescription::name);
+    launch.addresses.push_back(
+        {static_cast<std::size_t>(target - workload.buffers.begin()), into, *value.offset});
+  }
+}
+
+Contents ContentsOf(const Completer& completer, std::size_t index, std::uint64_t max_size) {
+  const BufferDescription& buffer = completer.workload().buffers[index];
+  const Resource* resource = completer.ResourceOf(buffer);
+  const Layout layout = completer.DeclaredLayout(buffer);
+  const std::uint64_t fallback = resource ? DefaultBytes(*resource, buffer) : kDefaultBufferBytes;
+  const Scalar type = buffer.type.value_or(CommonType(layout.fields).value_or(Scalar::kU32));
+  const std::uint64_t size =
+      buffer.count ? *buffer.count * SizeOf(type) : buffer.bytes.value_or(fallback);
+  try {
+    if (size > max_size) {
+      throw Error(std::to_string(size) + " bytes are more than the device allows, " +
+                  std::to_string(max_size));
+    }
+    // Seeds of neighbouring workloads and buffers must not coincide.
+    const std::uint64_t seed = completer.workload().seed * 0x9e3779b97f4a7c15 + index;
+    return MakeContents(buffer, layout, fallback, seed);
+  } catch (const std::runtime_error& error) {
+    throw Error((buffer.place.empty() ? LabelOf(buffer, resource) : buffer.place) + ": " +
+                error.what());
+  }
+}
+
+// Appends a zero for each scalar of a small block that has no value yet, and sorts by offset.
+void SpellOut(const Layout& layout, std::vector<Value>& values) {
+  for (const Field& field : layout.fields) {
+    ForEachOffset(field, layout.size, [&](std::uint64_t offset) {
+      const auto given = std::ranges::find_if(values, [&](const Value& value) {
+        return *value.offset <= offset && offset < *value.offset + SizeOf(value.type);
+      });
+      if (given == values.end()) {
+        values.push_back({field.type, 0, offset, "", field.name});
+      } else if (given->offset == offset && SizeOf(given->type) == SizeOf(field.type)) {
+        given->type = field.type;
+        given->name = field.name;
+      }
+    });
+  }
+  std::ranges::stable_sort(values, {}, &Value::offset);
+}
+
+}  // namespace
+
+vulkan::PipelineSettings ResolveSettings(const Workload& workload, const Words& module) {
+  vulkan::PipelineSettings settings = {{}, workload.subgroup_size, workload.entry_point};
+  const auto constants = vulkan::ReflectSpecConstants(module);
+  for (const auto& [id, setting] : workload.spec) {
+    if (!constants.contains(id)) continue;
+    const Scalar type = constants.at(id).type;
+    const auto bits = ParseLiteral(type, setting.text);
+    if (!bits) {
+      throw Error((setting.place.empty() ? "" : setting.place + ": ") + "constant " +
+                  std::to_string(id) + " is " + Name(type) + " and cannot hold '" + setting.text +
+                  "'");
+    }
+    settings.spec[id] = *bits;
+  }
+  return settings;
+}
+
+Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
+              std::uint64_t max_buffer_size) {
+  const Completer completer(given, modules);
+  const Workload& workload = completer.workload();
+  Plan plan = {{.groups = workload.groups, .push_constants = PackValues(workload.push)}, {}};
+  AddPatches(workload, workload.push, std::nullopt, plan.launch);
+  for (std::size_t i = 0; i < workload.buffers.size(); ++i) {
+    const BufferDescription& buffer = workload.buffers[i];
+    const Resource* resource = completer.ResourceOf(buffer);
+    Contents contents = ContentsOf(completer, i, max_buffer_size);
+    plan.launch.buffers.push_back(std::move(contents.bytes));
+    plan.labels.push_back({LabelOf(buffer, resource), std::move(contents.fields)});
+    for (const Slot& slot : buffer.slots) {
+      plan.launch.bindings[slot] = i;
+      if (resource == nullptr || !IsImage(resource->kind)) continue;
+      plan.launch.image_extents[slot] = buffer.extent.value_or(DefaultExtent(resource->image));
+    }
+    const auto* listed = std::get_if<ListedContents>(&buffer.contents);
+    AddPatches(workload, listed ? PlaceValues(*listed) : completer.HiddenAddresses(i), i,
+               plan.launch);
+  }
+  return plan;
+}
+
+Workload StartingWorkload(Workload given, const ModuleInfo& module) {
+  constexpr std::uint64_t kMaxListedBytes = 1024;
+  const Completer completer(std::move(given), {&module, 1});
+  Workload workload = completer.workload();
+  workload.entry_point = module.entry_point;
+  for (const auto& [id, constant] : module.spec_constants) {
+    workload.spec[id] = {FormatLiteral(constant.type, constant.bits), constant.name};
+  }
+  if (module.push_constants.size <= kMaxListedBytes) SpellOut(module.push_constants, workload.push);
+  for (std::size_t i = 0; i < workload.buffers.size(); ++i) {
+    BufferDescription& buffer = workload.buffers[i];
+    const Resource* resource = completer.ResourceOf(buffer);
+    const Layout layout = completer.DeclaredLayout(buffer);
+    if (resource && resource->kind == ResourceKind::kUniformBuffer &&
+        layout.size <= kMaxListedBytes) {
+      std::vector<Value> values = completer.HiddenAddresses(i);
+      SpellOut(layout, values);
+      buffer.contents = values;
+    } else if (resource && IsImage(resource->kind)) {
+      buffer.extent = DefaultExtent(resource->image);
+    } else {
+      const std::uint64_t bytes = resource ? DefaultBytes(*resource, buffer) : kDefaultBufferBytes;
+      buffer.type = CommonType(layout.fields);
+      (buffer.type ? buffer.count : buffer.bytes) =
+          bytes / (buffer.type ? SizeOf(*buffer.type) : 1);
+    }
+  }
+  return workload;
+}
+
+}  // namespace coopt::runner

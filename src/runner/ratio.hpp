@@ -1,0 +1,34 @@
+// The ratio of two series of times, and what may be concluded from it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace coopt::runner {
+
+inline constexpr double kConfidence = 0.99;
+// A difference below this share counts as none.
+inline constexpr double kNegligible = 0.01;
+
+struct Ratio {
+  double estimate = 1;
+  double low = 0;
+  double high = 0;
+};
+
+// The ratio times[i] / baseline[i]: the Hodges-Lehmann estimate of its logarithm, with the
+// interval of Wilcoxon's signed-rank test. Pairing cancels drift, and ranks make outliers harmless.
+// When each pair ran in random order, the test assumes nothing about the noise. Needs 8 pairs.
+Ratio EstimateRatio(std::span<const double> times, std::span<const double> baseline);
+
+enum class Verdict { kFaster, kSlower, kSame, kInconclusive };
+
+// Same if the interval lies within 1 ± kNegligible; else faster or slower if it excludes 1.
+Verdict Judge(const Ratio& ratio);
+std::string Name(Verdict verdict);
+
+// The value that `share` of the values lie below.
+double Quantile(std::vector<double> values, double share);
+
+}  // namespace coopt::runner

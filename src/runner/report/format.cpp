@@ -1,0 +1,120 @@
+#include "src/runner/report/format.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "tools/common/text.hpp"
+
+namespace coopt::runner {
+namespace {
+
+std::string Elements(std::uint64_t count) {
+  return std::to_string(count) + (count == 1 ? " element" : " elements");
+}
+
+std::string EqualSentence(const Comparison& comparison) {
+  std::uint64_t tolerated = 0;
+  for (const VariantResult& variant : comparison.variants) {
+    tolerated = std::max(tolerated, variant.differences.tolerated);
+  }
+  std::string text = tolerated == 0
+                         ? "Outputs match bit for bit"
+                         : "Outputs match, " + Elements(tolerated) + " by the tolerance only";
+  text += "; the kernel changed " + Elements(comparison.written);
+  if (comparison.nans != 0) {
+    text += ", " + std::to_string(comparison.nans) + " of them to NaN, which can hide differences";
+  }
+  return text + ".";
+}
+
+std::string DifferentSentence(const Comparison& comparison) {
+  std::string text = "Outputs DIFFER";
+  for (const VariantResult& variant : comparison.variants) {
+    if (variant.differences.count == 0 && variant.repeatable) continue;
+    text += "; " + variant.name + " in " + Elements(variant.differences.count);
+    if (!variant.repeatable) text += ", and from itself between runs";
+  }
+  return text + ".";
+}
+
+}  // namespace
+
+std::string Fixed(double value, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << value;
+  return text.str();
+}
+
+std::string Duration(double seconds) {
+  const char* unit = " s";
+  for (const char* smaller : {" ms", " us", " ns"}) {
+    if (seconds >= 1) break;
+    seconds *= 1000;
+    unit = smaller;
+  }
+  return Fixed(seconds, seconds < 10 ? 3 : seconds < 100 ? 2 : 1) + unit;
+}
+
+std::string Interval(const Ratio& ratio) {
+  return Fixed(ratio.estimate, 3) + " [" + Fixed(ratio.low, 3) + ", " + Fixed(ratio.high, 3) + "]";
+}
+
+std::string DeviceLine(const vulkan::DeviceInfo& device) {
+  return device.name + " (" + device.kind + (device.driver.empty() ? "" : "; ") + device.driver +
+         ")";
+}
+
+double SecondsOf(const Comparison& comparison, std::size_t variant) {
+  return variant == 0 ? comparison.timing->baseline_seconds
+                      : comparison.timing->candidates[variant - 1].seconds;
+}
+
+std::string OutcomeSentence(const Comparison& comparison) {
+  const VariantResult& first = comparison.variants[0];
+  switch (comparison.outcome) {
+    case Outcome::kEqual:
+      return EqualSentence(comparison);
+    case Outcome::kDifferent:
+      return DifferentSentence(comparison);
+    case Outcome::kWroteNothing:
+      return "The kernel wrote nothing, so nothing was compared. Check the push constants and the "
+             "group counts.";
+    case Outcome::kUnrepeatable:
+      return first.name + " differs from itself between runs, in " +
+             Elements(first.differences.count) +
+             ", so nothing can be compared with it. Look for a race or for uninitialized memory, "
+             "or give a tolerance.";
+    case Outcome::kWrong:
+      return first.name + " disagrees with the host: " + comparison.reference_error + ".";
+  }
+  return "";
+}
+
+std::string Remark(const WorkloadResult& result) {
+  if (!result.comparison) return result.skipped + result.error;
+  if (result.comparison->outcome != Outcome::kEqual) return OutcomeSentence(*result.comparison);
+  return result.comparison->timing ? result.comparison->timing->doubt : "";
+}
+
+std::string Table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], io::TerminalSafe(row[i]).size());
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = io::TerminalSafe(row[i]);
+      line += cell + std::string(widths[i] + 2 - cell.size(), ' ');
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+}  // namespace coopt::runner

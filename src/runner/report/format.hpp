@@ -1,0 +1,27 @@
+// Wording that the reports share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/runner/suite/suite.hpp"
+
+namespace coopt::runner {
+
+std::string Fixed(double value, int decimals);
+std::string Duration(double seconds);      // "1.23 ms"
+std::string Interval(const Ratio& ratio);  // "0.950 [0.945, 0.955]"
+std::string DeviceLine(const vulkan::DeviceInfo& device);
+
+// The median time of one dispatch of a variant. The comparison must be timed.
+double SecondsOf(const Comparison& comparison, std::size_t variant);
+
+// One sentence on the outputs.
+std::string OutcomeSentence(const Comparison& comparison);
+// Why a workload has no verdicts, or nothing.
+std::string Remark(const WorkloadResult& result);
+
+// Aligned columns, made safe for a terminal.
+std::string Table(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace coopt::runner

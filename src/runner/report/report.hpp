@@ -1,0 +1,32 @@
+// Results as text for a terminal, and as JSON, CSV and HTML. Names from modules, files and drivers
+// stay text in each of them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/runner/estimate.hpp"
+#include "src/runner/suite/suite.hpp"
+
+namespace coopt::runner {
+
+// Of the JSON and CSV reports. Keys and columns may be added without raising it.
+inline constexpr int kReportVersion = 1;
+
+std::string DevicesText(const std::vector<vulkan::DeviceInfo>& devices);
+std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices);
+
+std::string ComparisonText(const vulkan::DeviceInfo& device, const Comparison& comparison);
+std::string ComparisonJson(const vulkan::DeviceInfo& device, const Comparison& comparison);
+
+// With `all`, every statistic of the driver and not only the common figures.
+std::string EstimatesText(const vulkan::DeviceInfo& device, const std::vector<Estimate>& estimates,
+                          bool all);
+std::string EstimatesJson(const vulkan::DeviceInfo& device, const std::vector<Estimate>& estimates);
+
+std::string SuiteText(const SuiteResult& suite);
+std::string SuiteJson(const SuiteResult& suite);
+std::string SuiteCsv(const SuiteResult& suite);
+std::string SuiteHtml(const SuiteResult& suite);
+
+}  // namespace coopt::runner

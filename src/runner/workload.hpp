@@ -1,0 +1,83 @@
+// How to run a module: what the module itself cannot say. docs/runner.md describes the file format.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "src/vulkan/error.hpp"
+#include "src/vulkan/reflect.hpp"
+
+namespace coopt::runner {
+
+using vulkan::Bytes;
+using vulkan::Error;
+using vulkan::Scalar;
+
+// A push constant, or an item of a buffer that is given value by value.
+struct Value {
+  Scalar type = Scalar::kU32;
+  std::uint64_t bits = 0;
+  std::optional<std::uint64_t> offset;  // Empty: after the previous value, aligned to its size.
+  std::string address;                  // If set, the value is the address of this buffer.
+  std::string name;                     // For readers only.
+};
+
+struct RandomContents {
+  std::optional<std::array<double, 2>> range;  // Empty: one that suits the type.
+};
+struct ConstantContents {
+  double value = 0;
+};
+struct FileContents {
+  std::filesystem::path path;
+};
+using ListedContents = std::vector<Value>;
+
+struct BufferDescription {
+  std::string name;
+  std::vector<vulkan::Slot> slots;  // None if it is reached by address only.
+  std::optional<Scalar> type;       // Empty: as the module declares it.
+  std::optional<std::uint64_t> count;
+  std::optional<std::uint64_t> bytes;
+  std::variant<RandomContents, ConstantContents, FileContents, ListedContents> contents;
+  std::optional<std::array<std::uint32_t, 3>> extent;  // For an image.
+  std::string place;                                   // Where it was described, for errors.
+};
+
+// Floats match if they differ by at most absolute + relative * |first module's value|.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+};
+
+struct SpecSetting {
+  std::string text;   // Read by the constant's type.
+  std::string name;   // For readers only.
+  std::string place;  // Where it was given, for errors.
+};
+
+struct Workload {
+  std::string entry_point;
+  std::array<std::uint32_t, 3> groups = {1, 1, 1};
+  std::uint32_t subgroup_size = 0;
+  std::map<std::uint32_t, SpecSetting> spec;
+  std::vector<Value> push;
+  std::vector<BufferDescription> buffers;
+  std::uint64_t seed = 1;
+  double operations = 0;  // In one dispatch; 0 if unknown.
+  std::optional<Tolerance> tolerance;
+};
+
+// Errors name `origin`, the line and the key. Files are relative to the folder of `origin`.
+Workload ParseWorkload(std::string_view bytes, const std::filesystem::path& origin);
+
+std::string FormatWorkload(const Workload& workload);
+
+}  // namespace coopt::runner

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace coopt::bench {
+
+enum class Command { kCompare, kInit, kStats, kSuite, kDevices };
+
+// The command line, with its values still as text where a module says how to read them.
+struct Arguments {
+  Command command = Command::kCompare;
+  std::string first_module;
+  std::string second_module;
+
+  std::string device;
+  bool validate = false;
+  double timeout = 60;
+
+  std::string workload;
+  std::string groups;
+  std::string push;
+  std::vector<std::string> specs;
+  std::string entry_point;
+  std::optional<std::uint32_t> subgroup_size;
+  std::optional<std::uint64_t> seed;
+  std::optional<double> absolute_tolerance;
+  std::optional<double> relative_tolerance;
+
+  std::string target = "generic";
+  std::vector<std::string> passes;
+  bool assume_in_bounds = false;
+  bool assume_bindings_alias = false;
+  bool fast_math = false;
+  bool late_spec = false;
+  bool stock = false;
+
+  std::optional<double> seconds;
+  bool json = false;
+  bool all_statistics = false;
+  std::string output;
+
+  std::vector<std::string> names;
+  std::vector<std::string> algorithms;
+  bool short_suite = false;
+  bool list = false;
+  std::string size;
+  std::string export_folder;
+};
+
+// Empty after --help or --version has been answered. Throws std::runtime_error.
+std::optional<Arguments> ParseArguments(int argc, char** argv);
+
+}  // namespace coopt::bench
