@@ -1,14 +1,148 @@
 #include "coopt/coopt.hpp"
 
-namespace coopt {
+#include "passes/passes.hpp"
+#include "src/counts.hpp"
+#include "src/ir/binary.hpp"
+#include "src/pipeline.hpp"
+#include "src/spirv_tools.hpp"
 
-Result Optimize(std::span<const std::uint32_t> words, const Options& /*options*/) {
-  return {.words = {words.begin(), words.end()}};
+namespace coopt {
+namespace {
+
+constexpr std::string_view kSpecializeFlag = "--coopt-specialize";
+
+bool IsOurs(const std::string& flag) {
+  return std::ranges::find(Passes(), flag, &PassInfo::flag) != Passes().end();
 }
 
-std::optional<Counts> Count(std::span<const std::uint32_t> /*words*/) { return std::nullopt; }
+// Takes a module through a list of passes. It holds the words, the IR or both, and converts only
+// when the next pass needs the other.
+class Job {
+ public:
+  Job(Words words, const Options& options, Result& result)
+      : options_(options), result_(result), words_(std::move(words)) {
+    result_.statistics.before = result_.statistics.after = CountModule(module(), words_);
+  }
 
-std::span<const PassInfo> Passes() { return {}; }
+  void RunOurs(std::string_view flag) {
+    passes::Context context(module(), options_);
+    const ir::Id first_new_id = module_->bound();
+    const bool changed = RunPass(flag, context);
+    // What only opened the way for nothing is dropped, unless there is no way back.
+    const bool discard = !changed && words_are_current_;
+    context.Report(result_, discard);
+    if (changed) words_are_current_ = false;
+    if (!discard) {
+      passes::RemoveUnusedConstants(*module_, first_new_id);
+    } else if (flag != kSpecializeFlag) {
+      module_.reset();
+    }
+  }
+
+  void RunStock(const std::vector<std::string>& flags) {
+    words_ = RunStockPasses(flags, words(), options_);
+    module_.reset();
+  }
+
+  Words Finish(const Words& input) {
+    if (words() != input) {
+      result_.changed = true;
+      result_.statistics.after = CountModule(module(), words_);
+    }
+    return std::move(words_);
+  }
+
+ private:
+  ir::Module& module() {
+    if (!module_) module_ = ir::Read(words_, EnvironmentOf(options_));
+    return *module_;
+  }
+
+  const Words& words() {
+    if (!words_are_current_) words_ = ir::Write(*module_);
+    words_are_current_ = true;
+    return words_;
+  }
+
+  const Options& options_;
+  Result& result_;
+  Words words_;
+  bool words_are_current_ = true;
+  std::unique_ptr<ir::Module> module_;
+};
+
+void RunPasses(Job& job, const Options& options) {
+  if (!options.specializations.empty()) job.RunOurs(kSpecializeFlag);
+  if (options.passes.empty()) job.RunOurs(kPipelineFlag);
+  for (auto flag = options.passes.begin(); flag != options.passes.end();) {
+    const auto stock_end = std::find_if(flag, options.passes.end(), IsOurs);
+    if (stock_end != flag) {
+      job.RunStock({flag, stock_end});
+      flag = stock_end;
+    } else if (*flag++ != kSpecializeFlag) {
+      job.RunOurs(flag[-1]);
+    }
+  }
+}
+
+void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& options, Result& result) {
+  EnvironmentOf(options);
+  for (const std::string& flag : options.passes) {
+    if (!IsOurs(flag)) CheckStockFlag(flag, options);
+  }
+  const Words input = ToHostOrder(words);
+  const auto invalid_input = [&](const std::string& message) {
+    return Failure{Status::kInvalidInput,
+                   "the input is invalid: " + ExplainRejection(input, message)};
+  };
+  if (const auto complaint = options.validate ? Validate(input, options) : std::nullopt) {
+    throw invalid_input(*complaint);
+  }
+
+  try {
+    Job job(input, options, result);
+    RunPasses(job, options);
+    result.words = job.Finish(input);
+  } catch (const ir::MalformedModule& error) {
+    if (!options.validate) throw invalid_input(error.what());
+    throw;
+  }
+
+  if (!options.validate || !result.changed) return;
+  if (const auto complaint = Validate(result.words, options)) {
+    throw Failure{Status::kInvalidOutput,
+                  "the output is invalid, though the input was valid: " + *complaint};
+  }
+}
+
+}  // namespace
+
+Result Optimize(std::span<const std::uint32_t> words, const Options& options) {
+  try {
+    Result result;
+    OptimizeOrThrow(words, options, result);
+    return result;
+  } catch (const Failure& failure) {
+    return {failure.status, failure.message};
+  } catch (const passes::BadSpecialization& error) {
+    return {Status::kBadOptions, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::kPassFailed, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Status::kPassFailed, std::string("a pass failed: ") + error.what()};
+  }
+}
+
+std::optional<Counts> Count(std::span<const std::uint32_t> words) {
+  try {
+    const Words host = ToHostOrder(words);
+    return CountModule(*ir::Read(host, SPV_ENV_UNIVERSAL_1_6), host);
+  } catch (const Failure&) {
+    return std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
 
 std::string Version() { return COOPT_VERSION; }
 

@@ -11,10 +11,10 @@ namespace coopt {
 // An instruction that a remark is about.
 struct Site {
   std::string opcode;    // "OpCooperativeMatrixLoadKHR"
-  std::uint32_t id = 0;  // Its result; for a store, its pointer; otherwise 0. Ids of the input are
-                         // kept, and copies made by unrolling get new ones.
-  std::string name;      // From OpName, or empty. Any bytes: escape it before showing it.
-  std::string file;      // From OpLine or DebugLine, or empty. Any bytes, too.
+  std::uint32_t id = 0;  // Its result; for a store, its pointer; for a loop or a branch, its block.
+                         // Ids of the input are kept, and copies made by unrolling get new ones.
+  std::string name;  // From OpName, or empty. Any bytes: escape it before showing it.
+  std::string file;  // From OpLine or DebugLine, or empty. Any bytes, too.
   std::uint32_t line = 0;
 };
 
@@ -23,11 +23,13 @@ struct Remark {
   enum class Kind { kApplied, kMissed };
 
   Kind kind = Kind::kApplied;
-  std::string pass;     // "promote"
-  std::string reason;   // A stable code, listed in docs/passes.md: "dynamic-element-index".
-  std::string message;  // For people; its wording may change.
-  Site site;            // Its opcode is empty when the remark is about the whole module.
-  std::optional<Site> blocker;
+  std::string pass;             // "promote"
+  std::string reason;           // A stable code, listed in docs/passes.md: "dynamic-element-index".
+  std::string message;          // For people; its wording may change.
+  Site site;                    // Its opcode is empty when the remark is about the whole module.
+  std::optional<Site> blocker;  // For a missed rewrite, what stands in its way.
+  std::optional<Site>
+      related;  // For an applied one, where its value comes from, or what it serves.
 };
 
 // What a module holds. Loads and stores are the cooperative-matrix ones, tensor forms included.

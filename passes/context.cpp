@@ -1,0 +1,164 @@
+#include "passes/context.hpp"
+
+#include <spirv-tools/libspirv.h>
+
+#include "src/ir/block_order.hpp"
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kEndlessContinue{
+    "endless-continue-construct",
+    "this function is left alone: the continue construct of a loop never reaches its back edge"};
+
+Reason ReasonFor(analysis::Conflict::Kind kind) {
+  using enum analysis::Conflict::Kind;
+  switch (kind) {
+    case kVolatile:
+      return {"volatile", "the access is Volatile, or has memory operands that we do not know"};
+    case kCallback:
+      return {"callback-effects", "its callback writes memory, or reads memory that may change"};
+    case kWrite:
+      return {"may-be-overwritten",
+              "a write may overlap the tile; another binding or shared array, or offsets that "
+              "provably differ, would set them apart"};
+    case kRead:
+      return {"may-be-read",
+              "another access may read part of the tile; another binding or shared array, or "
+              "offsets that provably differ, would set them apart"};
+    case kOtherSubgroup:
+      return {"shared-with-other-subgroups",
+              "past a workgroup barrier, another subgroup's access may overlap the tile; give each "
+              "subgroup a slot indexed by SubgroupId, or use a subgroup barrier"};
+    case kFence:
+      return {"may-synchronize",
+              "a stand-alone memory barrier, an ordered atomic or an unknown instruction may make "
+              "other writes visible; a plain control barrier would not be in the way"};
+    case kUnsettled:
+      return {"earlier-write-unordered",
+              "an earlier write may only become visible at a barrier on the way; put a barrier "
+              "between that write and the first access"};
+    case kLimit:
+      break;
+  }
+  return {"analysis-limit", "too much code or too many accesses lie in between to check"};
+}
+
+bool UsesMatrices(const ir::Module& module, const ir::Function& function) {
+  return std::ranges::any_of(function.blocks, [&](const Block* block) {
+    return std::ranges::any_of(block->instructions, [&](const Instruction* instruction) {
+      return ir::MatrixTypeUsedBy(module, *instruction) != nullptr ||
+             ir::PointsToMatrix(module, *instruction);
+    });
+  });
+}
+
+}  // namespace
+
+const analysis::ModuleEffects& Context::effects() {
+  return effects_ ? *effects_ : effects_.emplace(module_, options_.assume_bindings_alias);
+}
+
+std::deque<FunctionAnalyses>& Context::MatrixFunctions() {
+  if (matrix_functions_) return *matrix_functions_;
+  matrix_functions_.emplace();
+  const PassRun interrupted = running_;
+  for (ir::Function& function : module_.functions) {
+    if (!UsesMatrices(module_, function)) continue;
+    if (ir::OrderBlocks(module_, function)) {
+      matrix_functions_->emplace_back(module_, function, effects());
+    } else {
+      BeginPass("pipeline", function.id());
+      Missed(kEndlessContinue, function.definition);
+    }
+  }
+  running_ = interrupted;
+  return *matrix_functions_;
+}
+
+void Context::InvalidateModule() {
+  matrix_functions_.reset();
+  effects_.reset();
+}
+
+void Context::BeginPass(std::string_view name, Id function) {
+  running_ = {function, name};
+  missed_.erase(running_);
+}
+
+void Context::Applied(const Reason& reason, const Instruction* site, const Instruction* other) {
+  ++rewrites_[{running_.second, reason.code}];
+  if (!reason.only_enables) ++improvements_;
+  if (options_.remarks) applied_.push_back(MakeRemark(Remark::Kind::kApplied, reason, site, other));
+}
+
+void Context::Missed(const Reason& reason, const Instruction* site, const Instruction* blocker) {
+  if (!options_.remarks) return;
+  missed_[running_].push_back(MakeRemark(Remark::Kind::kMissed, reason, site, blocker));
+}
+
+void Context::Missed(const analysis::Conflict& conflict, const Instruction& site) {
+  Missed(ReasonFor(conflict.kind), &site, conflict.instruction);
+}
+
+void Context::Missed(const Reason& reason, const std::string& detail, const Instruction* site) {
+  if (!options_.remarks) return;
+  Missed(reason, site);
+  missed_[running_].back().message += ": " + detail;
+}
+
+Remark Context::MakeRemark(Remark::Kind kind, const Reason& reason, const Instruction* site,
+                           const Instruction* other) {
+  Remark remark{kind, std::string(running_.second), std::string(reason.code),
+                std::string(reason.message)};
+  if (site != nullptr) remark.site = SiteOf(*site);
+  if (other != nullptr) {
+    (kind == Remark::Kind::kMissed ? remark.blocker : remark.related) = SiteOf(*other);
+  }
+  return remark;
+}
+
+Site Context::SiteOf(const Instruction& instruction) {
+  if (!names_) {
+    names_.emplace();
+    for (const Instruction* name : module_.preamble) {
+      if (name->Is(Op::OpName)) (*names_)[(*name)[0]] = name;
+    }
+  }
+  const analysis::Behavior behavior = analysis::BehaviorOf(module_, instruction);
+  Site site{
+      .opcode = std::string("Op") + spvOpcodeString(static_cast<unsigned>(instruction.opcode)),
+      .id = instruction.result};
+  if (behavior == analysis::Behavior::kStore) site.id = instruction[0];
+  if (behavior == analysis::Behavior::kControl) site.id = instruction.block->label;
+  if (const auto name = names_->find(site.id); name != names_->end()) {
+    site.name = name->second->Text(1);
+  }
+  if (const Instruction* line = instruction.line; line != nullptr && line->Is(Op::OpLine)) {
+    site.file = module_.Def((*line)[0]).Text(0);
+    site.line = (*line)[1];
+  } else if (line != nullptr) {
+    const Instruction& source = module_.Def((*line)[2]);
+    site.file = module_.Def(source[2]).Text(0);
+    site.line = static_cast<std::uint32_t>(ir::ConstantValue(module_, (*line)[3]).value_or(0));
+  }
+  return site;
+}
+
+void Context::Report(Result& result, bool discarded) {
+  if (!discarded) {
+    std::ranges::move(applied_, std::back_inserter(result.remarks));
+    for (const auto& [key, count] : rewrites_) {
+      result.statistics.rewrites[std::string(key.first) + "." + std::string(key.second)] += count;
+    }
+  }
+  for (auto& [run, remarks] : missed_)
+    std::ranges::move(remarks, std::back_inserter(result.remarks));
+  applied_.clear();
+  missed_.clear();
+  rewrites_.clear();
+}
+
+}  // namespace coopt::passes

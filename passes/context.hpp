@@ -1,0 +1,82 @@
+#pragma once
+
+#include "coopt/options.hpp"
+#include "coopt/result.hpp"
+#include "src/analysis/function_analyses.hpp"
+
+namespace coopt::passes {
+
+using analysis::Access;
+using analysis::FunctionAnalyses;
+using analysis::Loop;
+using analysis::Point;
+using analysis::Scope;
+using ir::Block;
+using ir::Id;
+using ir::Instruction;
+using ir::Literal;
+using ir::Op;
+using ir::Ref;
+
+// Why something was done, or not. docs/passes.md lists every code.
+struct Reason {
+  std::string_view code;
+  std::string_view message;
+  // A rewrite that only opens the way for others. The pipeline undoes those if no other follows.
+  bool only_enables = false;
+};
+
+// What the passes share while they work on one module.
+class Context {
+ public:
+  Context(ir::Module& module, const Options& options) : module_(module), options_(options) {}
+
+  ir::Module& module() const { return module_; }
+  const Options& options() const { return options_; }
+  const analysis::ModuleEffects& effects();
+
+  // The functions that work with matrices. Passes leave the others alone.
+  std::deque<FunctionAnalyses>& MatrixFunctions();
+  // For a change beyond one function. Ends the life of all analyses.
+  void InvalidateModule();
+
+  // How many instructions unrolling may still add to the function.
+  std::uint64_t& UnrollBudget(const ir::Function& function) {
+    return unroll_budgets_.try_emplace(function.id(), options_.unroll_limit).first->second;
+  }
+
+  // Starts a run of a pass. What it missed there last time is out of date, and is dropped.
+  void BeginPass(std::string_view name, Id function = 0);
+  void Applied(const Reason& reason, const Instruction* site, const Instruction* other = nullptr);
+  void Missed(const Reason& reason, const Instruction* site, const Instruction* blocker = nullptr);
+  void Missed(const analysis::Conflict& conflict, const Instruction& site);
+  // For a remark with figures or names of its own.
+  void Missed(const Reason& reason, const std::string& detail, const Instruction* site);
+
+  // How many rewrites were more than enabling ones.
+  std::uint32_t improvements() const { return improvements_; }
+  // Moves the remarks and rewrite counts to `result`. If the module is `discarded`, what was
+  // applied to it is left out.
+  void Report(Result& result, bool discarded);
+
+ private:
+  Remark MakeRemark(Remark::Kind kind, const Reason& reason, const Instruction* site,
+                    const Instruction* other);
+  Site SiteOf(const Instruction& instruction);
+
+  ir::Module& module_;
+  const Options& options_;
+  std::optional<analysis::ModuleEffects> effects_;
+  std::optional<std::deque<FunctionAnalyses>> matrix_functions_;
+  std::optional<std::unordered_map<Id, const Instruction*>> names_;
+  std::map<Id, std::uint64_t> unroll_budgets_;
+
+  using PassRun = std::pair<Id, std::string_view>;
+  PassRun running_;
+  std::vector<Remark> applied_;
+  std::map<PassRun, std::vector<Remark>> missed_;
+  std::map<std::pair<std::string_view, std::string_view>, std::uint32_t> rewrites_;
+  std::uint32_t improvements_ = 0;
+};
+
+}  // namespace coopt::passes

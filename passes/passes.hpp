@@ -1,0 +1,27 @@
+// Every pass returns whether it changed anything. One that works on a function leaves it committed
+// and in the form of ir::OrderBlocks; its caller drops the function's analyses.
+#pragma once
+
+#include "passes/context.hpp"
+
+namespace coopt::passes {
+
+// A specialization value that its constant cannot hold, or that makes the module meaningless.
+struct BadSpecialization : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+bool Specialize(Context& context);
+bool Promote(Context& context, FunctionAnalyses& analyses);
+bool NumberLoads(Context& context, FunctionAnalyses& analyses);
+bool Unroll(Context& context, FunctionAnalyses& analyses);
+bool CleanUp(Context& context, FunctionAnalyses& analyses);
+
+// Steps of CleanUp that other passes use too. They keep the analyses up to date.
+bool FoldValues(FunctionAnalyses& analyses);
+bool FoldBranches(FunctionAnalyses& analyses);
+
+// Drops the constants and types that passes added, from `first_id` on, and no longer use.
+void RemoveUnusedConstants(ir::Module& module, Id first_id);
+
+}  // namespace coopt::passes

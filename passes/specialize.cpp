@@ -1,0 +1,169 @@
+// Fixes the specialization constants that the user gave, and folds the constant expressions and
+// merges the types that follow from them. All other constants stay overridable.
+
+#include "passes/passes.hpp"
+#include "src/ir/constants.hpp"
+#include "src/ir/edit.hpp"
+#include "src/ir/number_text.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kFixed{"constant-fixed", "fixed this specialization constant"};
+constexpr Reason kUnknownId{"unknown-spec-id", "the module has no specialization constant with id"};
+
+bool IsFixedConstant(const Instruction& instruction) {
+  return instruction.opcode >= Op::OpConstantTrue && instruction.opcode <= Op::OpConstantNull;
+}
+
+// Aggregates and pointers may be declared twice, and their decorations may differ.
+bool MustBeUnique(const Instruction& type) {
+  return type.Is(Op::OpTypeCooperativeMatrixKHR) || type.Is(Op::OpTypeCooperativeMatrixNV) ||
+         type.Is(Op::OpTypeTensorLayoutNV) || type.Is(Op::OpTypeTensorViewNV) ||
+         type.Is(Op::OpTypeCooperativeVectorNV) || type.Is(Op::OpTypeFunction);
+}
+
+class Specializer {
+ public:
+  explicit Specializer(Context& context) : context_(context), module_(context.module()) {}
+
+  bool Run() {
+    if (!FixGivenConstants()) return false;
+    for (Instruction* global : module_.globals) {
+      Update(*global);
+      Fold(*global);
+      CheckSizes(*global);
+      MergeWithEarlier(*global);
+    }
+    std::erase_if(module_.globals, [](const Instruction* global) { return global->removed; });
+    module_.ForgetInterned();
+    UpdateUsers();
+    return true;
+  }
+
+ private:
+  bool FixGivenConstants() {
+    const auto& given = context_.options().specializations;
+    auto unused = given;
+    for (Instruction* annotation : module_.annotations) {
+      if (annotation->removed || !annotation->Is(Op::OpDecorate) ||
+          spv::Decoration{(*annotation)[1]} != spv::Decoration::SpecId) {
+        continue;
+      }
+      const auto value = given.find((*annotation)[2]);
+      if (value == given.end()) continue;
+      Instruction& constant = module_.Def((*annotation)[0]);
+      context_.Applied(kFixed, &constant);
+      SetValue(constant, BitsOf(value->first, value->second, module_.Def(constant.type)));
+      annotation->removed = true;
+      unused.erase(value->first);
+    }
+    for (const auto& [id, value] : unused) context_.Missed(kUnknownId, std::to_string(id), nullptr);
+    return unused.size() != given.size();
+  }
+
+  static std::uint64_t BitsOf(std::uint32_t id, const SpecValue& value, const Instruction& type) {
+    const auto* text = std::get_if<std::string>(&value);
+    const std::optional<std::uint64_t> bits =
+        text != nullptr ? ir::ParseNumber(*text, type) : ir::FitBits(std::get<0>(value), type);
+    if (bits) return *bits;
+    throw BadSpecialization("specialization constant " + std::to_string(id) + " is " +
+                            ir::DescribeScalar(type) + ", which cannot hold '" +
+                            (text != nullptr ? *text : std::to_string(std::get<0>(value))) + "'");
+  }
+
+  void SetValue(Instruction& constant, std::uint64_t bits) {
+    const Instruction& type = module_.Def(constant.type);
+    if (type.Is(Op::OpTypeBool)) {
+      ir::Rewrite(module_, constant, bits != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, {});
+    } else {
+      constant.opcode = Op::OpConstant;
+      module_.SetOperands(constant, ir::EncodeNumber(type, bits));
+    }
+  }
+
+  void Update(Instruction& instruction) {
+    if (instruction.type != 0) instruction.type = ir::Resolve(module_, instruction.type);
+    ir::ResolveOperands(module_, instruction);
+  }
+
+  void Fold(Instruction& global) {
+    const auto is_fixed = [&](const ir::Operand& part) {
+      return IsFixedConstant(module_.Def(part.word));
+    };
+    if (global.Is(Op::OpSpecConstantComposite) && std::ranges::all_of(global.operands, is_fixed)) {
+      global.opcode = Op::OpConstantComposite;
+    }
+    if (!global.Is(Op::OpSpecConstantOp)) return;
+
+    std::optional<std::uint64_t> value =
+        ir::EvaluateWith(module_, global, [&](Id id) { return ir::ConstantValue(module_, id); });
+    const auto [opcode, operands] = ir::OperationOf(global);
+    if (opcode == Op::OpCompositeExtract && operands.size() == 2) {
+      const Instruction& whole = module_.Def(operands[0].word);
+      if ((whole.Is(Op::OpConstantComposite) || whole.Is(Op::OpSpecConstantComposite)) &&
+          !ir::IsMatrix(module_.Def(whole.type))) {
+        value = ir::ConstantValue(module_, whole[operands[1].word]);
+      }
+    }
+    if (value) SetValue(global, *value);
+  }
+
+  void CheckSizes(const Instruction& type) const {
+    const auto is_empty = [&](std::size_t operand) {
+      const auto size = ir::ConstantValue(module_, type[operand]);
+      const Instruction& size_type = module_.TypeOf(type[operand]);
+      return size && (*size == 0 || (size_type[1] != 0 && ir::SignExtend(*size, size_type[0]) < 0));
+    };
+    if ((type.Is(Op::OpTypeArray) && is_empty(1)) ||
+        (ir::IsMatrix(type) && (is_empty(ir::kRows) || is_empty(ir::kColumns)))) {
+      throw BadSpecialization("with these specialization constants, the " +
+                              std::string(ir::IsMatrix(type) ? "matrix" : "array") + " type %" +
+                              std::to_string(type.result) + " has no elements");
+    }
+  }
+
+  // Two matrix types whose sizes became equal are one type, and must be declared once.
+  void MergeWithEarlier(Instruction& global) {
+    const bool is_scalar = global.Is(Op::OpConstant) || global.Is(Op::OpConstantTrue) ||
+                           global.Is(Op::OpConstantFalse);
+    const bool is_decorated = std::ranges::any_of(
+        module_.Decorations(global.result), [](const Instruction* each) { return !each->removed; });
+    if (!MustBeUnique(global) && (!is_scalar || is_decorated)) return;
+    std::vector<std::uint32_t> key = {static_cast<std::uint32_t>(global.opcode), global.type};
+    for (const ir::Operand& operand : global.operands) key.push_back(operand.word);
+    const auto [first, is_new] = earlier_.try_emplace(std::move(key), global.result);
+    if (!is_new) ir::Replace(global, first->second);
+  }
+
+  void UpdateUsers() {
+    for (Instruction* instruction : module_.preamble) {
+      if (instruction->Is(Op::OpExecutionModeId)) Update(*instruction);
+    }
+    for (Instruction* annotation : module_.annotations) {
+      for (ir::Operand& operand : annotation->operands.subspan(1)) {
+        if (operand.is_id) operand.word = ir::Resolve(module_, operand.word);
+      }
+    }
+    // Debug information may refer ahead, so the globals need a second look.
+    for (Instruction* instruction : module_.globals) Update(*instruction);
+    for (Instruction* instruction : module_.epilogue) Update(*instruction);
+    for (const ir::Function& function : module_.functions) {
+      for (Instruction* instruction : function.prologue) Update(*instruction);
+      for (const Block* block : function.blocks) {
+        for (Instruction* instruction : block->instructions) Update(*instruction);
+      }
+    }
+  }
+
+  Context& context_;
+  ir::Module& module_;
+  std::map<std::vector<std::uint32_t>, Id> earlier_;
+};
+
+}  // namespace
+
+bool Specialize(Context& context) { return Specializer(context).Run(); }
+
+}  // namespace coopt::passes

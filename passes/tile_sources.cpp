@@ -1,0 +1,65 @@
+#include "passes/tile_sources.hpp"
+
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kOperandsDiffer{"memory-operands-differ",
+                                 "the two accesses have different memory operands or scopes"};
+constexpr Reason kObjectDiffers{
+    "clipped-elements-differ",
+    "the two tensor loads fill clipped elements from different matrices"};
+constexpr Reason kTensorStore{"tensor-store",
+                              "a tensor store may clip or discard what it is given"};
+constexpr Reason kLinesOverlap{
+    "lines-may-overlap",
+    "the stride may be shorter than a line, so the store may overwrite part of itself; make the "
+    "stride a constant, or fix it with --spec"};
+constexpr Reason kMayBeOutOfBounds{
+    "may-be-out-of-bounds",
+    "robust buffer access may discard the store and make the load give zeros; if it never does, "
+    "pass --assume-in-bounds"};
+constexpr Reason kMakesVisible{
+    "makes-memory-visible",
+    "other loads of this memory lack MakePointerVisible, and may count on this one"};
+
+}  // namespace
+
+bool HaveSameMemoryOperands(FunctionAnalyses& analyses, const Access& a, const Access& b) {
+  return a.flags == b.flags &&
+         (a.scope == b.scope || analyses.values().Of(a.scope) == analyses.values().Of(b.scope));
+}
+
+const Reason* WhyStoreIsNotReadBack(const Context& context, FunctionAnalyses& analyses,
+                                    const Access& access) {
+  if (access.form == Access::Form::kTensor) return &kTensorStore;
+  if (!analyses.footprints().HasSeparateLines(access)) return &kLinesOverlap;
+  // Robustness does not cover shared memory or physical pointers.
+  const bool may_be_robust =
+      ir::StorageOf(analyses.module().TypeOf(access.pointer)) != spv::StorageClass::Workgroup &&
+      ir::StorageOf(analyses.module().TypeOf(access.pointer)) !=
+          spv::StorageClass::PhysicalStorageBuffer;
+  return may_be_robust && !context.options().assume_in_bounds ? &kMayBeOutOfBounds : nullptr;
+}
+
+const Reason* WhyNotSource(const Context& context, FunctionAnalyses& analyses, const Access& source,
+                           const Access& load) {
+  if (source.is_store) {
+    if (const Reason* reason = WhyStoreIsNotReadBack(context, analyses, source)) return reason;
+    return load.is_volatile() || analyses.effects().CanDrop(load) ? nullptr : &kMakesVisible;
+  }
+  if (!HaveSameMemoryOperands(analyses, source, load)) return &kOperandsDiffer;
+  if (load.form == Access::Form::kTensor) {
+    // Loading over the first load's result changes nothing, and that is how GLSL spells a reload.
+    analysis::ValueNumbering& values = analyses.values();
+    const analysis::Number object = values.Of((*load.instruction)[analysis::kTensorObjectOperand]);
+    if (object != values.Of((*source.instruction)[analysis::kTensorObjectOperand]) &&
+        object != values.Of(source.value)) {
+      return &kObjectDiffers;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace coopt::passes

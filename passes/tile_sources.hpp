@@ -1,0 +1,19 @@
+// When an earlier load or store can stand in for a load, given that memory did not change.
+#pragma once
+
+#include "passes/context.hpp"
+
+namespace coopt::passes {
+
+// What keeps `source`, an access to the same place, from supplying the value of `load`, or null.
+const Reason* WhyNotSource(const Context& context, FunctionAnalyses& analyses, const Access& source,
+                           const Access& load);
+
+// The same for any store to the place of `access`.
+const Reason* WhyStoreIsNotReadBack(const Context& context, FunctionAnalyses& analyses,
+                                    const Access& access);
+
+// Whether two loads, or two stores, take the same part in the memory model.
+bool HaveSameMemoryOperands(FunctionAnalyses& analyses, const Access& a, const Access& b);
+
+}  // namespace coopt::passes

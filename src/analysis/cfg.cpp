@@ -1,0 +1,169 @@
+#include "src/analysis/cfg.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace coopt::analysis {
+namespace {
+
+[[noreturn]] void ThrowUnstructured() {
+  throw ir::MalformedModule("a function's control flow is not structured");
+}
+
+}  // namespace
+
+Cfg::Cfg(const ir::Module& module, const ir::Function& function)
+    : blocks_(function.blocks), nodes_(blocks_.size()) {
+  std::size_t count = 0;
+  for (const Block* block : blocks_) count += block->instructions.size();
+  instructions_.reserve(count);
+  for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
+    blocks_[index]->index = index;
+    for (Instruction* instruction : blocks_[index]->instructions) {
+      instruction->block = blocks_[index];
+      instruction->position = static_cast<std::uint32_t>(instructions_.size());
+      instructions_.push_back(instruction);
+    }
+  }
+  FindEdges(module);
+  FindConstructs(module);
+  FindDominators();
+  FindBackEdges();
+}
+
+void Cfg::FindEdges(const ir::Module& module) {
+  predecessors_.starts.assign(blocks_.size() + 1, 0);
+  successors_.starts.reserve(blocks_.size() + 1);
+  successors_.starts.push_back(0);
+  std::vector<const Block*> last_source(blocks_.size());
+  for (const Block* block : blocks_) {
+    ir::ForEachTarget(block->terminator(), [&](Id label) {
+      Block& target = module.BlockOf(label);
+      if (last_source[target.index] == block) return;
+      last_source[target.index] = block;
+      successors_.blocks.push_back(&target);
+      ++predecessors_.starts[target.index + 1];
+    });
+    successors_.starts.push_back(static_cast<std::uint32_t>(successors_.blocks.size()));
+  }
+  std::partial_sum(predecessors_.starts.begin(), predecessors_.starts.end(),
+                   predecessors_.starts.begin());
+  predecessors_.blocks.resize(successors_.blocks.size());
+  std::vector<std::uint32_t> next = predecessors_.starts;
+  for (Block* block : blocks_) {
+    for (const Block* target : Successors(*block)) {
+      predecessors_.blocks[next[target->index]++] = block;
+    }
+  }
+}
+
+void Cfg::FindConstructs(const ir::Module& module) {
+  const Construct* current = nullptr;
+  for (Block* block : blocks_) {
+    while (current != nullptr && current->merge == block) current = current->parent;
+    if (const Instruction* merge = block->merge()) {
+      Construct& construct = constructs_.emplace_back();
+      construct.index = static_cast<std::uint32_t>(constructs_.size() - 1);
+      construct.header = block;
+      construct.merge = &module.BlockOf((*merge)[0]);
+      if (construct.merge->index <= block->index ||
+          (current != nullptr && construct.merge->index >= current->merge->index)) {
+        ThrowUnstructured();
+      }
+      construct.span = {SpanOf(*block).begin, SpanOf(*construct.merge).begin};
+      construct.parent = current;
+      if (current != nullptr)
+        construct.outer_loop = current->is_loop() ? current : current->outer_loop;
+      if (merge->Is(Op::OpLoopMerge)) construct.continue_target = &module.BlockOf((*merge)[1]);
+      nodes_[construct.merge->index].merged = current = &construct;
+    }
+    nodes_[block->index].construct = current;
+  }
+
+  const auto mark = [&](const Construct& escaped) { constructs_[escaped.index].escapes = true; };
+  for (const Block* block : blocks_) {
+    for (const Block* target : Successors(*block)) ForEachEscaped(*block, target, mark);
+    if (Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable)) {
+      ForEachEscaped(*block, nullptr, mark);
+    }
+  }
+}
+
+// Cooper, Harvey and Kennedy's algorithm. One round is enough, as structured code is reducible.
+void Cfg::FindDominators() {
+  nodes_[0].reachable = true;
+  for (const Block* block : blocks().subspan(1)) {
+    Block* dominator = nullptr;
+    for (Block* other : Predecessors(*block)) {
+      if (other->index >= block->index || !IsReachable(*other)) continue;
+      if (dominator == nullptr) dominator = other;
+      while (dominator != other) {
+        Block*& later = dominator->index > other->index ? dominator : other;
+        later = Dominator(*later);
+      }
+    }
+    Node& node = nodes_[block->index];
+    node.reachable = dominator != nullptr;
+    const Construct* owner = node.merged != nullptr ? node.merged : node.construct;
+    if (!node.reachable && owner == nullptr) ThrowUnstructured();
+    node.dominator = node.reachable ? dominator : owner->header;
+  }
+
+  for (std::size_t i = nodes_.size() - 1; i > 0; --i) {
+    nodes_[nodes_[i].dominator->index].subtree_size += nodes_[i].subtree_size;
+  }
+  preorder_.resize(blocks_.size(), blocks_.front());
+  std::vector<std::uint32_t> next_child(nodes_.size(), 1);
+  for (std::size_t i = 1; i < nodes_.size(); ++i) {
+    std::uint32_t& next = next_child[nodes_[i].dominator->index];
+    nodes_[i].preorder = next;
+    next_child[i] = next + 1;
+    next += nodes_[i].subtree_size;
+    preorder_[nodes_[i].preorder] = blocks_[i];
+  }
+}
+
+void Cfg::FindBackEdges() {
+  for (const Block* block : blocks_) {
+    const Loop* headed = HeadedBy(*block);
+    std::size_t entries = 0;
+    for (Block* from : Predecessors(*block)) {
+      const bool is_back_edge = from->index >= block->index;
+      if (headed == nullptr) {
+        if (is_back_edge) ThrowUnstructured();
+        continue;
+      }
+      Loop& loop = constructs_[headed->index];
+      if (!is_back_edge) {
+        loop.entry = ++entries == 1 ? from : nullptr;
+      } else if (loop.latch == nullptr && loop.Contains(*from)) {
+        loop.latch = from;
+      } else {
+        ThrowUnstructured();
+      }
+    }
+    if (headed == nullptr) continue;
+    if (headed->latch == nullptr) ThrowUnstructured();
+    if (IsReachable(*headed->latch)) loops_.push_back(headed);
+  }
+}
+
+const Loop* Cfg::LoopOf(const Block& block) const {
+  const Construct* construct = ConstructOf(block);
+  return construct == nullptr || construct->is_loop() ? construct : construct->outer_loop;
+}
+
+const Loop* Cfg::HeadedBy(const Block& block) const {
+  const Construct* construct = ConstructOf(block);
+  return construct != nullptr && construct->header == &block && construct->is_loop() ? construct
+                                                                                     : nullptr;
+}
+
+bool Cfg::IsInContinueConstruct(const Block& block) const {
+  for (const Loop* loop = LoopOf(block); loop != nullptr; loop = loop->outer_loop) {
+    if (block.index >= loop->continue_target->index) return true;
+  }
+  return false;
+}
+
+}  // namespace coopt::analysis

@@ -1,0 +1,391 @@
+#include "src/analysis/effects.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::analysis {
+namespace {
+
+using ir::Id;
+using ir::Instruction;
+using ir::Op;
+using spv::Decoration;
+using spv::StorageClass;
+
+constexpr Root kAnyBuffer{Space::kBuffer};
+constexpr Root kAnyLocal{Space::kFunction};
+
+Space SpaceOf(StorageClass storage) {
+  switch (storage) {
+    case StorageClass::Input:
+    case StorageClass::PushConstant:
+    case StorageClass::UniformConstant:
+      return Space::kConstant;
+    case StorageClass::Function:
+      return Space::kFunction;
+    case StorageClass::Private:
+      return Space::kPrivate;
+    case StorageClass::Workgroup:
+      return Space::kWorkgroup;
+    case StorageClass::Uniform:
+    case StorageClass::StorageBuffer:
+    case StorageClass::PhysicalStorageBuffer:
+    case StorageClass::Image:
+      return Space::kBuffer;
+    default:
+      return Space::kOther;
+  }
+}
+
+bool IsVariable(const Instruction& instruction) {
+  return instruction.Is(Op::OpVariable) || instruction.Is(Op::OpUntypedVariableKHR);
+}
+
+// Whether the variable holds a struct with this decoration, or an array of them.
+bool HoldsBlock(const ir::Module& module, const Instruction& variable, Decoration decoration) {
+  const bool untyped = variable.Is(Op::OpUntypedVariableKHR);
+  if (untyped && variable.operands.size() < 2) return false;
+  const Instruction* type = &module.Def(untyped ? variable[1] : module.Def(variable.type)[1]);
+  if (type->Is(Op::OpTypeArray) || type->Is(Op::OpTypeRuntimeArray)) type = &module.Def((*type)[0]);
+  return module.FindDecoration(type->result, decoration) != nullptr;
+}
+
+void SortUnique(std::vector<Root>& roots) {
+  std::ranges::sort(roots);
+  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+}
+
+void Merge(const Effects& from, Effects& into) {
+  into.reads.insert(into.reads.end(), from.reads.begin(), from.reads.end());
+  into.writes.insert(into.writes.end(), from.writes.begin(), from.writes.end());
+  into.barrier = std::max(into.barrier, from.barrier);
+  into.fence |= from.fence;
+  into.pinned |= from.pinned;
+  into.publishes |= from.publishes;
+}
+
+bool AnyAliases(const std::vector<Root>& roots, Root root) {
+  return std::ranges::any_of(roots, [&](Root other) { return root.MayAlias(other); });
+}
+
+template <typename Visit>
+void ForEachInstruction(const ir::Function& function, Visit visit) {
+  for (const ir::Block* block : function.blocks) {
+    for (Instruction* instruction : block->instructions) visit(*instruction);
+  }
+}
+
+}  // namespace
+
+bool Effects::MayRead(Root root) const { return AnyAliases(reads, root); }
+bool Effects::MayWrite(Root root) const { return AnyAliases(writes, root); }
+
+void Effects::Clear() {
+  reads.clear();
+  writes.clear();
+  barrier = Scope::kInvocation;
+  fence = pinned = publishes = false;
+}
+
+Scope ScopeOf(const ir::Module& module, Id id) {
+  const auto value = ir::ConstantValue(module, id);
+  if (value == static_cast<unsigned>(spv::Scope::Invocation)) return Scope::kInvocation;
+  return value == static_cast<unsigned>(spv::Scope::Subgroup) ? Scope::kSubgroup
+                                                              : Scope::kWorkgroup;
+}
+
+std::vector<Id> CalleesOf(const ir::Module& module, const Instruction& instruction) {
+  if (instruction.Is(Op::OpFunctionCall)) return {instruction[0]};
+  std::vector<Id> callees;
+  if (instruction.Is(Op::OpCooperativeMatrixLoadTensorNV) ||
+      BehaviorOf(module, instruction) == Behavior::kCallback) {
+    for (const ir::Operand& operand : instruction.operands) {
+      if (operand.is_id && module.Def(operand.word).Is(Op::OpFunction)) {
+        callees.push_back(operand.word);
+      }
+    }
+  }
+  return callees;
+}
+
+std::vector<const ir::Function*> BottomUpOrder(const ir::Module& module) {
+  struct Step {
+    const ir::Function* function;
+    bool finish;
+  };
+  std::unordered_map<Id, const ir::Function*> unvisited;
+  std::vector<Step> pending;
+  for (const ir::Function& function : module.functions) {
+    unvisited[function.id()] = &function;
+    pending.push_back({&function, false});
+  }
+  std::vector<const ir::Function*> order;
+  while (!pending.empty()) {
+    const Step step = pending.back();
+    pending.pop_back();
+    if (step.finish) order.push_back(step.function);
+    if (unvisited.erase(step.function->id()) == 0) continue;
+    pending.push_back({step.function, true});
+    ForEachInstruction(*step.function, [&](const Instruction& instruction) {
+      for (const Id callee : CalleesOf(module, instruction)) {
+        const auto found = unvisited.find(callee);
+        if (found != unvisited.end()) pending.push_back({found->second, false});
+      }
+    });
+  }
+  return order;
+}
+
+ModuleEffects::ModuleEffects(const ir::Module& module, bool bindings_alias) : module_(module) {
+  unknown_.reads = unknown_.writes = {kAnyLocal, Root{Space::kPrivate}, Root{Space::kOther},
+                                      Root{Space::kWorkgroup}, kAnyBuffer};
+  unknown_.barrier = Scope::kWorkgroup;
+  unknown_.fence = unknown_.pinned = true;
+  FindVariables(bindings_alias);
+  SummarizeFunctions();
+}
+
+void ModuleEffects::FindVariables(bool bindings_alias) {
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<const Instruction*>> bindings;
+  Id first_workgroup_block = 0;
+  for (const Instruction* variable : module_.globals) {
+    if (!IsVariable(*variable)) continue;
+    const Id id = variable->result;
+    Variable& entry = variables_[id] = {{SpaceOf(StorageClass{(*variable)[0]}), id}, id};
+    const Instruction* set = module_.FindDecoration(id, Decoration::DescriptorSet);
+    const Instruction* binding = module_.FindDecoration(id, Decoration::Binding);
+    if (entry.root.space == Space::kBuffer && set != nullptr && binding != nullptr) {
+      bindings[{(*set)[2], (*binding)[2]}].push_back(variable);
+    } else if (entry.root.space == Space::kWorkgroup &&
+               HoldsBlock(module_, *variable, Decoration::Block)) {
+      if (first_workgroup_block == 0) first_workgroup_block = id;
+      entry.root.group = first_workgroup_block;
+      // Beside untyped pointers, only Aliased blocks are sure to start at the same address.
+      if (module_.FindDecoration(id, Decoration::Aliased) != nullptr &&
+          module_.FindDecoration(first_workgroup_block, Decoration::Aliased) != nullptr) {
+        entry.base = first_workgroup_block;
+      }
+    } else if (entry.root.space == Space::kBuffer || entry.root.space == Space::kOther ||
+               module_.FindDecoration(id, Decoration::Aliased) != nullptr) {
+      entry.root.group = Root::kAnywhere;
+    }
+  }
+
+  Id unrestricted_group = 0;
+  for (const auto& [binding, views] : bindings) {
+    const auto decorated = [&](Decoration decoration) {
+      return [this, decoration](const Instruction* view) {
+        return module_.FindDecoration(view->result, decoration) != nullptr;
+      };
+    };
+    const auto is_uniform_block = [&](const Instruction* view) {
+      return StorageClass{(*view)[0]} == StorageClass::Uniform &&
+             !HoldsBlock(module_, *view, Decoration::BufferBlock);
+    };
+    const Id base = views.front()->result;
+    Root root{Space::kBuffer, base};
+    if (std::ranges::any_of(views, decorated(Decoration::Aliased))) {
+      root.group = Root::kAnywhere;
+    } else if (bindings_alias && !std::ranges::all_of(views, decorated(Decoration::Restrict))) {
+      if (unrestricted_group == 0) unrestricted_group = base;
+      root.group = unrestricted_group;
+    } else if (std::ranges::all_of(views, is_uniform_block)) {
+      root.space = Space::kConstant;
+    }
+    for (const Instruction* view : views) variables_[view->result] = {root, base};
+  }
+}
+
+Root ModuleEffects::RootOf(Id pointer) const {
+  const Instruction& origin = OriginOf(module_, pointer);
+  if (origin.block == nullptr) {
+    const auto global = variables_.find(origin.result);
+    if (global != variables_.end()) return global->second.root;
+  } else if (IsVariable(origin)) {
+    return {Space::kFunction, origin.result};
+  }
+  return {SpaceOf(ir::StorageOf(module_.Def(origin.type)))};
+}
+
+Root ModuleEffects::RootOf(const Access& access) const {
+  const Root root = RootOf(access.pointer);
+  // Only a NonPrivatePointer read of a uniform buffer can see writes made during the dispatch.
+  const bool may_see_writes =
+      root.space == Space::kConstant && access.Has(spv::MemoryAccessMask::NonPrivatePointer);
+  return may_see_writes ? kAnyBuffer : root;
+}
+
+Id ModuleEffects::BaseOf(const Instruction& variable) const {
+  const auto global = variables_.find(variable.result);
+  return global == variables_.end() ? variable.result : global->second.base;
+}
+
+void ModuleEffects::SummarizeFunctions() {
+  for (const ir::Function& function : module_.functions) {
+    ForEachInstruction(function, [&](Instruction& instruction) {
+      const Behavior behavior = BehaviorOf(module_, instruction);
+      const auto access = ViewAccess(module_, instruction);
+      can_poll_ |= behavior == Behavior::kAtomic || (access && access->is_volatile());
+      if (behavior == Behavior::kUnknown) Merge(unknown_, plain_reads_);
+      if (behavior == Behavior::kCopy) plain_reads_.reads.push_back(RootOf(instruction[1]));
+      if (behavior != Behavior::kLoad || access->Has(spv::MemoryAccessMask::MakePointerVisible)) {
+        return;
+      }
+      if (const Root root = RootOf(*access); root.is_shared()) plain_reads_.reads.push_back(root);
+    });
+  }
+  SortUnique(plain_reads_.reads);
+  for (const ir::Function* function : BottomUpOrder(module_)) Summarize(*function);
+  SortUnique(whole_module_.reads);
+  SortUnique(whole_module_.writes);
+}
+
+void ModuleEffects::Summarize(const ir::Function& function) {
+  Effects summary = function.blocks.empty() ? unknown_ : Effects();
+  ForEachInstruction(function, [&](Instruction& instruction) { Collect(instruction, summary); });
+  for (std::vector<Root>* roots : {&summary.reads, &summary.writes}) {
+    std::erase_if(*roots, [](Root root) {
+      return root.space == Space::kConstant ||
+             (root.space == Space::kFunction && root != kAnyLocal);
+    });
+    SortUnique(*roots);
+  }
+  Merge(summary, whole_module_);
+  summaries_[function.id()] = std::move(summary);
+}
+
+const Effects& ModuleEffects::Summary(Id function) const {
+  const auto found = summaries_.find(function);
+  return found == summaries_.end() ? unknown_ : found->second;
+}
+
+Effects ModuleEffects::Of(Instruction& instruction) const {
+  Effects effects;
+  Collect(instruction, effects);
+  return effects;
+}
+
+void ModuleEffects::Collect(Instruction& instruction, Effects& effects) const {
+  switch (BehaviorOf(module_, instruction)) {
+    case Behavior::kPure:
+    case Behavior::kValue:
+    case Behavior::kControl:
+    case Behavior::kDebug:
+      break;
+    case Behavior::kTangled:
+    case Behavior::kMessage:
+      effects.pinned = true;
+      break;
+    case Behavior::kLoad:
+    case Behavior::kStore: {
+      const Access access = *ViewAccess(module_, instruction);
+      (access.is_store ? effects.writes : effects.reads).push_back(RootOf(access));
+      effects.pinned |= access.is_volatile();
+      effects.publishes |= !access.is_store && !CanDrop(access);
+      if (access.form == Access::Form::kTensor) CollectCallbacks(instruction, effects);
+      break;
+    }
+    case Behavior::kCopy:
+      effects.writes.push_back(RootOf(instruction[0]));
+      effects.reads.push_back(RootOf(instruction[1]));
+      break;
+    case Behavior::kAtomic:
+      CollectAtomic(instruction, effects);
+      break;
+    case Behavior::kImageRead:
+      effects.reads.push_back(kAnyBuffer);
+      effects.pinned = true;
+      break;
+    case Behavior::kImageWrite:
+      effects.writes.push_back(kAnyBuffer);
+      break;
+    case Behavior::kControlBarrier:
+      CollectBarrier(instruction, effects);
+      break;
+    case Behavior::kMemoryBarrier:
+      effects.fence = true;
+      break;
+    case Behavior::kCall:
+      CollectCall(instruction, instruction[0], effects);
+      break;
+    case Behavior::kCallback:
+      CollectCallbacks(instruction, effects);
+      break;
+    case Behavior::kUnknown:
+      Merge(unknown_, effects);
+      break;
+  }
+}
+
+// What a callee does to Function memory, it does to the variables that it is handed.
+void ModuleEffects::CollectCall(const Instruction& call, Id callee, Effects& effects) const {
+  const auto add = [&](const std::vector<Root>& from, std::vector<Root>& into) {
+    for (const Root root : from) {
+      if (root != kAnyLocal) {
+        into.push_back(root);
+        continue;
+      }
+      for (const ir::Operand& argument : call.operands) {
+        if (!argument.is_id || argument.word == callee) continue;
+        const Instruction& type = module_.TypeOf(argument.word);
+        if (ir::IsPointer(type) && ir::StorageOf(type) == StorageClass::Function) {
+          into.push_back(RootOf(argument.word));
+        }
+      }
+    }
+  };
+  const Effects& summary = Summary(callee);
+  add(summary.reads, effects.reads);
+  add(summary.writes, effects.writes);
+  Merge({.barrier = summary.barrier,
+         .fence = summary.fence,
+         .pinned = summary.pinned,
+         .publishes = summary.publishes},
+        effects);
+}
+
+void ModuleEffects::CollectCallbacks(const Instruction& instruction, Effects& effects) const {
+  for (const Id callee : CalleesOf(module_, instruction)) CollectCall(instruction, callee, effects);
+}
+
+void ModuleEffects::CollectAtomic(const Instruction& atomic, Effects& effects) const {
+  using Semantics = spv::MemorySemanticsMask;
+  constexpr auto kOrdering =
+      static_cast<unsigned>(Semantics::Acquire | Semantics::Release | Semantics::AcquireRelease |
+                            Semantics::SequentiallyConsistent);
+  const Root root = RootOf(atomic[0]);
+  effects.reads.push_back(root);
+  if (!atomic.Is(Op::OpAtomicLoad)) effects.writes.push_back(root);
+  effects.pinned = true;
+  // A compare-exchange's second semantics are no stronger than its first.
+  effects.fence |= (ir::ConstantValue(module_, atomic[2]).value_or(kOrdering) & kOrdering) != 0;
+}
+
+void ModuleEffects::CollectBarrier(const Instruction& barrier, Effects& effects) const {
+  const Scope execution = ScopeOf(module_, barrier[0]);
+  effects.barrier = std::max({effects.barrier, execution, Scope::kSubgroup});
+  // Beside an atomic, a barrier whose memory scope is wider than those who meet at it can
+  // synchronize with outsiders, just as a stand-alone memory barrier can.
+  const bool orders_only_those_who_meet = ScopeOf(module_, barrier[1]) < execution ||
+                                          ir::ConstantValue(module_, barrier[1]).value_or(~0U) ==
+                                              ir::ConstantValue(module_, barrier[0]);
+  effects.fence |= can_poll_ && !orders_only_those_who_meet;
+}
+
+bool ModuleEffects::ReadsFixedMemory(const Access& load) const {
+  const Root root = RootOf(load);
+  return root.space == Space::kConstant ||
+         (root.space != Space::kFunction && root.space != Space::kOther &&
+          !load.Has(spv::MemoryAccessMask::NonPrivatePointer) && !whole_module_.MayWrite(root));
+}
+
+bool ModuleEffects::CanDrop(const Access& load) const {
+  if (load.is_volatile()) return false;
+  return !load.Has(spv::MemoryAccessMask::MakePointerVisible) ||
+         !plain_reads_.MayRead(RootOf(load));
+}
+
+}  // namespace coopt::analysis

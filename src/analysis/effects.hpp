@@ -1,0 +1,117 @@
+// Which memory an instruction may touch, by root: the declaration that its pointer derives from.
+//
+//   %a = OpVariable StorageBuffer   ; binding 0      %a and %b are one root.
+//   %b = OpVariable StorageBuffer   ; binding 0      %c is another, which aliases neither.
+//   %c = OpVariable StorageBuffer   ; binding 1      A physical pointer may alias all three.
+#pragma once
+
+#include <compare>
+
+#include "src/analysis/opcodes.hpp"
+
+namespace coopt::analysis {
+
+// Memory in different spaces never overlaps.
+enum class Space : std::uint8_t { kConstant, kFunction, kPrivate, kOther, kWorkgroup, kBuffer };
+
+// The bit by which a barrier's memory semantics name a shared space.
+constexpr std::uint32_t SemanticsFor(Space space) {
+  return static_cast<std::uint32_t>(space == Space::kWorkgroup
+                                        ? spv::MemorySemanticsMask::WorkgroupMemory
+                                        : spv::MemorySemanticsMask::UniformMemory);
+}
+
+struct Root {
+  static constexpr ir::Id kAnywhere = 0;
+
+  Space space = Space::kConstant;
+  ir::Id group = kAnywhere;  // The first of the variables that may be the same memory.
+
+  auto operator<=>(const Root&) const = default;
+  bool MayAlias(Root other) const {
+    return space == other.space &&
+           (group == other.group || group == kAnywhere || other.group == kAnywhere);
+  }
+  // Whether other invocations can see it.
+  bool is_shared() const { return space >= Space::kOther; }
+};
+
+// A set of invocations, by its width.
+enum class Scope : std::uint8_t { kInvocation, kSubgroup, kWorkgroup };
+
+struct Effects {
+  std::vector<Root> reads;
+  std::vector<Root> writes;
+  Scope barrier = Scope::kInvocation;  // The widest control barrier.
+  // May synchronize with code that is not on its own path: a non-relaxed atomic or the like.
+  bool fence = false;
+  // Must run just as often as it does, whatever memory it touches.
+  bool pinned = false;
+  // Holds a load that others count on to make memory visible: it may move, but not go.
+  bool publishes = false;
+
+  bool MayRead(Root root) const;
+  bool MayWrite(Root root) const;
+  // Whether all that it does is to read and compute.
+  bool only_reads() const {
+    return writes.empty() && barrier == Scope::kInvocation && !fence && !pinned;
+  }
+  void Clear();
+};
+
+// Roots, and the effects of calls. Removing and moving accesses leaves it true, if less sharp.
+class ModuleEffects {
+ public:
+  ModuleEffects(const ir::Module& module, bool bindings_alias);
+
+  Root RootOf(ir::Id pointer) const;
+  Root RootOf(const Access& access) const;
+  // Variables with the same base start at the same address.
+  ir::Id BaseOf(const ir::Instruction& variable) const;
+
+  // Adds what the instruction does, through calls and callbacks too.
+  void Collect(ir::Instruction& instruction, Effects& effects) const;
+  Effects Of(ir::Instruction& instruction) const;
+  // What a function does to memory other than its own variables.
+  const Effects& Summary(ir::Id function) const;
+  const Effects& whole_module() const { return whole_module_; }
+
+  // Whether no other invocation or dispatch can change what this load reads.
+  bool ReadsFixedMemory(const Access& load) const;
+  // Whether the load may go once its value is known. One that makes memory visible must stay if
+  // another load of that memory counts on it.
+  bool CanDrop(const Access& load) const;
+
+ private:
+  struct Variable {
+    Root root;
+    ir::Id base;
+  };
+
+  void FindVariables(bool bindings_alias);
+  void SummarizeFunctions();
+  void Summarize(const ir::Function& function);
+  void CollectCall(const ir::Instruction& call, ir::Id callee, Effects& effects) const;
+  void CollectCallbacks(const ir::Instruction& instruction, Effects& effects) const;
+  void CollectAtomic(const ir::Instruction& atomic, Effects& effects) const;
+  void CollectBarrier(const ir::Instruction& barrier, Effects& effects) const;
+
+  const ir::Module& module_;
+  std::unordered_map<ir::Id, Variable> variables_;
+  std::unordered_map<ir::Id, Effects> summaries_;
+  Effects unknown_;
+  Effects whole_module_;
+  Effects plain_reads_;    // Those without MakePointerVisible.
+  bool can_poll_ = false;  // Has atomics or volatile accesses, with which to wait for others.
+};
+
+// The narrowest of our scopes that covers the scope constant `id`.
+Scope ScopeOf(const ir::Module& module, ir::Id id);
+
+// The functions that an instruction calls, directly or as callbacks.
+std::vector<ir::Id> CalleesOf(const ir::Module& module, const ir::Instruction& instruction);
+
+// Callees before their callers.
+std::vector<const ir::Function*> BottomUpOrder(const ir::Module& module);
+
+}  // namespace coopt::analysis

@@ -1,0 +1,215 @@
+#include "src/analysis/interference.hpp"
+
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::analysis {
+namespace {
+
+using Kind = Conflict::Kind;
+using enum MemoryEvents::Kind;
+
+// Bounds the footprint comparisons of one question.
+constexpr int kMaxComparisons = 512;
+
+bool OrdersMemory(const ir::Module& module, const Instruction& barrier, Space space, Scope scope) {
+  const std::uint32_t wanted =
+      static_cast<unsigned>(spv::MemorySemanticsMask::AcquireRelease) | SemanticsFor(space);
+  return ScopeOf(module, barrier[1]) >= scope &&
+         (ir::ConstantValue(module, barrier[2]).value_or(0) & wanted) == wanted;
+}
+
+}  // namespace
+
+Interference::Interference(const ir::Module& module, const Cfg& cfg, const ModuleEffects& effects,
+                           const MemoryEvents& events, const Uniformity& uniformity, Paths& paths,
+                           Footprints& footprints, bool is_entry_point)
+    : module_(module),
+      cfg_(cfg),
+      effects_(effects),
+      events_(events),
+      uniformity_(uniformity),
+      paths_(paths),
+      footprints_(footprints),
+      is_entry_point_(is_entry_point) {}
+
+MaybeConflict Interference::Between(const Access& source, const Access& load, Point to) {
+  const Point from = Point::After(*source.instruction);
+  // The hull holds more than can run between the two, but it takes no walk and mostly will do.
+  MaybeConflict conflict = Since(source, load, {{paths_.Hull(from, to)}});
+  if (conflict && from.block != to.block) conflict = Since(source, load, paths_.Between(from, to));
+  return conflict;
+}
+
+MaybeConflict Interference::Since(const Access& source, const Access& load, const Region& region) {
+  if (source.is_volatile()) return Conflict{Kind::kVolatile, source.instruction};
+  return Check(load, Point::Before(*source.instruction), source.is_store ? &source : nullptr,
+               region, kAllStable);
+}
+
+MaybeConflict Interference::Throughout(const Access& load, const Loop& loop) {
+  if (loop.entry == nullptr) return Conflict{Kind::kLimit};
+  return Check(load, Point::End(*loop.entry), nullptr, {{loop.span}}, loop.span.begin);
+}
+
+bool Interference::IsUnchangeable(const Access& load) const {
+  const Root root = effects_.RootOf(load);
+  // Nobody outside this module can write its shared memory.
+  return effects_.ReadsFixedMemory(load) ||
+         (root.space == Space::kWorkgroup && !effects_.whole_module().MayWrite(root));
+}
+
+MaybeConflict Interference::Check(const Access& load, Point start, const Access* stored,
+                                  const Region& region, std::uint32_t stable_until) {
+  if (load.is_volatile()) return Conflict{Kind::kVolatile, load.instruction};
+  if (region.truncated) return Conflict{Kind::kLimit};
+  if (load.form == Access::Form::kTensor) {
+    for (const Span span : region.spans) {
+      if (auto conflict = InCallbacks(*load.instruction, span)) return conflict;
+    }
+  }
+  if (IsUnchangeable(load)) return std::nullopt;
+
+  // 1. Nothing on the way writes the tile, or could learn of a write made elsewhere.
+  if (auto conflict = FindOverlap(load, kWrite, Party::kSameSubgroup, region, stable_until)) {
+    return conflict;
+  }
+  if (!effects_.RootOf(load).is_shared()) return std::nullopt;
+  if (load.form == Access::Form::kPlain) {
+    // Each invocation has an address of its own here, so footprints prove nothing.
+    const Instruction* change = events_.FindAnyChange(effects_.RootOf(load), region.spans);
+    return change != nullptr ? MaybeConflict({Kind::kWrite, change}) : std::nullopt;
+  }
+  if (const Instruction* fence = events_.FindFence(region.spans))
+    return Conflict{Kind::kFence, fence};
+  const bool meets_others = MeetsOtherSubgroups(load, region);
+  if (meets_others) {
+    if (auto conflict = FindOverlap(load, kWrite, Party::kOtherSubgroup, region, stable_until)) {
+      return conflict;
+    }
+    if (stored != nullptr && MatrixScope(module_, module_.Def(load.type)) == Scope::kSubgroup &&
+        footprints_.MayOverlap(*stored->instruction, *stored->instruction, Party::kOtherSubgroup,
+                               kAllStable)) {
+      return Conflict{Kind::kOtherSubgroup, stored->instruction};
+    }
+  }
+
+  // 2. No barrier on the way publishes a write that came before the start.
+  if (events_.FindBarrier(Scope::kSubgroup, region.spans) == nullptr) return std::nullopt;
+  MaybeConflict earlier;
+  if (stored == nullptr) earlier = FindUnorderedBefore(load, kWrite, Party::kSameSubgroup, start);
+  if (!earlier && meets_others) {
+    earlier = FindUnorderedBefore(load, kWrite, Party::kOtherSubgroup, start);
+  }
+  if (earlier && earlier->kind != Kind::kLimit) earlier->kind = Kind::kUnsettled;
+  return earlier;
+}
+
+bool Interference::MeetsOtherSubgroups(const Access& access, const Region& region) const {
+  return MatrixScope(module_, module_.Def(access.type)) == Scope::kWorkgroup ||
+         events_.FindBarrier(Scope::kWorkgroup, region.spans) != nullptr;
+}
+
+MaybeConflict Interference::InCallbacks(Instruction& instruction, Span span) const {
+  for (const Id callee : CalleesOf(module_, instruction)) {
+    const Effects& summary = effects_.Summary(callee);
+    if (!summary.only_reads()) return Conflict{Kind::kCallback, &instruction};
+    for (const Root root : summary.reads) {
+      const Instruction* change = effects_.whole_module().MayWrite(root)
+                                      ? events_.FindAnyChange(root, {&span, 1})
+                                      : events_.FindFence({&span, 1});
+      if (change != nullptr) return Conflict{Kind::kCallback, change};
+      // Variables that it is handed are not in the module's summary.
+      if (root.space == Space::kFunction) return Conflict{Kind::kCallback, &instruction};
+    }
+  }
+  return std::nullopt;
+}
+
+MaybeConflict Interference::FindOverlap(const Access& access, MemoryEvents::Kind kind, Party party,
+                                        const Region& region, std::uint32_t stable_until,
+                                        std::span<Instruction* const> ignored) {
+  if (region.truncated) return Conflict{Kind::kLimit};
+  const Root root = effects_.RootOf(access);
+  int comparisons = 0;
+  const Instruction* found = events_.Find(kind, root, region.spans, [&](Instruction& other) {
+    if (std::ranges::binary_search(ignored, other.position, {}, &Instruction::position))
+      return false;
+    // A tensor load's footprint is unknown, which covers what its decode function reads.
+    return !root.is_shared() || ++comparisons > kMaxComparisons ||
+           footprints_.MayOverlap(*access.instruction, other, party, stable_until);
+  });
+  if (found == nullptr) return std::nullopt;
+  if (comparisons > kMaxComparisons) return Conflict{Kind::kLimit};
+  if (party == Party::kOtherSubgroup) return Conflict{Kind::kOtherSubgroup, found};
+  return Conflict{kind == kWrite ? Kind::kWrite : Kind::kRead, found};
+}
+
+MaybeConflict Interference::FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind,
+                                                Party party, Point point) {
+  const auto stops = OrderingBarriers(effects_.RootOf(access).space, party);
+  return FindUnordered(access, kind, party, point, paths_.Before(point, stops));
+}
+
+MaybeConflict Interference::FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind,
+                                               Party party, Point point) {
+  const auto stops = OrderingBarriers(effects_.RootOf(access).space, party);
+  return FindUnordered(access, kind, party, point, paths_.After(point, stops));
+}
+
+MaybeConflict Interference::FindUnordered(const Access& access, MemoryEvents::Kind kind,
+                                          Party party, Point point, const Region& region) {
+  if (const Instruction* fence = events_.FindFence(region.spans))
+    return Conflict{Kind::kFence, fence};
+  if (region.reaches_caller && !is_entry_point_) {
+    const Effects& anywhere = effects_.whole_module();
+    const Root root = effects_.RootOf(access);
+    if (anywhere.fence || (kind == kWrite ? anywhere.MayWrite(root) : anywhere.MayRead(root))) {
+      return Conflict{Kind::kUnsettled};
+    }
+  }
+  // These accesses may belong to other trips of the loops around either of the two.
+  std::uint32_t stable_until = StartOfOutermostLoop(*point.block);
+  for (const Span span : region.spans) {
+    if (events_.Find(kind, effects_.RootOf(access), {&span, 1}) != nullptr) {
+      stable_until =
+          std::min(stable_until, StartOfOutermostLoop(*cfg_.instructions()[span.begin]->block));
+    }
+  }
+  return FindOverlap(access, kind, party, region, stable_until);
+}
+
+std::uint32_t Interference::StartOfOutermostLoop(const Block& block) const {
+  std::uint32_t start = kAllStable;
+  for (const Loop* loop = cfg_.LoopOf(block); loop != nullptr; loop = loop->outer_loop) {
+    start = loop->span.begin;
+  }
+  return start;
+}
+
+// The barriers that are sure to order `space` between a subgroup and `party`. Some front ends
+// give no barrier the semantics for it. Then all are as good as any that could be crossed.
+std::span<const std::uint32_t> Interference::OrderingBarriers(Space space, Party party) {
+  const auto [entry, is_new] = ordering_barriers_.try_emplace({space, party});
+  if (!is_new) return entry->second;
+  const Scope scope = party == Party::kSameSubgroup ? Scope::kSubgroup : Scope::kWorkgroup;
+  std::vector<std::uint32_t> weak;
+  bool any_may_order = false;
+  for (const std::uint32_t position : events_.barriers(scope)) {
+    const Instruction& barrier = *cfg_.instructions()[position];
+    if (!barrier.Is(Op::OpControlBarrier)) {
+      any_may_order = true;
+      continue;
+    }
+    const bool orders = OrdersMemory(module_, barrier, space, scope);
+    any_may_order |=
+        (ir::ConstantValue(module_, barrier[2]).value_or(~0U) & SemanticsFor(space)) != 0;
+    if (ir::ConstantValue(module_, barrier[0]) && uniformity_.OfBlock(*barrier.block) >= scope) {
+      (orders ? entry->second : weak).push_back(position);
+    }
+  }
+  if (!any_may_order) entry->second = std::move(weak);
+  return entry->second;
+}
+
+}  // namespace coopt::analysis

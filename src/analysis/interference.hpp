@@ -1,0 +1,85 @@
+// Whether a tile in memory keeps its value over a stretch of code: the question behind every
+// memory rewrite. docs/legality.md gives the argument, which this file follows step by step.
+//
+//   %a = load %stage            %b equals %a, though a barrier lies between: all invocations run
+//        store %scratch         this code, and none of it writes %stage. For the same reason it
+//        OpControlBarrier       matters what runs just before %a: if that writes %stage with no
+//   %b = load %stage            barrier, only %b is sure to see it.
+#pragma once
+
+#include "src/analysis/footprints.hpp"
+
+namespace coopt::analysis {
+
+struct Conflict {
+  enum class Kind {
+    kVolatile,
+    kCallback,  // A decode function or the like has effects, or reads what may change.
+    kWrite,     // By this subgroup.
+    kRead,
+    kOtherSubgroup,  // Reads or writes it, and a workgroup barrier lets that matter.
+    kFence,
+    kUnsettled,  // An earlier write may still be on its way at the start.
+    kLimit,
+  };
+  Kind kind;
+  const Instruction* instruction = nullptr;
+};
+using MaybeConflict = std::optional<Conflict>;
+
+class Interference {
+ public:
+  Interference(const ir::Module& module, const Cfg& cfg, const ModuleEffects& effects,
+               const MemoryEvents& events, const Uniformity& uniformity, Paths& paths,
+               Footprints& footprints, bool is_entry_point);
+
+  // Whether `load`, made at `to`, gives what `source` loaded or stored.
+  MaybeConflict Between(const Access& source, const Access& load, Point to);
+  // The same, where `region` is all that may run since the source.
+  MaybeConflict Since(const Access& source, const Access& load, const Region& region);
+  // Whether `load` gives on every trip what it would give just before the loop.
+  MaybeConflict Throughout(const Access& load, const Loop& loop);
+
+  // Whether a callback of the instruction has effects, or reads what may change in the span.
+  MaybeConflict InCallbacks(Instruction& instruction, Span span) const;
+
+  // An access of this kind by `party` that may touch what `access` does. Skips those in `ignored`,
+  // which is sorted by position.
+  MaybeConflict FindOverlap(const Access& access, MemoryEvents::Kind kind, Party party,
+                            const Region& region, std::uint32_t stable_until,
+                            std::span<Instruction* const> ignored = {});
+
+  // The same in the code that no barrier between this subgroup and `party` separates from the
+  // point.
+  MaybeConflict FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind, Party party,
+                                    Point point);
+  MaybeConflict FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind, Party party,
+                                   Point point);
+
+  // Whether other subgroups can make a difference to the access within the region.
+  bool MeetsOtherSubgroups(const Access& access, const Region& region) const;
+
+ private:
+  MaybeConflict Check(const Access& load, Point start, const Access* stored, const Region& region,
+                      std::uint32_t stable_until);
+  MaybeConflict FindUnordered(const Access& access, MemoryEvents::Kind kind, Party party,
+                              Point point, const Region& region);
+  bool IsUnchangeable(const Access& load) const;
+  std::span<const std::uint32_t> OrderingBarriers(Space space, Party party);
+  std::uint32_t StartOfOutermostLoop(const Block& block) const;
+
+  const ir::Module& module_;
+  const Cfg& cfg_;
+  const ModuleEffects& effects_;
+  const MemoryEvents& events_;
+  const Uniformity& uniformity_;
+  Paths& paths_;
+  Footprints& footprints_;
+  bool is_entry_point_;
+  std::map<std::pair<Space, Party>, std::vector<std::uint32_t>> ordering_barriers_;
+};
+
+// For `stable_until`, where no value in an address can have changed.
+constexpr std::uint32_t kAllStable = ~std::uint32_t{0};
+
+}  // namespace coopt::analysis

@@ -1,0 +1,179 @@
+#include "src/analysis/opcodes.hpp"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+namespace coopt::analysis {
+namespace {
+
+using ir::Op;
+using Mask = spv::MemoryAccessMask;
+
+struct Row {
+  Behavior behavior;
+  Op first;
+  Op last = first;
+};
+
+// Runs of opcodes are closed ranges in the order of the specification.
+constexpr Row kTable[] = {
+    {Behavior::kPure, Op::OpAccessChain, Op::OpArrayLength},
+    {Behavior::kPure, Op::OpInBoundsPtrAccessChain},
+    {Behavior::kPure, Op::OpUntypedAccessChainKHR, Op::OpUntypedInBoundsAccessChainKHR},
+    {Behavior::kPure, Op::OpUntypedPtrAccessChainKHR, Op::OpUntypedArrayLengthKHR},
+    {Behavior::kPure, Op::OpVectorExtractDynamic, Op::OpTranspose},
+    {Behavior::kPure, Op::OpConvertFToU, Op::OpBitcast},
+    {Behavior::kPure, Op::OpSNegate, Op::OpSMulExtended},
+    {Behavior::kPure, Op::OpAny, Op::OpFUnordGreaterThanEqual},
+    {Behavior::kPure, Op::OpShiftRightLogical, Op::OpBitCount},
+    {Behavior::kPure, Op::OpCopyLogical, Op::OpPtrDiff},
+    {Behavior::kPure, Op::OpSDot, Op::OpSUDotAccSat},
+    {Behavior::kPure, Op::OpCooperativeMatrixMulAddKHR, Op::OpCooperativeMatrixLengthKHR},
+    {Behavior::kPure, Op::OpCompositeConstructReplicateEXT},
+    {Behavior::kPure, Op::OpCooperativeMatrixConvertNV},
+    {Behavior::kPure, Op::OpCooperativeMatrixTransposeNV},
+    {Behavior::kPure, Op::OpCreateTensorLayoutNV, Op::OpTensorViewSetStrideNV},
+    {Behavior::kPure, Op::OpTensorViewSetClipNV},
+    {Behavior::kPure, Op::OpTensorLayoutSetBlockSizeNV},
+    {Behavior::kPure, Op::OpExpectKHR},
+    {Behavior::kPure, Op::OpSpecConstantOp},
+    {Behavior::kValue, Op::OpUndef},
+    {Behavior::kValue, Op::OpPhi},
+    {Behavior::kValue, Op::OpVariable, Op::OpImageTexelPointer},
+    {Behavior::kValue, Op::OpUntypedVariableKHR},
+    {Behavior::kValue, Op::OpSampledImage},
+    {Behavior::kValue, Op::OpImage, Op::OpImageQuerySamples},
+    {Behavior::kTangled, Op::OpDPdx, Op::OpFwidthCoarse},
+    {Behavior::kTangled, Op::OpGroupAll, Op::OpGroupSMax},
+    {Behavior::kTangled, Op::OpGroupNonUniformElect, Op::OpGroupNonUniformQuadSwap},
+    {Behavior::kTangled, Op::OpGroupNonUniformRotateKHR},
+    {Behavior::kControl, Op::OpLoopMerge, Op::OpUnreachable},
+    {Behavior::kDebug, Op::OpNop},
+    {Behavior::kDebug, Op::OpLine},
+    {Behavior::kDebug, Op::OpNoLine},
+    {Behavior::kMessage, Op::OpAssumeTrueKHR},
+    {Behavior::kLoad, Op::OpLoad},
+    {Behavior::kLoad, Op::OpCooperativeMatrixLoadKHR},
+    {Behavior::kLoad, Op::OpCooperativeMatrixLoadTensorNV},
+    {Behavior::kStore, Op::OpStore},
+    {Behavior::kStore, Op::OpCooperativeMatrixStoreKHR},
+    {Behavior::kStore, Op::OpCooperativeMatrixStoreTensorNV},
+    {Behavior::kCopy, Op::OpCopyMemory, Op::OpCopyMemorySized},
+    {Behavior::kAtomic, Op::OpAtomicLoad, Op::OpAtomicXor},
+    {Behavior::kAtomic, Op::OpAtomicFMinEXT, Op::OpAtomicFMaxEXT},
+    {Behavior::kAtomic, Op::OpAtomicFAddEXT},
+    {Behavior::kImageRead, Op::OpImageSampleImplicitLod, Op::OpImageRead},
+    {Behavior::kImageWrite, Op::OpImageWrite},
+    {Behavior::kControlBarrier, Op::OpControlBarrier},
+    {Behavior::kMemoryBarrier, Op::OpMemoryBarrier},
+    {Behavior::kMemoryBarrier, Op::OpControlBarrierArriveINTEL, Op::OpControlBarrierWaitINTEL},
+    {Behavior::kCall, Op::OpFunctionCall},
+    {Behavior::kCallback, Op::OpCooperativeMatrixReduceNV},
+    {Behavior::kCallback, Op::OpCooperativeMatrixPerElementOpNV},
+    // This one ends the invocation in the midst of its callers.
+    {Behavior::kUnknown, Op::OpKill},
+};
+
+constexpr auto kBehaviors = [] {
+  std::array<Behavior, static_cast<std::size_t>(Op::OpControlBarrierWaitINTEL) + 1> behaviors{};
+  for (const Row& row : kTable) {
+    for (auto op = static_cast<unsigned>(row.first); op <= static_cast<unsigned>(row.last); ++op) {
+      behaviors[op] = row.behavior;
+    }
+  }
+  return behaviors;
+}();
+
+Behavior BehaviorOfExtended(const ir::Module& module, const ir::Instruction& instruction) {
+  switch (module.SetOf(instruction)) {
+    case ir::InstructionSet::kGlsl: {
+      const std::uint32_t number = instruction[1];
+      const bool takes_pointer =
+          number == GLSLstd450Modf || number == GLSLstd450Frexp ||
+          (number >= GLSLstd450InterpolateAtCentroid && number <= GLSLstd450InterpolateAtOffset);
+      return takes_pointer ? Behavior::kUnknown : Behavior::kPure;
+    }
+    case ir::InstructionSet::kDebugInfo:
+      return Behavior::kDebug;
+    case ir::InstructionSet::kNonSemantic:
+      return Behavior::kMessage;
+    default:
+      return Behavior::kUnknown;
+  }
+}
+
+// Returns the index after the memory operands that start at `index`.
+std::size_t ReadMemoryOperands(const ir::Instruction& instruction, std::size_t index,
+                               Access& access) {
+  if (index >= instruction.operands.size()) return instruction.operands.size();
+  access.flags = instruction[index++];
+  if (access.Has(Mask::Aligned)) ++index;
+  if (access.Has(Mask::MakePointerAvailable)) access.scope = instruction[index++];
+  if (access.Has(Mask::MakePointerVisible)) access.scope = instruction[index++];
+  access.flags &= ~static_cast<unsigned>(Mask::Aligned | Mask::Nontemporal);
+  return std::min(index, instruction.operands.size());
+}
+
+}  // namespace
+
+Behavior BehaviorOf(const ir::Module& module, const ir::Instruction& instruction) {
+  if (instruction.Is(Op::OpExtInst)) return BehaviorOfExtended(module, instruction);
+  const auto opcode = static_cast<std::size_t>(instruction.opcode);
+  return opcode < kBehaviors.size() ? kBehaviors[opcode] : Behavior::kUnknown;
+}
+
+std::optional<std::size_t> BaseOperand(Op opcode) {
+  switch (opcode) {
+    case Op::OpAccessChain:
+    case Op::OpInBoundsAccessChain:
+    case Op::OpPtrAccessChain:
+    case Op::OpInBoundsPtrAccessChain:
+    case Op::OpCopyObject:
+      return 0;
+    case Op::OpUntypedAccessChainKHR:
+    case Op::OpUntypedInBoundsAccessChainKHR:
+    case Op::OpUntypedPtrAccessChainKHR:
+    case Op::OpUntypedInBoundsPtrAccessChainKHR:
+      return 1;
+    default:
+      return std::nullopt;
+  }
+}
+
+const ir::Instruction& OriginOf(const ir::Module& module, ir::Id pointer) {
+  const ir::Instruction* origin = &module.Def(pointer);
+  for (ir::Id steps = 0; const auto base = BaseOperand(origin->opcode); ++steps) {
+    if (steps == module.bound()) throw ir::MalformedModule("a pointer derives from itself");
+    origin = &module.Def((*origin)[*base]);
+  }
+  return *origin;
+}
+
+bool Access::is_volatile() const {
+  constexpr auto kKnown =
+      Mask::MakePointerAvailable | Mask::MakePointerVisible | Mask::NonPrivatePointer;
+  return (flags & ~static_cast<unsigned>(kKnown)) != 0;
+}
+
+std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& instruction) {
+  const Behavior behavior = BehaviorOf(module, instruction);
+  if (behavior != Behavior::kLoad && behavior != Behavior::kStore) return std::nullopt;
+  Access access{.instruction = &instruction, .is_store = behavior == Behavior::kStore};
+  access.pointer = instruction[0];
+  access.value = access.is_store ? instruction[1] : instruction.result;
+  access.type = module.Def(access.value).type;
+  std::size_t next = access.is_store ? 2 : 1;
+  if (instruction.Is(Op::OpCooperativeMatrixLoadKHR) ||
+      instruction.Is(Op::OpCooperativeMatrixStoreKHR)) {
+    access.form = Access::Form::kMatrix;
+    access.layout = instruction[next++];
+    if (next < instruction.operands.size()) access.stride = instruction[next++];
+  } else if (IsMatrixLoad(instruction) || IsMatrixStore(instruction)) {
+    access.form = Access::Form::kTensor;
+    access.layout = instruction[2];
+    next = 3;
+  }
+  access.addressing = instruction.operands.subspan(ReadMemoryOperands(instruction, next, access));
+  return access;
+}
+
+}  // namespace coopt::analysis

@@ -1,0 +1,80 @@
+#include "src/analysis/paths.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace coopt::analysis {
+
+Region Paths::Between(Point from, Point to) {
+  if (from.block == to.block) return {{{from.position, to.position}}};
+  Region region{{{from.position, SpanOf(*from.block).end}, {SpanOf(*to.block).begin, to.position}}};
+  visited_[from.block->index] = ++walk_;
+  std::vector<const Block*> pending = {to.block};
+  while (!pending.empty() && !region.truncated) {
+    const Block* block = pending.back();
+    pending.pop_back();
+    for (const Block* earlier : cfg_.Predecessors(*block)) {
+      if (std::exchange(visited_[earlier->index], walk_) == walk_) continue;
+      region.spans.push_back(SpanOf(*earlier));
+      pending.push_back(earlier);
+    }
+    region.truncated = region.spans.size() > kMaxBlocks;
+  }
+  return region;
+}
+
+Span Paths::Hull(Point from, Point to) const {
+  Span hull{from.position, to.position};
+  for (const Loop* loop = cfg_.LoopOf(*to.block); loop != nullptr && !loop->Contains(*from.block);
+       loop = loop->outer_loop) {
+    hull.end = loop->span.end;
+  }
+  return hull;
+}
+
+Region Paths::Before(Point point, std::span<const std::uint32_t> stops) {
+  Region region;
+  ++walk_;
+  for (std::vector<Point> pending = {point}; !pending.empty() && !region.truncated;) {
+    const auto [block, end] = pending.back();
+    pending.pop_back();
+    const std::uint32_t begin = SpanOf(*block).begin;
+    const auto later_stops = std::ranges::lower_bound(stops, end);
+    const bool stopped = later_stops != stops.begin() && later_stops[-1] >= begin;
+    region.spans.push_back({stopped ? later_stops[-1] + 1 : begin, end});
+    region.truncated = region.spans.size() > kMaxBlocks;
+    if (stopped) continue;
+    region.reaches_caller |= block->index == 0;
+    for (const Block* earlier : cfg_.Predecessors(*block)) {
+      if (std::exchange(visited_[earlier->index], walk_) != walk_) {
+        pending.push_back(Point::End(*earlier));
+      }
+    }
+  }
+  return region;
+}
+
+Region Paths::After(Point point, std::span<const std::uint32_t> stops) {
+  Region region;
+  ++walk_;
+  for (std::vector<Point> pending = {point}; !pending.empty() && !region.truncated;) {
+    const auto [block, begin] = pending.back();
+    pending.pop_back();
+    const std::uint32_t end = SpanOf(*block).end;
+    const auto stop = std::ranges::lower_bound(stops, begin);
+    const bool stopped = stop != stops.end() && *stop < end;
+    region.spans.push_back({begin, stopped ? *stop : end});
+    region.truncated = region.spans.size() > kMaxBlocks;
+    if (stopped) continue;
+    region.reaches_caller |=
+        cfg_.Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable);
+    for (const Block* later : cfg_.Successors(*block)) {
+      if (std::exchange(visited_[later->index], walk_) != walk_) {
+        pending.push_back(Point::Start(*later));
+      }
+    }
+  }
+  return region;
+}
+
+}  // namespace coopt::analysis

@@ -1,0 +1,256 @@
+#include "src/analysis/uniformity.hpp"
+
+#include <algorithm>
+
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::analysis {
+namespace {
+
+bool Lower(Scope& scope, Scope to) {
+  if (to >= scope) return false;
+  scope = to;
+  return true;
+}
+
+std::optional<spv::BuiltIn> DecoratedBuiltIn(const ir::Module& module, const Instruction& origin) {
+  const Instruction* decoration = module.FindDecoration(origin.result, spv::Decoration::BuiltIn);
+  if (decoration == nullptr) return std::nullopt;
+  return spv::BuiltIn{(*decoration)[2]};
+}
+
+Scope InputScope(const ir::Module& module, const Instruction& origin) {
+  switch (DecoratedBuiltIn(module, origin).value_or(spv::BuiltIn::Max)) {
+    case spv::BuiltIn::WorkgroupId:
+    case spv::BuiltIn::WorkgroupSize:
+    case spv::BuiltIn::NumWorkgroups:
+    case spv::BuiltIn::NumSubgroups:
+    case spv::BuiltIn::SubgroupSize:
+      return Scope::kWorkgroup;
+    case spv::BuiltIn::SubgroupId:
+      return Scope::kSubgroup;
+    default:
+      return Scope::kInvocation;
+  }
+}
+
+// The block that the loop's first trip is sure to reach, if constants decide a test at its top.
+const Block* EnteredInFirstTrip(const ir::Module& module, const Cfg& cfg, const Loop& loop) {
+  if (loop.entry == nullptr || cfg.Successors(*loop.entry).size() != 1) return nullptr;
+  const Block* test = loop.header;
+  if (cfg.Successors(*test).size() == 1) test = cfg.Successors(*test)[0];
+  const Instruction& branch = test->terminator();
+  if (!branch.Is(Op::OpBranchConditional)) return nullptr;
+  const auto outcome = ir::EvaluateWith(module, module.Def(branch[0]), [&](Id id) {
+    const Instruction& operand = module.Def(id);
+    const bool is_counter = operand.Is(Op::OpPhi) && operand.block == loop.header;
+    return ir::ConstantValue(module,
+                             is_counter ? ir::IncomingValue(operand, loop.entry->label) : id);
+  });
+  if (!outcome) return nullptr;
+  const Block& entered = module.BlockOf(branch[*outcome != 0 ? 1 : 2]);
+  return cfg.Predecessors(entered).size() == 1 ? &entered : nullptr;
+}
+
+bool GivesOneResultToTheSubgroup(const Instruction& instruction) {
+  const Op opcode = instruction.opcode;
+  if (opcode >= Op::OpGroupNonUniformIAdd && opcode <= Op::OpGroupNonUniformLogicalXor) {
+    return spv::GroupOperation{instruction[1]} == spv::GroupOperation::Reduce;
+  }
+  return opcode >= Op::OpGroupNonUniformAll && opcode <= Op::OpGroupNonUniformBallot;
+}
+
+}  // namespace
+
+std::optional<BuiltInRead> BuiltInOf(const ir::Module& module, const Instruction& value) {
+  const bool extracts = value.Is(Op::OpCompositeExtract);
+  const Instruction& load = extracts ? module.Def(value[0]) : value;
+  if (!load.Is(Op::OpLoad)) return std::nullopt;
+  const Instruction* pointer = &module.Def(load[0]);
+  std::optional<std::uint64_t> component = extracts ? value[1] : 0;
+  if (pointer->Is(Op::OpAccessChain) && pointer->operands.size() == 2) {
+    component = ir::ConstantValue(module, (*pointer)[1]);
+    pointer = &module.Def((*pointer)[0]);
+  }
+  const auto built_in = DecoratedBuiltIn(module, *pointer);
+  if (!built_in || !component) return std::nullopt;
+  return BuiltInRead{*built_in, static_cast<std::uint32_t>(*component)};
+}
+
+Scope MatrixScope(const ir::Module& module, const Instruction& matrix_type) {
+  return std::max(ScopeOf(module, matrix_type[ir::kScope]), Scope::kSubgroup);
+}
+
+Uniformity::Uniformity(const ir::Module& module, const ir::Function& function, const Cfg& cfg,
+                       const ModuleEffects& effects)
+    : module_(module),
+      cfg_(cfg),
+      effects_(effects),
+      anchors_(cfg.blocks().size(), Scope::kInvocation),
+      blocks_(cfg.blocks().size(), Scope::kWorkgroup),
+      branches_(cfg.blocks().size(), Scope::kWorkgroup),
+      escapes_(cfg.constructs().size(), Scope::kWorkgroup),
+      values_(cfg.instructions().size(), Scope::kWorkgroup) {
+  if (module.IsEntryPoint(function)) entry_ = Scope::kWorkgroup;
+  for (const Instruction* mode : module.preamble) {
+    if (!mode->Is(Op::OpExecutionMode) || (*mode)[0] != function.id()) continue;
+    if (spv::ExecutionMode{(*mode)[1]} == spv::ExecutionMode::MaximallyReconvergesKHR ||
+        spv::ExecutionMode{(*mode)[1]} == spv::ExecutionMode::SubgroupUniformControlFlowKHR) {
+      reconverging_ = Scope::kSubgroup;
+    }
+  }
+  FindAnchors();
+
+  // Everything starts uniform and can only fall. Only back edges carry news to earlier blocks, so
+  // a loop is settled before the code after it is visited.
+  const auto blocks = cfg.blocks();
+  std::vector<std::uint32_t> changes_at_entry(blocks.size());
+  std::uint32_t changes = 0;
+  for (std::size_t i = 0; i < blocks.size();) {
+    const Block& block = *blocks[i++];
+    const bool heads_loop = cfg.HeadedBy(block) != nullptr;
+    if (heads_loop) changes_at_entry[block.index] = changes;
+    if (Update(block)) ++changes;
+    for (const Block* target : cfg.Successors(block)) {
+      if (target->index <= block.index && changes_at_entry[target->index] != changes) {
+        i = target->index;
+      }
+    }
+  }
+}
+
+void Uniformity::FindAnchors() {
+  // Blocks that run exactly as often as one another share a leader.
+  std::vector<std::uint32_t> leaders(anchors_.size());
+  for (const Block* block : cfg_.blocks()) {
+    const Block* equivalent = nullptr;
+    const auto from = cfg_.Predecessors(*block);
+    const Construct* merged = cfg_.MergedAt(*block);
+    if (merged != nullptr && !merged->escapes && cfg_.HeadedBy(*block) == nullptr) {
+      equivalent = merged->is_loop() ? merged->entry : merged->header;
+      if (merged->is_loop() && equivalent != nullptr && cfg_.Successors(*equivalent).size() != 1) {
+        equivalent = nullptr;
+      }
+    } else if (from.size() == 1 && cfg_.Successors(*from[0]).size() == 1) {
+      equivalent = from[0];
+    }
+    leaders[block->index] = equivalent != nullptr ? leaders[equivalent->index] : block->index;
+
+    Scope& anchor = anchors_[leaders[block->index]];
+    for (const Instruction* instruction : block->instructions) {
+      if (instruction->Is(Op::OpControlBarrier)) {
+        const auto scope = ir::ConstantValue(module_, (*instruction)[0]);
+        if (scope == static_cast<unsigned>(spv::Scope::Workgroup)) anchor = Scope::kWorkgroup;
+      } else if (const Instruction* type = ir::MatrixTypeUsedBy(module_, *instruction)) {
+        // A scope that is yet to be specialized may turn out to be the subgroup.
+        const bool known = ir::ConstantValue(module_, (*type)[ir::kScope]).has_value();
+        anchor = std::max(anchor, known ? MatrixScope(module_, *type) : Scope::kSubgroup);
+      }
+    }
+  }
+  // Those who reach such a loop are those who run its first trip. Inner loops go first.
+  for (auto loop = cfg_.loops().rbegin(); loop != cfg_.loops().rend(); ++loop) {
+    if (const Block* entered = EnteredInFirstTrip(module_, cfg_, **loop)) {
+      Scope& anchor = anchors_[leaders[(*loop)->entry->index]];
+      anchor = std::max(anchor, anchors_[leaders[entered->index]]);
+    }
+  }
+  for (std::size_t i = 0; i < anchors_.size(); ++i) anchors_[i] = anchors_[leaders[i]];
+}
+
+bool Uniformity::Update(const Block& block) {
+  if (!cfg_.IsReachable(block)) return false;
+  bool changed = Lower(blocks_[block.index], std::max(Control(block), anchors_[block.index]));
+  for (Instruction* instruction : block.instructions) {
+    Scope& scope = values_[instruction->position];
+    if (instruction->result != 0 && scope != Scope::kInvocation) {
+      changed |= Lower(scope, Value(*instruction));
+    }
+  }
+  changed |= Lower(branches_[block.index], Branch(block));
+
+  const auto escape = [&](const Construct& left) { Lower(escapes_[left.index], OfExit(block)); };
+  for (const Block* target : cfg_.Successors(block)) cfg_.ForEachEscaped(block, target, escape);
+  if (cfg_.Successors(block).empty()) cfg_.ForEachEscaped(block, nullptr, escape);
+  return changed;
+}
+
+Scope Uniformity::OfJoin(const Block& block) const {
+  Scope scope = Scope::kWorkgroup;
+  for (const Block* from : cfg_.Predecessors(block)) scope = std::min(scope, OfExit(*from));
+  return scope;
+}
+
+Scope Uniformity::Control(const Block& block) const {
+  if (block.index == 0) return entry_;
+  const Scope arriving = OfJoin(block);
+  const Construct* merged = cfg_.MergedAt(block);
+  if (merged == nullptr || cfg_.HeadedBy(block) != nullptr) return arriving;
+
+  Scope entered = OfBlock(*merged->header);
+  if (merged->is_loop() && merged->entry != nullptr) entered = OfExit(*merged->entry);
+  const Scope rejoined = std::min(entered, escapes_[merged->index]);
+  return rejoined >= reconverging_ ? std::max(arriving, rejoined) : arriving;
+}
+
+Scope Uniformity::Branch(const Block& block) const {
+  const auto targets = cfg_.Successors(block);
+  if (targets.size() < 2) return Scope::kWorkgroup;
+  // If every way but one is taken by all or none, so is that one.
+  Scope weakest = Scope::kWorkgroup;
+  Scope second_weakest = Scope::kWorkgroup;
+  for (const Block* target : targets) {
+    const bool only_from_here = cfg_.Predecessors(*target).size() == 1;
+    const Scope scope = only_from_here ? anchors_[target->index] : Scope::kInvocation;
+    second_weakest = std::min(second_weakest, std::max(weakest, scope));
+    weakest = std::min(weakest, scope);
+  }
+  return std::max(OfValue(block.terminator()[0]), second_weakest);
+}
+
+Scope Uniformity::OfValue(Id id) const {
+  const Instruction& definition = module_.Def(id);
+  if (definition.block != nullptr) {
+    return definition.Is(Op::OpLabel) ? Scope::kWorkgroup : values_[definition.position];
+  }
+  return definition.Is(Op::OpFunctionParameter) ? Scope::kInvocation : Scope::kWorkgroup;
+}
+
+Scope Uniformity::Operands(const Instruction& instruction) const {
+  Scope scope = Scope::kWorkgroup;
+  for (const ir::Operand& operand : instruction.operands) {
+    if (operand.is_id) scope = std::min(scope, OfValue(operand.word));
+  }
+  return scope;
+}
+
+Scope Uniformity::Value(Instruction& instruction) const {
+  // Each invocation holds other elements of a matrix.
+  if (ir::MatrixTypeUsedBy(module_, instruction) != nullptr) return Scope::kInvocation;
+  if (instruction.Is(Op::OpPhi)) return std::min(Operands(instruction), OfJoin(*instruction.block));
+  if (instruction.Is(Op::OpLoad)) return Load(instruction);
+  if (instruction.Is(Op::OpUndef)) return Scope::kWorkgroup;
+  if (GivesOneResultToTheSubgroup(instruction)) {
+    return std::min(Scope::kSubgroup, OfBlock(*instruction.block));
+  }
+  const bool is_pure = BehaviorOf(module_, instruction) == Behavior::kPure;
+  return is_pure ? Operands(instruction) : Scope::kInvocation;
+}
+
+Scope Uniformity::Load(Instruction& load) const {
+  const Access access = *ViewAccess(module_, load);
+  const Scope address = OfValue(access.pointer);
+  if (access.is_volatile() || address == Scope::kInvocation) return Scope::kInvocation;
+  const Instruction& origin = OriginOf(module_, access.pointer);
+  if (ir::StorageOf(module_.Def(origin.type)) == spv::StorageClass::Input) {
+    return std::min(address, InputScope(module_, origin));
+  }
+  const Root root = effects_.RootOf(access);
+  if (root.space == Space::kConstant) return address;
+  if (root.space != Space::kWorkgroup && root.space != Space::kBuffer) return Scope::kInvocation;
+  // Short of a data race, those who read one address at one time get one value.
+  return effects_.ReadsFixedMemory(access) ? address : std::min(address, OfBlock(*load.block));
+}
+
+}  // namespace coopt::analysis

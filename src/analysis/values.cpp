@@ -1,0 +1,300 @@
+#include "src/analysis/values.hpp"
+
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::analysis {
+namespace {
+
+// Larger expressions become atoms, which keeps the cost of each operation bounded.
+constexpr std::size_t kMaxTerms = 16;
+constexpr std::size_t kMaxFactors = 4;
+constexpr std::size_t kMaxEarlierLoads = 4;
+
+// The first word of a key that is no opcode.
+enum KeyTag : std::uint32_t { kSum = 0x10000, kProduct, kIndex, kPlace };
+
+constexpr std::uint64_t kMinusOne = ~std::uint64_t{0};
+
+}  // namespace
+
+void Polynomial::Add(const Polynomial& other, std::uint64_t factor, std::uint32_t width) {
+  constant = ir::Truncate(constant + other.constant * factor, width);
+  for (const Term& term : other.terms) {
+    auto place = std::ranges::lower_bound(terms, term.atom, {}, &Term::atom);
+    if (place == terms.end() || place->atom != term.atom)
+      place = terms.insert(place, {term.atom, 0});
+    place->coefficient = ir::Truncate(place->coefficient + term.coefficient * factor, width);
+    if (place->coefficient == 0) terms.erase(place);
+  }
+}
+
+std::uint64_t Polynomial::CoefficientOf(Number atom) const {
+  const auto found = std::ranges::find(terms, atom, &Term::atom);
+  return found == terms.end() ? 0 : found->coefficient;
+}
+
+std::size_t ValueNumbering::KeyHash::operator()(const Key& key) const {
+  std::uint64_t hash = 0;
+  for (const std::uint32_t word : key) hash = (hash + word) * 0x9E3779B97F4A7C15;
+  return hash ^ (hash >> 32);
+}
+
+ValueNumbering::ValueNumbering(const ir::Module& module, const Cfg& cfg,
+                               const ModuleEffects& effects, const MemoryEvents& events,
+                               Paths& paths)
+    : module_(module),
+      cfg_(cfg),
+      effects_(effects),
+      events_(events),
+      paths_(paths),
+      by_position_(cfg.instructions().size(), kNone),
+      values_(1) {}
+
+Number& ValueNumbering::Slot(const Instruction& definition) {
+  return definition.block != nullptr ? by_position_.at(definition.position)
+                                     : globals_[definition.result];
+}
+
+Polynomial ValueNumbering::SumOf(Number number) const {
+  return values_[number].is_atom ? Polynomial{0, {{number, 1}}} : values_[number].sum;
+}
+
+void ValueNumbering::Equate(Id first, Id second) {
+  const Number number = Of(first);
+  Slot(module_.Def(second)) = number;
+}
+
+bool ValueNumbering::FollowsFromOperands(const Instruction& definition) const {
+  return definition.Is(Op::OpLoad) || definition.Is(Op::OpConstantComposite) ||
+         BehaviorOf(module_, definition) == Behavior::kPure;
+}
+
+Number ValueNumbering::Of(Id id) {
+  if (const Number known = Known(id); known != kNone) return known;
+  std::vector<Instruction*> pending = {&module_.Def(id)};
+  while (!pending.empty()) {
+    Instruction& definition = *pending.back();
+    const std::size_t waiting = pending.size();
+    if (Slot(definition) == kNone && FollowsFromOperands(definition)) {
+      for (const ir::Operand& operand : definition.operands) {
+        if (operand.is_id && Known(operand.word) == kNone) {
+          pending.push_back(&module_.Def(operand.word));
+        }
+      }
+    }
+    if (pending.size() > 4 * std::size_t{module_.bound()} + 0xFFFF) {
+      throw ir::MalformedModule("a value is computed from itself");
+    }
+    if (pending.size() != waiting) continue;
+    pending.pop_back();
+    if (Slot(definition) == kNone) {
+      const Number number = Compute(definition);
+      Slot(definition) = number;
+    }
+  }
+  return Known(id);
+}
+
+Number ValueNumbering::Compute(Instruction& definition) {
+  const std::uint32_t width =
+      definition.type != 0 ? ir::IntegerWidth(module_.Def(definition.type)) : 0;
+  if (width != 0) {
+    if (const auto number = ComputeInteger(definition, width)) return *number;
+  }
+  switch (definition.opcode) {
+    case Op::OpCopyObject:
+      return Known(definition[0]);
+    case Op::OpAccessChain:
+    case Op::OpInBoundsAccessChain:
+      return ComputeChain(definition);
+    case Op::OpLoad:
+      return ComputeLoad(definition);
+    case Op::OpConstant:
+    case Op::OpUndef:
+      return ComputeOperation(definition);
+    default:
+      return FollowsFromOperands(definition) ? ComputeOperation(definition) : Fresh(definition);
+  }
+}
+
+std::optional<Number> ValueNumbering::ComputeInteger(const Instruction& definition,
+                                                     std::uint32_t width) {
+  std::optional<std::uint64_t> constant = ir::ConstantValue(module_, definition.result);
+  if (!constant) {
+    constant = ir::EvaluateWith(module_, definition, [&](Id id) -> std::optional<std::uint64_t> {
+      const Value& value = values_[Known(id)];
+      if (value.is_atom || !value.sum.terms.empty()) return std::nullopt;
+      return value.sum.constant;
+    });
+  }
+  if (constant) return InternSum({*constant, {}}, width, definition);
+
+  const ir::Operation operation = ir::OperationOf(definition);
+  const auto operand = [&](std::size_t i) { return SumOf(Known(operation.operands[i].word)); };
+  std::optional<Polynomial> sum = Polynomial();
+  switch (operation.opcode) {
+    case Op::OpBitcast:
+      if (!module_.TypeOf(operation.operands[0].word).Is(Op::OpTypeInt)) return std::nullopt;
+      return Known(operation.operands[0].word);
+    case Op::OpIAdd:
+    case Op::OpISub:
+      sum = operand(0);
+      sum->Add(operand(1), operation.opcode == Op::OpIAdd ? 1 : kMinusOne, width);
+      break;
+    case Op::OpSNegate:
+      sum->Add(operand(0), kMinusOne, width);
+      break;
+    case Op::OpIMul:
+      sum = Multiply(operand(0), operand(1), width);
+      break;
+    case Op::OpShiftLeftLogical: {
+      const Polynomial shift = operand(1);
+      if (!shift.terms.empty() || shift.constant >= width) return std::nullopt;
+      sum->Add(operand(0), std::uint64_t{1} << shift.constant, width);
+      break;
+    }
+    default:
+      return std::nullopt;
+  }
+  if (!sum || sum->terms.size() > kMaxTerms) return std::nullopt;
+  return InternSum(std::move(*sum), width, definition);
+}
+
+std::optional<Polynomial> ValueNumbering::Multiply(const Polynomial& left, const Polynomial& right,
+                                                   std::uint32_t width) {
+  if (left.terms.size() * right.terms.size() > kMaxTerms) return std::nullopt;
+  Polynomial product;
+  product.Add(left, right.constant, width);
+  product.Add({0, right.terms}, left.constant, width);
+  for (const Term& a : left.terms) {
+    for (const Term& b : right.terms) {
+      Value value;
+      for (const Number atom : {a.atom, b.atom}) {
+        const Value& factor = values_[atom];
+        if (factor.factors.empty()) value.factors.push_back(atom);
+        value.factors.insert(value.factors.end(), factor.factors.begin(), factor.factors.end());
+        value.settled_at = std::max(value.settled_at, factor.settled_at);
+      }
+      if (value.factors.size() > kMaxFactors) return std::nullopt;
+      std::ranges::sort(value.factors);
+      Key key = {kProduct};
+      key.insert(key.end(), value.factors.begin(), value.factors.end());
+      product.Add({0, {{Intern(key, std::move(value)), a.coefficient}}}, b.coefficient, width);
+    }
+  }
+  return product;
+}
+
+// One index at a time, so that a chain of chains equals the single chain.
+Number ValueNumbering::ComputeChain(const Instruction& chain) {
+  Number pointer = Known(chain[0]);
+  for (const ir::Operand& operand : chain.operands.subspan(1)) {
+    const Number index = Known(operand.word);
+    const std::uint32_t settled_at =
+        std::max(values_[pointer].settled_at, values_[index].settled_at);
+    pointer = Intern({kIndex, pointer, index}, {.source = &chain, .settled_at = settled_at});
+  }
+  return pointer;
+}
+
+Number ValueNumbering::ComputeLoad(Instruction& load) {
+  const Access access = *ViewAccess(module_, load);
+  if (access.is_volatile()) return Fresh(load);
+  if (effects_.ReadsFixedMemory(access)) return ComputeOperation(load);
+
+  const Root root = effects_.RootOf(access);
+  std::vector<const Instruction*>& earlier_loads = loads_by_pointer_[Known(access.pointer)];
+  const std::size_t count = std::min(earlier_loads.size(), kMaxEarlierLoads);
+  for (std::size_t i = 1; i <= count; ++i) {
+    const Instruction& earlier = *earlier_loads[earlier_loads.size() - i];
+    if (earlier.type != load.type || !cfg_.Dominates(earlier, load) ||
+        !std::ranges::equal(earlier.operands.subspan(1), load.operands.subspan(1), {},
+                            &ir::Operand::word, &ir::Operand::word)) {
+      continue;
+    }
+    const Span hull = paths_.Hull(Point::After(earlier), Point::Before(load));
+    if (events_.FindAnyChange(root, {&hull, 1}) == nullptr) return Slot(earlier);
+  }
+  earlier_loads.push_back(&load);
+  return Fresh(load);
+}
+
+Number ValueNumbering::ComputeOperation(const Instruction& definition) {
+  const auto [opcode, operands] = ir::OperationOf(definition);
+  Key key = {static_cast<std::uint32_t>(opcode), definition.type,
+             static_cast<std::uint32_t>(operands.size())};
+  Value value{.source = &definition};
+  for (const ir::Operand& operand : operands) {
+    key.push_back(operand.is_id ? Known(operand.word) : operand.word);
+    if (operand.is_id)
+      value.settled_at = std::max(value.settled_at, values_[key.back()].settled_at);
+  }
+  // Decorations change what a conversion or a float operation gives, but not an address.
+  if (definition.decorated && ir::IntegerWidth(module_.Def(definition.type)) == 0) {
+    for (const Instruction* decoration : module_.Decorations(definition.result)) {
+      for (const ir::Operand& word : decoration->operands.subspan(1)) key.push_back(word.word);
+    }
+  }
+  return Intern(key, std::move(value));
+}
+
+Number ValueNumbering::OfOperation(const Instruction& instruction) {
+  for (const ir::Operand& operand : instruction.operands) {
+    if (operand.is_id) Of(operand.word);
+  }
+  return ComputeOperation(instruction);
+}
+
+Number ValueNumbering::OfPlace(const Access& access) {
+  Key key = {kPlace, static_cast<std::uint32_t>(access.form), access.type};
+  Value value{.source = access.instruction};
+  const auto add = [&](Id id) {
+    key.push_back(id != 0 ? Of(id) : kNone);
+    value.settled_at = std::max(value.settled_at, values_[key.back()].settled_at);
+  };
+  for (const Id id : {access.pointer, access.layout, access.stride}) add(id);
+  for (const ir::Operand& operand : access.addressing) {
+    if (operand.is_id) {
+      add(operand.word);
+    } else {
+      key.push_back(operand.word);
+    }
+  }
+  return Intern(key, std::move(value));
+}
+
+Number ValueNumbering::Fresh(const Instruction& source) {
+  const bool varies = source.block != nullptr && !source.Is(Op::OpVariable);
+  values_.push_back({.source = &source, .settled_at = varies ? source.position + 1 : 0});
+  return static_cast<Number>(values_.size() - 1);
+}
+
+Number ValueNumbering::Intern(const Key& key, Value value) {
+  const auto [entry, is_new] = interned_.try_emplace(key, static_cast<Number>(values_.size()));
+  if (is_new) values_.push_back(std::move(value));
+  return entry->second;
+}
+
+Number ValueNumbering::InternSum(Polynomial sum, std::uint32_t width, const Instruction& source) {
+  if (sum.constant == 0 && sum.terms.size() == 1 && sum.terms[0].coefficient == 1) {
+    return sum.terms[0].atom;
+  }
+  Key key;
+  key.reserve(4 + 3 * sum.terms.size());
+  const auto add_wide = [&](std::uint32_t first, std::uint64_t wide) {
+    key.insert(key.end(),
+               {first, static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(wide >> 32)});
+  };
+  key.push_back(kSum);
+  add_wide(width, sum.constant);
+  Value value{.source = &source, .is_atom = false};
+  for (const Term& term : sum.terms) {
+    add_wide(term.atom, term.coefficient);
+    value.settled_at = std::max(value.settled_at, values_[term.atom].settled_at);
+  }
+  value.sum = std::move(sum);
+  return Intern(key, std::move(value));
+}
+
+}  // namespace coopt::analysis

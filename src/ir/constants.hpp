@@ -1,0 +1,63 @@
+// Reading, making and computing constants. Only integers and booleans are ever computed with.
+// Their values are held zero-extended.
+#pragma once
+
+#include "src/ir/module.hpp"
+
+namespace coopt::ir {
+
+constexpr std::uint64_t Truncate(std::uint64_t value, std::uint32_t width) {
+  return width >= 64 ? value : value & ((std::uint64_t{1} << width) - 1);
+}
+
+constexpr std::int64_t SignExtend(std::uint64_t value, std::uint32_t width) {
+  return static_cast<std::int64_t>(value << (64 - width)) >> (64 - width);
+}
+
+// Empty for a specialization constant: its default means nothing.
+std::optional<std::uint64_t> ConstantValue(const Module& module, Id id);
+
+// The literal words of a number of this type.
+std::vector<Operand> EncodeNumber(const Instruction& type, std::uint64_t bits);
+
+// A boolean, or a number with these bits.
+Id Constant(Module& module, Id type, std::uint64_t bits);
+Id UintConstant(Module& module, std::uint32_t value);
+Id BoolConstant(Module& module, bool value);
+Id Undef(Module& module, Id type);
+// For a matrix this is a fill, since drivers and spirv-opt crash on a null one.
+Id Zero(Module& module, Id type);
+
+// An instruction, or an OpSpecConstantOp, seen as an operation on values.
+struct Operation {
+  Op opcode;
+  std::span<const Operand> operands;
+};
+Operation OperationOf(const Instruction& instruction);
+
+// Computes an instruction from the values of its id operands, in order. Empty if it is not integer
+// or boolean arithmetic, or if SPIR-V leaves the result undefined.
+std::optional<std::uint64_t> Evaluate(const Module& module, const Instruction& instruction,
+                                      std::span<const std::uint64_t> values);
+
+// Whether Evaluate knows the opcode, and the result is an integer or boolean.
+bool IsIntegerArithmetic(const Module& module, const Instruction& instruction);
+
+// Evaluates with `value_of(id)`, an optional, giving the operands.
+template <typename ValueOf>
+std::optional<std::uint64_t> EvaluateWith(const Module& module, const Instruction& instruction,
+                                          ValueOf value_of) {
+  if (!IsIntegerArithmetic(module, instruction)) return std::nullopt;
+  std::array<std::uint64_t, 3> values{};
+  std::size_t count = 0;
+  for (const Operand& operand :
+       instruction.operands.subspan(instruction.Is(Op::OpExtInst) ? 1 : 0)) {
+    if (!operand.is_id) continue;
+    const std::optional<std::uint64_t> value = value_of(operand.word);
+    if (!value || count == values.size()) return std::nullopt;
+    values[count++] = *value;
+  }
+  return Evaluate(module, instruction, {values.data(), count});
+}
+
+}  // namespace coopt::ir

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <memory_resource>
+#include <optional>
+#include <unordered_map>
+
+#include "src/ir/instruction.hpp"
+
+namespace coopt::ir {
+
+// The largest id bound that every Vulkan implementation accepts.
+constexpr Id kMaxIdBound = 0x3FFFFF;
+
+enum class InstructionSet { kGlsl, kDebugInfo, kNonSemantic, kOther };
+
+// Numbers shared by the debug-information instruction sets.
+enum class DebugOp : std::uint32_t {
+  kScope = 23,
+  kNoScope = 24,
+  kDeclare = 28,
+  kValue = 29,
+  kFunctionDefinition = 101,
+  kLine = 103,
+  kNoLine = 104,
+};
+
+// A whole module. It owns its instructions and blocks, which never move and live as long as it
+// does. There are no use lists: passes record replacements and apply them in one sweep (edit.hpp).
+class Module {
+ public:
+  explicit Module(std::array<std::uint32_t, 5> header_words);
+
+  std::array<std::uint32_t, 5> header;
+  std::vector<Instruction*> preamble;  // Capabilities to OpModuleProcessed, names included.
+  std::vector<Instruction*> annotations;
+  std::vector<Instruction*> globals;  // Types, constants and variables.
+  std::deque<Function> functions;
+  std::vector<Instruction*> epilogue;
+
+  Id bound() const { return static_cast<Id>(definitions_.size()); }
+  Id NewId();
+
+  Instruction* Find(Id id) const { return id < definitions_.size() ? definitions_[id] : nullptr; }
+  Instruction& Def(Id id) const {
+    if (Instruction* definition = Find(id)) return *definition;
+    ThrowUndefined(id);
+  }
+  Instruction& TypeOf(Id value) const { return Def(Def(value).type); }
+  Block& BlockOf(Id label) const;
+
+  // Makes an instruction that sits nowhere yet. `result` may be 0.
+  Instruction* Create(Op opcode, Id type, Id result, std::span<const Operand> operands);
+  Instruction* Create(Op opcode, Id type, Id result, std::initializer_list<Operand> operands) {
+    return Create(opcode, type, result, std::span(operands.begin(), operands.size()));
+  }
+  // A copy with a new result id and the same decorations and source line.
+  Instruction* Clone(const Instruction& original);
+  Block* CreateBlock(Id label);
+  Block* CreateBlock() { return CreateBlock(NewId()); }
+  void SetOperands(Instruction& instruction, std::span<const Operand> operands);
+
+  // Appends a type, constant or variable.
+  Id AddGlobal(Instruction* instruction);
+  // Finds or adds the undecorated type or constant with these operands.
+  Id Intern(Op opcode, Id type, std::initializer_list<Operand> operands);
+  // Call after editing or removing globals.
+  void ForgetInterned();
+
+  void AddAnnotation(Instruction* annotation);
+  // The decorations of `id`, without those of its members.
+  std::span<Instruction* const> Decorations(Id id) const;
+  const Instruction* FindDecoration(Id id, spv::Decoration decoration) const;
+  const Instruction* FindMemberDecoration(Id structure, std::uint32_t member,
+                                          spv::Decoration decoration) const;
+
+  void RegisterInstructionSet(const Instruction& import);
+  // The set that an OpExtInst belongs to.
+  InstructionSet SetOf(const Instruction& extended) const;
+  bool IsDebug(const Instruction& instruction, DebugOp op) const {
+    return instruction.Is(Op::OpExtInst) && instruction[1] == static_cast<std::uint32_t>(op) &&
+           SetOf(instruction) == InstructionSet::kDebugInfo;
+  }
+
+  bool IsEntryPoint(const Function& function) const;
+
+ private:
+  // Opcode, type and up to three operands.
+  using InternKey = std::array<std::uint32_t, 6>;
+  struct InternHash {
+    std::size_t operator()(const InternKey& key) const;
+  };
+  using AnnotationIndex = std::unordered_map<Id, std::vector<Instruction*>>;
+
+  [[noreturn]] static void ThrowUndefined(Id id);
+  static std::optional<InternKey> KeyOf(Op opcode, Id type, std::span<const Operand> operands);
+
+  std::pmr::monotonic_buffer_resource arena_;
+  std::deque<Block> blocks_;
+  std::vector<Instruction*> definitions_;
+  AnnotationIndex decorations_;
+  AnnotationIndex member_decorations_;
+  std::map<Id, InstructionSet> instruction_sets_;
+  std::unordered_map<InternKey, Id, InternHash> interned_;
+  std::size_t interned_globals_ = 0;
+};
+
+}  // namespace coopt::ir

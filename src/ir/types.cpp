@@ -1,0 +1,101 @@
+#include "src/ir/types.hpp"
+
+#include <algorithm>
+
+#include "src/ir/constants.hpp"
+
+namespace coopt::ir {
+namespace {
+
+// Reuses a decorated type too, since a second declaration of these is invalid.
+Id UniqueType(Module& module, Op opcode, std::initializer_list<Operand> operands) {
+  for (const Instruction* global : module.globals) {
+    if (global->Is(opcode) &&
+        std::ranges::equal(global->operands, operands, {}, &Operand::word, &Operand::word)) {
+      return global->result;
+    }
+  }
+  return module.Intern(opcode, 0, operands);
+}
+
+}  // namespace
+
+bool PointsToMatrix(const Module& module, const Instruction& instruction) {
+  if (instruction.type == 0) return false;
+  const Instruction& type = module.Def(instruction.type);
+  return type.Is(Op::OpTypePointer) && module.Def(type[1]).holds_matrix;
+}
+
+const Instruction* MatrixTypeUsedBy(const Module& module, const Instruction& instruction) {
+  const Instruction* type = nullptr;
+  switch (instruction.opcode) {
+    case Op::OpStore:
+    case Op::OpCooperativeMatrixStoreKHR:
+    case Op::OpCooperativeMatrixStoreTensorNV:
+      type = &module.TypeOf(instruction[1]);
+      break;
+    case Op::OpCompositeExtract:
+    case Op::OpReturnValue:
+      type = &module.TypeOf(instruction[0]);
+      break;
+    case Op::OpUndef:
+      return nullptr;
+    default:
+      if (instruction.type == 0) return nullptr;
+      type = &module.Def(instruction.type);
+  }
+  if (!type->holds_matrix) return nullptr;
+  while (!IsMatrix(*type)) {
+    const auto member = std::ranges::find_if(type->operands, [&](const Operand& operand) {
+      return module.Def(operand.word).holds_matrix;
+    });
+    type = &module.Def(member->word);
+  }
+  return type;
+}
+
+std::uint32_t PackedBytes(const Module& module, const Instruction& type) {
+  const bool is_vector = type.Is(Op::OpTypeVector);
+  if (is_vector && type[1] != 2 && type[1] != 4) return 0;
+  const Instruction& scalar = is_vector ? module.Def(type[0]) : type;
+  if (!scalar.Is(Op::OpTypeInt) && !scalar.Is(Op::OpTypeFloat)) return 0;
+  if (scalar[0] % 8 != 0) return 0;
+  return scalar[0] / 8 * (is_vector ? type[1] : 1);
+}
+
+std::optional<std::uint64_t> MemberCount(const Module& module, const Instruction& aggregate) {
+  if (aggregate.Is(Op::OpTypeStruct)) return aggregate.operands.size();
+  return ConstantValue(module, aggregate[1]);
+}
+
+Id MemberType(const Instruction& composite, std::uint32_t index) {
+  return composite[composite.Is(Op::OpTypeStruct) ? index : 0];
+}
+
+bool CanBePhi(const Instruction& type) {
+  switch (type.opcode) {
+    case Op::OpTypeBool:
+    case Op::OpTypeInt:
+    case Op::OpTypeFloat:
+    case Op::OpTypeVector:
+    case Op::OpTypeMatrix:
+    case Op::OpTypeCooperativeMatrixKHR:
+    case Op::OpTypeTensorLayoutNV:
+    case Op::OpTypeTensorViewNV:
+      return true;
+    case Op::OpTypePointer:
+      return StorageOf(type) == spv::StorageClass::PhysicalStorageBuffer;
+    default:
+      return false;
+  }
+}
+
+Id BoolType(Module& module) { return UniqueType(module, Op::OpTypeBool, {}); }
+
+Id UintType(Module& module) { return UniqueType(module, Op::OpTypeInt, {Literal(32), Literal(0)}); }
+
+Id FunctionPointerType(Module& module, Id pointee) {
+  return module.Intern(Op::OpTypePointer, 0, {Literal(spv::StorageClass::Function), Ref(pointee)});
+}
+
+}  // namespace coopt::ir

@@ -1,0 +1,54 @@
+// Questions about types.
+#pragma once
+
+#include "src/ir/module.hpp"
+
+namespace coopt::ir {
+
+// The operands of OpTypeCooperativeMatrixKHR.
+enum MatrixOperand { kComponent, kScope, kRows, kColumns, kUse };
+
+inline bool IsMatrix(const Instruction& type) { return type.Is(Op::OpTypeCooperativeMatrixKHR); }
+inline bool IsAggregate(const Instruction& type) {
+  return type.Is(Op::OpTypeArray) || type.Is(Op::OpTypeStruct);
+}
+inline bool IsPointer(const Instruction& type) {
+  return type.Is(Op::OpTypePointer) || type.Is(Op::OpTypeUntypedPointerKHR);
+}
+inline spv::StorageClass StorageOf(const Instruction& pointer_type) {
+  return spv::StorageClass{pointer_type[0]};
+}
+
+// Whether the instruction's result is or contains a matrix.
+inline bool YieldsMatrix(const Module& module, const Instruction& instruction) {
+  return instruction.type != 0 && module.Def(instruction.type).holds_matrix;
+}
+
+// Whether its result points to something that is or contains a matrix.
+bool PointsToMatrix(const Module& module, const Instruction& instruction);
+
+// The type of the matrix that an instruction yields or takes, or null. Such an instruction needs
+// all invocations of the matrix's scope to be active, or none.
+const Instruction* MatrixTypeUsedBy(const Module& module, const Instruction& instruction);
+
+// 1 for bool, the width of an integer, and 0 for any other type.
+inline std::uint32_t IntegerWidth(const Instruction& type) {
+  if (type.Is(Op::OpTypeInt)) return type[0] <= 64 ? type[0] : 0;
+  return type.Is(Op::OpTypeBool) ? 1 : 0;
+}
+
+// The size of a number, or of a vector of two or four. Other types have no size to rely on: 0.
+std::uint32_t PackedBytes(const Module& module, const Instruction& type);
+
+// The number of members of a struct, or of an array whose length is a known constant.
+std::optional<std::uint64_t> MemberCount(const Module& module, const Instruction& aggregate);
+Id MemberType(const Instruction& composite, std::uint32_t index);
+
+// Whether OpPhi may yield this type, on every driver.
+bool CanBePhi(const Instruction& type);
+
+Id BoolType(Module& module);
+Id UintType(Module& module);
+Id FunctionPointerType(Module& module, Id pointee);
+
+}  // namespace coopt::ir

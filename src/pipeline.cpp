@@ -1,0 +1,113 @@
+#include "src/pipeline.hpp"
+
+#include "passes/passes.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt {
+namespace {
+
+using passes::Context;
+using passes::FunctionAnalyses;
+
+struct Pass {
+  PassInfo info;
+  bool (*on_function)(Context&, FunctionAnalyses&) = nullptr;
+  bool (*on_module)(Context&) = nullptr;
+
+  std::string_view name() const { return info.flag.substr(kPipelineFlag.size() + 1); }
+};
+
+constexpr Pass kSpecialize{
+    {"--coopt-specialize", "Fix the constants given by --spec, and nothing else"},
+    nullptr,
+    passes::Specialize};
+constexpr Pass kPromote{{"--coopt-promote", "Turn matrix variables into SSA values"},
+                        passes::Promote};
+constexpr Pass kNumber{
+    {"--coopt-number", "Reuse tiles that were loaded or stored, and equal matrix operations"},
+    passes::NumberLoads};
+constexpr Pass kUnroll{{"--coopt-unroll", "Unroll counted loops that hide promotion or reuse"},
+                       passes::Unroll};
+constexpr Pass kCleanUp{{"--coopt-cleanup", "Remove copies, dead variables and dead code"},
+                        passes::CleanUp};
+
+constexpr std::array kPasses = {&kSpecialize, &kPromote, &kNumber, &kUnroll, &kCleanUp};
+
+constexpr passes::Reason kOtherMemoryModel{
+    "memory-model", "the module is left alone: it does not use the Vulkan memory model"};
+
+// Each round but the last makes a rewrite that cannot be undone, so this is only a backstop.
+constexpr int kMaxRounds = 32;
+
+bool Run(const Pass& pass, Context& context, FunctionAnalyses& analyses) {
+  context.BeginPass(pass.name(), analyses.function().id());
+  const bool changed = pass.on_function(context, analyses);
+  if (changed) analyses.Invalidate();
+  return changed;
+}
+
+bool Run(const Pass& pass, Context& context) {
+  if (pass.on_module != nullptr) {
+    context.BeginPass(pass.name());
+    const bool changed = pass.on_module(context);
+    if (changed) context.InvalidateModule();
+    return changed;
+  }
+  bool changed = false;
+  for (FunctionAnalyses& analyses : context.MatrixFunctions())
+    changed |= Run(pass, context, analyses);
+  return changed;
+}
+
+void RunToFixedPoint(Context& context, FunctionAnalyses& analyses) {
+  constexpr std::array kRound = {&kPromote, &kNumber, &kUnroll};
+  // Stops once every pass in turn has found nothing to do.
+  for (std::size_t step = 0, idle = 0; idle < kRound.size() && step < kMaxRounds * kRound.size();
+       ++step) {
+    bool changed = Run(*kRound[step % kRound.size()], context, analyses);
+    if (changed || step == 0) changed |= Run(kCleanUp, context, analyses);
+    idle = changed ? 0 : idle + 1;
+  }
+}
+
+bool RunPipeline(Context& context) {
+  const std::uint32_t improvements = context.improvements();
+  for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
+  return context.improvements() != improvements;
+}
+
+// Our reasoning about memory holds for the Vulkan memory model alone, which matrices require.
+bool CanOptimize(Context& context) {
+  const ir::Module& module = context.module();
+  if (std::ranges::none_of(module.globals, &ir::Instruction::holds_matrix)) return false;
+  const auto model =
+      std::ranges::find(module.preamble, ir::Op::OpMemoryModel, &ir::Instruction::opcode);
+  if (model != module.preamble.end() &&
+      spv::MemoryModel{(**model)[1]} == spv::MemoryModel::Vulkan) {
+    return true;
+  }
+  context.BeginPass("pipeline");
+  context.Missed(kOtherMemoryModel, nullptr);
+  return false;
+}
+
+}  // namespace
+
+std::span<const PassInfo> Passes() {
+  static constexpr auto kInfos = [] {
+    std::array<PassInfo, kPasses.size() + 1> infos{{{kPipelineFlag, "The default pipeline"}}};
+    std::ranges::transform(kPasses, infos.begin() + 1, &Pass::info);
+    return infos;
+  }();
+  return kInfos;
+}
+
+bool RunPass(std::string_view flag, Context& context) {
+  if (flag == kSpecialize.info.flag) return Run(kSpecialize, context);
+  if (!CanOptimize(context)) return false;
+  if (flag == kPipelineFlag) return RunPipeline(context);
+  return Run(**std::ranges::find(kPasses, flag, [](const Pass* pass) { return pass->info.flag; }),
+             context);
+}
+
+}  // namespace coopt

@@ -1,0 +1,144 @@
+#include "src/spirv_tools.hpp"
+
+#include <algorithm>
+#include <spirv-tools/libspirv.hpp>
+#include <spirv-tools/optimizer.hpp>
+#include <spirv/unified1/spirv.hpp11>
+
+namespace coopt {
+namespace {
+
+constexpr std::size_t kHeaderWords = 5;
+constexpr std::uint32_t kNewestVersion = 0x00010600;
+
+constexpr std::uint32_t SwapBytes(std::uint32_t word) {
+  return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+}
+
+spvtools::MessageConsumer CollectErrors(std::string& errors) {
+  return
+      [&errors](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
+        if (level > SPV_MSG_ERROR) return;
+        if (!errors.empty()) errors += '\n';
+        errors += text;
+        errors.erase(errors.find_last_not_of(" \n") + 1);
+      };
+}
+
+spvtools::ValidatorOptions ToValidatorOptions(const ValidatorOptions& ours) {
+  spvtools::ValidatorOptions theirs;
+  theirs.SetRelaxBlockLayout(ours.relax_block_layout);
+  theirs.SetUniformBufferStandardLayout(ours.uniform_buffer_standard_layout);
+  theirs.SetScalarBlockLayout(ours.scalar_block_layout);
+  theirs.SetWorkgroupScalarBlockLayout(ours.workgroup_scalar_block_layout);
+  theirs.SetSkipBlockLayout(ours.skip_block_layout);
+  theirs.SetRelaxStructStore(ours.relax_struct_store);
+  theirs.SetBeforeHlslLegalization(ours.before_hlsl_legalization);
+  theirs.SetRelaxLogicalPointer(ours.relax_logical_pointer || ours.before_hlsl_legalization);
+  theirs.SetAllowLocalSizeId(ours.allow_local_size_id);
+  return theirs;
+}
+
+// Whether the words stop in the middle of an instruction, a function or the declarations.
+bool IsCutShort(std::span<const std::uint32_t> words) {
+  bool has_whole_function = false;
+  bool in_function = false;
+  bool is_library = false;
+  for (std::size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
+    const std::size_t length = words[at] >> 16;
+    if (length == 0) return false;
+    if (at + length > words.size()) return true;
+    const auto opcode = static_cast<spv::Op>(words[at] & 0xFFFF);
+    is_library |= opcode == spv::Op::OpCapability && length == 2 &&
+                  spv::Capability{words[at + 1]} == spv::Capability::Linkage;
+    if (opcode == spv::Op::OpFunction) in_function = true;
+    if (opcode == spv::Op::OpFunctionEnd) in_function = false;
+    has_whole_function |= opcode == spv::Op::OpFunctionEnd;
+  }
+  return in_function || (!has_whole_function && !is_library);
+}
+
+}  // namespace
+
+spv_target_env EnvironmentOf(const Options& options) {
+  spv_target_env environment = SPV_ENV_UNIVERSAL_1_6;
+  if (!options.target_env.empty() && !spvParseTargetEnv(options.target_env.c_str(), &environment)) {
+    throw Failure{Status::kBadOptions, "unknown target environment '" + options.target_env +
+                                           "'; try vulkan1.3 or spv1.6"};
+  }
+  return environment;
+}
+
+Words ToHostOrder(std::span<const std::uint32_t> words) {
+  const auto reject = [](const std::string& why) { return Failure{Status::kInvalidInput, why}; };
+  if (words.empty()) throw reject("the input is empty");
+  Words host(words.begin(), words.end());
+  if (host[0] == SwapBytes(spv::MagicNumber)) std::ranges::transform(host, host.begin(), SwapBytes);
+  if (host[0] != spv::MagicNumber) {
+    throw reject("the input is not a SPIR-V binary: it does not start with the magic number");
+  }
+  if (host.size() < kHeaderWords) throw reject("the input is truncated: it has no whole header");
+  if (host[1] > kNewestVersion) {
+    throw reject("the input is too new: it is SPIR-V " + std::to_string(host[1] >> 16 & 0xFF) +
+                 "." + std::to_string(host[1] >> 8 & 0xFF) + ", and this build reads up to 1.6");
+  }
+  return host;
+}
+
+std::optional<std::string> Validate(std::span<const std::uint32_t> words, const Options& options) {
+  std::string errors;
+  spvtools::SpirvTools tools(EnvironmentOf(options));
+  tools.SetMessageConsumer(CollectErrors(errors));
+  if (tools.Validate(words.data(), words.size(), ToValidatorOptions(options.validator))) {
+    return std::nullopt;
+  }
+  return errors;
+}
+
+std::string ExplainRejection(std::span<const std::uint32_t> words, const std::string& message) {
+  const auto mentions = [&](const char* text) { return message.find(text) != std::string::npos; };
+  if (IsCutShort(words)) return "it is truncated: " + message;
+  if (mentions("Invalid opcode") || (message.starts_with("Invalid ") && mentions(" operand"))) {
+    return message + "\nThe module may be too new for SPIRV-Tools " + spvSoftwareVersionString() +
+           ", which this build uses.";
+  }
+  if (mentions("OpSelect") && mentions("Expected scalar")) {
+    return message +
+           "\nIf this selects between matrices, as glslang does for `c ? a : b`, write it as an "
+           "if.";
+  }
+  if (mentions("layout rules")) {
+    return message + "\nIf the device has scalar block layout on, pass --scalar-block-layout.";
+  }
+  return message;
+}
+
+void CheckStockFlag(const std::string& flag, const Options& options) {
+  std::string errors;
+  spvtools::Optimizer optimizer(EnvironmentOf(options));
+  optimizer.SetMessageConsumer(CollectErrors(errors));
+  if (optimizer.RegisterPassFromFlag(flag)) return;
+  const bool is_unknown = errors.empty() || errors.starts_with("Unknown flag");
+  throw Failure{Status::kBadOptions,
+                is_unknown ? "unknown pass '" + flag + "'" : "bad pass '" + flag + "': " + errors};
+}
+
+Words RunStockPasses(const std::vector<std::string>& flags, const Words& words,
+                     const Options& options) {
+  std::string errors;
+  spvtools::Optimizer optimizer(EnvironmentOf(options));
+  optimizer.SetMessageConsumer(CollectErrors(errors));
+  spvtools::OptimizerOptions settings;
+  settings.set_run_validator(false);
+  settings.set_validator_options(ToValidatorOptions(options.validator));
+  settings.set_preserve_bindings(options.preserve_bindings);
+  settings.set_preserve_spec_constants(options.preserve_spec_constants);
+  Words output;
+  if (!optimizer.RegisterPassesFromFlags(flags, options.preserve_interface) ||
+      !optimizer.Run(words.data(), words.size(), &output, settings)) {
+    throw Failure{Status::kPassFailed, "a pass of spirv-opt failed: " + errors};
+  }
+  return output;
+}
+
+}  // namespace coopt
