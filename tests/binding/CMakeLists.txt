@@ -6,8 +6,9 @@ foreach(case basic_unrolled_reload basic_early_exit_accumulator
              basic_unwritten_buffer_past_barrier)
   set(source ${PROJECT_SOURCE_DIR}/tests/cases/${case}.comp)
   add_custom_command(
-    OUTPUT ${case}.spv ${case}.debug.spv DEPENDS ${source} VERBATIM
+    OUTPUT ${case}.spv ${case}.lines.spv ${case}.debug.spv DEPENDS ${source} VERBATIM
     COMMAND ${COOPT_GLSLANG} --quiet --target-env vulkan1.3 ${source} -o ${case}.spv
+    COMMAND ${COOPT_GLSLANG} --quiet --target-env vulkan1.3 -g ${source} -o ${case}.lines.spv
     COMMAND ${COOPT_GLSLANG} --quiet --target-env vulkan1.3 -gV ${source} -o ${case}.debug.spv)
   list(APPEND modules ${case}.spv)
 endforeach()

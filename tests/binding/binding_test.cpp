@@ -60,11 +60,18 @@ TEST_F(BindingTest, PassesWorkBetweenStockPasses) {
   EXPECT_EQ(counts.loops, 0U);
 }
 
-TEST_F(BindingTest, DebugInformationSurvives) {
+TEST_F(BindingTest, LinesSurvive) {
   RegisterOursBetweenStockPasses();
+  const Words output = Run(Load("basic_unwritten_buffer_past_barrier.lines"));
+  EXPECT_EQ(Count(output).value().matrix_loads, 1U);
+  EXPECT_THAT(io::Disassemble(output), HasSubstr("OpLine"));
+}
+
+TEST_F(BindingTest, NonSemanticDebugInformationSurvives) {
+  optimizer_.RegisterPass(CreatePipelinePass());
   const Words output = Run(Load("basic_unwritten_buffer_past_barrier.debug"));
   EXPECT_EQ(Count(output).value().matrix_loads, 1U);
-  EXPECT_THAT(io::Disassemble(output), HasSubstr("DebugLine"));
+  EXPECT_THAT(io::Disassemble(output), HasSubstr("NonSemantic.Shader.DebugInfo"));
 }
 
 TEST_F(BindingTest, ThePipelineMatchesTheLibrary) {

@@ -36,7 +36,7 @@ TEST_P(ExecutedTest, ComputesTheSameBytes) {
   EXPECT_GT(verdict.executions, 1U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Differential, ExecutedTest, testing::Range(0U, 10U));
+INSTANTIATE_TEST_SUITE_P(Differential, ExecutedTest, testing::Range(0U, 20U));
 
 }  // namespace
 }  // namespace coopt::differential

@@ -89,6 +89,8 @@ class Generator {
         "#version 450\n#extension GL_GOOGLE_include_directive : require\n#define COHERENT " +
         coherent + (shared_blocks_ ? "\n#define SHARED_BLOCKS" : "") +
         "\n#include \"differential/prelude.glsl\"\n";
+    // For a struct in an included file, glslang's debug information does not validate.
+    program_.declarations += "struct Pair { Tile first; uint weight; Tile rest[2]; };\n";
 
     globals_.scalars = {{"gl_SubgroupID", Level::kSubgroup},
                         {"gl_SubgroupInvocationID", Level::kInvocation},

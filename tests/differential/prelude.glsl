@@ -41,8 +41,6 @@ shared uint stage[512], other_stage[512], shared_cells[4];
 #define FENCE(order) memoryBarrier(gl_ScopeWorkgroup, SHARED | BUFFERS, order)
 #define EACH_WORD [[dont_unroll]] for (uint s = gl_LocalInvocationIndex; s < 512; s += 16)
 
-struct Pair { Tile first; uint weight; Tile rest[2]; };
-
 Tile kept;
 uint sink = 0, outputs = 0, global = 1, varied = 0;
 
