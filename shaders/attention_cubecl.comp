@@ -51,8 +51,16 @@ shared State {
   TileA PASTE(q, strip, d);  \
   coopMatLoad(PASTE(q, strip, d), q.data, ELEMENT(FIRST_QUERY(strip), d * TK), DIMENSION, ROW_MAJOR);
 #define CLEAR_O(strip, d) TileC PASTE(o, strip, d) = TileC(0.0);
+// At a WIDE dimension, Q and O together would not fit in registers.
+#ifndef WIDE
+#define HOLD_Q(strip) REPEAT(Q_TILES, LOAD_Q, strip)
+#define RELOAD_Q(strip)
+#else
+#define HOLD_Q(strip)
+#define RELOAD_Q(strip) REPEAT(Q_TILES, LOAD_Q, strip)
+#endif
 #define START(strip)              \
-  REPEAT(Q_TILES, LOAD_Q, strip)  \
+  HOLD_Q(strip)                   \
   REPEAT(O_TILES, CLEAR_O, strip) \
   START_SOFTMAX(strip)
 
@@ -82,6 +90,7 @@ shared State {
   REPEAT_INNER(P_TILES, MULTIPLY_V, strip, d)
 #define ATTEND(strip)                                        \
   {                                                          \
+    RELOAD_Q(strip)                                          \
     REPEAT(S_TILES, SCORE, strip)                            \
     UPDATE_SOFTMAX(strip, block);                            \
     TileC factor;                                            \

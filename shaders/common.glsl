@@ -6,8 +6,8 @@
 #extension GL_KHR_shader_subgroup_basic : require
 #pragma use_vulkan_memory_model
 
-layout(local_size_x_id = 0) in;
-layout(constant_id = 0) const uint THREADS = 16;
+layout(local_size_x = 32, local_size_x_id = 0) in;
+layout(constant_id = 0) const uint THREADS = 32;
 layout(constant_id = 1) const uint LANES = 8;  // The subgroup size.
 const uint SUBGROUPS = THREADS / LANES;
 

@@ -33,10 +33,31 @@ Ratio EstimateRatio(std::span<const double> times, std::span<const double> basel
           std::exp(Nth(averages, cut)), std::exp(Nth(averages, last - cut))};
 }
 
+Ratio EstimateUndisturbedRatio(std::span<const double> times, std::span<const double> baseline) {
+  constexpr double kDisturbed = 1.15;
+  constexpr std::size_t kFewestKept = 10;
+  const Ratio overall = EstimateRatio(times, baseline);
+  // Only a proven difference is taken out before the two times are weighed against each other.
+  const double proven = std::clamp(1.0, overall.low, overall.high);
+  std::vector<double> longer(times.size());
+  for (std::size_t i = 0; i < times.size(); ++i)
+    longer[i] = std::max(times[i] / proven, baseline[i]);
+  std::vector<double> ranked = longer;
+  const double limit = std::max(kDisturbed * Quantile(longer, kUndisturbed),
+                                Nth(ranked, std::min(kFewestKept, times.size()) - 1));
+  std::vector<double> kept_times, kept_baseline;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (longer[i] > limit) continue;
+    kept_times.push_back(times[i]);
+    kept_baseline.push_back(baseline[i]);
+  }
+  return kept_times.size() == times.size() ? overall : EstimateRatio(kept_times, kept_baseline);
+}
+
 Verdict Judge(const Ratio& ratio) {
   if (ratio.low >= 1 - kNegligible && ratio.high <= 1 + kNegligible) return Verdict::kSame;
-  if (ratio.high < 1) return Verdict::kFaster;
-  if (ratio.low > 1) return Verdict::kSlower;
+  if (ratio.high < 1 && ratio.estimate < 1 - kNegligible) return Verdict::kFaster;
+  if (ratio.low > 1 && ratio.estimate > 1 + kNegligible) return Verdict::kSlower;
   return Verdict::kInconclusive;
 }
 

@@ -10,6 +10,8 @@ namespace coopt::runner {
 inline constexpr double kConfidence = 0.99;
 // A difference below this share counts as none.
 inline constexpr double kNegligible = 0.01;
+// Interference only adds time, so this quantile of a series shows the undisturbed cost.
+inline constexpr double kUndisturbed = 0.1;
 
 struct Ratio {
   double estimate = 1;
@@ -22,9 +24,14 @@ struct Ratio {
 // When each pair ran in random order, the test assumes nothing about the noise. Needs 8 pairs.
 Ratio EstimateRatio(std::span<const double> times, std::span<const double> baseline);
 
+// The same without the pairs that another process interrupted, which may be most of them. The
+// choice treats a pair's two times alike, so that it cannot make equal kernels look different.
+Ratio EstimateUndisturbedRatio(std::span<const double> times, std::span<const double> baseline);
+
 enum class Verdict { kFaster, kSlower, kSame, kInconclusive };
 
-// Same if the interval lies within 1 ± kNegligible; else faster or slower if it excludes 1.
+// Same if the interval lies within 1 ± kNegligible. Faster or slower if the estimate lies outside
+// that band and the interval excludes 1.
 Verdict Judge(const Ratio& ratio);
 std::string Name(Verdict verdict);
 

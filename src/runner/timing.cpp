@@ -11,7 +11,7 @@ namespace {
 
 // Long enough to dwarf the timer's resolution, and short enough that most samples escape
 // preemption and that a round sees one clock frequency.
-constexpr double kSampleSeconds = 1e-3;
+constexpr double kSampleSeconds = 5e-4;
 constexpr std::uint32_t kMaxDispatches = 1 << 12;
 constexpr std::size_t kMinRounds = 10;
 constexpr std::size_t kFirstLook = 40;
@@ -19,8 +19,6 @@ constexpr std::size_t kMaxRounds = 2500;
 constexpr double kNarrowInterval = 0.005;
 constexpr double kSteadyWithin = 0.02;
 constexpr double kDoublingWithin = 0.2;
-// Interference only adds time, so a low quantile shows the undisturbed cost.
-constexpr double kUndisturbed = 0.1;
 
 double HostSeconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -91,20 +89,30 @@ class Experiment {
   // Unless twice the work takes twice the time, the timer shows overhead and not the kernel. Longer
   // samples cure a fixed overhead.
   void CheckDoubling() {
-    constexpr int kAttempts = 4;
-    for (int attempt = 1;; ++attempt) {
-      std::vector<double> once, twice;
-      const double end = Spent() + 0.05;
-      while (once.size() < 3 || (once.size() < 30 && Spent() < end)) {
+    constexpr int kLengthenings = 3;
+    for (int i = 0; !Doubles(); ++i) {
+      if (i == kLengthenings || timing_.doubling > 2 || timing_.dispatches >= kMaxDispatches) {
+        timing_.doubt = "twice the dispatches did not take twice the time";
+        return;
+      }
+      timing_.dispatches *= 4;
+    }
+  }
+
+  // Noise can spoil a few samples, so a failure has to persist.
+  bool Doubles() {
+    constexpr int kBatches = 4;
+    std::vector<double> once, twice;
+    for (int batch = 0; batch < kBatches; ++batch) {
+      const double end = Spent() + 0.03;
+      for (int i = 0; i < 3 || (i < 20 && Spent() < end); ++i) {
         once.push_back(Sample(0, timing_.dispatches));
         twice.push_back(Sample(0, 2 * timing_.dispatches));
       }
       timing_.doubling = Quantile(twice, kUndisturbed) / Quantile(once, kUndisturbed);
-      if (std::abs(timing_.doubling - 2) <= kDoublingWithin) return;
-      if (attempt == kAttempts) break;
-      if (timing_.doubling < 2 && timing_.dispatches < kMaxDispatches) timing_.dispatches *= 2;
+      if (std::abs(timing_.doubling - 2) <= kDoublingWithin) return true;
     }
-    timing_.doubt = "twice the dispatches did not take twice the time";
+    return false;
   }
 
   void RunRound() {
@@ -117,30 +125,34 @@ class Experiment {
 
   bool AllNarrow() const {
     return std::all_of(samples_.begin() + 1, samples_.end(), [&](const auto& times) {
-      const Ratio ratio = EstimateRatio(times, samples_[0]);
+      const Ratio ratio = EstimateUndisturbedRatio(times, samples_[0]);
       return ratio.high / ratio.low - 1 < kNarrowInterval;
     });
   }
 
-  SubjectTiming Summarize(std::size_t subject) const {
-    const Ratio ratio = EstimateRatio(samples_[subject], samples_[0]);
+  Ratio RatioOf(std::size_t subject, std::size_t baseline, double widening) const {
+    const Ratio ratio = EstimateUndisturbedRatio(samples_[subject], samples_[baseline]);
+    return {ratio.estimate, ratio.low / widening, ratio.high * widening};
+  }
+
+  SubjectTiming Summarize(std::size_t subject, double widening) const {
+    const Ratio ratio = RatioOf(subject, 0, widening);
     return {Quantile(samples_[subject], 0.5) / timing_.dispatches, ratio, Judge(ratio)};
   }
 
   void Conclude() {
     timing_.baseline_seconds = Quantile(samples_[0], 0.5) / timing_.dispatches;
-    timing_.control = Summarize(1);
-    const Verdict control = timing_.control.verdict;
-    if (timing_.doubt.empty() && (control == Verdict::kFaster || control == Verdict::kSlower)) {
-      timing_.doubt = "two pipelines of the same module ran at different speeds";
-    }
+    timing_.control = Summarize(1, 1);
+    // Two pipelines of one module can differ for good, by where their code lies in memory, and no
+    // number of rounds averages that out. What the control shows of it widens every interval.
+    const double bias = std::max({1.0, timing_.control.ratio.low, 1 / timing_.control.ratio.high});
     for (std::size_t i = 2; i < subjects_.size(); ++i) {
-      SubjectTiming candidate = Summarize(i);
+      SubjectTiming candidate = Summarize(i, bias);
       // A real difference shows against both copies of the baseline.
-      const Ratio second = EstimateRatio(samples_[i], samples_[1]);
-      const bool unconfirmed = (candidate.verdict == Verdict::kFaster && second.high >= 1) ||
-                               (candidate.verdict == Verdict::kSlower && second.low <= 1);
-      if (unconfirmed || !timing_.doubt.empty()) candidate.verdict = Verdict::kInconclusive;
+      const bool differs = candidate.verdict != Verdict::kSame;
+      if (!timing_.doubt.empty() || (differs && Judge(RatioOf(i, 1, bias)) != candidate.verdict)) {
+        candidate.verdict = Verdict::kInconclusive;
+      }
       timing_.candidates.push_back(candidate);
     }
   }

@@ -26,15 +26,21 @@ void AppendToVariable(const char* variable, const fs::path& path) {
   setenv(variable, (head + path.string()).c_str(), 1);
 }
 
+bool OpenLoader(const fs::path& path) {
+  void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return false;
+  volkInitializeCustom(
+      reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(library, "vkGetInstanceProcAddr")));
+  return true;
+}
+
 void Load() {
   // The loader ignores these when VK_DRIVER_FILES or VK_LAYER_PATH names the user's choice.
   AppendToVariable("VK_ADD_DRIVER_FILES", Provided("lavapipe.json"));
   AppendToVariable("VK_ADD_LAYER_PATH", Provided("layers"));
-  const fs::path loader = Provided("libvulkan.so.1");
-  if (void* library = loader.empty() ? nullptr : dlopen(loader.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    volkInitializeCustom(
-        reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(library, "vkGetInstanceProcAddr")));
-  } else if (volkInitialize() != VK_SUCCESS) {
+  // The build's loader can find the build's layer. A bundle's is for systems that have none.
+  if (!OpenLoader(Provided("libvulkan.so.1")) && volkInitialize() != VK_SUCCESS &&
+      !OpenLoader(Provided("fallback/libvulkan.so.1"))) {
     throw Error("no Vulkan loader (libvulkan.so.1) was found; install your GPU's Vulkan driver");
   }
 }

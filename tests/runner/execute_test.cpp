@@ -3,8 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <utility>
 
+#include "src/vulkan/error.hpp"
 #include "tests/support/compile.hpp"
+#include "tests/support/device.hpp"
 
 namespace coopt::test {
 namespace {
@@ -70,6 +73,16 @@ TEST_F(ExecuteTest, FailsOnAValidationMessage) {
 TEST_F(ExecuteTest, NamesAnUnboundBinding) {
   EXPECT_THAT([] { Execute(TileCopy("const uint N = 8;"), {.buffers = {Bytes(256)}}); },
               ThrowsMessage<std::runtime_error>(HasSubstr("binding 1")));
+}
+
+TEST_F(ExecuteTest, ReportsALostDeviceAndTakesNoMoreWork) {
+  vulkan::Device device(ValidatedInstance(), Lavapipe().info());
+  const auto submit = [&] { device.Submit([](VkCommandBuffer) {}); };
+  const PFN_vkQueueSubmit real =
+      std::exchange(vkQueueSubmit, [](auto, auto, auto, auto) { return VK_ERROR_DEVICE_LOST; });
+  EXPECT_THAT(submit, ThrowsMessage<vulkan::DeviceFailure>(HasSubstr("the device was lost")));
+  vkQueueSubmit = real;
+  EXPECT_THAT(submit, ThrowsMessage<vulkan::DeviceFailure>(HasSubstr("failed earlier")));
 }
 
 }  // namespace

@@ -5,7 +5,8 @@
 
 namespace coopt::test {
 
-// Throws vulkan::Error if there is none.
+// These throw vulkan::Error if there is none.
+vulkan::Instance& ValidatedInstance();
 vulkan::Device& Lavapipe();
 
 // Throws std::runtime_error if the validation layer has spoken since the last call.

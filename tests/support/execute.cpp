@@ -8,15 +8,11 @@
 #include "tests/support/device.hpp"
 
 namespace coopt::test {
-namespace {
-
 // Never destroyed: the layer's own statics may go first at exit.
 vulkan::Instance& ValidatedInstance() {
   static auto* const instance = new vulkan::Instance(/*validate=*/true);
   return *instance;
 }
-
-}  // namespace
 
 vulkan::Device& Lavapipe() {
   constexpr double kTimeoutSeconds = 300;  // Lavapipe compiles at the first dispatch.

@@ -22,6 +22,10 @@ CLI::Validator Finite(bool allow_zero) {
 void AddModules(CLI::App& app, Arguments& arguments) {
   app.add_option("A", arguments.first_module, "A module, binary or assembly")->required();
   app.add_option("B", arguments.second_module, "The module to set beside it; default: A optimized");
+  app.add_option("--names", arguments.labels, "What the report calls the two modules")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   app.add_flag("--stock", arguments.stock, "Add spirv-opt -O of A to the comparison");
   app.add_option("--workload", arguments.workload, "A JSON description; `init` writes one")
       ->type_name("FILE");

@@ -14,6 +14,7 @@ struct Arguments {
   Command command = Command::kCompare;
   std::string first_module;
   std::string second_module;
+  std::vector<std::string> labels;
 
   std::string device;
   bool validate = false;

@@ -131,6 +131,10 @@ std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& wo
         arguments.late_spec ? vulkan::SpecValues() : ResolveSettings(workload, original).spec;
     variants.push_back(runner::OptimizeWithCoopt(original, OptimizerOptions(arguments), fixed));
   }
+  if (!arguments.labels.empty()) {
+    if (arguments.labels.size() != 2) throw Error("--names takes two names, as in before,after");
+    for (const std::size_t i : {0, 1}) variants[i].name = arguments.labels[i];
+  }
   if (arguments.stock) {
     ShowProgress("optimizing with spirv-opt -O", false);
     variants.insert(variants.begin() + 1, runner::OptimizeWithStock(original));

@@ -46,7 +46,7 @@ FittedWorkload FitAttention(Style style, std::uint32_t dimension, const Fit& fit
     return is_glsl ? std::max(shape.n, shape.k) <= 16 : IsCompiled(shape);
   });
   const std::uint32_t side = std::max(tile.n, tile.k);
-  const std::uint32_t subgroups = fit.small ? 2 : 4;
+  const std::uint32_t subgroups = fit.narrow() ? 2 : 4;
   const std::uint32_t rows = subgroups * 2 * tile.m;  // Of a workgroup: two strips per subgroup.
   const std::uint32_t length = fit.small ? 2 * rows : 4096;
   // The last key block is partly masked.
@@ -58,7 +58,7 @@ FittedWorkload FitAttention(Style style, std::uint32_t dimension, const Fit& fit
   std::vector<std::uint32_t> spec = {subgroups * workload.subgroup_size, workload.subgroup_size};
   if (is_glsl) {
     spec.insert(spec.end(),
-                {tile.m, tile.n, tile.k, problem.dimension, (fit.small ? 1 : 2) * side});
+                {tile.m, tile.n, tile.k, problem.dimension, (fit.narrow() ? 1 : 2) * side});
   }
   workload.spec = SpecList(spec);
   DescribeBuffers(style, problem, workload);

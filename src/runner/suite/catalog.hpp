@@ -13,8 +13,10 @@ namespace coopt::runner {
 // What a workload is fitted to.
 struct Fit {
   const vulkan::DeviceInfo& device;
-  bool small;  // Sizes for a CPU, not for a large GPU.
+  bool small;  // A problem of a few workgroups, not one that fills a large GPU.
 
+  // Whether workgroups take few tiles. A CPU driver needs minutes to compile a GPU's.
+  bool narrow() const { return device.is_cpu(); }
   // 32 where the device allows it, as matrix kernels for GPUs expect.
   std::uint32_t SubgroupSize() const;
   // The device's best tile for these types among those that `accepts`. Throws Unsupported.

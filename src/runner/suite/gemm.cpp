@@ -42,7 +42,7 @@ FittedWorkload FitTiled(const std::string& name, Scalar input, const Fit& fit) {
   const Scalar output = IsFloat(input) ? Scalar::kF32 : Scalar::kI32;
   const MatrixShape tile = fit.Tile(input, output);
   // Tiles along each side of a subgroup's block. The workgroup has 2x2 subgroups.
-  const std::uint32_t tiles = fit.small || tile.m * tile.n > 256 ? 2 : 4;
+  const std::uint32_t tiles = fit.narrow() || tile.m * tile.n > 256 ? 2 : 4;
   const Blocking blocking = {4, 2 * tiles * tile.m, 2 * tiles * tile.n, {tiles}};
   const std::uint32_t m = fit.small ? 2 * blocking.rows : kLargeSide;
   const std::uint32_t n = fit.small ? 3 * blocking.columns : kLargeSide;
@@ -52,7 +52,7 @@ FittedWorkload FitTiled(const std::string& name, Scalar input, const Fit& fit) {
 
 FittedWorkload FitEarlyExit(const Fit& fit) {
   const MatrixShape tile = fit.Tile(Scalar::kF16, Scalar::kF32);
-  const std::uint32_t steps = fit.small ? 2 : 4;
+  const std::uint32_t steps = fit.narrow() ? 2 : 4;
   const Blocking blocking = {4, 4 * tile.m, 4 * tile.n, {steps}};
   const std::uint32_t m = fit.small ? 2 * blocking.rows : kLargeSide;
   const std::uint32_t n = fit.small ? 3 * blocking.columns : kLargeSide;
@@ -63,7 +63,7 @@ FittedWorkload FitEarlyExit(const Fit& fit) {
 
 FittedWorkload FitStaged(const std::string& name, const Fit& fit) {
   constexpr double kDefaultA = 0.5, kDefaultB = -0.75;
-  const std::uint32_t subgroups = fit.small ? 2 : 4;
+  const std::uint32_t subgroups = fit.narrow() ? 2 : 4;
   const MatrixShape tile = fit.Tile(Scalar::kF16, Scalar::kF32, [&](const MatrixShape& shape) {
     return 2 * shape.n % shape.k == 0 && subgroups * shape.m % shape.n == 0 &&
            shape.m * shape.n % fit.SubgroupSize() == 0;

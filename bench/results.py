@@ -1,0 +1,150 @@
+"""Measures afresh and rewrites the tables of docs/results.md."""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import estimates
+from estimates import ROOT, TITLES, Job, ToolError, run, table
+
+PAGE = ROOT / "docs/results.md"
+RUNNER = Path(os.environ.get("COOPT_BUILD", ROOT / "build")) / "bin/spirv-coopt-bench"
+LAVAPIPE = ["--device", "lavapipe"]
+TRIALS = 100
+
+
+def conditions(report: dict[str, Any], loads: list[float]) -> str:
+    processor = re.search(r"^model name.*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return (
+        f"Timings with {report['device']['driver']} on {len(os.sched_getaffinity(0))} cores of "
+        f"{processor[1] if processor else 'an unknown processor'}, at a load average of "
+        f"{statistics.mean(loads):.1f}, the runner included.\n"
+    )
+
+
+def interval(timing: dict[str, Any]) -> str:
+    return f"{timing['ratio']:.3f} [{timing['ratio_low']:.3f}, {timing['ratio_high']:.3f}]"
+
+
+def timings(scratch: Path) -> str:
+    run(RUNNER, "suite", *LAVAPIPE, "--seconds", "3", "-o", scratch)
+    report = json.loads((scratch / "suite.json").read_text())
+    rows = []
+    skipped = []
+    for workload in report["workloads"]:
+        if workload["outcome"] == "skipped":
+            skipped.append(f"`{workload['name']}`")
+            continue
+        original, *others = workload["variants"]
+        rows.append(
+            [workload["name"], workload["size"], f"{original['seconds'] * 1e3:.3f}"]
+            + [
+                f"{interval(other)} {other['verdict']}" + ", unchanged" * other["unchanged"]
+                for other in others
+            ]
+            + [interval(workload["timing"]["control"])]
+        )
+    header = ["Workload", "Size", "Original, ms", "spirv-opt -O", "coopt generic", "A/A control"]
+    text = f"{table(header, rows)}\n{conditions(report, [os.getloadavg()[1]])}"
+    return text + (f"Lavapipe lacks the types of {', '.join(skipped)}.\n" if skipped else "")
+
+
+def suite(scratch: Path) -> str:
+    results = {gpu: Job().measure_all(gpu, estimates.suite_modules(gpu, scratch)) for gpu in TITLES}
+    return estimates.summary_table(results) + "".join(
+        f"\n### {TITLES[gpu]}\n\n{estimates.detail_table(rows)}\nCompiler: {rows[0].driver}.\n"
+        for gpu, rows in results.items()
+    )
+
+
+def ggml(scratch: Path) -> str:
+    modules = estimates.ggml_matmuls(scratch)
+    tile = estimates.large_tile_flags()
+    jobs = {
+        "With `--spec`": Job(flags=tile),
+        # spirv-opt -O is never told the constants, so its figures would only repeat.
+        "Without `--spec`": Job(["generic"], [*tile, "--late-spec"], stock=False),
+    }
+    return "\n".join(
+        f"### {title}\n\n"
+        + estimates.summary_table({gpu: job.measure_all(gpu, modules) for gpu in TITLES})
+        for title, job in jobs.items()
+    )
+
+
+def calibration(scratch: Path) -> str:
+    for steps in (2000, 2060):
+        source, module = ROOT / "bench/calibration.comp", scratch / f"{steps}.spv"
+        run("glslang", "--target-env", "vulkan1.3", f"-DSTEPS={steps}", source, "-o", module)
+    run(RUNNER, "suite", *LAVAPIPE, "--export", scratch, "gemm_early_exit")
+    gemm = scratch / "gemm_early_exit.spv"
+    experiments: dict[str, list[str | Path]] = {
+        "`gemm_early_exit` against itself": [gemm, gemm, "--workload", gemm.with_suffix(".json")],
+        "A loop with 3% more steps": [scratch / "2000.spv", scratch / "2060.spv", "--groups", "4"],
+    }
+    verdicts = ["faster", "slower", "same", "inconclusive"]
+    rows = []
+    loads = []
+    for title, arguments in experiments.items():
+        results = []
+        for _ in range(TRIALS):
+            command = ["compare", *LAVAPIPE, "--json", "--seconds", "1", *arguments]
+            report = json.loads(run(RUNNER, *command))
+            results.append(report["variants"][1])
+            loads.append(os.getloadavg()[0])
+        counts = Counter(result["verdict"] for result in results)
+        median = statistics.median(result["ratio"] for result in results)
+        rows.append([title, *(str(counts[verdict]) for verdict in verdicts), f"{median:.3f}"])
+    header = [f"{TRIALS} trials of", *map(str.capitalize, verdicts), "Median ratio"]
+    return f"{table(header, rows)}\n{conditions(report, loads)}"
+
+
+SECTIONS: dict[str, Callable[[Path], str]] = {
+    "timings": timings,
+    "suite": suite,
+    "ggml": ggml,
+    "calibration": calibration,
+}
+
+
+def replace_section(name: str, text: str) -> None:
+    head, opening, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+    _, closing, tail = rest.partition(f"<!-- /{name} -->\n")
+    if not closing:
+        raise ToolError(f"{PAGE} lacks the markers for {name}; restore them from git")
+    draft = PAGE.with_suffix(".new")
+    draft.write_text(head + opening + text + closing + tail)
+    draft.replace(PAGE)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("tools/results", description=__doc__)
+    default = [name for name in SECTIONS if name != "calibration"]
+    parser.add_argument(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"{', '.join(SECTIONS)}; default: all but the last, which no pass affects",
+    )
+    names = parser.parse_args().sections or default
+    if unknown := set(names) - set(SECTIONS):
+        parser.error(f"unknown section {unknown.pop()}")
+    for name in names:
+        print(f"Measuring: {name}", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as scratch:
+            replace_section(name, SECTIONS[name](Path(scratch)))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (ToolError, OSError) as failure:
+        sys.exit(f"error: {failure}")

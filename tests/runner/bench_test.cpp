@@ -1,0 +1,215 @@
+// spirv-coopt-bench as a user runs it, with no environment set.
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/compile.hpp"
+#include "tests/support/execute.hpp"
+#include "tests/support/scratch.hpp"
+#include "tools/common/file.hpp"
+
+namespace coopt::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class BenchTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    const std::string why = WhyNotExecutable(CompileFile("tests/cases/keep_aliased_blocks.comp"));
+    if (!why.empty()) GTEST_SKIP() << why;
+  }
+
+  // Returns standard output followed by standard error.
+  std::string Run(int status, const std::string& arguments,
+                  const std::string& variables = "") const {
+    const std::string command = "cd '" + folder_.path() + "' && env -i " + variables +
+                                " '" COOPT_BIN_DIR "/spirv-coopt-bench' >.out 2>.err " + arguments;
+    const int result = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    const std::string text = Get(".out") + Get(".err");
+    EXPECT_TRUE(WIFEXITED(result) && WEXITSTATUS(result) == status) << arguments << "\n" << text;
+    return text;
+  }
+
+  std::string Compare(int status, const std::string& arguments) const {
+    return Run(status, "compare --device lavapipe --validate --seconds 0 " + arguments);
+  }
+
+  // A shader with the buffers src and dst, and the push constants three, zero, one and five.
+  void Shader(const std::string& name, const std::string& body,
+              const std::string& globals = "") const {
+    const Words words =
+        CompileGlsl("#version 450\n#include \"common.glsl\"\n" + globals +
+                    "\nvoid main() { uint i = gl_GlobalInvocationID.x;" + body + "}");
+    io::WriteFile(folder_ / name, io::AsBytes(words));
+  }
+
+  std::string Get(const std::string& name) const { return io::ReadFile(folder_ / name); }
+
+  ScratchFolder folder_;
+};
+
+TEST_F(BenchTest, OptimizesComparesAndTimes) {
+  Shader("a.spv",
+         "Tile a, b; LOAD(a, src, three * 64); LOAD(b, src, three * 64); OUTPUT(a + b, 0);");
+  Run(0, "compare a.spv --push 3 --stock --device lavapipe --validate --seconds 0.2 --json");
+  const json report = json::parse(Get(".out"));
+  EXPECT_EQ(report["outcome"].get<std::string>(), "equal");
+  EXPECT_EQ(report["written_elements"].get<int>(), 128);
+  EXPECT_GE(report["timing"]["rounds"].get<int>(), 10);
+  EXPECT_FALSE(report["timing"]["restored_inputs"].get<bool>());
+  const json& ours = report["variants"][2];
+  EXPECT_EQ(ours["counts"]["matrix_loads"].get<int>(), 1);
+  EXPECT_LE(ours["ratio_low"].get<double>(), ours["ratio_high"].get<double>());
+}
+
+TEST_F(BenchTest, ShowsTheFirstDifferencesUnlessTolerated) {
+  Shader("a.spv", "dst[i] = float(i);");
+  Shader("b.spv", "dst[i] = float(i) + (i >= 21 ? 0.25 : 0.0);");
+  EXPECT_THAT(Compare(2, "a.spv b.spv --groups 2"),
+              AllOf(HasSubstr("b.spv in 11 elements"), HasSubstr("dst[21]"), HasSubstr("21.25"),
+                    Not(HasSubstr("dst[29]"))));
+  EXPECT_THAT(Compare(0, "a.spv b.spv"), HasSubstr("bit for bit"));
+  EXPECT_THAT(Compare(0, "a.spv b.spv --groups 2 --absolute-tolerance 0.3"),
+              HasSubstr("11 elements by the tolerance"));
+  Compare(2, "a.spv b.spv --groups 2 --relative-tolerance 0.01");
+}
+
+TEST_F(BenchTest, AKernelThatWritesNothingIsNoPass) {
+  Shader("a.spv", "if (i < three) dst[i] = 2.0;");
+  Shader("b.spv", "src[i] = 2.0;");
+  EXPECT_THAT(Compare(1, "a.spv"), HasSubstr("wrote nothing"));
+  EXPECT_THAT(Compare(0, "a.spv --push 3"), HasSubstr("changed 3 elements"));
+  Compare(2, "a.spv b.spv");
+}
+
+TEST_F(BenchTest, AKernelThatDiffersFromItselfIsNoPass) {
+  Shader("a.spv", "dst[i] = 2.0;");
+  Shader("clock.spv", "dst[i] = float(clock2x32ARB().x & 0xffffff);",
+         "#extension GL_ARB_shader_clock : require");
+  EXPECT_THAT(Compare(1, "clock.spv clock.spv"), HasSubstr("differs from itself"));
+  EXPECT_THAT(Compare(2, "a.spv clock.spv"), HasSubstr("from itself between runs"));
+}
+
+TEST_F(BenchTest, RestoresTheInputsOfAnInPlaceKernel) {
+  Shader("a.spv", "dst[i] += 1.0;");
+  EXPECT_THAT(Run(0, "compare a.spv --device lavapipe --seconds 0.1"), HasSubstr("restored"));
+}
+
+TEST_F(BenchTest, RunsAWorkloadWithUniformsAddressesAndConstants) {
+  Shader("a.spv", "dst[i] = scale * far.values[i] + OFFSET + many[1].more;", R"(
+    #extension GL_EXT_buffer_reference : require
+    layout(constant_id = 4) const float OFFSET = 0;
+    layout(buffer_reference) buffer Far { float values[]; };
+    layout(set = 2, binding = 0) uniform U { float scale; Far far; };
+    layout(binding = 2) buffer M { float more; } many[2];)");
+  Shader("b.spv", "dst[i] = 2.0 * 3.0 + 0.5 + 10.0;");
+  io::WriteFile(folder_ / "w.json", R"({"version": 1, "spec": {"4": 0.5}, "buffers": [
+    {"set": 2, "binding": 0, "values": [2.0, {"address": "threes"}]},
+    {"name": "threes", "count": 16, "constant": 3},
+    {"binding": 2, "element": 1, "count": 1, "constant": 10}]})");
+  Compare(0, "a.spv b.spv --workload w.json");
+  Compare(0, "a.spv --workload w.json --late-spec");
+  Compare(2, "a.spv b.spv --workload w.json --spec 4=1.5");
+  EXPECT_THAT(Compare(0, "a.spv --spec 9=1"), HasSubstr("warning: the module has no constant 9"));
+}
+
+TEST_F(BenchTest, RunsKernelsWithImages) {
+  const std::string globals = R"(
+    layout(binding = 2, rgba16f) uniform image2D picture;
+    layout(binding = 3) uniform sampler2DArray layers;
+    layout(binding = 4, r32ui) uniform uimageBuffer counters;
+    layout(binding = 5) uniform texture3D volume;
+    layout(binding = 6) uniform sampler nearest;
+    vec4 texel(uint i) {
+      return texture(layers, vec3(0.5, 0.5, 3)) + texture(sampler3D(volume, nearest), vec3(0.1)) +
+             imageLoad(counters, int(i)).x;
+    })";
+  Shader("a.spv", "imageStore(picture, ivec2(i, 1), texel(i));", globals);
+  Shader("b.spv", "imageStore(picture, ivec2(i, 1), texel(i + 1));", globals);
+  EXPECT_THAT(Compare(0, "a.spv"), HasSubstr("changed 64 elements"));
+  EXPECT_THAT(Compare(2, "a.spv b.spv"), HasSubstr("f16[2048]"));
+}
+
+TEST_F(BenchTest, InitWritesAWorkloadAndOverwritesNone) {
+  Shader("a.spv", "if (i < three) dst[i] = 2.0;");
+  Run(0, "init a.spv --push 5 -o w.json", "VK_DRIVER_FILES=/none");
+  EXPECT_THAT(Compare(0, "a.spv --workload w.json"), HasSubstr("changed 5 elements"));
+  EXPECT_THAT(Compare(0, "a.spv --workload w.json --push 7"), HasSubstr("changed 7 elements"));
+  const std::string before = Get("w.json");
+  EXPECT_THAT(Run(1, "init a.spv -o w.json"), HasSubstr("exists"));
+  EXPECT_EQ(Get("w.json"), before);
+}
+
+TEST_F(BenchTest, NamesWhatTheDeviceLacks) {
+  Shader("shape.spv", "coopMatStore(coopmat<float, 3, 12, 8, 2>(1), dst, 0, 8, ROWS);");
+  EXPECT_THAT(Compare(1, "shape.spv"), HasSubstr("12x8 f32 accumulator; for f32 it has 8x8x8"));
+  Shader("type.spv", "dst[i] = float(bfloat16_t(src[i]));", "#extension GL_EXT_bfloat16 : require");
+  EXPECT_THAT(Compare(1, "type.spv"), HasSubstr("lacks the feature shaderBFloat16Type"));
+  Shader("a.spv", "big[i] = 1.0; barrier(); dst[i] = big[0];",
+         "layout(constant_id = 0) const uint N = 16; shared float big[N];");
+  EXPECT_THAT(Compare(1, "a.spv --spec 0=100000"), HasSubstr("400000 bytes of shared memory"));
+  EXPECT_THAT(Compare(1, "a.spv --subgroup-size 128"), HasSubstr("no subgroups of 128"));
+  EXPECT_THAT(Compare(1, "a.spv --groups 1,4000000000"), HasSubstr("workgroups along y"));
+  EXPECT_THAT(Run(1, "compare a.spv --device nonesuch"), HasSubstr("llvmpipe"));
+  EXPECT_THAT(Run(1, "stats a.spv --device lavapipe"), HasSubstr("gives no statistics"));
+  EXPECT_THAT(Run(1, "compare a.spv", "VK_DRIVER_FILES=/none"), HasSubstr("no Vulkan driver"));
+}
+
+TEST_F(BenchTest, EndsAnEndlessKernelAndExplainsACrash) {
+  Shader("a.spv", "for (uint n = 1; n != zero; n += 2) dst[i] += 1.0;");
+  EXPECT_THAT(Compare(1, "a.spv --timeout 1"), HasSubstr("time-out"));
+  Shader("b.spv", "Far(uint64_t(five)).values[i] = 1.0;",
+         "#extension GL_EXT_buffer_reference : require\n"
+         "layout(buffer_reference) buffer Far { float values[]; };");
+  EXPECT_THAT(Compare(1, "b.spv --push 0,0,0,16"), HasSubstr("may have left its buffers"));
+}
+
+TEST_F(BenchTest, RejectsBadArgumentsAndModules) {
+  Shader("a.spv", "dst[i] = 2.0;");
+  io::WriteFile(folder_ / "cut.spv", Get("a.spv").substr(0, Get("a.spv").size() - 4));
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"", "give a command"},
+      {"compare absent.spv", "absent.spv"},
+      {"compare a.spv cut.spv", "cut.spv is not valid"},
+      {"compare a.spv --groups 0", "--groups"},
+      {"compare a.spv --groups 1,1,1,1", "--groups"},
+      {"compare a.spv --push 1,,2", "--push"},
+      {"compare a.spv --spec 1", "ID=VALUE"},
+      {"compare a.spv --seconds nan", "--seconds"},
+      {"compare a.spv --target voodoo", "voodoo"},
+      {"suite attention", "no workload matches"},
+      {"suite -o a.spv", "cannot create the folder"}};
+  for (const auto& [arguments, message] : mistakes)
+    EXPECT_THAT(Run(1, arguments), HasSubstr(message));
+}
+
+TEST_F(BenchTest, ListsDevicesWithTheirShapes) {
+  EXPECT_THAT(Run(0, "devices"), HasSubstr("8x8x8 f16 * f16 + f32 -> f32"));
+  EXPECT_EQ(json::parse(Run(0, "devices --json"))["version"].get<int>(), 1);
+}
+
+TEST_F(BenchTest, ExportedWorkloadsRun) {
+  Run(0, "suite --device lavapipe --export out gemm_early_exit");
+  Compare(0, "out/gemm_early_exit.spv --workload out/gemm_early_exit.json");
+}
+
+TEST_F(BenchTest, ShortSuitePasses) {
+  Run(0, "suite --short gemm_bf16 --device lavapipe --validate --seconds 0.2 --timeout 300 -o out");
+  const json report = json::parse(Get("out/suite.json"));
+  ASSERT_GE(report["workloads"].size(), 5);
+  for (const json& workload : report["workloads"]) {
+    const auto name = workload["name"].get<std::string>();
+    EXPECT_EQ(workload["outcome"].get<std::string>(), name == "gemm_bf16" ? "skipped" : "equal");
+    EXPECT_THAT(Get("out/suite.csv"), HasSubstr(name));
+    EXPECT_THAT(Get("out/suite.html"), HasSubstr(name));
+  }
+}
+
+}  // namespace
+}  // namespace coopt::test
