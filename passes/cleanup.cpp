@@ -142,7 +142,13 @@ class DeadCode {
 bool CleanUp(Context& context, FunctionAnalyses& analyses) {
   bool changed = FoldValues(analyses);
   changed |= FoldBranches(analyses);
-  return DeadCode(context, analyses).Run() || changed;
+  // Removing code can empty an `if`, and removing that can kill its condition.
+  while (DeadCode(context, analyses).Run()) {
+    changed = true;
+    analyses.Invalidate();
+    if (!FoldBranches(analyses)) break;
+  }
+  return changed;
 }
 
 void RemoveUnusedConstants(ir::Module& module, Id first_id) {

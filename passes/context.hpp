@@ -40,13 +40,15 @@ class Context {
   // For a change beyond one function. Ends the life of all analyses.
   void InvalidateModule();
 
-  // How many instructions unrolling may still add to the function.
-  std::uint64_t& UnrollBudget(const ir::Function& function) {
-    return unroll_budgets_.try_emplace(function.id(), options_.unroll_limit).first->second;
+  // How many instructions unrolling and inlining may still add to the function.
+  std::uint64_t& GrowthBudget(const ir::Function& function) {
+    return growth_budgets_.try_emplace(function.id(), options_.unroll_limit).first->second;
   }
 
   // Starts a run of a pass. What it missed there last time is out of date, and is dropped.
   void BeginPass(std::string_view name, Id function = 0);
+  // For a pass that looks at the function again.
+  void ForgetMissed() { missed_.erase(running_); }
   void Applied(const Reason& reason, const Instruction* site, const Instruction* other = nullptr);
   void Missed(const Reason& reason, const Instruction* site, const Instruction* blocker = nullptr);
   void Missed(const analysis::Conflict& conflict, const Instruction& site);
@@ -69,7 +71,7 @@ class Context {
   std::optional<analysis::ModuleEffects> effects_;
   std::optional<std::deque<FunctionAnalyses>> matrix_functions_;
   std::optional<std::unordered_map<Id, const Instruction*>> names_;
-  std::map<Id, std::uint64_t> unroll_budgets_;
+  std::map<Id, std::uint64_t> growth_budgets_;
 
   using PassRun = std::pair<Id, std::string_view>;
   PassRun running_;

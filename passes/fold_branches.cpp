@@ -32,6 +32,21 @@ bool HasNoBreak(const analysis::Cfg& cfg, const analysis::Construct& construct) 
   });
 }
 
+// For an `if` whose arms do nothing, its merge; otherwise 0.
+Id TargetOfIdleSelection(const analysis::Cfg& cfg, const Block& block) {
+  const analysis::Construct* construct = cfg.ConstructOf(block);
+  if (construct == nullptr || construct->header != &block || construct->is_loop() ||
+      !construct->merge->phis().empty()) {
+    return 0;
+  }
+  const bool is_idle = std::ranges::all_of(cfg.Successors(block), [&](const Block* arm) {
+    return arm == construct->merge ||
+           (construct->Contains(*arm) && arm->instructions.size() == 1 &&
+            arm->terminator().Is(Op::OpBranch) && arm->terminator()[0] == construct->merge->label);
+  });
+  return is_idle ? construct->merge->label : 0;
+}
+
 void DropMerge(Block& header) { header.instructions.erase(header.instructions.end() - 2); }
 
 bool ResolveBranches(ir::Module& module, const analysis::Cfg& cfg) {
@@ -43,7 +58,8 @@ bool ResolveBranches(ir::Module& module, const analysis::Cfg& cfg) {
       DropMerge(*block);
       changed = true;
     }
-    const Id target = KnownTarget(module, block->terminator());
+    Id target = KnownTarget(module, block->terminator());
+    if (target == 0) target = TargetOfIdleSelection(cfg, *block);
     // A continue construct must keep its way to the back edge.
     if (target == 0 || cfg.IsInContinueConstruct(*block)) continue;
     if (loop == nullptr && block->merge() != nullptr) {

@@ -12,9 +12,18 @@ struct BadSpecialization : std::runtime_error {
 };
 
 bool Specialize(Context& context);
+bool Inline(Context& context);
+bool Localize(Context& context);
+bool RemoveUnreadSharedMemory(Context& context);
+
 bool Promote(Context& context, FunctionAnalyses& analyses);
 bool NumberLoads(Context& context, FunctionAnalyses& analyses);
 bool Unroll(Context& context, FunctionAnalyses& analyses);
+bool Hoist(Context& context, FunctionAnalyses& analyses);
+bool CarryTiles(Context& context, FunctionAnalyses& analyses);
+bool CacheSequences(Context& context, FunctionAnalyses& analyses);
+bool RemoveDeadStores(Context& context, FunctionAnalyses& analyses);
+bool ApplyFastMath(Context& context, FunctionAnalyses& analyses);
 bool CleanUp(Context& context, FunctionAnalyses& analyses);
 
 // Steps of CleanUp that other passes use too. They keep the analyses up to date.

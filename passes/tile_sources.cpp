@@ -26,9 +26,22 @@ constexpr Reason kMakesVisible{
 
 }  // namespace
 
-bool HaveSameMemoryOperands(FunctionAnalyses& analyses, const Access& a, const Access& b) {
-  return a.flags == b.flags &&
-         (a.scope == b.scope || analyses.values().Of(a.scope) == analyses.values().Of(b.scope));
+const Reason* WhyNotSameOperands(FunctionAnalyses& analyses, const Access& a, const Access& b) {
+  const bool same = a.flags == b.flags && (a.scope == b.scope || analyses.values().Of(a.scope) ==
+                                                                     analyses.values().Of(b.scope));
+  return same ? nullptr : &kOperandsDiffer;
+}
+
+AccessesByPlace GroupMatrixAccesses(FunctionAnalyses& analyses) {
+  AccessesByPlace places;
+  for (Instruction* instruction : analyses.cfg().instructions()) {
+    if (instruction->Is(Op::OpCooperativeMatrixLoadKHR) ||
+        instruction->Is(Op::OpCooperativeMatrixStoreKHR)) {
+      const Access access = *analysis::ViewAccess(analyses.module(), *instruction);
+      places[analyses.values().OfPlace(access)].push_back(instruction);
+    }
+  }
+  return places;
 }
 
 const Reason* WhyStoreIsNotReadBack(const Context& context, FunctionAnalyses& analyses,
@@ -49,7 +62,7 @@ const Reason* WhyNotSource(const Context& context, FunctionAnalyses& analyses, c
     if (const Reason* reason = WhyStoreIsNotReadBack(context, analyses, source)) return reason;
     return load.is_volatile() || analyses.effects().CanDrop(load) ? nullptr : &kMakesVisible;
   }
-  if (!HaveSameMemoryOperands(analyses, source, load)) return &kOperandsDiffer;
+  if (const Reason* reason = WhyNotSameOperands(analyses, source, load)) return reason;
   if (load.form == Access::Form::kTensor) {
     // Loading over the first load's result changes nothing, and that is how GLSL spells a reload.
     analysis::ValueNumbering& values = analyses.values();

@@ -13,7 +13,11 @@ const Reason* WhyNotSource(const Context& context, FunctionAnalyses& analyses, c
 const Reason* WhyStoreIsNotReadBack(const Context& context, FunctionAnalyses& analyses,
                                     const Access& access);
 
-// Whether two loads, or two stores, take the same part in the memory model.
-bool HaveSameMemoryOperands(FunctionAnalyses& analyses, const Access& a, const Access& b);
+// Null if two loads, or two stores, take the same part in the memory model.
+const Reason* WhyNotSameOperands(FunctionAnalyses& analyses, const Access& a, const Access& b);
+
+// The function's OpCooperativeMatrixLoadKHR and StoreKHR instructions by place, each in order.
+using AccessesByPlace = std::map<analysis::Number, std::vector<Instruction*>>;
+AccessesByPlace GroupMatrixAccesses(FunctionAnalyses& analyses);
 
 }  // namespace coopt::passes

@@ -216,7 +216,7 @@ class Chooser {
         if (is_unrolled(outer)) extra = std::min(extra * Copies(*outer), std::uint64_t{1} << 40);
       }
       growth += extra;
-      if (growth > context_.UnrollBudget(analyses_.function())) {
+      if (growth > context_.GrowthBudget(analyses_.function())) {
         Decline(kGrowthLimit, *loop, goal);
         return;
       }
@@ -260,7 +260,7 @@ bool Unroll(Context& context, FunctionAnalyses& analyses) {
   chooser.ForReuse();
   for (const LocalVariable* variable : blocked) chooser.ForPromotion(*variable);
   if (chooser.chosen().empty()) return false;
-  context.UnrollBudget(analyses.function()) -= chooser.growth();
+  context.GrowthBudget(analyses.function()) -= chooser.growth();
   UnrollLoops(analyses, chooser.chosen());
   FoldBranches(analyses);
   return true;

@@ -150,14 +150,10 @@ class Unroller {
   }
 
   void EmitLoopThatRunsOnce(Id merge) {
-    Block* header = NewBlock();
-    Block* continue_target = NewBlock();
-    Here().Branch(*header);
-    ir::Builder::AtEnd(module_, *continue_target).Branch(*header);
-    current_ = NewBlock();
-    ir::Builder builder = ir::Builder::AtEnd(module_, *header);
-    builder.Effect(Op::OpLoopMerge, {Ref(merge), Ref(continue_target->label), Literal(0)});
-    builder.Branch(*current_);
+    Block* body = NewBlock();
+    const Block& header = ir::AddLoopThatRunsOnce(module_, blocks_, *body, merge);
+    Here().Branch(header);
+    current_ = body;
   }
 
   void EmitSwitchWithOneCase(Id merge) {

@@ -31,13 +31,36 @@ constexpr Pass kUnroll{{"--coopt-unroll", "Unroll counted loops that hide promot
 constexpr Pass kCleanUp{{"--coopt-cleanup", "Remove copies, dead variables and dead code"},
                         passes::CleanUp};
 
-constexpr std::array kPasses = {&kSpecialize, &kPromote, &kNumber, &kUnroll, &kCleanUp};
+constexpr Pass kInline{
+    {"--coopt-inline", "Inline calls that hide promotion or reuse"}, nullptr, passes::Inline};
+constexpr Pass kLocalize{{"--coopt-localize", "Turn Private matrix variables into local ones"},
+                         nullptr,
+                         passes::Localize};
+constexpr Pass kHoist{{"--coopt-hoist", "Move invariant matrix loads and operations out of loops"},
+                      passes::Hoist};
+constexpr Pass kCarry{{"--coopt-carry", "Keep a tile that a loop updates in a value"},
+                      passes::CarryTiles};
+constexpr Pass kSequences{
+    {"--coopt-sequences", "Load a sequence of tiles that an outer loop repeats once"},
+    passes::CacheSequences};
+constexpr Pass kDeadStores{
+    {"--coopt-dead-stores", "Remove matrix stores that are overwritten unseen"},
+    passes::RemoveDeadStores};
+constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory that nothing reads"},
+                             nullptr,
+                             passes::RemoveUnreadSharedMemory};
+constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
+                         passes::ApplyFastMath};
+
+constexpr std::array kPasses = {&kSpecialize, &kInline,       &kLocalize, &kPromote,   &kNumber,
+                                &kCarry,      &kHoist,        &kUnroll,   &kSequences, &kDeadStores,
+                                &kFastMath,   &kUnreadShared, &kCleanUp};
 
 constexpr passes::Reason kOtherMemoryModel{
     "memory-model", "the module is left alone: it does not use the Vulkan memory model"};
 
 // Each round but the last makes a rewrite that cannot be undone, so this is only a backstop.
-constexpr int kMaxRounds = 32;
+constexpr int kMaxRounds = 64;
 
 bool Run(const Pass& pass, Context& context, FunctionAnalyses& analyses) {
   context.BeginPass(pass.name(), analyses.function().id());
@@ -59,20 +82,28 @@ bool Run(const Pass& pass, Context& context) {
   return changed;
 }
 
+// After any change it starts over, so a pass runs only once all before it have nothing left to do.
+// That is how hoisting gets a load before unrolling copies it.
 void RunToFixedPoint(Context& context, FunctionAnalyses& analyses) {
-  constexpr std::array kRound = {&kPromote, &kNumber, &kUnroll};
-  // Stops once every pass in turn has found nothing to do.
-  for (std::size_t step = 0, idle = 0; idle < kRound.size() && step < kMaxRounds * kRound.size();
-       ++step) {
-    bool changed = Run(*kRound[step % kRound.size()], context, analyses);
-    if (changed || step == 0) changed |= Run(kCleanUp, context, analyses);
-    idle = changed ? 0 : idle + 1;
+  constexpr std::array kOrder = {&kPromote, &kNumber,    &kCarry,      &kHoist,
+                                 &kUnroll,  &kSequences, &kDeadStores, &kFastMath};
+  Run(kPromote, context, analyses);
+  Run(kCleanUp, context, analyses);
+  for (int round = 0; round < kMaxRounds; ++round) {
+    if (std::ranges::none_of(kOrder,
+                             [&](const Pass* pass) { return Run(*pass, context, analyses); }))
+      return;
+    Run(kCleanUp, context, analyses);
   }
 }
 
 bool RunPipeline(Context& context) {
   const std::uint32_t improvements = context.improvements();
-  for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
+  Run(kInline, context);
+  Run(kLocalize, context);
+  do {
+    for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
+  } while (Run(kUnreadShared, context));
   return context.improvements() != improvements;
 }
 

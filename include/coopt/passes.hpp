@@ -33,6 +33,14 @@ inline constexpr PassFactory CreateSpecializePass{"--coopt-specialize"};
 inline constexpr PassFactory CreatePromotePass{"--coopt-promote"};
 inline constexpr PassFactory CreateUnrollPass{"--coopt-unroll"};
 inline constexpr PassFactory CreateNumberPass{"--coopt-number"};
+inline constexpr PassFactory CreateInlinePass{"--coopt-inline"};
+inline constexpr PassFactory CreateLocalizePass{"--coopt-localize"};
+inline constexpr PassFactory CreateCarryPass{"--coopt-carry"};
+inline constexpr PassFactory CreateHoistPass{"--coopt-hoist"};
+inline constexpr PassFactory CreateSequencesPass{"--coopt-sequences"};
+inline constexpr PassFactory CreateDeadStoresPass{"--coopt-dead-stores"};
+inline constexpr PassFactory CreateFastMathPass{"--coopt-fast-math"};
+inline constexpr PassFactory CreateUnreadSharedPass{"--coopt-unread-shared"};
 inline constexpr PassFactory CreateCleanupPass{"--coopt-cleanup"};
 
 }  // namespace coopt

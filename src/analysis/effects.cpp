@@ -71,13 +71,6 @@ bool AnyAliases(const std::vector<Root>& roots, Root root) {
   return std::ranges::any_of(roots, [&](Root other) { return root.MayAlias(other); });
 }
 
-template <typename Visit>
-void ForEachInstruction(const ir::Function& function, Visit visit) {
-  for (const ir::Block* block : function.blocks) {
-    for (Instruction* instruction : block->instructions) visit(*instruction);
-  }
-}
-
 }  // namespace
 
 bool Effects::MayRead(Root root) const { return AnyAliases(reads, root); }

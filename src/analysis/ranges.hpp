@@ -31,6 +31,8 @@ std::optional<Comparison> ComparisonOf(const ir::Module& module, Id condition, b
 struct EdgeCondition {
   Id condition;
   bool outcome;
+
+  bool operator==(const EdgeCondition&) const = default;
 };
 std::optional<EdgeCondition> ConditionInto(const Cfg& cfg, const Block& block);
 

@@ -9,7 +9,8 @@ namespace {
 
 std::size_t IndexOf(const Instruction& instruction) {
   const std::vector<Instruction*>& all = instruction.block->instructions;
-  return std::ranges::find(all, &instruction) - all.begin();
+  // Most code is added just before a terminator, so look from the end.
+  return all.rend() - std::find(all.rbegin(), all.rend(), &instruction) - 1;
 }
 
 Block& MoveTail(Module& module, Function& function, Block& block, std::size_t first) {
@@ -75,6 +76,17 @@ Split SplitBefore(Module& module, Function& function, Instruction& first) {
   EmptyIfLoopHeader(module, function, *first.block);
   Block* head = first.block;
   return {head, &MoveTail(module, function, *head, IndexOf(first))};
+}
+
+Block& AddLoopThatRunsOnce(Module& module, std::vector<Block*>& blocks, const Block& body,
+                           Id merge) {
+  Block& header = *blocks.emplace_back(module.CreateBlock());
+  Block& continue_target = *blocks.emplace_back(module.CreateBlock());
+  Builder::AtEnd(module, continue_target).Branch(header);
+  Builder builder = Builder::AtEnd(module, header);
+  builder.Effect(Op::OpLoopMerge, {Ref(merge), Ref(continue_target.label), Literal(0)});
+  builder.Branch(body);
+  return header;
 }
 
 Id AddVariable(Module& module, Function& function, Id type) {

@@ -52,6 +52,11 @@ struct Split {
 // Moves `first` and all that follows it to a new block.
 Split SplitBefore(Module& module, Function& function, Instruction& first);
 
+// Adds the header and the continue target of a loop that runs `body` once, to give `break` a
+// target. Returns the header.
+Block& AddLoopThatRunsOnce(Module& module, std::vector<Block*>& blocks, const Block& body,
+                           Id merge);
+
 // Declares a Function variable, and returns it.
 Id AddVariable(Module& module, Function& function, Id type);
 

@@ -90,6 +90,14 @@ struct Function {
   Id id() const { return definition->result; }
 };
 
+// Those in its blocks.
+template <typename Visit>
+void ForEachInstruction(const Function& function, Visit visit) {
+  for (const Block* block : function.blocks) {
+    for (Instruction* instruction : block->instructions) visit(*instruction);
+  }
+}
+
 // The operands of a terminator that name blocks. A block may come twice.
 template <typename Visit>
 void ForEachTarget(const Instruction& terminator, Visit visit) {

@@ -1,0 +1,153 @@
+// Keeps a tile that a loop stores, and perhaps loads, in a Function variable while the loop runs:
+// one load before it and one store after it. Promotion then makes the variable a phi.
+//
+// The barriers in the loop stay, but they no longer stand between the moved accesses and the code
+// around the loop. Where that code needs it, the subgroup gets a barrier of its own.
+
+#include "passes/carry_plan.hpp"
+#include "passes/passes.hpp"
+#include "passes/preheader.hpp"
+#include "passes/tile_sources.hpp"
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kCarried{
+    "tile-carried", "kept this tile in a value during the loop, and moved its store after it"};
+
+class Carrier {
+ public:
+  Carrier(FunctionAnalyses& analyses, const Loop& loop, CarryPlan plan)
+      : module_(analyses.module()),
+        function_(analyses.function()),
+        effects_(analyses.effects()),
+        preheader_(analyses, loop),
+        plan_(std::move(plan)) {}
+
+  void Apply(Context& context) {
+    if (const std::uint32_t spaces = SpacesWith(&CarriedTile::barrier_before)) {
+      AddSubgroupBarrier(preheader_.Here(), spaces);
+    }
+    const std::uint32_t spaces_after = SpacesWith(&CarriedTile::barrier_after);
+    for (const CarriedTile& tile : plan_.tiles) {
+      context.Applied(kCarried, tile.store.instruction);
+      Carry(tile);
+    }
+    for (const Instruction* exit : plan_.exits) {
+      if (spaces_after != 0) AddSubgroupBarrier(ir::Builder::Before(module_, *exit), spaces_after);
+    }
+  }
+
+ private:
+  std::uint32_t SpacesWith(bool CarriedTile::* barrier) const {
+    std::uint32_t spaces = 0;
+    for (const CarriedTile& tile : plan_.tiles) {
+      if (tile.*barrier) spaces |= analysis::SemanticsFor(effects_.RootOf(tile.store).space);
+    }
+    return spaces;
+  }
+
+  void AddSubgroupBarrier(ir::Builder builder, std::uint32_t spaces) {
+    const Id scope = ir::UintConstant(module_, static_cast<unsigned>(spv::Scope::Subgroup));
+    const Id semantics = ir::UintConstant(
+        module_, spaces | static_cast<unsigned>(spv::MemorySemanticsMask::AcquireRelease));
+    builder.Effect(Op::OpControlBarrier, {Ref(scope), Ref(scope), Ref(semantics)});
+  }
+
+  void Carry(const CarriedTile& tile) {
+    const Id type = tile.store.type;
+    const Id variable = ir::AddVariable(module_, function_, type);
+    Id first = tile.stored_before ? tile.stored_before->value : ir::Undef(module_, type);
+    if (tile.load) {
+      preheader_.Enter(tile.guard);
+      first = preheader_.Compute(tile.load->value);
+      preheader_.Leave({&first, 1});
+    }
+    preheader_.Here().Effect(Op::OpStore, {Ref(variable), Ref(first)});
+
+    const Id is_dirty = ir::AddVariable(module_, function_, ir::BoolType(module_));
+    preheader_.Here().Effect(Op::OpStore,
+                             {Ref(is_dirty), Ref(ir::BoolConstant(module_, tile.always_store))});
+    for (Instruction* exit : plan_.exits)
+      AddFinalStore(*tile.store.instruction, variable, is_dirty, *exit);
+
+    for (Instruction* access : tile.accesses) {
+      if (analysis::IsMatrixLoad(*access)) {
+        ir::Rewrite(module_, *access, Op::OpLoad, {Ref(variable)});
+        continue;
+      }
+      ir::Builder::Before(module_, *access)
+          .Effect(Op::OpStore, {Ref(is_dirty), Ref(ir::BoolConstant(module_, true))});
+      ir::Rewrite(module_, *access, Op::OpStore, {Ref(variable), access->operands[1]});
+    }
+  }
+
+  // The address is computed under the test too: where the loop made no store, it may be no address.
+  void AddFinalStore(const Instruction& original, Id variable, Id is_dirty, Instruction& exit) {
+    const Id dirty = ir::Builder::Before(module_, exit)
+                         .Value(Op::OpLoad, ir::BoolType(module_), {Ref(is_dirty)});
+    Instruction& end = ir::InsertDiamond(module_, function_, exit, dirty).taken->terminator();
+    Instruction* store = module_.Clone(original);
+    for (std::size_t i = 0; i < store->operands.size(); ++i) {
+      if (i != 1 && store->operands[i].is_id) {
+        store->operands[i].word = preheader_.ComputeBefore(end, original[i]);
+      }
+    }
+    ir::Builder builder = ir::Builder::Before(module_, end);
+    store->operands[1] =
+        Ref(builder.Value(Op::OpLoad, module_.Def(original[1]).type, {Ref(variable)}));
+    builder.Insert(store);
+  }
+
+  ir::Module& module_;
+  ir::Function& function_;
+  const analysis::ModuleEffects& effects_;
+  Preheader preheader_;
+  CarryPlan plan_;
+};
+
+bool CarryInOneLoop(Context& context, FunctionAnalyses& analyses) {
+  const analysis::Cfg& cfg = analyses.cfg();
+  const auto is_store_in_loop = [&](const Instruction* each) {
+    return each->Is(Op::OpCooperativeMatrixStoreKHR) &&
+           RepeatingLoopOf(cfg, *each->block) != nullptr;
+  };
+  if (std::ranges::none_of(cfg.instructions(), is_store_in_loop)) return false;
+
+  const AccessesByPlace places = GroupMatrixAccesses(analyses);
+  std::vector<std::vector<const std::vector<Instruction*>*>> stored_in(cfg.constructs().size());
+  for (const auto& [place, accesses] : places) {
+    for (const Instruction* store : accesses) {
+      if (!is_store_in_loop(store)) continue;
+      for (const Loop* loop = cfg.LoopOf(*store->block);
+           loop != nullptr && analyses.values()[place].settled_at <= loop->span.begin;
+           loop = loop->outer_loop) {
+        auto& list = stored_in[loop->index];
+        if (list.empty() || list.back() != &accesses) list.push_back(&accesses);
+      }
+    }
+  }
+
+  // One loop at a time: what is added around one changes what is ordered around the next.
+  for (const Loop* loop : cfg.loops()) {
+    if (stored_in[loop->index].empty() || loop->entry == nullptr) continue;
+    CarryPlan plan = PlanCarrying(context, analyses, *loop, stored_in[loop->index]);
+    if (plan.tiles.empty()) continue;
+    Carrier(analyses, *loop, std::move(plan)).Apply(context);
+    FinishEdits(analyses);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool CarryTiles(Context& context, FunctionAnalyses& analyses) {
+  bool changed = false;
+  for (; CarryInOneLoop(context, analyses); changed = true) context.ForgetMissed();
+  return changed;
+}
+
+}  // namespace coopt::passes

@@ -1,0 +1,137 @@
+// Moves matrix loads and operations that are the same in every trip out of their loops, one level
+// at a time, until they reach the outermost loop that allows it.
+
+#include "passes/passes.hpp"
+#include "passes/preheader.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kLoadHoisted{"load-hoisted", "moved this invariant load out of a loop"};
+constexpr Reason kOperationHoisted{"operation-hoisted",
+                                   "moved this invariant operation out of a loop"};
+constexpr Reason kConditional{
+    "not-sure-to-run",
+    "it is invariant, but a later trip may be the first to run it, or invocations may enter the "
+    "loop apart; move it above the branches before it"};
+
+struct Move {
+  Instruction* instruction;
+  Guard guard;
+};
+
+bool IsCandidate(const ir::Module& module, const Instruction& instruction) {
+  if (instruction.type == 0 || !ir::IsMatrix(module.Def(instruction.type))) return false;
+  const analysis::Behavior behavior = analysis::BehaviorOf(module, instruction);
+  return analysis::IsMatrixLoad(instruction) || behavior == analysis::Behavior::kPure ||
+         behavior == analysis::Behavior::kCallback;
+}
+
+// A tensor load over its own last result gives what the first one gave.
+bool FeedsItself(const ir::Module& module, const Instruction& load, std::size_t operand,
+                 const Loop& loop) {
+  if (!load.Is(Op::OpCooperativeMatrixLoadTensorNV) || operand != analysis::kTensorObjectOperand) {
+    return false;
+  }
+  const Instruction& phi = module.Def(load[operand]);
+  return phi.Is(Op::OpPhi) && phi.block == loop.header &&
+         ir::IncomingValue(phi, loop.latch->label) == load.result;
+}
+
+std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+                            std::span<Instruction* const> candidates) {
+  const ir::Module& module = analyses.module();
+  FirstTrip first_trip(analyses, loop);
+  std::vector<Move> moves;
+  for (Instruction* candidate : candidates) {
+    bool is_invariant = true;
+    for (std::size_t i = 0; i < candidate->operands.size() && is_invariant; ++i) {
+      is_invariant = !candidate->operands[i].is_id || first_trip.IsInvariant((*candidate)[i]) ||
+                     FeedsItself(module, *candidate, i, loop);
+    }
+    if (!is_invariant) continue;
+
+    const auto load = analysis::ViewAccess(module, *candidate);
+    const analysis::MaybeConflict conflict =
+        load ? analyses.interference().Throughout(*load, loop)
+             : analyses.interference().InCallbacks(*candidate, loop.span);
+    if (conflict) {
+      context.Missed(*conflict, *candidate);
+      continue;
+    }
+    std::optional<Guard> guard = first_trip.GuardOf(
+        *candidate->block, analysis::MatrixScope(module, module.Def(candidate->type)));
+    if (!guard) {
+      context.Missed(kConditional, candidate, loop.header->merge());
+      continue;
+    }
+    first_trip.MarkInvariant(*candidate);
+    moves.push_back({candidate, std::move(*guard)});
+  }
+  return moves;
+}
+
+void Apply(Context& context, Preheader& preheader, std::span<const Move> moves) {
+  while (!moves.empty()) {
+    const auto group =
+        moves.first(std::ranges::find_if(
+                        moves, [&](const Move& move) { return move.guard != moves[0].guard; }) -
+                    moves.begin());
+    preheader.Enter(group[0].guard);
+    std::vector<Id> values;
+    for (const Move& move : group) values.push_back(preheader.Compute(move.instruction->result));
+    preheader.Leave(values);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      Instruction& original = *group[i].instruction;
+      context.Applied(analysis::IsMatrixLoad(original) ? kLoadHoisted : kOperationHoisted,
+                      &original);
+      preheader.Substitute(original.result, values[i]);
+      ir::Replace(original, values[i]);
+    }
+    moves = moves.subspan(group.size());
+  }
+}
+
+bool HoistOneLevel(Context& context, FunctionAnalyses& analyses) {
+  const analysis::Cfg& cfg = analyses.cfg();
+  std::map<std::uint32_t, std::vector<Instruction*>, std::greater<>> candidates;
+  for (const Block* block : cfg.blocks()) {
+    const Loop* loop = RepeatingLoopOf(cfg, *block);
+    if (loop == nullptr) continue;
+    for (Instruction* instruction : block->instructions) {
+      if (IsCandidate(analyses.module(), *instruction))
+        candidates[loop->index].push_back(instruction);
+    }
+  }
+
+  std::vector<std::pair<Preheader, std::vector<Move>>> plans;
+  const Loop* last_planned = nullptr;
+  for (const auto& [index, instructions] : candidates) {
+    const Loop& loop = cfg.constructs()[index];
+    if (last_planned != nullptr && loop.Contains(*last_planned->header)) continue;
+    std::vector<Move> moves = PlanMoves(context, analyses, loop, instructions);
+    if (moves.empty()) continue;
+    plans.emplace_back(Preheader(analyses, loop), std::move(moves));
+    last_planned = &loop;
+  }
+  for (auto& [preheader, moves] : plans) Apply(context, preheader, moves);
+  if (!plans.empty()) FinishEdits(analyses);
+  return !plans.empty();
+}
+
+}  // namespace
+
+bool Hoist(Context& context, FunctionAnalyses& analyses) {
+  bool changed = false;
+  while (HoistOneLevel(context, analyses)) {
+    changed = true;
+    context.ForgetMissed();
+    // Guards that are always true, and the phis of those further in, would hide the next step.
+    FoldValues(analyses);
+    FoldBranches(analyses);
+  }
+  return changed;
+}
+
+}  // namespace coopt::passes

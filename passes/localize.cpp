@@ -1,0 +1,68 @@
+// Makes a Private matrix variable a Function one, where a single entry point's own code uses it.
+
+#include "passes/global_uses.hpp"
+#include "passes/passes.hpp"
+#include "src/ir/edit.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kLocalized{"variable-localized", "made this Private variable a local one", true};
+constexpr Reason kShared{"used-by-other-functions",
+                         "the variable stays Private: a function that was not inlined uses it"};
+constexpr Reason kEscapes{
+    "address-escapes",
+    "the variable stays Private: its address is used by more than loads and stores"};
+
+void MoveInto(ir::Module& module, ir::Function& function, Instruction& variable,
+              const GlobalUses& uses) {
+  std::erase(module.globals, &variable);
+  module.ForgetInterned();
+  variable.operands[0] = Literal(spv::StorageClass::Function);
+  variable.type = ir::FunctionPointerType(module, module.Def(variable.type)[1]);
+  for (Instruction* chain : uses.chains) {
+    chain->type = ir::FunctionPointerType(module, module.Def(chain->type)[1]);
+  }
+  ir::Builder::AfterPhis(module, *function.blocks.front()).Insert(&variable);
+
+  for (Instruction* entry_point : module.preamble) {
+    if (!entry_point->Is(Op::OpEntryPoint)) continue;
+    const auto removed = std::ranges::remove_if(
+        entry_point->operands,
+        [&](const ir::Operand& each) { return each.is_id && each.word == variable.result; });
+    entry_point->operands =
+        entry_point->operands.first(entry_point->operands.size() - removed.size());
+  }
+}
+
+}  // namespace
+
+bool Localize(Context& context) {
+  ir::Module& module = context.module();
+  if (std::ranges::none_of(module.globals, [&](const Instruction* global) {
+        return global->Is(Op::OpVariable) && ir::PointsToMatrix(module, *global);
+      })) {
+    return false;
+  }
+  bool changed = false;
+  for (const auto& [id, uses] : FindGlobalUses(module, spv::StorageClass::Private)) {
+    Instruction& variable = module.Def(id);
+    if (!ir::PointsToMatrix(module, variable) || uses.functions.empty()) continue;
+    const auto is_untyped = [&](const Instruction* chain) {
+      return !module.Def(chain->type).Is(Op::OpTypePointer);
+    };
+    if (uses.escape != nullptr || std::ranges::any_of(uses.chains, is_untyped)) {
+      context.Missed(kEscapes, &variable, uses.escape);
+    } else if (uses.functions.size() != 1 || !module.IsEntryPoint(*uses.functions[0])) {
+      context.Missed(kShared, &variable, uses.functions.back()->definition);
+    } else {
+      context.Applied(kLocalized, &variable);
+      MoveInto(module, *uses.functions[0], variable, uses);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+}  // namespace coopt::passes
