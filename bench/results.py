@@ -24,7 +24,7 @@ TRIALS = 100
 def conditions(report: dict[str, Any], loads: list[float]) -> str:
     processor = re.search(r"^model name.*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return (
-        f"Timings with {report['device']['driver']} on {len(os.sched_getaffinity(0))} cores of "
+        f"Timings with {report['device']['driver']} on one of {os.cpu_count()} cores of "
         f"{processor[1] if processor else 'an unknown processor'}, at a load average of "
         f"{statistics.mean(loads):.1f}, the runner included.\n"
     )

@@ -54,6 +54,9 @@ runner::TimingOptions TimingOptions(const Arguments& arguments) {
   return {arguments.seconds.value_or(arguments.short_suite ? 1 : 5), std::random_device()()};
 }
 
+// Waking lavapipe's threads is noisier than a small launch is long. Call it before Vulkan starts.
+void RunLavapipeOnOneThread() { setenv("LP_NUM_THREADS", "0", /*replace=*/0); }
+
 int StatusOf(Outcome outcome) {
   if (outcome == Outcome::kEqual) return kEqual;
   return outcome == Outcome::kDifferent ? kDifferent : kFailed;
@@ -63,6 +66,9 @@ int Compare(const Arguments& arguments) {
   const runner::Workload workload = ReadWorkload(arguments);
   const auto variants = ReadVariants(arguments, workload);
   ShowProgress("preparing the device", false);
+  constexpr double kFewGroups = 64;
+  const auto [x, y, z] = workload.groups;
+  if (1.0 * x * y * z <= kFewGroups) RunLavapipeOnOneThread();
   Session session(arguments);
   const runner::Comparison comparison =
       runner::Compare(session.device(), variants, workload,
@@ -150,6 +156,7 @@ int Suite(const Arguments& arguments) {
     Print(runner::Table(rows));
     return kEqual;
   }
+  if (arguments.size != "large") RunLavapipeOnOneThread();
   Session session(arguments);
   const bool small = arguments.size.empty() ? session.info().is_cpu() : arguments.size == "small";
   if (!arguments.export_folder.empty()) {

@@ -177,7 +177,8 @@ void WriteRow(std::ostream& out, const WorkloadResult& result) {
   const VariantResult& after = comparison.variants.back();
   out << "<td>";
   if (before.counts && after.counts) {
-    out << before.counts->matrix_loads << " &rarr; " << after.counts->matrix_loads;
+    out << before.counts->matrix_loads << '/' << before.counts->multiply_adds << " &rarr; "
+        << after.counts->matrix_loads << '/' << after.counts->multiply_adds;
   }
   out << (after.identical ? "<small>unchanged</small>" : "") << "</td><td>"
       << Duration(before.creation_seconds) << " &rarr; " << Duration(after.creation_seconds)
@@ -211,13 +212,13 @@ std::string SuiteHtml(const SuiteResult& suite) {
   out << "</p>\n";
   if (!timed.empty()) out << "<h2>Time ratios</h2>\n" << Chart(timed).Draw();
   out << "<h2>Workloads</h2>\n<div class=\"scroll\"><table>\n<tr><th>Workload</th><th>Outputs</th>"
-         "<th>Original</th><th>spirv-opt -O</th><th>coopt</th><th>Matrix loads</th>"
+         "<th>Original</th><th>spirv-opt -O</th><th>coopt</th><th>Loads/multiply-adds</th>"
          "<th>Pipeline creation</th></tr>\n";
   for (const WorkloadResult& result : suite.workloads) WriteRow(out, result);
   out << "</table></div>\n<p class=\"quiet\">Each round times every module once, in random order. "
          "The control is a second pipeline of the original. Same means that the whole interval "
          "lies "
-         "within 1% of the original. Arrows lead from the original to coopt; loads are counted in "
+         "within 1% of the original. Arrows lead from the original to coopt; instructions are counted in "
          "the code, so unrolling raises them.</p>\n</body></html>\n";
   return out.str();
 }

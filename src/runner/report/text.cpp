@@ -20,11 +20,12 @@ std::string Label(const std::string& name, bool identical) {
 
 std::string ModuleTable(const Comparison& comparison) {
   std::vector<Row> rows = {
-      {"", "matrix loads", "matrix variables", "pipeline creation", "first dispatch"}};
+      {"", "matrix loads", "multiply-adds", "matrix variables", "pipeline creation", "first dispatch"}};
   for (const VariantResult& variant : comparison.variants) {
     const auto& counts = variant.counts;
     rows.push_back({Label(variant.name, variant.identical),
                     counts ? to_string(counts->matrix_loads) : "-",
+                    counts ? to_string(counts->multiply_adds) : "-",
                     counts ? to_string(counts->matrix_variables) : "-",
                     Duration(variant.creation_seconds), Duration(variant.first_run_seconds)});
   }

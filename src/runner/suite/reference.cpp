@@ -58,8 +58,9 @@ std::string CheckGemm(const GemmProblem& problem, const std::vector<Bytes>& inpu
                       const std::vector<Bytes>& outputs) {
   const Matrix a(inputs[0], problem.input, problem.k);
   const Matrix b(inputs[1], problem.input, problem.k);
-  // Matrix units may truncate each partial sum. A missing product is some 0.25.
-  const double tolerance = IsFloat(problem.output) ? 4e-6 * problem.k : 0;
+  // Matrix units may truncate each partial sum, and some keep only 14 bits of one for fp8.
+  const double per_product = SizeOf(problem.input) == 1 ? 1e-4 : 4e-6;
+  const double tolerance = IsFloat(problem.output) ? per_product * problem.k : 0;
   for (const std::size_t row : RowsToCheck(problem.m, std::size_t{problem.n} * problem.k)) {
     for (std::size_t column = 0; column < problem.pitch; ++column) {
       const std::size_t index = row * problem.pitch + column;
