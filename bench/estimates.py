@@ -65,18 +65,17 @@ class Job:
         command = [str(ROOT / "tools/mesa"), gpu, "stats", str(module), "--json", *self.flags]
         if workload.exists():
             command += ["--workload", str(workload)]
-        for index, given in enumerate(self.targets):
-            target = OWN_TARGETS[gpu] if given == "own" else given
-            stock = ["--stock"] if self.stock and index == 0 else []
-            try:
-                report = json.loads(run(*command, "--target", target, *stock))
-            except ToolError as error:
-                row.error = str(error).split("error: ", 1)[-1].splitlines()[0]
-                break
-            row.driver = report["device"]["driver"]
-            row.before, *others = report["variants"]
-            for variant in others:
-                row.after[STOCK if variant["name"] == STOCK else f"coopt {target}"] = variant
+        targets = [OWN_TARGETS[gpu] if target == "own" else target for target in self.targets]
+        command += [f"--target={target}" for target in targets] + ["--stock"] * self.stock
+        try:
+            report = json.loads(run(*command))
+        except ToolError as error:
+            row.error = str(error).split("error: ", 1)[-1].split("\n")[0] or "the runner failed"
+            return row
+        row.driver = report["device"]["driver"]
+        row.before, *others = report["variants"]
+        columns = [STOCK] * self.stock + [f"coopt {target}" for target in targets]
+        row.after = dict(zip(columns, others, strict=True))
         return row
 
     def measure_all(self, gpu: str, modules: Sequence[Path]) -> list[Row]:

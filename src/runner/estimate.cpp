@@ -1,5 +1,6 @@
 #include "src/runner/estimate.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "coopt/coopt.hpp"
@@ -39,8 +40,10 @@ std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
     Estimate estimate = {.name = variant.name,
                          .identical = !estimates.empty() && variant.words == variants[0].words,
                          .counts = Count(variant.words)};
-    if (estimate.identical) {
-      estimate.statistics = estimates[0].statistics;
+    const auto twin = static_cast<std::size_t>(
+        std::ranges::find(variants, variant.words, &Variant::words) - variants.begin());
+    if (twin < estimates.size()) {
+      estimate.statistics = estimates[twin].statistics;
     } else {
       const vulkan::Pipeline pipeline(device, variant.words,
                                       ResolveSettings(workload, variant.words),

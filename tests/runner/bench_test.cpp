@@ -114,7 +114,8 @@ TEST_F(BenchTest, RunsAWorkloadWithUniformsAddressesAndConstants) {
     {"name": "threes", "count": 16, "constant": 3},
     {"binding": 2, "element": 1, "count": 1, "constant": 10}]})");
   Compare(0, "a.spv b.spv --workload w.json");
-  Compare(0, "a.spv --workload w.json --late-spec");
+  EXPECT_THAT(Compare(0, "a.spv --workload w.json --late-spec --target generic --target nvidia"),
+              HasSubstr("coopt nvidia"));
   Compare(2, "a.spv b.spv --workload w.json --spec 4=1.5");
   EXPECT_THAT(Compare(0, "a.spv --spec 9=1"), HasSubstr("warning: the module has no constant 9"));
 }

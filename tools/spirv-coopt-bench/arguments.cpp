@@ -62,7 +62,9 @@ void AddOptimizerOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Optimizer (as in spirv-coopt)");
   std::vector<std::string> targets;
   for (const Target& target : BuiltInTargets()) targets.push_back(target.name);
-  app.add_option("--target", arguments.target, "Default: generic")->check(CLI::IsMember(targets));
+  app.add_option("--target", arguments.targets, "Default: generic; compare and stats take several")
+      ->check(CLI::IsMember(targets))
+      ->allow_extra_args(false);
   app.add_option("--pass", arguments.passes, "As --pass=--coopt-promote, in place of the pipeline")
       ->type_name("FLAG")
       ->allow_extra_args(false);

@@ -30,7 +30,7 @@ struct Arguments {
   std::optional<double> absolute_tolerance;
   std::optional<double> relative_tolerance;
 
-  std::string target = "generic";
+  std::vector<std::string> targets = {"generic"};
   std::vector<std::string> passes;
   bool assume_in_bounds = false;
   bool assume_bindings_alias = false;

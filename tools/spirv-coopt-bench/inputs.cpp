@@ -106,9 +106,9 @@ Workload ReadWorkload(const Arguments& arguments) {
   return workload;
 }
 
-Options OptimizerOptions(const Arguments& arguments) {
+Options OptimizerOptions(const Arguments& arguments, const std::string& target) {
   return {.passes = arguments.passes,
-          .target = FindTarget(arguments.target).value(),
+          .target = FindTarget(target).value(),
           .assume_in_bounds = arguments.assume_in_bounds,
           .assume_bindings_alias = arguments.assume_bindings_alias,
           .fast_math = arguments.fast_math};
@@ -129,7 +129,11 @@ std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& wo
     ShowProgress("optimizing", false);
     const vulkan::SpecValues fixed =
         arguments.late_spec ? vulkan::SpecValues() : ResolveSettings(workload, original).spec;
-    variants.push_back(runner::OptimizeWithCoopt(original, OptimizerOptions(arguments), fixed));
+    for (const std::string& target : arguments.targets) {
+      variants.push_back(
+          runner::OptimizeWithCoopt(original, OptimizerOptions(arguments, target), fixed));
+      if (arguments.targets.size() > 1) variants.back().name += " " + target;
+    }
   }
   if (!arguments.labels.empty()) {
     if (arguments.labels.size() != 2) throw Error("--names takes two names, as in before,after");

@@ -147,6 +147,7 @@ int StatusOf(const runner::SuiteResult& suite) {
 }
 
 int Suite(const Arguments& arguments) {
+  if (arguments.targets.size() > 1) throw Error("suite takes one --target");
   const auto entries =
       runner::SelectEntries({arguments.names, arguments.algorithms, arguments.short_suite});
   if (arguments.list) {
@@ -163,10 +164,10 @@ int Suite(const Arguments& arguments) {
     return Export(entries, {session.info(), small}, arguments.export_folder);
   }
   if (!arguments.output.empty()) MakeFolder(arguments.output);  // Fail before the long part.
-  const runner::SuiteResult suite =
-      RunSuite(session.device(), entries,
-               {small, OptimizerOptions(arguments), arguments.late_spec, TimingOptions(arguments),
-                [](const std::string& step) { ShowProgress(step, true); }});
+  const runner::SuiteResult suite = RunSuite(
+      session.device(), entries,
+      {small, OptimizerOptions(arguments, arguments.targets[0]), arguments.late_spec,
+       TimingOptions(arguments), [](const std::string& step) { ShowProgress(step, true); }});
   Print(SuiteText(suite));
   if (!arguments.output.empty()) {
     const std::string stem = fs::path(arguments.output) / "suite";

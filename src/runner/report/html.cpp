@@ -218,7 +218,8 @@ std::string SuiteHtml(const SuiteResult& suite) {
   out << "</table></div>\n<p class=\"quiet\">Each round times every module once, in random order. "
          "The control is a second pipeline of the original. Same means that the whole interval "
          "lies "
-         "within 1% of the original. Arrows lead from the original to coopt; instructions are counted in "
+         "within 1% of the original. Arrows lead from the original to coopt; instructions are "
+         "counted in "
          "the code, so unrolling raises them.</p>\n</body></html>\n";
   return out.str();
 }

@@ -19,8 +19,8 @@ std::string Label(const std::string& name, bool identical) {
 }
 
 std::string ModuleTable(const Comparison& comparison) {
-  std::vector<Row> rows = {
-      {"", "matrix loads", "multiply-adds", "matrix variables", "pipeline creation", "first dispatch"}};
+  std::vector<Row> rows = {{"", "matrix loads", "multiply-adds", "matrix variables",
+                            "pipeline creation", "first dispatch"}};
   for (const VariantResult& variant : comparison.variants) {
     const auto& counts = variant.counts;
     rows.push_back({Label(variant.name, variant.identical),
