@@ -65,16 +65,18 @@ def suite(scratch: Path) -> str:
     )
 
 
-def ggml(scratch: Path) -> str:
-    modules = estimates.ggml_matmuls(scratch)
+def ggml(scratch: Path, every: int = 1) -> str:
+    matmuls = estimates.ggml_matmuls(scratch)
+    modules = matmuls[::every]
+    sample = f"A sample (`--every {every}`): {len(modules)} of the" if every > 1 else "All"
     tile = estimates.large_tile_flags()
     jobs = {
         "With `--spec`": Job(flags=tile),
         # spirv-opt -O is never told the constants, so its figures would only repeat.
         "Without `--spec`": Job(["generic"], [*tile, "--late-spec"], stock=False),
     }
-    return "\n".join(
-        f"### {title}\n\n"
+    return f"{sample} {len(matmuls)} matmuls.\n" + "".join(
+        f"\n### {title}\n\n"
         + estimates.summary_table({gpu: job.measure_all(gpu, modules) for gpu in TITLES})
         for title, job in jobs.items()
     )
@@ -134,13 +136,18 @@ def main() -> None:
         metavar="SECTION",
         help=f"{', '.join(SECTIONS)}; default: all but the last, which no pass affects",
     )
-    names = parser.parse_args().sections or default
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="sample ggml's matmuls")
+    arguments = parser.parse_args()
+    if arguments.every < 1:
+        parser.error("--every takes a positive number")
+    sections = SECTIONS | {"ggml": lambda scratch: ggml(scratch, arguments.every)}
+    names = arguments.sections or default
     if unknown := set(names) - set(SECTIONS):
         parser.error(f"unknown section {unknown.pop()}")
     for name in names:
         print(f"Measuring: {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
-            replace_section(name, SECTIONS[name](Path(scratch)))
+            replace_section(name, sections[name](Path(scratch)))
 
 
 if __name__ == "__main__":

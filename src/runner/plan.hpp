@@ -28,7 +28,7 @@ vulkan::PipelineSettings ResolveSettings(const Workload& workload, const Words& 
 
 // Every binding and address that the workload leaves open gets a buffer of random values.
 // `max_buffer_size` keeps a mistyped size from exhausting the host's memory.
-Plan MakePlan(const Workload& workload, std::span<const vulkan::ModuleInfo> modules,
+Plan MakePlan(const Workload& given, std::span<const vulkan::ModuleInfo> modules,
               std::uint64_t max_buffer_size);
 
 // A workload that spells out the defaults for a module, as a start for editing.

@@ -25,11 +25,13 @@ struct Feature {
 };
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define HOME(Name, Type, TYPE, extension) \
   using Name = VkPhysicalDevice##Type;    \
   constexpr FeatureStruct k##Name = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE, sizeof(Name), extension}
 #define FEATURE(Name, member, capabilities) {k##Name, offsetof(Name, member), #member, " " capabilities " "}
 #define CORE(member, capabilities) {kV10, offsetof(V10, features.member), #member, " " capabilities " "}
+// NOLINTEND(bugprone-macro-parentheses)
 
 HOME(V10, Features2, FEATURES_2, nullptr);
 HOME(V11, Vulkan11Features, VULKAN_1_1_FEATURES, nullptr);
