@@ -156,8 +156,12 @@ double JsonNode::Number() const {
 std::uint64_t JsonNode::Integer(std::uint64_t least, std::uint64_t most) const {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (kind != Kind::kNumber || error != std::errc() || end != text.data() + text.size() ||
-      value < least || value > most) {
+  bool whole = kind == Kind::kNumber && error == std::errc() && end == text.data() + text.size();
+  if (!whole && kind == Kind::kNumber && Number() >= 0 && Number() <= 0x1p53) {  // 1024.0, 4e6
+    value = static_cast<std::uint64_t>(Number());
+    whole = static_cast<double>(value) == Number();
+  }
+  if (!whole || value < least || value > most) {
     Expected(*this, "an integer from " + std::to_string(least) + " to " + std::to_string(most));
   }
   return value;

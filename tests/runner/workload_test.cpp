@@ -95,7 +95,7 @@ TEST_F(WorkloadTest, SeedDecidesTheContents) {
 
 TEST_F(WorkloadTest, AcceptsByteOrderMarkCrLfAndComments) {
   const Workload workload = ParseWorkload(
-      "\xef\xbb\xbf{ // mine\r\n\"version\": 1, /* two\r\nlines */ \"groups\": [4, 2],\r\n"
+      "\xef\xbb\xbf{ // mine\r\n\"version\": 1, /* two\r\nlines */ \"groups\": [4e0, 2.0],\r\n"
       "\"tolerance\": {\"relative\": 1e-3}, \"operations\": 2e9, \"subgroup_size\": 32}\r\n",
       "w.json");
   EXPECT_THAT(workload.groups, ElementsAre(4, 2, 1));
@@ -140,6 +140,7 @@ TEST_F(WorkloadTest, NamesWhatIsWrongAndWhere) {
   const std::pair<std::string, std::string> cases[] = {
       {R"("grups": [1])", "w.json:2: grups: unknown key; the keys here are version,"},
       {R"("groups": [1, 0])", "w.json:2: groups[1]: expected an integer from 1"},
+      {R"("groups": [1.5])", "groups[0]: expected an integer from 1"},
       {R"("groups": "4")", "groups: expected a list, not \"4\""},
       {"\"seed\": 1,\n\"seed\": 2", "w.json:3: seed: this key appears twice"},
       {"\"seed\": -1\n", "w.json:2: seed: expected an integer"},
