@@ -33,7 +33,7 @@ class ToolError(Exception):
 def run(*command: str | Path) -> str:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode != 0:
-        raise ToolError((done.stderr or done.stdout).strip())
+        raise ToolError((done.stdout + done.stderr).strip())
     return done.stdout
 
 

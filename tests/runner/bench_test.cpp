@@ -201,7 +201,7 @@ TEST_F(BenchTest, ExportedWorkloadsRun) {
 }
 
 TEST_F(BenchTest, ShortSuitePasses) {
-  Run(0, "suite --short gemm_bf16 --device lavapipe --validate --seconds 0.2 --timeout 300 -o out");
+  Run(0, "suite --short gemm_bf16 --device lavapipe --validate --seconds 0.2 -o out");
   const json report = json::parse(Get("out/suite.json"));
   ASSERT_GE(report["workloads"].size(), 5);
   for (const json& workload : report["workloads"]) {

@@ -87,7 +87,8 @@ void AddRunOptions(CLI::App& app, Arguments& arguments) {
   AddDeviceOptions(app, arguments);
   app.add_option("--seconds", arguments.seconds, "To spend timing a kernel; 0 skips it; default: 5")
       ->check(Finite(true));
-  app.add_option("--timeout", arguments.timeout, "Seconds to wait for the device; default: 60")
+  app.add_option("--timeout", arguments.timeout,
+                 "Seconds to wait for the device; default: 60, or 300 on a CPU")
       ->check(Finite(false));
 }
 

@@ -18,7 +18,7 @@ struct Arguments {
 
   std::string device;
   bool validate = false;
-  double timeout = 60;
+  std::optional<double> timeout;
 
   std::string workload;
   std::string groups;

@@ -30,7 +30,7 @@ class Session {
  public:
   explicit Session(const Arguments& arguments)
       : instance_(arguments.validate),
-        device_(instance_, instance_.Select(arguments.device), arguments.timeout) {}
+        device_(instance_, instance_.Select(arguments.device), Timeout(arguments)) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() { Finish(kFailed); }  // After an error, the layer may know more than the driver said.
@@ -46,6 +46,11 @@ class Session {
   }
 
  private:
+  // A CPU driver compiles during the first dispatch, which is slow on a busy machine.
+  double Timeout(const Arguments& arguments) const {
+    return arguments.timeout.value_or(instance_.Select(arguments.device).is_cpu() ? 300 : 60);
+  }
+
   vulkan::Instance instance_;
   vulkan::Device device_;
 };
@@ -140,6 +145,7 @@ int StatusOf(const runner::SuiteResult& suite) {
   for (const runner::WorkloadResult& result : suite.workloads) {
     if (!result.skipped.empty()) continue;
     ran = true;
+    if (result.Status() != "equal") Complain("error", result.name + ": " + Remark(result));
     status = std::max(status, result.comparison ? StatusOf(result.comparison->outcome) : kFailed);
   }
   if (!ran) throw Error(suite.device->name + " can run none of these workloads");
