@@ -145,7 +145,7 @@ int StatusOf(const runner::SuiteResult& suite) {
   for (const runner::WorkloadResult& result : suite.workloads) {
     if (!result.skipped.empty()) continue;
     ran = true;
-    if (result.Status() != "equal") Complain("error", result.name + ": " + Remark(result));
+    if (result.Status() != "equal") Complain("error", result.name + ": " + NoteOn(result));
     status = std::max(status, result.comparison ? StatusOf(result.comparison->outcome) : kFailed);
   }
   if (!ran) throw Error(suite.device->name + " can run none of these workloads");

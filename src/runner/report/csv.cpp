@@ -50,7 +50,7 @@ std::string SuiteCsv(const SuiteResult& suite) {
       } else {
         out << ",,,,,,,";
       }
-      out << ',' << Cell(Remark(result)) << "\r\n";
+      out << ',' << Cell(NoteOn(result)) << "\r\n";
     }
   }
   return out.str();

@@ -91,7 +91,7 @@ std::string OutcomeSentence(const Comparison& comparison) {
   return "";
 }
 
-std::string Remark(const WorkloadResult& result) {
+std::string NoteOn(const WorkloadResult& result) {
   if (!result.comparison) return result.skipped + result.error;
   if (result.comparison->outcome != Outcome::kEqual) return OutcomeSentence(*result.comparison);
   return result.comparison->timing ? result.comparison->timing->doubt : "";

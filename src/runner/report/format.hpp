@@ -19,7 +19,7 @@ double SecondsOf(const Comparison& comparison, std::size_t variant);
 // One sentence on the outputs.
 std::string OutcomeSentence(const Comparison& comparison);
 // Why a workload has no verdicts, or nothing.
-std::string Remark(const WorkloadResult& result);
+std::string NoteOn(const WorkloadResult& result);
 
 // Aligned columns, made safe for a terminal.
 std::string Table(const std::vector<std::vector<std::string>>& rows);

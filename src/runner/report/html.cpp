@@ -162,7 +162,7 @@ void WriteRow(std::ostream& out, const WorkloadResult& result) {
       << "<small>" << Escape(result.size) << "</small></td><td" << (fine ? "" : " class=\"failed\"")
       << ">" << result.Status() << "</td>";
   if (!result.comparison || !result.comparison->timing) {
-    out << R"(<td colspan="5" class="quiet">)" << Escape(Remark(result)) << "</td></tr>\n";
+    out << R"(<td colspan="5" class="quiet">)" << Escape(NoteOn(result)) << "</td></tr>\n";
     return;
   }
   const Comparison& comparison = *result.comparison;
@@ -183,8 +183,8 @@ void WriteRow(std::ostream& out, const WorkloadResult& result) {
   out << (after.identical ? "<small>unchanged</small>" : "") << "</td><td>"
       << Duration(before.creation_seconds) << " &rarr; " << Duration(after.creation_seconds)
       << "</td></tr>\n";
-  if (!Remark(result).empty()) {
-    out << R"(<tr><td colspan="7" class="quiet">No verdict: )" << Escape(Remark(result))
+  if (!NoteOn(result).empty()) {
+    out << R"(<tr><td colspan="7" class="quiet">No verdict: )" << Escape(NoteOn(result))
         << ".</td></tr>\n";
   }
 }

@@ -240,7 +240,7 @@ std::string SuiteJson(const SuiteResult& suite) {
                                              {"description", result.description},
                                              {"size", result.size},
                                              {"outcome", result.Status()},
-                                             {"summary", Remark(result)}});
+                                             {"summary", NoteOn(result)}});
     if (result.comparison) json.update(ToJson(*result.comparison));
   }
   return Report(

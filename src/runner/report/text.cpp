@@ -155,7 +155,7 @@ std::string SuiteText(const SuiteResult& suite) {
   std::string remarks;
   for (const WorkloadResult& result : suite.workloads) {
     Row& row = rows.emplace_back(Row{result.name, result.Status()});
-    if (!Remark(result).empty()) remarks += Line(result.name + ": " + Remark(result));
+    if (!NoteOn(result).empty()) remarks += Line(result.name + ": " + NoteOn(result));
     if (!result.comparison) continue;
     remarks += DifferenceTables(*result.comparison);
     if (!result.comparison->timing) continue;
