@@ -4,6 +4,7 @@
 // The barriers in the loop stay, but they no longer stand between the moved accesses and the code
 // around the loop. Where that code needs it, the subgroup gets a barrier of its own.
 
+#include "passes/budget.hpp"
 #include "passes/carry_plan.hpp"
 #include "passes/passes.hpp"
 #include "passes/preheader.hpp"
@@ -130,10 +131,15 @@ bool CarryInOneLoop(Context& context, FunctionAnalyses& analyses) {
     }
   }
 
+  RegisterBudget budget(context, analyses);
   // One loop at a time: what is added around one changes what is ordered around the next.
   for (const Loop* loop : cfg.loops()) {
     if (stored_in[loop->index].empty() || loop->entry == nullptr) continue;
     CarryPlan plan = PlanCarrying(context, analyses, *loop, stored_in[loop->index]);
+    std::erase_if(plan.tiles, [&](const CarriedTile& tile) {
+      return !budget.KeepAcrossLoop(*tile.store.instruction, tile.store.type, *loop,
+                                    &GpuModel::registers);
+    });
     if (plan.tiles.empty()) continue;
     Carrier(analyses, *loop, std::move(plan)).Apply(context);
     FinishEdits(analyses);

@@ -57,6 +57,11 @@ bool UsesMatrices(const ir::Module& module, const ir::Function& function) {
 
 }  // namespace
 
+Context::Context(ir::Module& module, const Options& options)
+    : module_(module), options_(options), gpus_(options.target.gpus) {
+  if (gpus_.empty()) gpus_ = FindTarget(options.target.name).value_or(Target()).gpus;
+}
+
 const analysis::ModuleEffects& Context::effects() {
   return effects_ ? *effects_ : effects_.emplace(module_, options_.assume_bindings_alias);
 }

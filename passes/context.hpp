@@ -29,11 +29,13 @@ struct Reason {
 // What the passes share while they work on one module.
 class Context {
  public:
-  Context(ir::Module& module, const Options& options) : module_(module), options_(options) {}
+  Context(ir::Module& module, const Options& options);
 
   ir::Module& module() const { return module_; }
   const Options& options() const { return options_; }
   const analysis::ModuleEffects& effects();
+  // Empty if registers are no concern.
+  std::span<const GpuModel> gpus() const { return gpus_; }
 
   // The functions that work with matrices. Passes leave the others alone.
   std::deque<FunctionAnalyses>& MatrixFunctions();
@@ -68,6 +70,7 @@ class Context {
 
   ir::Module& module_;
   const Options& options_;
+  std::vector<GpuModel> gpus_;
   std::optional<analysis::ModuleEffects> effects_;
   std::optional<std::deque<FunctionAnalyses>> matrix_functions_;
   std::optional<std::unordered_map<Id, const Instruction*>> names_;

@@ -1,4 +1,5 @@
-// Removes a matrix store that every path overwrites before anything could see it.
+// Removes a matrix store that every path overwrites before anything could see it. A control
+// barrier alone does not count: as in the phase rule, whoever reads runs this same code.
 
 #include "passes/passes.hpp"
 #include "passes/tile_sources.hpp"
@@ -7,9 +8,10 @@
 namespace coopt::passes {
 namespace {
 
+using analysis::Party;
+using enum analysis::MemoryEvents::Kind;
+
 constexpr Reason kOverwritten{"store-overwritten", "removed a store that is overwritten unseen"};
-constexpr Reason kPublished{"published-by-barrier",
-                            "it is overwritten, but a barrier lets others see it first"};
 
 // `rivals` are the positions of the stores that would cover it, its own among them.
 bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
@@ -21,16 +23,23 @@ bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
   const std::uint32_t start = std::ranges::min(exposed.spans, {}, &analysis::Span::begin).begin;
   if (start < address_settled_at) return false;
 
-  const Instruction* barrier = analyses.events().FindBarrier(Scope::kSubgroup, exposed.spans);
-  if (barrier == nullptr) barrier = analyses.events().FindFence(exposed.spans);
-  if (barrier != nullptr) {
-    context.Missed(kPublished, &instruction, barrier);
-    return false;
+  analysis::Interference& interference = analyses.interference();
+  analysis::MaybeConflict conflict =
+      interference.FindOverlap(store, kRead, Party::kSameSubgroup, exposed, start);
+  if (const Instruction* fence = analyses.events().FindFence(exposed.spans)) {
+    conflict = {analysis::Conflict::Kind::kFence, fence};
   }
-  const analysis::MaybeConflict read = analyses.interference().FindOverlap(
-      store, analysis::MemoryEvents::kRead, analysis::Party::kSameSubgroup, exposed, start);
-  if (read) context.Missed(*read, instruction);
-  return !read;
+  if (!conflict && interference.MeetsOtherSubgroups(store, exposed)) {
+    conflict = interference.FindOverlap(store, kRead, Party::kOtherSubgroup, exposed, start);
+    // Another subgroup may be past its own second store, and read our first.
+    for (const std::uint32_t rival : rivals) {
+      if (conflict || rival == instruction.position) continue;
+      conflict = interference.FindUnorderedAfter(
+          store, kRead, Party::kOtherSubgroup, Point::After(*analyses.cfg().instructions()[rival]));
+    }
+  }
+  if (conflict) context.Missed(*conflict, instruction);
+  return !conflict;
 }
 
 }  // namespace

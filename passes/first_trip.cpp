@@ -65,7 +65,7 @@ FirstTrip::Kind FirstTrip::Classify(Instruction& instruction) {
 std::optional<Guard> FirstTrip::GuardOf(const Block& block, Scope scope) {
   const analysis::Cfg& cfg = analyses_.cfg();
   const analysis::Uniformity& uniformity = analyses_.uniformity();
-  if (loop_.entry == nullptr || uniformity.OfExit(*loop_.entry) < scope) return std::nullopt;
+  if (loop_.entry == nullptr) return std::nullopt;
 
   Guard guard;
   for (const Block* to = &block; to != loop_.header;) {
@@ -92,6 +92,9 @@ std::optional<Guard> FirstTrip::GuardOf(const Block& block, Scope scope) {
     }
     to = from;
   }
+  // Those who run the moved code are those who ran it in the first trip, so only the phis at the
+  // end of a guard need a proof.
+  if (!guard.empty() && uniformity.OfExit(*loop_.entry) < scope) return std::nullopt;
   return guard;
 }
 

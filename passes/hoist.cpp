@@ -1,6 +1,7 @@
 // Moves matrix loads and operations that are the same in every trip out of their loops, one level
 // at a time, until they reach the outermost loop that allows it.
 
+#include "passes/budget.hpp"
 #include "passes/passes.hpp"
 #include "passes/preheader.hpp"
 #include "src/ir/types.hpp"
@@ -40,7 +41,7 @@ bool FeedsItself(const ir::Module& module, const Instruction& load, std::size_t 
 }
 
 std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const Loop& loop,
-                            std::span<Instruction* const> candidates) {
+                            std::span<Instruction* const> candidates, RegisterBudget& budget) {
   const ir::Module& module = analyses.module();
   FirstTrip first_trip(analyses, loop);
   std::vector<Move> moves;
@@ -66,6 +67,8 @@ std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const 
       context.Missed(kConditional, candidate, loop.header->merge());
       continue;
     }
+    if (!budget.KeepAcrossLoop(*candidate, candidate->type, loop, &GpuModel::hoisting_registers))
+      continue;
     first_trip.MarkInvariant(*candidate);
     moves.push_back({candidate, std::move(*guard)});
   }
@@ -106,11 +109,12 @@ bool HoistOneLevel(Context& context, FunctionAnalyses& analyses) {
   }
 
   std::vector<std::pair<Preheader, std::vector<Move>>> plans;
+  RegisterBudget budget(context, analyses);
   const Loop* last_planned = nullptr;
   for (const auto& [index, instructions] : candidates) {
     const Loop& loop = cfg.constructs()[index];
     if (last_planned != nullptr && loop.Contains(*last_planned->header)) continue;
-    std::vector<Move> moves = PlanMoves(context, analyses, loop, instructions);
+    std::vector<Move> moves = PlanMoves(context, analyses, loop, instructions, budget);
     if (moves.empty()) continue;
     plans.emplace_back(Preheader(analyses, loop), std::move(moves));
     last_planned = &loop;

@@ -160,6 +160,7 @@ void LocalVariables::Descend(Instruction& chain, Place place) {
 void LocalVariables::Refuse(const Place& place, const Reason& reason, const Instruction& blocker,
                             Id index) {
   LocalVariable& variable = variables[place.variable];
+  if (&reason == &kEscapes || &reason == &kVolatile) variable.is_tracked = false;
   if (variable.obstacle != nullptr && variable.dynamic_indices.empty()) return;
   // Name the obstacle that is hardest to remove.
   if (index == 0 || variable.obstacle != &kDynamicElement) {

@@ -10,6 +10,7 @@ struct LocalVariable {
   Instruction* declaration = nullptr;
   Id type = 0;
   bool holds_matrix = false;
+  bool is_tracked = true;  // All its accesses are plain ones, and among `uses`.
   std::uint32_t first_slot = 0;
   std::uint32_t slot_count = 0;
 

@@ -19,6 +19,7 @@ bool RemoveUnreadSharedMemory(Context& context);
 bool Promote(Context& context, FunctionAnalyses& analyses);
 bool NumberLoads(Context& context, FunctionAnalyses& analyses);
 bool Unroll(Context& context, FunctionAnalyses& analyses);
+bool Reorder(Context& context, FunctionAnalyses& analyses);
 bool Hoist(Context& context, FunctionAnalyses& analyses);
 bool CarryTiles(Context& context, FunctionAnalyses& analyses);
 bool CacheSequences(Context& context, FunctionAnalyses& analyses);

@@ -191,6 +191,28 @@ bool PromoteScalars(FunctionAnalyses& analyses, LocalVariables& locals, bool all
   return true;
 }
 
+// A variable that stays need not be loaded right after it is stored, nor stored twice in a row.
+// This shows chains of multiply-adds for what they are.
+bool ShortenRoundTrips(ir::Module& module, const LocalVariables& locals) {
+  std::vector<Instruction*> last_stores(locals.variables.size());
+  bool changed = false;
+  for (const auto& [instruction, place] : locals.uses) {
+    const LocalVariable& variable = locals.variables[place.variable];
+    const bool is_store = instruction->Is(Op::OpStore);
+    if ((!is_store && !instruction->Is(Op::OpLoad)) || variable.obstacle == nullptr ||
+        !variable.is_tracked || !ir::IsMatrix(module.Def(variable.type))) {
+      continue;
+    }
+    Instruction*& last = last_stores[place.variable];
+    if (place.depth != 0 || (last != nullptr && last->block != instruction->block)) last = nullptr;
+    if (last != nullptr && is_store) last->removed = true;
+    if (last != nullptr && !is_store) ir::Forward(module, *instruction, (*last)[1]);
+    changed |= last != nullptr;
+    if (is_store && place.depth == 0) last = instruction;
+  }
+  return changed;
+}
+
 bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariables& locals) {
   const std::vector<bool> wanted =
       Candidates(locals, [](const LocalVariable& variable) { return variable.holds_matrix; });
@@ -203,9 +225,13 @@ bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariable
       context.Missed(*variable.obstacle, variable.declaration, variable.blocker);
     }
   }
-  if (!Any(plan.promoted)) return false;
-  RewriteToSsa(analyses, locals, plan);
-  return true;
+  const bool shortened = ShortenRoundTrips(analyses.module(), locals);
+  if (Any(plan.promoted)) {
+    RewriteToSsa(analyses, locals, plan);
+  } else if (shortened) {
+    ir::Commit(analyses.module(), analyses.function());
+  }
+  return shortened || Any(plan.promoted);
 }
 
 }  // namespace

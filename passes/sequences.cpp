@@ -10,6 +10,7 @@
 
 #include <set>
 
+#include "passes/budget.hpp"
 #include "passes/loop_shape.hpp"
 #include "passes/passes.hpp"
 #include "passes/preheader.hpp"
@@ -111,6 +112,7 @@ struct Plan {
   Counter counter;
   Guard guard;
   std::vector<Instruction*> loads;
+  Id room = 0;  // A constant: how many trips' tiles fit in registers.
 };
 
 std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const Loop& inner,
@@ -130,8 +132,8 @@ std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const 
 
     const auto conflict =
         analyses.interference().Throughout(*analysis::ViewAccess(module, *load), outer);
-    const Scope scope = analysis::MatrixScope(module, module.Def(load->type));
-    std::optional<Guard> guard = first_trip.GuardOf(*inner.header, scope);
+    // The tiles leave the guard in an array, so it needs no matrix phi.
+    std::optional<Guard> guard = first_trip.GuardOf(*inner.header, Scope::kInvocation);
     if (conflict) {
       context.Missed(*conflict, *load);
     } else if (!counter || *phis != std::set{counter->phi}) {
@@ -146,7 +148,12 @@ std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const 
       plan->loads.push_back(load);
     }
   }
-  return plan;
+  if (!plan) return plan;
+  plan->room = RoomForTiles(context, analyses, outer, plan->loads, kMaxKept);
+  if (ir::ConstantValue(module, plan->room) != 0) return plan;
+  for (const Instruction* load : plan->loads)
+    context.Missed(kNoRegisters, load, outer.header->merge());
+  return std::nullopt;
 }
 
 // Never more than the loop runs. Wrap-around and a step of zero only make it run longer.
@@ -196,7 +203,7 @@ void Apply(Context& context, ir::Function& function, Plan& plan) {
   ir::Module& module = context.module();
   const Counter& counter = plan.counter;
   ir::ConstantBuilder constants(module);
-  const auto kept = constants.Min(TripCount(constants, counter), constants.Uint(kMaxKept));
+  const auto kept = constants.Min(TripCount(constants, counter), constants.Of(plan.room));
   const Id length = constants.Max(kept, constants.Uint(1)).id;
   const Id trip = TripIndex(module, *plan.inner, counter);
 

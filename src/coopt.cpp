@@ -1,6 +1,7 @@
 #include "coopt/coopt.hpp"
 
 #include "passes/passes.hpp"
+#include "src/analysis/describe.hpp"
 #include "src/counts.hpp"
 #include "src/ir/binary.hpp"
 #include "src/pipeline.hpp"
@@ -85,8 +86,21 @@ void RunPasses(Job& job, const Options& options) {
   }
 }
 
+void CheckTarget(const Target& target) {
+  if (target.gpus.empty() && !FindTarget(target.name)) {
+    throw Failure{Status::kBadOptions, "unknown target '" + target.name + "'"};
+  }
+  for (const GpuModel& gpu : target.gpus) {
+    if (gpu.subgroup_size == 0 || gpu.operand_copies == 0) {
+      throw Failure{Status::kBadOptions,
+                    "the GPU model '" + gpu.name + "' has a subgroup_size or operand_copies of 0"};
+    }
+  }
+}
+
 void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& options, Result& result) {
   EnvironmentOf(options);
+  CheckTarget(options.target);
   for (const std::string& flag : options.passes) {
     if (!IsOurs(flag)) CheckStockFlag(flag, options);
   }
@@ -141,6 +155,24 @@ std::optional<Counts> Count(std::span<const std::uint32_t> words) {
     return std::nullopt;
   } catch (const std::exception&) {
     return std::nullopt;
+  }
+}
+
+std::string DescribeAnalyses(std::span<const std::uint32_t> words, const Options& options) {
+  Options promoting = options;
+  promoting.passes = {"--coopt-promote"};
+  const Result promoted = Optimize(words, promoting);
+  if (!promoted.ok()) return promoted.error;
+  try {
+    const auto module = ir::Read(promoted.words, EnvironmentOf(options));
+    passes::Context context(*module, options);
+    std::string text;
+    for (analysis::FunctionAnalyses& analyses : context.MatrixFunctions()) {
+      text += analysis::Describe(analyses, context.gpus());
+    }
+    return text;
+  } catch (const std::exception& error) {
+    return error.what();
   }
 }
 

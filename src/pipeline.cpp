@@ -36,6 +36,9 @@ constexpr Pass kInline{
 constexpr Pass kLocalize{{"--coopt-localize", "Turn Private matrix variables into local ones"},
                          nullptr,
                          passes::Localize};
+constexpr Pass kReorder{
+    {"--coopt-reorder", "Bring the users of a tile together, to reuse it without the registers"},
+    passes::Reorder};
 constexpr Pass kHoist{{"--coopt-hoist", "Move invariant matrix loads and operations out of loops"},
                       passes::Hoist};
 constexpr Pass kCarry{{"--coopt-carry", "Keep a tile that a loop updates in a value"},
@@ -52,9 +55,9 @@ constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory tha
 constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
                          passes::ApplyFastMath};
 
-constexpr std::array kPasses = {&kSpecialize, &kInline,       &kLocalize, &kPromote,   &kNumber,
-                                &kCarry,      &kHoist,        &kUnroll,   &kSequences, &kDeadStores,
-                                &kFastMath,   &kUnreadShared, &kCleanUp};
+constexpr std::array kPasses = {&kSpecialize, &kInline,   &kLocalize,     &kPromote, &kReorder,
+                                &kNumber,     &kCarry,    &kHoist,        &kUnroll,  &kSequences,
+                                &kDeadStores, &kFastMath, &kUnreadShared, &kCleanUp};
 
 constexpr passes::Reason kOtherMemoryModel{
     "memory-model", "the module is left alone: it does not use the Vulkan memory model"};
@@ -85,7 +88,7 @@ bool Run(const Pass& pass, Context& context) {
 // After any change it starts over, so a pass runs only once all before it have nothing left to do.
 // That is how hoisting gets a load before unrolling copies it.
 void RunToFixedPoint(Context& context, FunctionAnalyses& analyses) {
-  constexpr std::array kOrder = {&kPromote, &kNumber,    &kCarry,      &kHoist,
+  constexpr std::array kOrder = {&kPromote, &kReorder,   &kNumber,     &kCarry,   &kHoist,
                                  &kUnroll,  &kSequences, &kDeadStores, &kFastMath};
   Run(kPromote, context, analyses);
   Run(kCleanUp, context, analyses);

@@ -1,9 +1,29 @@
+#include <algorithm>
+
 #include "coopt/options.hpp"
 
 namespace coopt {
+namespace {
 
+constexpr std::uint32_t kNvidia = 0x10DE;
+constexpr std::uint32_t kAmd = 0x1002;
+
+}  // namespace
+
+// docs/cost-model.md says where the figures come from.
 std::vector<Target> BuiltInTargets() {
-  return {{"generic"}, {"nvidia"}, {"amd-rdna3"}, {"amd-rdna4"}, {"unlimited"}};
+  const GpuModel nvidia{
+      .name = "nvidia", .registers = 255, .hoisting_registers = 128, .reserved_registers = 32};
+  const GpuModel rdna3{.name = "amd-rdna3",
+                       .reserved_registers = 24,
+                       .operand_copies = 2,
+                       .min_accumulator_bytes = 4};
+  const GpuModel rdna4{.name = "amd-rdna4", .reserved_registers = 48};
+  return {{"generic", {nvidia, rdna3, rdna4}},
+          {nvidia.name, {nvidia}},
+          {rdna3.name, {rdna3}},
+          {rdna4.name, {rdna4}},
+          {"unlimited", {}}};
 }
 
 std::optional<Target> FindTarget(std::string_view name) {
@@ -11,6 +31,23 @@ std::optional<Target> FindTarget(std::string_view name) {
     if (target.name == name) return std::move(target);
   }
   return std::nullopt;
+}
+
+Target TargetForDevice(std::uint32_t vendor_id, std::uint32_t device_id,
+                       std::string_view device_name) {
+  const auto mentions = [&](std::initializer_list<std::string_view> chips) {
+    return std::ranges::any_of(
+        chips, [&](auto chip) { return device_name.find(chip) != std::string_view::npos; });
+  };
+  // RADV names the chip. For AMD's own drivers, the discrete chips' PCI ids tell.
+  const bool is_rdna4 =
+      mentions({"GFX12", "NAVI4"}) || (device_id >= 0x7550 && device_id <= 0x759F);
+  const bool is_rdna3 = mentions({"GFX11", "NAVI3", "PHOENIX", "STRIX"}) ||
+                        (device_id >= 0x7440 && device_id <= 0x749F);
+  if (vendor_id == kNvidia) return *FindTarget("nvidia");
+  if (vendor_id == kAmd && is_rdna4) return *FindTarget("amd-rdna4");
+  if (vendor_id == kAmd && is_rdna3) return *FindTarget("amd-rdna3");
+  return *FindTarget("generic");
 }
 
 }  // namespace coopt

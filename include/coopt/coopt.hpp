@@ -18,6 +18,10 @@ Result Optimize(std::span<const std::uint32_t> words, const Options& options = {
 // Counts what a module holds. Empty if it cannot be read.
 std::optional<Counts> Count(std::span<const std::uint32_t> words);
 
+// What the analyses know of each function that uses matrices, once its variables are promoted: for
+// people who debug a missed rewrite. Its form may change. On failure it is the error message.
+std::string DescribeAnalyses(std::span<const std::uint32_t> words, const Options& options = {});
+
 // This library's version: "0.1.0".
 std::string Version();
 

@@ -11,14 +11,32 @@
 
 namespace coopt {
 
-// The GPU family to optimize for.
+// What the cost model knows of a GPU. Registers are 32 bits wide, and counted for one invocation.
+struct GpuModel {
+  std::string name;
+  std::uint32_t registers = 256;  // Beyond these, the compiler spills.
+  // A value is kept across a whole loop, just to save its load, only up to this many: the last
+  // occupancy step that is worth giving up for that.
+  std::uint32_t hoisting_registers = 256;
+  std::uint32_t reserved_registers = 32;  // For addresses and the compiler's own temporaries.
+  std::uint32_t subgroup_size = 32;
+  std::uint32_t operand_copies = 1;  // How often a subgroup holds each element of an A or B tile.
+  std::uint32_t min_accumulator_bytes = 1;  // Narrower accumulator elements are padded to this.
+};
+
+// What to optimize for. A rewrite that costs registers must fit on each of `gpus`. If there are
+// none, `name` must be that of a built-in target.
 struct Target {
   std::string name = "generic";
+  std::vector<GpuModel> gpus;
 };
 
 // generic, nvidia, amd-rdna3, amd-rdna4 and unlimited.
 std::vector<Target> BuiltInTargets();
 std::optional<Target> FindTarget(std::string_view name);
+// The built-in target for a device, from its VkPhysicalDeviceProperties; generic if none fits.
+Target TargetForDevice(std::uint32_t vendor_id, std::uint32_t device_id,
+                       std::string_view device_name);
 
 // A specialization constant's value: its bits, as in VkSpecializationInfo, or text that is read
 // by the constant's type ("16", "-3", "0x10", "0.5", "true").
@@ -59,7 +77,7 @@ struct Options {
   bool assume_bindings_alias = false;  // Distinct bindings may be the same memory.
   bool fast_math = false;              // Allow rewrites that change rounding.
 
-  // The most instructions that unrolling may add to one function.
+  // The most instructions that unrolling and inlining may add to one function.
   std::uint32_t unroll_limit = 30000;
 
   // As spirv-opt's --target-env ("vulkan1.3", "spv1.6"). Empty means the newest SPIR-V.

@@ -35,6 +35,7 @@ inline constexpr PassFactory CreateUnrollPass{"--coopt-unroll"};
 inline constexpr PassFactory CreateNumberPass{"--coopt-number"};
 inline constexpr PassFactory CreateInlinePass{"--coopt-inline"};
 inline constexpr PassFactory CreateLocalizePass{"--coopt-localize"};
+inline constexpr PassFactory CreateReorderPass{"--coopt-reorder"};
 inline constexpr PassFactory CreateCarryPass{"--coopt-carry"};
 inline constexpr PassFactory CreateHoistPass{"--coopt-hoist"};
 inline constexpr PassFactory CreateSequencesPass{"--coopt-sequences"};

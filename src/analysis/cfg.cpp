@@ -29,6 +29,7 @@ Cfg::Cfg(const ir::Module& module, const ir::Function& function)
   FindConstructs(module);
   FindDominators();
   FindBackEdges();
+  FindLeaders();
 }
 
 void Cfg::FindEdges(const ir::Module& module) {
@@ -145,6 +146,23 @@ void Cfg::FindBackEdges() {
     if (headed == nullptr) continue;
     if (headed->latch == nullptr) ThrowUnstructured();
     if (IsReachable(*headed->latch)) loops_.push_back(headed);
+  }
+}
+
+void Cfg::FindLeaders() {
+  for (const Block* block : blocks_) {
+    const Block* equivalent = nullptr;
+    const auto from = Predecessors(*block);
+    const Construct* merged = MergedAt(*block);
+    if (merged != nullptr && !merged->escapes && HeadedBy(*block) == nullptr) {
+      equivalent = merged->is_loop() ? merged->entry : merged->header;
+      if (merged->is_loop() && equivalent != nullptr && Successors(*equivalent).size() != 1) {
+        equivalent = nullptr;
+      }
+    } else if (from.size() == 1 && Successors(*from[0]).size() == 1) {
+      equivalent = from[0];
+    }
+    nodes_[block->index].leader = equivalent != nullptr ? LeaderOf(*equivalent) : block->index;
   }
 }
 

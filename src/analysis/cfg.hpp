@@ -85,6 +85,8 @@ class Cfg {
     return above.block == below.block ? above.position < below.position
                                       : Dominates(*above.block, *below.block);
   }
+  // Blocks that always run in turn, each just as often, share a leader: the index of the first.
+  std::uint32_t LeaderOf(const Block& block) const { return nodes_[block.index].leader; }
   // Dominators come first, and each subtree is one run.
   std::span<Block* const> DominatorPreorder() const { return preorder_; }
 
@@ -118,6 +120,7 @@ class Cfg {
     Block* dominator = nullptr;
     const Construct* construct = nullptr;
     const Construct* merged = nullptr;
+    std::uint32_t leader = 0;
     std::uint32_t preorder = 0;
     std::uint32_t subtree_size = 1;
     bool reachable = false;
@@ -137,6 +140,7 @@ class Cfg {
   void FindConstructs(const ir::Module& module);
   void FindBackEdges();
   void FindDominators();
+  void FindLeaders();
 
   std::vector<Block*> blocks_;
   std::vector<Instruction*> instructions_;

@@ -121,23 +121,8 @@ Uniformity::Uniformity(const ir::Module& module, const ir::Function& function, c
 }
 
 void Uniformity::FindAnchors() {
-  // Blocks that run exactly as often as one another share a leader.
-  std::vector<std::uint32_t> leaders(anchors_.size());
   for (const Block* block : cfg_.blocks()) {
-    const Block* equivalent = nullptr;
-    const auto from = cfg_.Predecessors(*block);
-    const Construct* merged = cfg_.MergedAt(*block);
-    if (merged != nullptr && !merged->escapes && cfg_.HeadedBy(*block) == nullptr) {
-      equivalent = merged->is_loop() ? merged->entry : merged->header;
-      if (merged->is_loop() && equivalent != nullptr && cfg_.Successors(*equivalent).size() != 1) {
-        equivalent = nullptr;
-      }
-    } else if (from.size() == 1 && cfg_.Successors(*from[0]).size() == 1) {
-      equivalent = from[0];
-    }
-    leaders[block->index] = equivalent != nullptr ? leaders[equivalent->index] : block->index;
-
-    Scope& anchor = anchors_[leaders[block->index]];
+    Scope& anchor = anchors_[cfg_.LeaderOf(*block)];
     for (const Instruction* instruction : block->instructions) {
       if (instruction->Is(Op::OpControlBarrier)) {
         const auto scope = ir::ConstantValue(module_, (*instruction)[0]);
@@ -152,11 +137,11 @@ void Uniformity::FindAnchors() {
   // Those who reach such a loop are those who run its first trip. Inner loops go first.
   for (auto loop = cfg_.loops().rbegin(); loop != cfg_.loops().rend(); ++loop) {
     if (const Block* entered = EnteredInFirstTrip(module_, cfg_, **loop)) {
-      Scope& anchor = anchors_[leaders[(*loop)->entry->index]];
-      anchor = std::max(anchor, anchors_[leaders[entered->index]]);
+      Scope& anchor = anchors_[cfg_.LeaderOf(*(*loop)->entry)];
+      anchor = std::max(anchor, anchors_[cfg_.LeaderOf(*entered)]);
     }
   }
-  for (std::size_t i = 0; i < anchors_.size(); ++i) anchors_[i] = anchors_[leaders[i]];
+  for (const Block* block : cfg_.blocks()) anchors_[block->index] = anchors_[cfg_.LeaderOf(*block)];
 }
 
 bool Uniformity::Update(const Block& block) {

@@ -85,9 +85,10 @@ void AddOptimizerOptions(CLI::App& app, Options& options, RawArguments& raw) {
   app.add_flag("--assume-bindings-alias", options.assume_bindings_alias,
                "Distinct bindings may be the same memory");
   app.add_flag("--fast-math", options.fast_math, "Allow rewrites that change rounding");
-  app.add_option("--unroll-limit", options.unroll_limit,
-                 "The most instructions that unrolling may add to a function; default: " +
-                     std::to_string(options.unroll_limit))
+  app.add_option(
+         "--unroll-limit", options.unroll_limit,
+         "The most instructions that unrolling and inlining may add to a function; default: " +
+             std::to_string(options.unroll_limit))
       ->type_name("N");
 }
 
@@ -99,6 +100,8 @@ void AddReportOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
   app.add_flag("--stats{text}", raw.stats, "Count loads, stores and variables before and after")
       ->option_text(" ")
       ->check(CLI::IsMember({"text", "json"}));
+  app.add_flag("--print-analysis", arguments.print_analysis,
+               "Show what the analyses know, as text");
   app.add_option("--report", arguments.report, "Write them to this file instead")
       ->type_name("FILE");
 }
@@ -176,7 +179,10 @@ void FinishFiles(const RawArguments& raw, Arguments& arguments) {
   arguments.output_is_folder =
       !raw.output_folder.empty() || NamesFolder(arguments.output, arguments.inputs.size());
 
-  const bool reports = !raw.remarks.empty() || !raw.stats.empty();
+  const bool reports = !raw.remarks.empty() || !raw.stats.empty() || arguments.print_analysis;
+  if (arguments.print_analysis && (raw.remarks == "json" || raw.stats == "json")) {
+    throw io::Error("--print-analysis gives text, which cannot be mixed with a JSON report");
+  }
   for (const std::string& input : arguments.inputs) {
     if (reports && (input == "json" || input == "text") && !fs::exists(input)) {
       throw io::Error("a report's format follows an equals sign, as in --stats=" + input);

@@ -20,6 +20,7 @@ struct Arguments {
 
   ReportFormat remarks = ReportFormat::kNone;
   ReportFormat stats = ReportFormat::kNone;
+  bool print_analysis = false;
   std::string report;  // Empty means a standard stream.
 
   unsigned jobs = 1;

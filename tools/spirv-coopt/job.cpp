@@ -86,8 +86,10 @@ void RunJob(const Arguments& arguments, Job& job) {
   const std::string prefix = io::InputName(job.input) + ": ";
   try {
     const Options& options = arguments.options;
-    job.result = Optimize(io::ReadModule(job.input, options.target_env), options);
+    const std::vector<std::uint32_t> input = io::ReadModule(job.input, options.target_env);
+    job.result = Optimize(input, options);
     if (!job.result.ok()) throw io::Error(prefix + job.result.error);
+    if (arguments.print_analysis) job.analyses = DescribeAnalyses(input, options);
     const std::vector<std::uint32_t> words = std::exchange(job.result.words, {});
     for (const Remark& remark : job.result.remarks) {
       if (remark.reason == "unknown-spec-id") job.warnings.push_back(prefix + remark.message);

@@ -17,7 +17,8 @@ struct Job {
   // Filled by RunJob(). Messages name the file.
   std::string error;
   std::vector<std::string> warnings;
-  Result result;  // Without its words.
+  Result result;
+  std::string analyses;  // For --print-analysis.  // Without its words.
 
   bool ok() const { return error.empty(); }
 };

@@ -28,7 +28,8 @@ Json ToJson(const Remark& remark) {
           {"reason", remark.reason},
           {"message", remark.message},
           {"site", ToJson(remark.site)},
-          {"blocker", remark.blocker ? ToJson(*remark.blocker) : Json()}};
+          {"blocker", remark.blocker ? ToJson(*remark.blocker) : Json()},
+          {"related", remark.related ? ToJson(*remark.related) : Json()}};
 }
 
 Json ToJson(const Counts& counts) {

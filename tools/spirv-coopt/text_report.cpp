@@ -28,10 +28,11 @@ void PrintRemarks(const Job& job, std::ostream& out) {
     if (!remark.site.opcode.empty()) line += Describe(remark.site) + ": ";
     line += remark.message + " [" + remark.pass + "." + remark.reason + "]";
     out << io::TerminalSafe(line) << "\n";
-    if (const std::optional<Site>& blocker = remark.blocker) {
-      out << io::TerminalSafe(Place(*blocker, job) + ": note: blocked by " + Describe(*blocker))
-          << "\n";
-    }
+    const auto note = [&](const std::optional<Site>& site, const char* label) {
+      if (site) out << io::TerminalSafe(Place(*site, job) + label + Describe(*site)) << "\n";
+    };
+    note(remark.blocker, ": note: blocked by ");
+    note(remark.related, ": note: see ");
   }
 }
 
@@ -64,6 +65,7 @@ std::string TextReport(const Arguments& arguments, std::span<const Job> jobs) {
   std::size_t counted = 0;
   for (const Job& job : jobs) {
     if (!job.ok()) continue;
+    out << job.analyses;
     if (arguments.remarks == ReportFormat::kText) PrintRemarks(job, out);
     if (arguments.stats == ReportFormat::kText) {
       PrintStatistics(io::InputName(job.input) + (job.result.changed ? "" : " (unchanged)"),

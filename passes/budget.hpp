@@ -1,0 +1,46 @@
+// Whether a legal rewrite is worth its registers. docs/cost-model.md describes the model.
+#pragma once
+
+#include "passes/context.hpp"
+#include "src/analysis/pressure.hpp"
+
+namespace coopt::passes {
+
+constexpr Reason kNoRegisters{
+    "register-pressure",
+    "it is legal, but would take more registers than the target can spare; --target unlimited "
+    "makes it anyway"};
+
+// Hands out the registers that a function leaves free. A request that is granted counts against
+// later ones, and one that is refused gets a remark with the figures.
+class RegisterBudget {
+ public:
+  using Limit = std::uint32_t GpuModel::*;
+
+  RegisterBudget(Context& context, FunctionAnalyses& analyses)
+      : context_(context), analyses_(analyses) {}
+
+  std::uint32_t LiveUntil(Id value);
+  // For keeping a value through the span, so that it can stand for `replaced`.
+  bool KeepUntil(const Instruction& replaced, analysis::Span span);
+  bool KeepAcrossLoop(const Instruction& site, Id type, const Loop& loop, Limit limit);
+
+  // For each GPU, by how many registers the function's peak passes the spill limit, or falls short.
+  std::vector<std::int64_t> Excess();
+
+ private:
+  void Measure();
+  bool Take(const Instruction& site, Id type, analysis::Span span, Limit limit, bool replaces_site);
+
+  Context& context_;
+  FunctionAnalyses& analyses_;
+  std::optional<analysis::Liveness> liveness_;
+  std::vector<std::vector<std::uint32_t>> pressures_;  // By GPU and position.
+};
+
+// A constant: how many sets of the loads' tiles fit in registers throughout the loop, up to `most`.
+// Where sizes are specialization constants, so is the answer, and the driver makes the choice.
+Id RoomForTiles(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+                std::span<Instruction* const> loads, std::uint32_t most);
+
+}  // namespace coopt::passes

@@ -1,0 +1,130 @@
+// Tries the schedules that bring a tile's users together. One is kept if it fits in registers and
+// saves loads, or if it lowers a peak that did not fit.
+
+#include <utility>
+
+#include "passes/budget.hpp"
+#include "passes/passes.hpp"
+#include "passes/schedule.hpp"
+
+namespace coopt::passes {
+namespace {
+
+constexpr Reason kMoved{"multiply-add-moved", "moved this next to the other user of its tile"};
+constexpr Reason kLoadReused{"load-reused",
+                             "replaced this load by another of the same tile, now close by"};
+
+constexpr std::int64_t kClearFall = 48;
+
+// Applies a schedule, and takes it back unless it is kept.
+class Trial {
+ public:
+  Trial(FunctionAnalyses& analyses, const Schedule& schedule) : analyses_(analyses) {
+    const analysis::Cfg& cfg = analyses.cfg();
+    std::unordered_map<Id, Id> replacements;
+    for (const Reuse* reuse : schedule.reuses) {
+      const auto further = replacements.find(reuse->supply.value);
+      const Id value = further != replacements.end() ? further->second : reuse->supply.value;
+      replacements[reuse->instruction->result] = value;
+    }
+
+    std::vector<std::vector<std::pair<double, Instruction*>>> blocks(cfg.blocks().size());
+    for (Instruction* instruction : cfg.instructions()) {
+      if (replacements.contains(instruction->result)) continue;
+      for (ir::Operand& operand : instruction->operands) {
+        const auto replacement =
+            operand.is_id ? replacements.find(operand.word) : replacements.end();
+        if (replacement == replacements.end()) continue;
+        old_operands_.emplace_back(&operand, operand.word);
+        operand.word = replacement->second;
+      }
+      Schedule::Slot slot{instruction->block, 1.0 * instruction->position};
+      if (const auto move = schedule.moves.find(instruction->position);
+          move != schedule.moves.end()) {
+        slot = move->second;
+        moved_.push_back(instruction);
+      }
+      blocks[slot.block->index].emplace_back(slot.order, instruction);
+    }
+    for (Block* block : cfg.blocks()) {
+      old_blocks_.push_back(std::exchange(block->instructions, {}));
+      std::ranges::sort(blocks[block->index], {}, &std::pair<double, Instruction*>::first);
+      for (const auto& [order, instruction] : blocks[block->index])
+        block->instructions.push_back(instruction);
+    }
+    analyses.Invalidate();
+  }
+
+  std::span<const Instruction* const> moved() const { return moved_; }
+
+  void TakeBack() {
+    for (const auto& [operand, word] : old_operands_) operand->word = word;
+    for (std::size_t i = 0; i < old_blocks_.size(); ++i) {
+      analyses_.function().blocks[i]->instructions = std::move(old_blocks_[i]);
+    }
+    analyses_.Invalidate();
+  }
+
+ private:
+  FunctionAnalyses& analyses_;
+  std::vector<std::vector<Instruction*>> old_blocks_;
+  std::vector<std::pair<ir::Operand*, Id>> old_operands_;
+  std::vector<const Instruction*> moved_;
+};
+
+// Whether the function would spill if all these reuses were made where they stand.
+bool IsShortOfRegisters(const Context& context, std::span<const Reuse> reuses,
+                        std::span<const std::int64_t> excess) {
+  for (std::size_t i = 0; i < excess.size(); ++i) {
+    std::int64_t needed = excess[i];
+    for (const Reuse& reuse : reuses) {
+      needed += analysis::RegistersOf(context.module(), reuse.instruction->type, context.gpus()[i]);
+    }
+    if (needed > 0) return true;
+  }
+  return false;
+}
+
+// Past the spill limit the model is poor, so it takes a clear fall to count as one there.
+bool IsBetter(std::span<const std::int64_t> before, std::span<const std::int64_t> after,
+              bool saves_loads) {
+  bool gains = saves_loads;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (after[i] > 0 && after[i] > before[i] - kClearFall) return false;
+    gains |= before[i] > 0;
+  }
+  return gains;
+}
+
+}  // namespace
+
+bool Reorder(Context& context, FunctionAnalyses& analyses) {
+  const auto multiply_adds = std::ranges::count(
+      analyses.cfg().instructions(), Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode);
+  if (context.gpus().empty() || multiply_adds < 2) return false;
+  const std::vector<Reuse> reuses = FindReuses(context, analyses);
+  context.ForgetMissed();  // Numbering reports those.
+  if (PlanSchedule(analyses, reuses, {true, true, true}).moves.empty()) return false;
+
+  const std::vector<std::int64_t> before = RegisterBudget(context, analyses).Excess();
+  const bool is_short = IsShortOfRegisters(context, reuses, before);
+  for (const auto& [up, down] : {std::pair(true, true), {true, false}, {false, true}}) {
+    const Schedule schedule = PlanSchedule(analyses, reuses, {up, down, is_short});
+    if (schedule.moves.empty() || (schedule.reuses.empty() && !is_short)) continue;
+
+    Trial trial(analyses, schedule);
+    if (!IsBetter(before, RegisterBudget(context, analyses).Excess(), !schedule.reuses.empty())) {
+      trial.TakeBack();
+      continue;
+    }
+    for (const Instruction* moved : trial.moved()) {
+      if (!analysis::IsMatrixLoad(*moved)) context.Applied(kMoved, moved);
+    }
+    for (const Reuse* reuse : schedule.reuses)
+      context.Applied(kLoadReused, reuse->instruction, reuse->supply.source);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace coopt::passes

@@ -1,0 +1,185 @@
+#include "passes/reuses.hpp"
+
+#include "passes/tile_sources.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::passes {
+namespace {
+
+using analysis::Number;
+using analysis::Region;
+
+// Bounds on the search, for each load.
+constexpr std::size_t kMaxCandidates = 4;
+constexpr std::size_t kMaxHistory = 64;
+constexpr int kMaxJoinDepth = 4;
+
+class Finder {
+ public:
+  Finder(Context& context, FunctionAnalyses& analyses)
+      : context_(context), analyses_(analyses), module_(analyses.module()), cfg_(analyses.cfg()) {}
+
+  std::vector<Reuse> Run() && {
+    for (const Block* block : cfg_.DominatorPreorder()) {
+      for (Instruction* instruction : block->instructions) {
+        if (analysis::IsMatrixLoad(*instruction) || analysis::IsMatrixStore(*instruction)) {
+          VisitAccess(*analysis::ViewAccess(module_, *instruction));
+        } else if (instruction->type != 0 && ir::IsMatrix(module_.Def(instruction->type))) {
+          VisitOperation(*instruction);
+        }
+      }
+    }
+    return std::move(reuses_);
+  }
+
+ private:
+  // The accesses to one place. Those that can be replaced stay: their values are still right, and
+  // the next one need only be checked from there.
+  struct History {
+    std::vector<Access> all;
+    std::vector<Access> dominating;
+  };
+
+  void VisitOperation(Instruction& operation) {
+    const analysis::Behavior behavior = analysis::BehaviorOf(module_, operation);
+    if (behavior != analysis::Behavior::kPure && behavior != analysis::Behavior::kCallback) return;
+    std::vector<const Instruction*>& earlier =
+        operations_[analyses_.values().OfOperation(operation)];
+    while (!earlier.empty() && !cfg_.Dominates(*earlier.back(), operation)) earlier.pop_back();
+    if (!earlier.empty()) {
+      const analysis::Span between =
+          analyses_.paths().Hull(Point::After(*earlier.back()), Point::Before(operation));
+      const analysis::MaybeConflict conflict =
+          behavior == analysis::Behavior::kCallback
+              ? analyses_.interference().InCallbacks(operation, between)
+              : std::nullopt;
+      if (conflict) {
+        context_.Missed(*conflict, operation);
+      } else {
+        Found(operation, earlier.back()->result, earlier.back());
+      }
+    }
+    earlier.push_back(&operation);
+  }
+
+  void VisitAccess(const Access& access) {
+    History& history = places_[analyses_.values().OfPlace(access)];
+    std::vector<Access>& dominating = history.dominating;
+    while (!dominating.empty() &&
+           !cfg_.Dominates(*dominating.back().instruction, *access.instruction)) {
+      dominating.pop_back();
+    }
+    if (!access.is_store && !history.all.empty()) VisitLoad(access, history);
+    history.all.push_back(access);
+    dominating.push_back(access);
+  }
+
+  void VisitLoad(const Access& load, const History& history) {
+    Instruction& instruction = *load.instruction;
+    const Reason* mismatch = nullptr;
+    analysis::MaybeConflict conflict;
+    const std::size_t count = std::min(history.dominating.size(), kMaxCandidates);
+    for (std::size_t i = 1; i <= count && !conflict; ++i) {
+      const Access& source = history.dominating[history.dominating.size() - i];
+      if (const Reason* reason = WhyNotSource(context_, analyses_, source, load)) {
+        if (i == 1) mismatch = reason;
+        continue;
+      }
+      conflict = analyses_.interference().Between(source, load, Point::Before(instruction));
+      if (conflict) continue;
+      Found(instruction, source.value, source.instruction);
+      return;
+    }
+
+    const std::optional<Supply> supply =
+        FindSupply(load, history, Point::Before(instruction), {}, 0);
+    if (supply && supply->join != nullptr) {
+      reuses_.push_back({&instruction, *supply});
+    } else if (mismatch != nullptr) {
+      context_.Missed(*mismatch, &instruction, history.dominating.back().instruction);
+    } else if (conflict) {
+      context_.Missed(*conflict, instruction);
+    }
+  }
+
+  // What holds the load's value at `at`, from where `onward` leads to the load.
+  std::optional<Supply> FindSupply(const Access& load, const History& history, Point at,
+                                   Region onward, int depth) {
+    const Access* last = LastBefore(history, at);
+    if (last == nullptr) return std::nullopt;
+    const auto extend_from = [&](Point from) {
+      const Region part = analyses_.paths().Between(from, at);
+      onward.spans.insert(onward.spans.end(), part.spans.begin(), part.spans.end());
+      onward.truncated |= part.truncated;
+    };
+    const Block& home = *last->instruction->block;
+    if (cfg_.Dominates(home, *at.block)) {
+      if (depth == 0 || WhyNotSource(context_, analyses_, *last, load) != nullptr)
+        return std::nullopt;
+      extend_from(Point::After(*last->instruction));
+      if (analyses_.interference().Since(*last, load, onward)) return std::nullopt;
+      return Supply{last->value, last->instruction};
+    }
+
+    // The path through that access meets the others at the block below their common dominator.
+    Block* join = cfg_.blocks()[at.block->index];
+    while (!cfg_.Dominates(*cfg_.Dominator(*join), home)) join = cfg_.Dominator(*join);
+    if (depth == kMaxJoinDepth || cfg_.HeadedBy(*join) != nullptr ||
+        analyses_.uniformity().OfJoin(*join) <
+            analysis::MatrixScope(module_, module_.Def(load.type))) {
+      return std::nullopt;
+    }
+    extend_from(Point::Start(*join));
+    Supply supply{.join = join};
+    for (const Block* from : cfg_.Predecessors(*join)) {
+      std::optional<Supply> incoming =
+          FindSupply(load, history, Point::End(*from), onward, depth + 1);
+      if (!incoming) return std::nullopt;
+      supply.incoming.push_back(std::move(*incoming));
+    }
+    return supply;
+  }
+
+  // The last access that dominates `at`, or that lies in a construct which ends before it.
+  const Access* LastBefore(const History& history, Point at) const {
+    const std::size_t count = std::min(history.all.size(), kMaxHistory);
+    const Access* last = nullptr;
+    for (const Access& access : std::span(history.all).last(count)) {
+      const Instruction& instruction = *access.instruction;
+      if (instruction.position >= at.position ||
+          (last != nullptr && instruction.position < last->instruction->position)) {
+        continue;
+      }
+      const analysis::Construct* around = cfg_.ConstructOf(*instruction.block);
+      const analysis::Construct* left = nullptr;
+      for (; around != nullptr && !around->Contains(*at.block); around = around->parent)
+        left = around;
+      const Block& exit = left != nullptr ? *left->merge : *instruction.block;
+      if (cfg_.Dominates(exit, *at.block) || cfg_.Dominates(*instruction.block, *at.block)) {
+        last = &access;
+      }
+    }
+    return last;
+  }
+
+  void Found(Instruction& instruction, Id value, const Instruction* source) {
+    analyses_.values().Equate(value, instruction.result);
+    reuses_.push_back({&instruction, {value, source}});
+  }
+
+  Context& context_;
+  FunctionAnalyses& analyses_;
+  ir::Module& module_;
+  const analysis::Cfg& cfg_;
+  std::unordered_map<Number, History> places_;
+  std::unordered_map<Number, std::vector<const Instruction*>> operations_;
+  std::vector<Reuse> reuses_;
+};
+
+}  // namespace
+
+std::vector<Reuse> FindReuses(Context& context, FunctionAnalyses& analyses) {
+  return Finder(context, analyses).Run();
+}
+
+}  // namespace coopt::passes

@@ -1,0 +1,209 @@
+#include "passes/schedule.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace coopt::passes {
+namespace {
+
+constexpr std::size_t kAccumulator = 2;
+constexpr double kOrderStep = 1e-7;
+
+using Chain = std::vector<Instruction*>;
+
+bool IsMultiplyAdd(const Instruction& instruction) {
+  return instruction.Is(Op::OpCooperativeMatrixMulAddKHR);
+}
+
+class Scheduler {
+ public:
+  Scheduler(FunctionAnalyses& analyses, std::span<const Reuse> reuses)
+      : analyses_(analyses), module_(analyses.module()), cfg_(analyses.cfg()), reuses_(reuses) {
+    for (const Reuse& reuse : reuses) {
+      const Instruction* source = reuse.supply.source;
+      if (source != nullptr && source->Is(Op::OpCooperativeMatrixLoadKHR) &&
+          AreInStep(*source, *reuse.instruction)) {
+        tiles_[reuse.instruction->result] = TileOf(reuse.supply.value);
+      }
+    }
+    for (Instruction* user : cfg_.instructions()) {
+      for (std::size_t i = 0; i < user->operands.size(); ++i) {
+        const Instruction* value = user->operands[i].is_id ? &module_.Def((*user)[i]) : nullptr;
+        if (value == nullptr || value->type == 0 || !module_.Def(value->type).holds_matrix)
+          continue;
+        // A phi uses its operand at the end of the predecessor.
+        users_[TileOf(value->result)].push_back(
+            user->Is(Op::OpPhi) ? &module_.BlockOf((*user)[i + 1]).terminator() : user);
+      }
+    }
+  }
+
+  Schedule Plan(Freedom freedom) && {
+    past_branches_ = freedom.past_branches;
+    const std::vector<Chain> chains = FindChains();
+    for (const Chain& chain : chains) {
+      if (freedom.up) MoveUp(chain);
+    }
+    for (auto chain = chains.rbegin(); chain != chains.rend(); ++chain) {
+      if (freedom.down) MoveDown(*chain);
+    }
+    for (const Reuse& reuse : reuses_) {
+      const Id load = reuse.instruction->result;
+      if (tiles_.contains(load) && gathered_.contains(TileOf(load)))
+        schedule_.reuses.push_back(&reuse);
+    }
+    return std::move(schedule_);
+  }
+
+ private:
+  // The first of the loads that give this value.
+  Id TileOf(Id value) const {
+    const auto found = tiles_.find(value);
+    return found == tiles_.end() ? value : found->second;
+  }
+
+  bool AreInStep(const Instruction& a, const Instruction& b) const {
+    return a.block != nullptr && cfg_.LeaderOf(*a.block) == cfg_.LeaderOf(*b.block);
+  }
+
+  bool HasMoved(const Instruction& instruction) const {
+    return schedule_.moves.contains(instruction.position);
+  }
+
+  Schedule::Slot SlotOf(const Instruction& instruction) const {
+    if (instruction.block == nullptr) return {nullptr, -1};
+    const auto moved = schedule_.moves.find(instruction.position);
+    return moved != schedule_.moves.end()
+               ? moved->second
+               : Schedule::Slot{instruction.block, 1.0 * instruction.position};
+  }
+  double OrderOf(const Instruction& instruction) const { return SlotOf(instruction).order; }
+
+  std::vector<Chain> FindChains() {
+    std::vector<Chain> chains;
+    std::unordered_map<Id, std::size_t> chain_ending_in;
+    for (Instruction* step : cfg_.instructions()) {
+      if (!IsMultiplyAdd(*step)) continue;
+      const auto earlier = chain_ending_in.find((*step)[kAccumulator]);
+      const bool continues = earlier != chain_ending_in.end() &&
+                             users_[earlier->first].size() == 1 &&
+                             AreInStep(*chains[earlier->second].back(), *step);
+      const std::size_t index = continues ? earlier->second : chains.size();
+      if (!continues) chains.emplace_back();
+      chains[index].push_back(step);
+      chain_ending_in[step->result] = index;
+    }
+    return chains;
+  }
+
+  // The nearest users of the tile on either side of `step`, or null.
+  std::pair<const Instruction*, const Instruction*> NeighborsOf(const Instruction& step, Id tile) {
+    const Instruction* before = nullptr;
+    const Instruction* after = nullptr;
+    for (const Instruction* user : users_[tile]) {
+      if (user == &step) continue;
+      if (OrderOf(*user) < OrderOf(step)) {
+        if (before == nullptr || OrderOf(*user) > OrderOf(*before)) before = user;
+      } else if (after == nullptr || OrderOf(*user) < OrderOf(*after)) {
+        after = user;
+      }
+    }
+    return {before, after};
+  }
+
+  // Whether the value may be used right after `anchor`.
+  bool IsReadyAt(Id value, const Instruction& anchor) const {
+    return OrderOf(module_.Def(value)) <= OrderOf(anchor);
+  }
+
+  void MoveUp(const Chain& chain) {
+    std::vector<std::pair<const Instruction*, Id>> anchors;
+    for (const Instruction* step : chain) {
+      std::pair<const Instruction*, Id> best{};
+      for (const std::size_t operand : {0, 1}) {
+        const Id tile = TileOf((*step)[operand]);
+        const Instruction* before = NeighborsOf(*step, tile).first;
+        const bool fits = before != nullptr && IsMultiplyAdd(*before) &&
+                          AreInStep(*before, *step) && AreInStep(module_.Def(tile), *step) &&
+                          IsFar(*before, *step) && IsReadyAt((*step)[1 - operand], *before) &&
+                          (anchors.empty() ? IsReadyAt((*step)[kAccumulator], *before)
+                                           : OrderOf(*anchors.back().first) <= OrderOf(*before));
+        if (fits && (best.first == nullptr || OrderOf(*before) > OrderOf(*best.first)))
+          best = {before, tile};
+      }
+      if (best.first == nullptr) return;
+      anchors.push_back(best);
+    }
+    for (std::size_t i = 0; i < chain.size(); ++i) {
+      const Schedule::Slot anchor = SlotOf(*anchors[i].first);
+      schedule_.moves[chain[i]->position] = {anchor.block, std::floor(anchor.order) + NextStep()};
+      gathered_.insert(anchors[i].second);
+    }
+  }
+
+  void MoveDown(const Chain& chain) {
+    std::vector<std::pair<const Instruction*, Instruction*>> anchors;  // With the tile's load.
+    for (const Instruction* step : chain) {
+      std::pair<const Instruction*, Instruction*> best{};
+      for (const std::size_t operand : {0, 1}) {
+        Instruction& load = module_.Def(TileOf((*step)[operand]));
+        const auto [before, after] = NeighborsOf(*step, load.result);
+        const bool fits = before == nullptr && after != nullptr && IsMultiplyAdd(*after) &&
+                          !HasMoved(*after) && AreInStep(*after, *step) && IsFar(*step, *after) &&
+                          (*step)[0] != (*step)[1] &&
+                          (anchors.empty() || anchors.back().first->position <= after->position) &&
+                          (best.first == nullptr || after->position > best.first->position);
+        if (fits && CanDelay(load, *after)) best = {after, &load};
+      }
+      if (best.first == nullptr || HasMoved(*step)) return;
+      anchors.push_back(best);
+    }
+    const auto comes_too_soon = [&](const Instruction* user) {
+      return OrderOf(*user) < anchors.back().first->position + 0.5;
+    };
+    if (std::ranges::any_of(users_[chain.back()->result], comes_too_soon)) return;
+    for (std::size_t i = chain.size(); i-- > 0;) {
+      const auto [anchor, load] = anchors[i];
+      for (const Instruction* moved : {chain[i], load}) {
+        schedule_.moves[moved->position] = {anchor->block, anchor->position - NextStep()};
+      }
+      gathered_.insert(load->result);
+    }
+  }
+
+  bool CanDelay(Instruction& load, const Instruction& until) {
+    if (!load.Is(Op::OpCooperativeMatrixLoadKHR) || !AreInStep(load, until) || HasMoved(load))
+      return false;
+    const Access access = *analysis::ViewAccess(module_, load);
+    return analyses_.effects().CanDrop(access) &&
+           !analyses_.interference().Delayed(access, Point::Before(until));
+  }
+
+  bool IsFar(const Instruction& first, const Instruction& second) const {
+    const Schedule::Slot from = SlotOf(first);
+    const analysis::Span between{static_cast<std::uint32_t>(from.order), second.position};
+    return (past_branches_ && from.block != second.block) ||
+           analyses_.events().FindBarrier(Scope::kSubgroup, {&between, 1}) != nullptr;
+  }
+
+  double NextStep() { return kOrderStep * ++steps_; }
+
+  FunctionAnalyses& analyses_;
+  const ir::Module& module_;
+  const analysis::Cfg& cfg_;
+  std::span<const Reuse> reuses_;
+  std::unordered_map<Id, Id> tiles_;
+  std::unordered_map<Id, std::vector<const Instruction*>> users_;
+  std::set<Id> gathered_;
+  Schedule schedule_;
+  std::uint32_t steps_ = 0;
+  bool past_branches_ = false;
+};
+
+}  // namespace
+
+Schedule PlanSchedule(FunctionAnalyses& analyses, std::span<const Reuse> reuses, Freedom freedom) {
+  return Scheduler(analyses, reuses).Plan(freedom);
+}
+
+}  // namespace coopt::passes

@@ -1,0 +1,35 @@
+// Plans to bring the multiply-adds that use one tile together, so that the tile dies early. A chain
+// of them on one accumulator moves as a whole and keeps its order, so results keep their bits.
+//
+//   s0 += q0 * k        s0 += q0 * k        `s1 += q1 * k` moves up to the last user of k. Where
+//   ...                 s1 += q1 * k        its operands come too late for that, the earlier user
+//   s1 += q1 * k        ...                 moves down instead, and the tile's load with it.
+//
+// Instructions move only between blocks that run equally often, so the same invocations run them.
+#pragma once
+
+#include "passes/reuses.hpp"
+
+namespace coopt::passes {
+
+struct Schedule {
+  // A place between two instructions of the function as it stands.
+  struct Slot {
+    Block* block;
+    double order;  // Compares with positions.
+  };
+
+  std::map<std::uint32_t, Slot> moves;  // By position.
+  std::vector<const Reuse*> reuses;     // Those that the moves have made cheap.
+};
+
+struct Freedom {
+  bool up;
+  bool down;
+  // Otherwise only past barriers. Elsewhere drivers schedule well, unless registers are short.
+  bool past_branches;
+};
+
+Schedule PlanSchedule(FunctionAnalyses& analyses, std::span<const Reuse> reuses, Freedom freedom);
+
+}  // namespace coopt::passes

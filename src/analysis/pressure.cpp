@@ -1,0 +1,157 @@
+#include "src/analysis/pressure.hpp"
+
+#include <numeric>
+
+#include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt::analysis {
+namespace {
+
+constexpr std::uint64_t kUsualSide = 16;
+constexpr std::uint64_t kRegisterBytes = 4;
+// Far beyond any register file, and far from overflow.
+constexpr std::uint64_t kPlenty = 1 << 12;
+
+std::uint64_t LeafRegisters(const ir::Module& module, const Instruction& type,
+                            const GpuModel& gpu) {
+  std::uint64_t bytes = ir::PackedBytes(module, type);
+  if (type.Is(Op::OpTypeVector)) bytes = type[1] * ir::PackedBytes(module, module.Def(type[0]));
+  if (ir::IsMatrix(type)) {
+    const auto side = [&](std::size_t operand) {
+      return std::min(ir::ConstantValue(module, type[operand]).value_or(kUsualSide), kPlenty);
+    };
+    // A workgroup's matrix is spread over several subgroups; take four.
+    const std::uint64_t subgroups = MatrixScope(module, type) == Scope::kWorkgroup ? 4 : 1;
+    bytes = side(ir::kRows) * side(ir::kColumns) * HeldBytesPerElement(module, type, gpu) /
+            (gpu.subgroup_size * subgroups);
+  }
+  return (bytes + kRegisterBytes - 1) / kRegisterBytes;
+}
+
+}  // namespace
+
+std::uint32_t HeldBytesPerElement(const ir::Module& module, const Instruction& matrix,
+                                  const GpuModel& gpu) {
+  const std::uint32_t bytes =
+      std::max(ir::PackedBytes(module, module.Def(matrix[ir::kComponent])), 1U);
+  const bool is_accumulator =
+      ir::ConstantValue(module, matrix[ir::kUse]) ==
+      static_cast<unsigned>(spv::CooperativeMatrixUse::MatrixAccumulatorKHR);
+  return is_accumulator ? std::max(bytes, gpu.min_accumulator_bytes) : bytes * gpu.operand_copies;
+}
+
+std::uint32_t RegistersOf(const ir::Module& module, Id id, const GpuModel& gpu) {
+  std::uint64_t registers = 0;
+  std::vector<std::pair<Id, std::uint64_t>> pending = {{id, 1}};
+  for (std::uint64_t step = 0; !pending.empty() && step < kPlenty; ++step) {
+    const auto [type_id, count] = pending.back();
+    pending.pop_back();
+    const Instruction& type = module.Def(type_id);
+    if (type.Is(Op::OpTypeArray)) {
+      const std::uint64_t length = std::min(ir::MemberCount(module, type).value_or(1), kPlenty);
+      pending.emplace_back(type[0], std::min(count * length, kPlenty));
+    } else if (type.Is(Op::OpTypeStruct)) {
+      for (const ir::Operand& member : type.operands) pending.emplace_back(member.word, count);
+    } else {
+      registers += count * LeafRegisters(module, type, gpu);
+    }
+  }
+  return static_cast<std::uint32_t>(std::min(registers, kPlenty));
+}
+
+Liveness::Liveness(FunctionAnalyses& analyses)
+    : module_(analyses.module()),
+      cfg_(analyses.cfg()),
+      live_until_(cfg_.instructions().size()),
+      blocks_(cfg_.blocks().size()) {
+  const auto takes_registers = [&](const Instruction& value) {
+    if (value.block == nullptr || value.type == 0) return false;
+    const Instruction& type = module_.Def(value.type);
+    // What is loaded from a matrix variable is that variable's registers.
+    if (type.holds_matrix) return !value.Is(Op::OpLoad);
+    return !ir::IsPointer(type) &&
+           analyses.uniformity().OfValue(value.result) == Scope::kInvocation;
+  };
+  std::vector<std::pair<std::uint32_t, Point>> uses;
+  std::map<std::uint32_t, Span> variables;
+  for (const Instruction* user : cfg_.instructions()) {
+    if (BehaviorOf(module_, *user) == Behavior::kDebug) continue;
+    for (std::size_t i = 0; i < user->operands.size(); ++i) {
+      if (!user->operands[i].is_id) continue;
+      const Instruction& value = module_.Def((*user)[i]);
+      if (takes_registers(value)) {
+        uses.emplace_back(value.position, user->Is(Op::OpPhi)
+                                              ? Point::End(module_.BlockOf((*user)[i + 1]))
+                                              : Point::Before(*user));
+      } else if (value.Is(Op::OpVariable) && value.block != nullptr &&
+                 ir::PointsToMatrix(module_, value)) {
+        variables.try_emplace(value.position, Span{user->position}).first->second.end =
+            user->position;
+      }
+    }
+  }
+
+  std::ranges::stable_sort(uses, {}, &decltype(uses)::value_type::first);
+  std::vector<Point> points;
+  for (auto use = uses.begin(); use != uses.end();) {
+    const std::uint32_t position = use->first;
+    for (points.clear(); use != uses.end() && use->first == position; ++use)
+      points.push_back(use->second);
+    AddValue(*cfg_.instructions()[position], points);
+  }
+  for (const auto& [position, accesses] : variables)
+    AddVariable(*cfg_.instructions()[position], accesses);
+}
+
+void Liveness::AddValue(const Instruction& value, std::span<const Point> uses) {
+  for (std::vector pending(uses.begin(), uses.end()); !pending.empty();) {
+    const auto [block, until] = pending.back();
+    pending.pop_back();
+    live_until_[value.position] = std::max(live_until_[value.position], until);
+    BlockState& state = blocks_[block->index];
+    if (state.value == &value) {
+      intervals_[state.interval].span.end = std::max(intervals_[state.interval].span.end, until);
+      continue;
+    }
+    state = {&value, intervals_.size()};
+    const bool is_home = block == value.block;
+    intervals_.push_back({value.type, {is_home ? value.position : SpanOf(*block).begin, until}});
+    if (is_home) continue;
+    for (const Block* from : cfg_.Predecessors(*block))
+      pending.push_back({from, SpanOf(*from).end});
+  }
+}
+
+// A variable is live from its first access to its last, and throughout loops that hold just some.
+void Liveness::AddVariable(const Instruction& variable, Span accesses) {
+  Span live = accesses;
+  for (const std::uint32_t end : {accesses.begin, accesses.end}) {
+    for (const Loop* loop = cfg_.LoopOf(*cfg_.instructions()[end]->block);
+         loop != nullptr &&
+         !(loop->span.Contains(accesses.begin) && loop->span.Contains(accesses.end));
+         loop = loop->outer_loop) {
+      live = {std::min(live.begin, loop->span.begin), std::max(live.end, loop->span.end)};
+    }
+  }
+  intervals_.push_back({module_.Def(variable.type)[1], live});
+}
+
+std::uint32_t Liveness::LiveUntil(const Instruction& value) const {
+  return value.block != nullptr ? live_until_[value.position] : 0;
+}
+
+std::vector<std::uint32_t> Liveness::Pressure(const GpuModel& gpu) const {
+  std::vector<std::uint32_t> pressure(cfg_.instructions().size() + 1);
+  std::unordered_map<Id, std::uint32_t> sizes;
+  for (const auto& [type, span] : intervals_) {
+    const auto [size, is_new] = sizes.try_emplace(type);
+    if (is_new) size->second = RegistersOf(module_, type, gpu);
+    pressure[span.begin] += size->second;
+    pressure[span.end] -= size->second;
+  }
+  std::partial_sum(pressure.begin(), pressure.end(), pressure.begin());
+  return pressure;
+}
+
+}  // namespace coopt::analysis
