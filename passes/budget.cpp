@@ -42,8 +42,9 @@ std::uint32_t RegisterBudget::LiveUntil(Id value) {
   return liveness_ ? liveness_->LiveUntil(analyses_.module().Def(value)) : 0;
 }
 
-bool RegisterBudget::KeepUntil(const Instruction& replaced, analysis::Span span) {
-  return Take(replaced, replaced.type, span, &GpuModel::registers, true);
+bool RegisterBudget::KeepUntil(const Instruction& replaced, analysis::Span span,
+                               bool is_inevitable) {
+  return Take(replaced, replaced.type, span, is_inevitable ? nullptr : &GpuModel::registers, true);
 }
 
 bool RegisterBudget::KeepAcrossLoop(const Instruction& site, Id type, const Loop& loop,
@@ -65,6 +66,7 @@ bool RegisterBudget::Take(const Instruction& site, Id type, analysis::Span span,
   for (std::size_t i = 0; i < pressures_.size(); ++i) {
     const GpuModel& gpu = context_.gpus()[i];
     sizes.push_back(analysis::RegistersOf(analyses_.module(), type, gpu));
+    if (limit == nullptr) continue;
     std::uint32_t peak = 0;
     for (const analysis::Span part : parts) {
       if (part.size() != 0) peak = std::max(peak, PeakIn(pressures_[i], part) + sizes[i]);
@@ -97,6 +99,12 @@ std::vector<std::int64_t> RegisterBudget::Excess() {
                      gpu.registers);
   }
   return excess;
+}
+
+bool DriversReuse(const FunctionAnalyses& analyses, const Access& load) {
+  return ir::StorageOf(analyses.module().TypeOf(load.pointer)) ==
+             spv::StorageClass::StorageBuffer &&
+         analyses.effects().ReadsFixedMemory(load);
 }
 
 Id RoomForTiles(Context& context, FunctionAnalyses& analyses, const Loop& loop,

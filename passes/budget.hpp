@@ -22,7 +22,7 @@ class RegisterBudget {
 
   std::uint32_t LiveUntil(Id value);
   // For keeping a value through the span, so that it can stand for `replaced`.
-  bool KeepUntil(const Instruction& replaced, analysis::Span span);
+  bool KeepUntil(const Instruction& replaced, analysis::Span span, bool is_inevitable);
   bool KeepAcrossLoop(const Instruction& site, Id type, const Loop& loop, Limit limit);
 
   // For each GPU, by how many registers the function's peak passes the spill limit, or falls short.
@@ -30,6 +30,7 @@ class RegisterBudget {
 
  private:
   void Measure();
+  // With a null limit, it only counts.
   bool Take(const Instruction& site, Id type, analysis::Span span, Limit limit, bool replaces_site);
 
   Context& context_;
@@ -37,6 +38,10 @@ class RegisterBudget {
   std::optional<analysis::Liveness> liveness_;
   std::vector<std::vector<std::uint32_t>> pressures_;  // By GPU and position.
 };
+
+// Whether drivers merge the duplicates of this load without us: it reads a descriptor that nothing
+// writes. Its tile takes the registers either way.
+bool DriversReuse(const FunctionAnalyses& analyses, const Access& load);
 
 // A constant: how many sets of the loads' tiles fit in registers throughout the loop, up to `most`.
 // Where sizes are specialization constants, so is the answer, and the driver makes the choice.

@@ -109,6 +109,20 @@ class Carrier {
   CarryPlan plan_;
 };
 
+// A store on the way out of the loop runs once as it is. The final stores that we add are such.
+void KeepThoseStoredAgain(FunctionAnalyses& analyses, const Loop& loop,
+                          std::vector<const std::vector<Instruction*>*>& places) {
+  const analysis::Region trip =
+      analyses.paths().Between(Point::Start(*loop.header), Point::End(*loop.latch));
+  const auto repeats = [&](const Instruction* access) {
+    return analysis::IsMatrixStore(*access) && loop.Contains(*access) &&
+           std::ranges::any_of(
+               trip.spans, [&](analysis::Span span) { return span.Contains(access->position); });
+  };
+  std::erase_if(places,
+                [&](const auto* accesses) { return std::ranges::none_of(*accesses, repeats); });
+}
+
 bool CarryInOneLoop(Context& context, FunctionAnalyses& analyses) {
   const analysis::Cfg& cfg = analyses.cfg();
   const auto is_store_in_loop = [&](const Instruction* each) {
@@ -135,6 +149,7 @@ bool CarryInOneLoop(Context& context, FunctionAnalyses& analyses) {
   // One loop at a time: what is added around one changes what is ordered around the next.
   for (const Loop* loop : cfg.loops()) {
     if (stored_in[loop->index].empty() || loop->entry == nullptr) continue;
+    KeepThoseStoredAgain(analyses, *loop, stored_in[loop->index]);
     CarryPlan plan = PlanCarrying(context, analyses, *loop, stored_in[loop->index]);
     std::erase_if(plan.tiles, [&](const CarriedTile& tile) {
       return !budget.KeepAcrossLoop(*tile.store.instruction, tile.store.type, *loop,

@@ -26,6 +26,7 @@ struct Candidate {
   const Reuse* reuse;
   analysis::Span extension;  // Where the value would be live, and is not yet.
   double merit;
+  bool is_inevitable;  // The driver makes it if we do not.
 };
 
 // The traffic saved for the registers held. The tile's size counts in both, and so in neither.
@@ -50,7 +51,9 @@ Candidate Assess(FunctionAnalyses& analyses, RegisterBudget& budget, const Reuse
   analysis::Span extension = analyses.paths().Hull(from, Point::Before(*reuse.instruction));
   extension.begin =
       std::min(std::max(first->source->position, budget.LiveUntil(first->value)), extension.end);
-  return {&reuse, extension, MeritOf(analyses, *reuse.instruction, extension)};
+  const auto load = analysis::ViewAccess(analyses.module(), *reuse.instruction);
+  return {&reuse, extension, MeritOf(analyses, *reuse.instruction, extension),
+          load && reuse.supply.join == nullptr && DriversReuse(analyses, *load)};
 }
 
 // Leaves out those that do not fit.
@@ -59,9 +62,12 @@ void ChooseAmong(std::vector<Reuse>& reuses, Context& context, FunctionAnalyses&
   std::vector<Candidate> candidates;
   candidates.reserve(reuses.size());
   for (const Reuse& reuse : reuses) candidates.push_back(Assess(analyses, budget, reuse));
-  std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
+  std::ranges::stable_sort(candidates, std::greater(), [](const Candidate& each) {
+    return std::pair(each.is_inevitable, each.merit);
+  });
   for (const Candidate& candidate : candidates) {
-    if (!budget.KeepUntil(*candidate.reuse->instruction, candidate.extension)) {
+    if (!budget.KeepUntil(*candidate.reuse->instruction, candidate.extension,
+                          candidate.is_inevitable)) {
       reuses[candidate.reuse - reuses.data()].instruction = nullptr;
     }
   }

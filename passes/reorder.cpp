@@ -72,17 +72,16 @@ class Trial {
   std::vector<const Instruction*> moved_;
 };
 
-// Whether the function would spill if all these reuses were made where they stand.
-bool IsShortOfRegisters(const Context& context, std::span<const Reuse> reuses,
-                        std::span<const std::int64_t> excess) {
+// For each GPU, about what `excess` would be if all these reuses were made where they stand.
+std::vector<std::int64_t> WithReuses(const Context& context, std::span<const Reuse> reuses,
+                                     std::vector<std::int64_t> excess) {
   for (std::size_t i = 0; i < excess.size(); ++i) {
-    std::int64_t needed = excess[i];
     for (const Reuse& reuse : reuses) {
-      needed += analysis::RegistersOf(context.module(), reuse.instruction->type, context.gpus()[i]);
+      excess[i] +=
+          analysis::RegistersOf(context.module(), reuse.instruction->type, context.gpus()[i]);
     }
-    if (needed > 0) return true;
   }
-  return false;
+  return excess;
 }
 
 // Past the spill limit the model is poor, so it takes a clear fall to count as one there.
@@ -104,12 +103,15 @@ bool Reorder(Context& context, FunctionAnalyses& analyses) {
   if (context.gpus().empty() || multiply_adds < 2) return false;
   const std::vector<Reuse> reuses = FindReuses(context, analyses);
   context.ForgetMissed();  // Numbering reports those.
-  if (PlanSchedule(analyses, reuses, {true, true, true}).moves.empty()) return false;
+  if (PlanSchedule(analyses, reuses, {true, true, true, true}).moves.empty()) return false;
 
   const std::vector<std::int64_t> before = RegisterBudget(context, analyses).Excess();
-  const bool is_short = IsShortOfRegisters(context, reuses, before);
+  const std::vector<std::int64_t> unscheduled = WithReuses(context, reuses, before);
+  const bool is_short = std::ranges::max(unscheduled) > 0;
+  const bool spills_everywhere = std::ranges::min(unscheduled) > 2 * kClearFall;
   for (const auto& [up, down] : {std::pair(true, true), {true, false}, {false, true}}) {
-    const Schedule schedule = PlanSchedule(analyses, reuses, {up, down, is_short});
+    const Schedule schedule =
+        PlanSchedule(analyses, reuses, {up, down, is_short, spills_everywhere});
     if (schedule.moves.empty() || (schedule.reuses.empty() && !is_short)) continue;
 
     Trial trial(analyses, schedule);

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "passes/budget.hpp"
+
 namespace coopt::passes {
 namespace {
 
@@ -39,7 +41,7 @@ class Scheduler {
   }
 
   Schedule Plan(Freedom freedom) && {
-    past_branches_ = freedom.past_branches;
+    freedom_ = freedom;
     const std::vector<Chain> chains = FindChains();
     for (const Chain& chain : chains) {
       if (freedom.up) MoveUp(chain);
@@ -125,7 +127,8 @@ class Scheduler {
         const Instruction* before = NeighborsOf(*step, tile).first;
         const bool fits = before != nullptr && IsMultiplyAdd(*before) &&
                           AreInStep(*before, *step) && AreInStep(module_.Def(tile), *step) &&
-                          IsFar(*before, *step) && IsReadyAt((*step)[1 - operand], *before) &&
+                          MayGather(tile) && IsFar(*before, *step) &&
+                          IsReadyAt((*step)[1 - operand], *before) &&
                           (anchors.empty() ? IsReadyAt((*step)[kAccumulator], *before)
                                            : OrderOf(*anchors.back().first) <= OrderOf(*before));
         if (fits && (best.first == nullptr || OrderOf(*before) > OrderOf(*best.first)))
@@ -171,18 +174,25 @@ class Scheduler {
     }
   }
 
+  bool MayGather(Id tile) const {
+    const auto load = analysis::ViewAccess(module_, module_.Def(tile));
+    return freedom_.read_only_tiles || !load || !DriversReuse(analyses_, *load);
+  }
+
   bool CanDelay(Instruction& load, const Instruction& until) {
     if (!load.Is(Op::OpCooperativeMatrixLoadKHR) || !AreInStep(load, until) || HasMoved(load))
       return false;
     const Access access = *analysis::ViewAccess(module_, load);
-    return analyses_.effects().CanDrop(access) &&
-           !analyses_.interference().Delayed(access, Point::Before(until));
+    // A buffer's load needs its head start. Runtimes that bind one buffer twice count on it, too.
+    return analyses_.effects().RootOf(access).space == analysis::Space::kWorkgroup &&
+           analyses_.effects().CanDrop(access) &&
+           !analyses_.interference().Between(access, access, Point::Before(until));
   }
 
   bool IsFar(const Instruction& first, const Instruction& second) const {
     const Schedule::Slot from = SlotOf(first);
     const analysis::Span between{static_cast<std::uint32_t>(from.order), second.position};
-    return (past_branches_ && from.block != second.block) ||
+    return (freedom_.past_branches && from.block != second.block) ||
            analyses_.events().FindBarrier(Scope::kSubgroup, {&between, 1}) != nullptr;
   }
 
@@ -197,7 +207,7 @@ class Scheduler {
   std::set<Id> gathered_;
   Schedule schedule_;
   std::uint32_t steps_ = 0;
-  bool past_branches_ = false;
+  Freedom freedom_{};
 };
 
 }  // namespace

@@ -12,8 +12,7 @@ constexpr std::uint32_t kAmd = 0x1002;
 
 // docs/cost-model.md says where the figures come from.
 std::vector<Target> BuiltInTargets() {
-  const GpuModel nvidia{
-      .name = "nvidia", .registers = 255, .hoisting_registers = 128, .reserved_registers = 32};
+  const GpuModel nvidia{.name = "nvidia", .registers = 255, .reserved_registers = 32};
   const GpuModel rdna3{.name = "amd-rdna3",
                        .reserved_registers = 24,
                        .operand_copies = 2,

@@ -17,7 +17,7 @@ struct GpuModel {
   std::uint32_t registers = 256;  // Beyond these, the compiler spills.
   // A value is kept across a whole loop, just to save its load, only up to this many: the last
   // occupancy step that is worth giving up for that.
-  std::uint32_t hoisting_registers = 256;
+  std::uint32_t hoisting_registers = 96;
   std::uint32_t reserved_registers = 32;  // For addresses and the compiler's own temporaries.
   std::uint32_t subgroup_size = 32;
   std::uint32_t operand_copies = 1;  // How often a subgroup holds each element of an A or B tile.

@@ -52,17 +52,6 @@ MaybeConflict Interference::Throughout(const Access& load, const Loop& loop) {
   return Check(load, Point::End(*loop.entry), nullptr, {{loop.span}}, loop.span.begin);
 }
 
-MaybeConflict Interference::Delayed(const Access& load, Point to) {
-  // Runtimes bind one buffer twice to work in place. That is safe as long as loads come first.
-  if (effects_.RootOf(load).space == Space::kBuffer) {
-    const Span hull = paths_.Hull(Point::After(*load.instruction), to);
-    if (const Instruction* write = events_.Find(kWrite, {Space::kBuffer}, {&hull, 1})) {
-      return Conflict{Kind::kWrite, write};
-    }
-  }
-  return Between(load, load, to);
-}
-
 bool Interference::IsUnchangeable(const Access& load) const {
   const Root root = effects_.RootOf(load);
   // Nobody outside this module can write its shared memory.

@@ -40,9 +40,6 @@ class Interference {
   // Whether `load` gives on every trip what it would give just before the loop.
   MaybeConflict Throughout(const Access& load, const Loop& loop);
 
-  // Whether `load` would give the same if it were made later, at `to`.
-  MaybeConflict Delayed(const Access& load, Point to);
-
   // Whether a callback of the instruction has effects, or reads what may change in the span.
   MaybeConflict InCallbacks(Instruction& instruction, Span span) const;
 
