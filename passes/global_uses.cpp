@@ -2,6 +2,17 @@
 
 namespace coopt::passes {
 
+void ForgetDescriptions(ir::Module& module, Id variable, const GlobalUses& uses) {
+  for (Instruction* description : uses.descriptions) {
+    Instruction* none = module.Create(Op::OpExtInst, description->type, module.NewId(),
+                                      {description->operands[0], Literal(ir::DebugOp::kInfoNone)});
+    module.globals.insert(std::ranges::find(module.globals, description), none);
+    for (ir::Operand& operand : description->operands) {
+      if (operand.is_id && operand.word == variable) operand.word = none->result;
+    }
+  }
+}
+
 std::map<Id, GlobalUses> FindGlobalUses(ir::Module& module, spv::StorageClass storage) {
   std::map<Id, GlobalUses> variables;
   std::vector<GlobalUses*> owners(module.bound());
@@ -17,6 +28,8 @@ std::map<Id, GlobalUses> FindGlobalUses(ir::Module& module, spv::StorageClass st
         uses->chains.push_back(&user);
       } else if (i == 0 && analysis::ViewAccess(module, user)) {
         uses->accesses.push_back(&user);
+      } else if (function == nullptr && module.IsDebug(user, ir::DebugOp::kGlobalVariable)) {
+        uses->descriptions.push_back(&user);
       } else {
         uses->escape = &user;
       }

@@ -9,8 +9,12 @@ struct GlobalUses {
   std::vector<Instruction*> chains;
   std::vector<Instruction*> accesses;  // Loads and stores through it.
   std::vector<ir::Function*> functions;
-  const Instruction* escape = nullptr;  // Any other use, be it debug information.
+  std::vector<Instruction*> descriptions;  // Its DebugGlobalVariable.
+  const Instruction* escape = nullptr;     // Any other use.
 };
+
+// Makes debug information say that the variable was optimized away.
+void ForgetDescriptions(ir::Module& module, Id variable, const GlobalUses& uses);
 
 // For the variables of this storage class, by id.
 std::map<Id, GlobalUses> FindGlobalUses(ir::Module& module, spv::StorageClass storage);

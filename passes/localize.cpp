@@ -17,6 +17,7 @@ constexpr Reason kEscapes{
 
 void MoveInto(ir::Module& module, ir::Function& function, Instruction& variable,
               const GlobalUses& uses) {
+  ForgetDescriptions(module, variable.result, uses);
   std::erase(module.globals, &variable);
   module.ForgetInterned();
   variable.operands[0] = Literal(spv::StorageClass::Function);

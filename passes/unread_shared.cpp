@@ -34,6 +34,7 @@ bool RemoveUnreadSharedMemory(Context& context) {
     for (Instruction* store : uses.accesses) store->removed = true;
     if (uses.escape == nullptr) {
       for (Instruction* chain : uses.chains) chain->removed = true;
+      ForgetDescriptions(module, id, uses);
       std::erase(module.globals, &module.Def(id));
       module.ForgetInterned();
     }

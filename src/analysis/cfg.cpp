@@ -159,7 +159,9 @@ void Cfg::FindLeaders() {
       if (merged->is_loop() && equivalent != nullptr && Successors(*equivalent).size() != 1) {
         equivalent = nullptr;
       }
-    } else if (from.size() == 1 && Successors(*from[0]).size() == 1) {
+    } else if (from.size() == 1 && Successors(*from[0]).size() == 1 &&
+               (merged == nullptr || !merged->is_loop())) {
+      // Not so the way out of a loop, which invocations may take on different trips.
       equivalent = from[0];
     }
     nodes_[block->index].leader = equivalent != nullptr ? LeaderOf(*equivalent) : block->index;

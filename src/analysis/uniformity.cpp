@@ -186,7 +186,10 @@ Scope Uniformity::Branch(const Block& block) const {
   Scope weakest = Scope::kWorkgroup;
   Scope second_weakest = Scope::kWorkgroup;
   for (const Block* target : targets) {
-    const bool only_from_here = cfg_.Predecessors(*target).size() == 1;
+    // A loop's merge gathers those who left on different trips, so it proves nothing.
+    const Construct* merged = cfg_.MergedAt(*target);
+    const bool only_from_here =
+        cfg_.Predecessors(*target).size() == 1 && (merged == nullptr || !merged->is_loop());
     const Scope scope = only_from_here ? anchors_[target->index] : Scope::kInvocation;
     second_weakest = std::min(second_weakest, std::max(weakest, scope));
     weakest = std::min(weakest, scope);

@@ -18,6 +18,8 @@ enum class InstructionSet { kGlsl, kDebugInfo, kNonSemantic, kOther };
 
 // Numbers shared by the debug-information instruction sets.
 enum class DebugOp : std::uint32_t {
+  kInfoNone = 0,
+  kGlobalVariable = 18,
   kScope = 23,
   kNoScope = 24,
   kDeclare = 28,
