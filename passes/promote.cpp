@@ -108,7 +108,9 @@ class Planner {
     }
     PromotionPlan plan{std::vector<bool>(wanted.size()), {}};
     PhiPlacement placement(analyses_.cfg());
-    for (std::uint32_t index = 0; index < wanted.size(); ++index) {
+    // Last variable first, but an array's slots in order: that is how Mesa orders the phis that it
+    // makes itself. NVK's register allocation adds copies for any other order.
+    for (std::size_t index = wanted.size(); index-- > 0;) {
       LocalVariable& variable = locals_.variables[index];
       if (!wanted[index]) continue;
       const std::size_t phis_before = plan.phis.size();

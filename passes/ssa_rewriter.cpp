@@ -25,10 +25,7 @@ class SsaRewriter {
         declares_[use.place.variable] = use.instruction;
       }
     }
-    // Last variable first. In this order Mesa compiles the result to the same code as it would the
-    // variables; in the other, its register allocation shifts by some percent either way.
-    for (auto each = plan.phis.rbegin(); each != plan.phis.rend(); ++each) {
-      const auto [slot, block] = *each;
+    for (const auto [slot, block] : plan.phis) {
       const std::vector<ir::Operand> operands(2 * cfg_.Predecessors(*block).size());
       phis_[block->index].push_back(
           {slot, module_.Create(Op::OpPhi, locals.slot_types[slot], module_.NewId(), operands)});
