@@ -1,0 +1,179 @@
+#include "tests/passes/case.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <regex>
+#include <sstream>
+#include <stdexcept>
+
+#include "tools/common/file.hpp"
+#include "tools/common/text.hpp"
+
+namespace coopt::test {
+namespace {
+
+[[noreturn]] void Reject(const std::string& word) {
+  throw std::invalid_argument("a case's header holds the unknown word '" + word + "'");
+}
+
+// "a=b" gives "a" and "b". Without the separator, the second is empty.
+std::pair<std::string, std::string> Split(const std::string& text, char separator) {
+  const std::size_t at = text.find(separator);
+  return {text.substr(0, at), at == std::string::npos ? "" : text.substr(at + 1)};
+}
+
+std::vector<std::string> WordsOf(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+std::uint32_t NumberOf(const std::string& text) {
+  return static_cast<std::uint32_t>(std::stoll(text));
+}
+
+void ApplyFlag(const std::string& flag, Options& options) {
+  const auto [name, value] = Split(flag, '=');
+  if (name == "--assume-in-bounds") {
+    options.assume_in_bounds = true;
+  } else if (name == "--assume-bindings-alias") {
+    options.assume_bindings_alias = true;
+  } else if (name == "--fast-math") {
+    options.fast_math = true;
+  } else if (name == "--unroll-limit") {
+    options.unroll_limit = NumberOf(value);
+  } else if (name == "--spec") {
+    const auto [id, text] = Split(value, '=');
+    options.specializations[NumberOf(id)] = text;
+  } else {
+    options.passes.push_back(flag);
+  }
+}
+
+Inputs ReadDispatch(const std::string& line) {
+  Inputs inputs = StandardInputs();
+  for (const std::string& word : WordsOf(line)) {
+    const auto [kind, assignment] = Split(word, ':');
+    const auto [key, value] = Split(assignment, '=');
+    if (kind == "spec") {
+      inputs.spec[NumberOf(key)] = NumberOf(value);
+    } else if (kind == "bind") {
+      inputs.rebind[NumberOf(key)] = NumberOf(value);
+    } else if (kind == "address") {
+      inputs.addresses[NumberOf(key)] = NumberOf(value);
+    } else {
+      Reject(word);
+    }
+  }
+  return inputs;
+}
+
+std::map<std::string, std::uint32_t> CountsOf(const Result& result) {
+  const Counts& counts = result.statistics.after;
+  const std::vector<std::string> code = WordsOf(Disassemble(result.words));
+  return {{"loads", counts.matrix_loads},
+          {"stores", counts.matrix_stores},
+          {"loop_loads", counts.loop_matrix_loads},
+          {"loop_stores", counts.loop_matrix_stores},
+          {"variables", counts.matrix_variables},
+          {"loops", counts.loops},
+          {"barriers", static_cast<std::uint32_t>(std::ranges::count(code, "OpControlBarrier"))}};
+}
+
+bool MeetsBound(const std::string& bound, const Result& result) {
+  const std::size_t at = std::min(bound.find_first_of("<>="), bound.size());
+  const std::string relation = bound.substr(at, 2);
+  for (const auto& [name, count] : CountsOf(result)) {
+    if (bound.substr(0, at) != name) continue;
+    if (relation == "<=") return count <= NumberOf(bound.substr(at + 2));
+    if (relation == ">=") return count >= NumberOf(bound.substr(at + 2));
+    if (relation == "==") return count == NumberOf(bound.substr(at + 2));
+  }
+  Reject(bound);
+}
+
+bool Meets(const std::string& expectation, const Result& result) {
+  if (expectation == "same") return true;
+  if (expectation == "unchanged") return !result.changed;
+  if (expectation.find('.') == std::string::npos) {
+    return MeetsBound(expectation, result);
+  }
+  const bool forbidden = expectation.starts_with('!');
+  return forbidden != std::ranges::any_of(result.remarks, [&](const Remark& remark) {
+           return remark.pass + "." + remark.reason == expectation.substr(forbidden ? 1 : 0);
+         });
+}
+
+}  // namespace
+
+Case ReadCase(const std::filesystem::path& path) {
+  Case test{.path = path, .options = Unlimited()};
+  std::istringstream lines(io::DecodeText(io::ReadFile(SourcePath(path))));
+  for (std::string line; std::getline(lines, line);) {
+    const auto [marker, comment] = Split(line, ' ');
+    if (marker != "//" && marker != ";") continue;
+    const auto [key, text] = Split(comment, ':');
+    if (key == "flags") {
+      for (const std::string& flag : WordsOf(text)) ApplyFlag(flag, test.options);
+    } else if (key == "expect") {
+      std::ranges::move(WordsOf(text), std::back_inserter(test.expectations));
+    } else if (key == "execute") {
+      test.dispatches.push_back(ReadDispatch(text));
+    } else if (key == "tolerance") {
+      test.tolerance = std::stod(text);
+    } else if (key == "patch") {
+      test.patches.push_back(text.substr(1));
+    } else if (key == "not-run") {
+      test.why_not_run = text.substr(1);
+    }
+  }
+  if (test.dispatches.empty()) test.dispatches.push_back(StandardInputs());
+  return test;
+}
+
+Words Patch(const Words& words, const std::vector<std::string>& patches) {
+  if (patches.empty()) return words;
+  constexpr std::string_view kArrow = " => ";
+  std::string text = Disassemble(words);
+  for (const std::string& patch : patches) {
+    const std::size_t arrow = patch.find(kArrow);
+    const std::regex pattern(patch.substr(0, arrow));
+    if (!std::regex_search(text, pattern)) throw std::invalid_argument("no match for " + patch);
+    text = std::regex_replace(text, pattern, patch.substr(arrow + kArrow.size()));
+  }
+  return Assemble(text);
+}
+
+std::vector<std::string> Unmet(const std::vector<std::string>& expectations, const Result& result) {
+  std::vector<std::string> unmet;
+  std::ranges::copy_if(expectations, std::back_inserter(unmet),
+                       [&](const std::string& each) { return !Meets(each, result); });
+  return unmet;
+}
+
+std::string Describe(const Result& result) {
+  std::ostringstream text;
+  text << "got:";
+  for (const auto& [name, count] : CountsOf(result)) {
+    text << ' ' << name << "==" << count;
+  }
+  for (const Remark& remark : result.remarks) text << ' ' << remark.pass << '.' << remark.reason;
+  text << '\n' << Disassemble(result.words);
+  return text.str();
+}
+
+Options Unlimited() { return {.target = FindTarget("unlimited").value()}; }
+
+Inputs StandardInputs() {
+  constexpr std::size_t kFloats = 8192;
+  Inputs inputs{.push = {3, 0, 1, 5}};
+  for (const float first : {1.0F, -8192.5F, 0.25F}) {
+    std::vector<float> values(kFloats);
+    std::iota(values.begin(), values.end(), first);
+    inputs.buffers.push_back(ToBytes(values));
+  }
+  return inputs;
+}
+
+}  // namespace coopt::test

@@ -1,0 +1,13 @@
+#version 450
+// A store to another binding is no obstacle.
+// expect: loads==1
+#include "common.glsl"
+
+layout(binding = 2) buffer Aux { float aux[]; };
+
+void main() {
+  uint mine = gl_SubgroupID * 64;
+  Tile a, b; LOAD(a, src, mine);
+  STORE(a + a, aux, mine);
+  LOAD(b, src, mine); OUTPUT(b, 0);
+}

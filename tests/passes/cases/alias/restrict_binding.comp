@@ -1,0 +1,14 @@
+#version 450
+// Restrict overrides --assume-bindings-alias.
+// flags: --assume-bindings-alias
+// expect: loads==1
+#include "common.glsl"
+
+layout(binding = 2) restrict buffer Aux { float aux[]; };
+
+void main() {
+  uint mine = gl_SubgroupID * 64;
+  Tile a, b; LOAD(a, src, mine);
+  STORE(a + a, aux, mine);
+  LOAD(b, src, mine); OUTPUT(b, 0);
+}
