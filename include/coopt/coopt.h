@@ -1,0 +1,209 @@
+// The optimizer for cooperative-matrix SPIR-V, for C99 and for other languages' bindings.
+//
+// The library keeps no state, prints nothing, and never exits or throws. Unless a function says
+// otherwise:
+//
+// Ownership: arguments are copied or used only during the call. Whatever is returned from an object
+//   belongs to that object, and lasts until it is destroyed.
+// Threading: any number of threads may pass one object as const at once. A function that takes it
+//   as non-const must be its only user for the time of the call.
+// Failure: a null argument gives COOPT_BAD_OPTIONS, or else 0, NULL or "". A setter that fails
+//   leaves the settings as they were, and coopt_options_error() names the cause.
+//
+// Later releases only add functions, enumerators, and members at the end of the structs that the
+// library returns. Never allocate those structs yourself.
+#ifndef COOPT_COOPT_H_
+#define COOPT_COOPT_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+// NOLINTBEGIN(modernize-use-using)
+
+typedef enum coopt_status {
+  COOPT_OK = 0,
+  COOPT_BAD_OPTIONS = 1,     // A null argument, an unknown name, or a value that does not fit.
+  COOPT_INVALID_INPUT = 2,   // Not SPIR-V, cut short, too new for SPIRV-Tools, or invalid.
+  COOPT_INVALID_OUTPUT = 3,  // A pass produced a module that does not validate.
+  COOPT_PASS_FAILED = 4,     // A pass gave up, for lack of ids or memory for instance.
+  COOPT_OUT_OF_MEMORY = 5,
+  COOPT_STATUS_MAX_ENUM = 0x7FFFFFFF
+} coopt_status;
+
+// "0.1.0". The string is static. Never fails.
+const char* coopt_version(void);
+
+// The built-in targets, from index 0 until NULL. The strings are static.
+const char* coopt_target_name(size_t index);
+
+// ---- Options ----
+
+typedef struct coopt_options coopt_options;
+
+// The defaults. The caller owns them. NULL if out of memory.
+coopt_options* coopt_options_create(void);
+
+// An independent copy, which the caller owns. NULL if out of memory.
+coopt_options* coopt_options_clone(const coopt_options* options);
+
+// Accepts NULL. Results do not depend on the options that made them.
+void coopt_options_destroy(coopt_options* options);
+
+// Why the latest setter failed, or "". It lasts until the next setter is called.
+const char* coopt_options_error(const coopt_options* options);
+
+// Each is off by default unless it says otherwise, and means what spirv-coopt's flag does.
+typedef enum coopt_flag {
+  COOPT_FLAG_ASSUME_IN_BOUNDS = 0,       // No matrix access relies on robust buffer access.
+  COOPT_FLAG_ASSUME_BINDINGS_ALIAS = 1,  // Distinct bindings may be the same memory.
+  COOPT_FLAG_FAST_MATH = 2,              // Allow rewrites that change rounding.
+  COOPT_FLAG_VALIDATE = 3,               // On by default. Without it, the input must be valid.
+  COOPT_FLAG_REMARKS = 4,                // On by default.
+  COOPT_FLAG_PRESERVE_BINDINGS = 5,
+  COOPT_FLAG_PRESERVE_INTERFACE = 6,
+  COOPT_FLAG_PRESERVE_SPEC_CONSTANTS = 7,
+  COOPT_FLAG_RELAX_BLOCK_LAYOUT = 8,
+  COOPT_FLAG_UNIFORM_BUFFER_STANDARD_LAYOUT = 9,
+  COOPT_FLAG_SCALAR_BLOCK_LAYOUT = 10,
+  COOPT_FLAG_WORKGROUP_SCALAR_BLOCK_LAYOUT = 11,
+  COOPT_FLAG_SKIP_BLOCK_LAYOUT = 12,
+  COOPT_FLAG_RELAX_STRUCT_STORE = 13,
+  COOPT_FLAG_RELAX_LOGICAL_POINTER = 14,
+  COOPT_FLAG_BEFORE_HLSL_LEGALIZATION = 15,
+  COOPT_FLAG_ALLOW_LOCAL_SIZE_ID = 16,
+  COOPT_FLAG_MAX_ENUM = 0x7FFFFFFF
+} coopt_flag;
+
+// Fails for a flag that this release does not know.
+coopt_status coopt_options_set_flag(coopt_options* options, coopt_flag flag, int enabled);
+
+// One of coopt_target_name(); fails for any other.
+coopt_status coopt_options_set_target(coopt_options* options, const char* name);
+
+// The built-in target for a device, from its VkPhysicalDeviceProperties; generic if none fits.
+coopt_status coopt_options_set_target_for_device(coopt_options* options, uint32_t vendor_id,
+                                                 uint32_t device_id, const char* device_name);
+
+// What the cost model knows of a GPU. Registers are 32 bits wide, and counted for one invocation.
+typedef enum coopt_gpu_property {
+  COOPT_GPU_REGISTERS = 0,           // Beyond these, the compiler spills.
+  COOPT_GPU_HOISTING_REGISTERS = 1,  // The most to use for keeping values across whole loops.
+  COOPT_GPU_RESERVED_REGISTERS = 2,  // For addresses and the compiler's own temporaries.
+  COOPT_GPU_SUBGROUP_SIZE = 3,
+  COOPT_GPU_OPERAND_COPIES = 4,         // How often a subgroup holds each element of A or B.
+  COOPT_GPU_MIN_ACCUMULATOR_BYTES = 5,  // Narrower accumulator elements are padded to this.
+  COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
+} coopt_gpu_property;
+
+// Makes a custom target: changes one figure of every GPU in the present target, or of a default GPU
+// if that is "unlimited". Fails for an unknown property, for a value above 65536, and for 0 unless
+// it is a number of hoisting or reserved registers.
+coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,
+                                            uint32_t value);
+
+// As spirv-opt's --target-env: "vulkan1.3". An unknown one fails coopt_optimize().
+coopt_status coopt_options_set_target_env(coopt_options* options, const char* name);
+
+// The most instructions that unrolling may add to one function.
+coopt_status coopt_options_set_unroll_limit(coopt_options* options, uint32_t instructions);
+
+// Appends one of our passes or spirv-opt's: "--coopt-promote", "--strip-debug". With none, the
+// default pipeline runs. An unknown one fails coopt_optimize().
+coopt_status coopt_options_add_pass(coopt_options* options, const char* flag);
+
+// Laid out as VkSpecializationMapEntry.
+typedef struct coopt_specialization_entry {
+  uint32_t constant_id;
+  uint32_t offset;
+  size_t size;
+} coopt_specialization_entry;
+
+// Laid out as VkSpecializationInfo, so that a pointer to one may be cast.
+typedef struct coopt_specialization_info {
+  uint32_t entry_count;
+  const coopt_specialization_entry* entries;
+  size_t data_size;
+  const void* data;
+} coopt_specialization_info;
+
+// Replaces the constants to fix; NULL fixes none. The others stay overridable, and an id that a
+// module lacks is no error. Fails if an id appears twice, or if an entry is not 1, 2, 4 or 8 bytes
+// inside the data. A value that its constant cannot hold fails coopt_optimize().
+coopt_status coopt_options_set_specialization(coopt_options* options,
+                                              const coopt_specialization_info* info);
+
+// ---- Optimizing ----
+
+typedef struct coopt_result coopt_result;
+
+// Optimizes a module of either byte order; NULL options mean the defaults. Equal words and options
+// give equal results. On success and on failure, *result is a new object that the caller owns. It
+// is NULL only with COOPT_OUT_OF_MEMORY.
+coopt_status coopt_optimize(const uint32_t* words, size_t word_count, const coopt_options* options,
+                            coopt_result** result);
+
+// Accepts NULL.
+void coopt_result_destroy(coopt_result* result);
+
+// The cause of the failure, or "". For a NULL result, "out of memory".
+const char* coopt_result_error(const coopt_result* result);
+
+// The module in host byte order. After a failure, NULL and 0.
+const uint32_t* coopt_result_words(const coopt_result* result);
+size_t coopt_result_word_count(const coopt_result* result);
+
+// 0 if the words are the input's, and after a failure.
+int coopt_result_changed(const coopt_result* result);
+
+// What a module holds. Loads and stores are the cooperative-matrix ones.
+typedef struct coopt_counts {
+  uint32_t words;
+  uint32_t instructions;
+  uint32_t matrix_variables;
+  uint32_t matrix_loads;
+  uint32_t matrix_stores;
+  uint32_t multiply_adds;
+  uint32_t loop_matrix_loads;
+  uint32_t loop_matrix_stores;
+  uint32_t loops;
+} coopt_counts;
+
+// All zero after a failure.
+const coopt_counts* coopt_result_counts_before(const coopt_result* result);
+const coopt_counts* coopt_result_counts_after(const coopt_result* result);
+
+// An instruction that a remark is about. No string is NULL. `name` and `file` come from the module
+// and may hold any bytes: escape them before showing them.
+typedef struct coopt_site {
+  const char* opcode;  // "OpCooperativeMatrixLoadKHR", or "" for the whole module.
+  uint32_t id;
+  const char* name;
+  const char* file;
+  uint32_t line;
+} coopt_site;
+
+// One decision of a pass.
+typedef struct coopt_remark {
+  int applied;                // 0 for a rewrite that was not made.
+  const char* pass;           // "promote"
+  const char* reason;         // A stable code: "dynamic-element-index".
+  const char* message;        // For people; its wording may change.
+  const coopt_site* site;     // Never NULL.
+  const coopt_site* blocker;  // What stands in a missed rewrite's way, or NULL.
+  const coopt_site* related;  // Where an applied one's value comes from, or NULL.
+} coopt_remark;
+
+size_t coopt_result_remark_count(const coopt_result* result);
+
+// NULL past the last.
+const coopt_remark* coopt_result_remark(const coopt_result* result, size_t index);
+
+// NOLINTEND(modernize-use-using)
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // COOPT_COOPT_H_

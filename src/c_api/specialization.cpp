@@ -1,0 +1,43 @@
+#include "src/c_api/specialization.hpp"
+
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+namespace coopt {
+namespace {
+
+template <typename Integer>
+Integer ReadUnaligned(const char* bytes) {
+  Integer value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+}  // namespace
+
+std::uint64_t ReadEntry(const coopt_specialization_entry& entry, const void* data,
+                        std::size_t data_size) {
+  const auto reject = [&](const std::string& why) {
+    return std::invalid_argument("specialization constant " + std::to_string(entry.constant_id) +
+                                 " " + why);
+  };
+  if (data == nullptr || entry.offset > data_size || entry.size > data_size - entry.offset) {
+    throw reject("lies outside the data");
+  }
+  const char* bytes = static_cast<const char*>(data) + entry.offset;
+  switch (entry.size) {
+    case 1:
+      return ReadUnaligned<std::uint8_t>(bytes);
+    case 2:
+      return ReadUnaligned<std::uint16_t>(bytes);
+    case 4:
+      return ReadUnaligned<std::uint32_t>(bytes);
+    case 8:
+      return ReadUnaligned<std::uint64_t>(bytes);
+    default:
+      throw reject("has " + std::to_string(entry.size) + " bytes, not 1, 2, 4 or 8");
+  }
+}
+
+}  // namespace coopt

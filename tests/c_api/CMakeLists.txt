@@ -1,0 +1,1 @@
+coopt_add_test(c_api_test SOURCES c_api_test.cpp)
