@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <memory>
+
+#include "tools/layer/chain.hpp"
+#include "tools/layer/optimizer.hpp"
+#include "tools/layer/registry.hpp"
+#include "tools/layer/robustness.hpp"
+
+namespace coopt::layer {
+
+// The calls that the layer intercepts on one VkDevice. They take Vulkan's arguments, never throw,
+// and may come from many threads.
+class Device {
+ public:
+  Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
+         Target target, std::shared_ptr<Optimizer> optimizer);
+
+  // The next layer's or the driver's function.
+  PFN_vkVoidFunction Next(const char* name) const { return next_(handle_, name); }
+
+  VkResult CreateShaderModule(const VkShaderModuleCreateInfo* info,
+                              const VkAllocationCallbacks* allocator, VkShaderModule* module);
+  void DestroyShaderModule(VkShaderModule module, const VkAllocationCallbacks* allocator);
+  VkResult CreateComputePipelines(VkPipelineCache cache, std::uint32_t count,
+                                  const VkComputePipelineCreateInfo* infos,
+                                  const VkAllocationCallbacks* allocator, VkPipeline* pipelines);
+  VkResult CreateShaders(std::uint32_t count, const VkShaderCreateInfoEXT* infos,
+                         const VkAllocationCallbacks* allocator, VkShaderEXT* shaders);
+
+ private:
+  // What the substituted create-infos of one call point to.
+  struct Substitutes {
+    std::vector<Cache::Value> words;
+    std::vector<VkShaderModule> modules;
+    ChainCopies chains;
+  };
+
+  // Each returns whether it changed `info`, and leaves it alone if it throws.
+  bool Substitute(VkComputePipelineCreateInfo& info, Substitutes& substitutes);
+  bool Substitute(VkShaderCreateInfoEXT& info, Substitutes& substitutes);
+
+  // Null for the program's own words.
+  const Words* Optimize(std::span<const std::uint32_t> words, const char* entry_point,
+                        const VkSpecializationInfo* constants, const void* stage_chain,
+                        const void* pipeline_chain, Substitutes& substitutes);
+
+  template <typename Info, typename Handle, typename Create, typename Destroy>
+  VkResult CreateAll(std::span<const Info> originals, Handle* handles, Create create,
+                     Destroy destroy);
+
+  const VkDevice handle_;
+  const PFN_vkGetDeviceProcAddr next_;
+  const Target target_;
+  const Robustness robustness_;
+  const std::shared_ptr<Optimizer> optimizer_;
+  Registry<VkShaderModule, const Words> modules_;  // Only those with matrices.
+
+  PFN_vkCreateShaderModule create_module_ = nullptr;
+  PFN_vkDestroyShaderModule destroy_module_ = nullptr;
+  PFN_vkCreateComputePipelines create_pipelines_ = nullptr;
+  PFN_vkDestroyPipeline destroy_pipeline_ = nullptr;
+  PFN_vkCreateShadersEXT create_shaders_ = nullptr;
+  PFN_vkDestroyShaderEXT destroy_shader_ = nullptr;
+};
+
+}  // namespace coopt::layer

@@ -1,0 +1,196 @@
+// The layer's side of the loader's interface: it joins the call chains of instances and devices.
+
+#include <vulkan/vk_layer.h>
+
+#include "tools/layer/device.hpp"
+
+namespace coopt::layer {
+namespace {
+
+struct Instance {
+  VkInstance handle = VK_NULL_HANDLE;
+  PFN_vkGetInstanceProcAddr next = nullptr;
+  PFN_vkDestroyInstance destroy = nullptr;
+  PFN_vkGetPhysicalDeviceProperties get_properties = nullptr;
+  PFN_vkGetPhysicalDeviceProperties2 get_properties2 = nullptr;  // Null for Vulkan 1.0.
+  std::shared_ptr<Optimizer> optimizer;
+};
+
+// The loader's table, which an instance shares with its physical devices.
+const void* KeyOf(const void* dispatchable) {
+  return *static_cast<const void* const*>(dispatchable);
+}
+
+// Never destroyed, since programs call Vulkan from their own static destructors.
+template <typename State>
+Registry<const void*, State>& All() {
+  static auto* const registry = new Registry<const void*, State>;
+  return *registry;
+}
+
+template <typename Function, typename Lookup, typename Handle>
+Function Load(Lookup lookup, Handle handle, const char* name) {
+  return reinterpret_cast<Function>(lookup(handle, name));
+}
+
+// Takes this layer's link from the list that the loader passes down, as every layer must.
+template <typename LoaderInfo>
+auto* TakeLink(const void* chain, VkStructureType type) {
+  const auto* info = FindInChain<LoaderInfo>(chain, type);
+  while (info && info->function != VK_LAYER_LINK_INFO) {
+    info = FindInChain<LoaderInfo>(info->pNext, type);
+  }
+  auto* link = info ? info->u.pLayerInfo : nullptr;
+  if (link) const_cast<LoaderInfo*>(info)->u.pLayerInfo = link->pNext;
+  return link;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* info,
+                                              const VkAllocationCallbacks* allocator,
+                                              VkInstance* handle) {
+  const auto* link = TakeLink<VkLayerInstanceCreateInfo>(
+      info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+  if (link == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
+  const PFN_vkGetInstanceProcAddr next = link->pfnNextGetInstanceProcAddr;
+  const VkResult result =
+      Load<PFN_vkCreateInstance>(next, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
+  if (result != VK_SUCCESS) return result;
+
+  const auto destroy = Load<PFN_vkDestroyInstance>(next, *handle, "vkDestroyInstance");
+  const auto get_properties =
+      Load<PFN_vkGetPhysicalDeviceProperties>(next, *handle, "vkGetPhysicalDeviceProperties");
+  const auto get_properties2 =
+      info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1
+          ? Load<PFN_vkGetPhysicalDeviceProperties2>(next, *handle,
+                                                     "vkGetPhysicalDeviceProperties2")
+          : nullptr;
+  try {
+    const Instance instance = {*handle,         next,
+                               destroy,         get_properties,
+                               get_properties2, std::make_shared<Optimizer>(ReadSettings())};
+    All<Instance>().Add(KeyOf(*handle), std::make_shared<Instance>(instance));
+  } catch (const std::exception&) {
+    destroy(*handle, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+  return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance handle,
+                                           const VkAllocationCallbacks* allocator) {
+  if (handle == VK_NULL_HANDLE) return;
+  const PFN_vkDestroyInstance destroy = All<Instance>().Find(KeyOf(handle))->destroy;
+  All<Instance>().Remove(KeyOf(handle));
+  destroy(handle, allocator);
+}
+
+Target ChooseTarget(const Instance& instance, VkPhysicalDevice physical) {
+  VkPhysicalDeviceProperties properties = {};
+  instance.get_properties(physical, &properties);
+  Target target = instance.optimizer->settings().target.value_or(
+      TargetForDevice(properties.vendorID, properties.deviceID, properties.deviceName));
+  if (instance.get_properties2 && properties.apiVersion >= VK_API_VERSION_1_1) {
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+    instance.get_properties2(physical, &all);
+    target = WithSubgroupSize(std::move(target), subgroups.subgroupSize);
+  }
+  instance.optimizer->log().Write(LogLevel::kInfo, properties.deviceName,
+                                  ": the target is " + target.name);
+  return target;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
+                                            const VkDeviceCreateInfo* info,
+                                            const VkAllocationCallbacks* allocator,
+                                            VkDevice* handle) {
+  const auto* link =
+      TakeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+  const std::shared_ptr<Instance> instance = All<Instance>().Find(KeyOf(physical));
+  if (link == nullptr || !instance) return VK_ERROR_INITIALIZATION_FAILED;
+  const PFN_vkGetDeviceProcAddr next = link->pfnNextGetDeviceProcAddr;
+  const auto create = Load<PFN_vkCreateDevice>(link->pfnNextGetInstanceProcAddr, instance->handle,
+                                               "vkCreateDevice");
+  const VkResult result = create(physical, info, allocator, handle);
+  if (result != VK_SUCCESS) return result;
+  try {
+    All<Device>().Add(KeyOf(*handle), std::make_shared<Device>(*handle, next, *info,
+                                                               ChooseTarget(*instance, physical),
+                                                               instance->optimizer));
+  } catch (const std::exception&) {
+    Load<PFN_vkDestroyDevice>(next, *handle, "vkDestroyDevice")(*handle, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+  return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  if (handle == VK_NULL_HANDLE) return;
+  const auto destroy = reinterpret_cast<PFN_vkDestroyDevice>(
+      All<Device>().Find(KeyOf(handle))->Next("vkDestroyDevice"));
+  All<Device>().Remove(KeyOf(handle));
+  destroy(handle, allocator);
+}
+
+// A member of Device as a Vulkan function.
+template <auto kMember>
+struct Forward;
+
+template <typename Return, typename... Arguments, Return (Device::*kMember)(Arguments...)>
+struct Forward<kMember> {
+  static VKAPI_ATTR Return VKAPI_CALL Call(VkDevice handle, Arguments... arguments) {
+    return (*All<Device>().Find(KeyOf(handle)).*kMember)(arguments...);
+  }
+};
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice handle, const char* name);
+
+template <typename Function>
+PFN_vkVoidFunction Erase(Function function) {
+  return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+
+// Ours in place of the next one's, unless that has none: an extension that is off must stay off.
+PFN_vkVoidFunction Intercept(std::string_view name, PFN_vkVoidFunction next) {
+  if (next == nullptr) return nullptr;
+  if (name == "vkGetDeviceProcAddr") return Erase(GetDeviceProcAddr);
+  if (name == "vkDestroyDevice") return Erase(DestroyDevice);
+  if (name == "vkCreateShaderModule") return Erase(Forward<&Device::CreateShaderModule>::Call);
+  if (name == "vkDestroyShaderModule") return Erase(Forward<&Device::DestroyShaderModule>::Call);
+  if (name == "vkCreateShadersEXT") return Erase(Forward<&Device::CreateShaders>::Call);
+  if (name == "vkCreateComputePipelines") {
+    return Erase(Forward<&Device::CreateComputePipelines>::Call);
+  }
+  return next;
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice handle, const char* name) {
+  const std::shared_ptr<Device> device = handle ? All<Device>().Find(KeyOf(handle)) : nullptr;
+  return device ? Intercept(name, device->Next(name)) : nullptr;
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetInstanceProcAddr(VkInstance handle, const char* name) {
+  const std::string_view wanted = name;
+  if (wanted == "vkGetInstanceProcAddr") return Erase(GetInstanceProcAddr);
+  if (wanted == "vkGetDeviceProcAddr") return Erase(GetDeviceProcAddr);
+  if (wanted == "vkCreateInstance") return Erase(CreateInstance);
+  if (wanted == "vkDestroyInstance") return Erase(DestroyInstance);
+  if (wanted == "vkCreateDevice") return Erase(CreateDevice);
+  const std::shared_ptr<Instance> instance = handle ? All<Instance>().Find(KeyOf(handle)) : nullptr;
+  return instance ? Intercept(name, instance->next(handle, name)) : nullptr;
+}
+
+}  // namespace
+}  // namespace coopt::layer
+
+extern "C" __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
+  constexpr std::uint32_t kVersion = 2;
+  if (pVersionStruct->loaderLayerInterfaceVersion < kVersion) return VK_ERROR_INITIALIZATION_FAILED;
+  pVersionStruct->loaderLayerInterfaceVersion = kVersion;
+  pVersionStruct->pfnGetInstanceProcAddr = coopt::layer::GetInstanceProcAddr;
+  pVersionStruct->pfnGetDeviceProcAddr = coopt::layer::GetDeviceProcAddr;
+  pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
+  return VK_SUCCESS;
+}

@@ -1,0 +1,30 @@
+#include "tools/layer/log.hpp"
+
+#include <cerrno>
+#include <system_error>
+
+#include "tools/common/text.hpp"
+
+namespace coopt::layer {
+
+Log::Log(const Settings& settings) : level_(settings.log_level) {
+  if (settings.log_file.empty()) return;
+  file_.reset(std::fopen(settings.log_file.c_str(), "ae"));
+  if (file_) return;
+  const std::string cause = std::generic_category().message(errno);
+  Write(LogLevel::kWarnings, "cannot open " + settings.log_file + ": ", cause);
+}
+
+void Log::Write(LogLevel level, std::string_view text, std::string_view more) const noexcept {
+  if (!Wants(level)) return;
+  std::FILE* file = file_ ? file_.get() : stderr;
+  try {
+    const std::string line = "coopt: " + io::TerminalSafe(text) + io::TerminalSafe(more) + "\n";
+    std::fputs(line.c_str(), file);
+  } catch (const std::exception&) {
+    std::fputs("coopt: out of memory\n", file);
+  }
+  std::fflush(file);
+}
+
+}  // namespace coopt::layer

@@ -1,0 +1,145 @@
+#include "tools/layer/optimizer.hpp"
+
+#include <ctime>
+#include <spirv/unified1/spirv.hpp11>
+#include <stdexcept>
+
+#include "coopt/coopt.hpp"
+#include "src/spirv_tools.hpp"
+#include "src/vulkan/reflect.hpp"
+#include "tools/layer/capture.hpp"
+
+namespace coopt::layer {
+namespace {
+
+double ThreadMilliseconds() {
+  timespec now = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
+
+Result OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& options) {
+  Result result = Optimize(words, options);
+  if (!result.ok()) throw std::runtime_error(result.error);
+  return result;
+}
+
+// Which layouts the device allows is for the validation layer to check; no pass changes one.
+// The input is validated only to tell whose fault a failure is.
+void RequireValid(std::span<const std::uint32_t> output, std::span<const std::uint32_t> input) {
+  const Options lenient = {.validator = {.skip_block_layout = true, .allow_local_size_id = true}};
+  const auto complaint = Validate(output, lenient);
+  if (!complaint) return;
+  const auto earlier = Validate(input, lenient);
+  throw std::runtime_error(earlier ? "it is invalid: " + *earlier
+                                   : "the optimized shader is invalid: " + *complaint);
+}
+
+// Once a pipeline is created, the constants that the program did not give are final too.
+Words Specialize(const Request& request) {
+  Options options = {.passes = {"--coopt-specialize"}, .validate = false, .remarks = false};
+  for (const auto& [id, constant] : vulkan::ReflectSpecConstants(request.words)) {
+    const auto given = request.constants.find(id);
+    options.specializations[id] = given != request.constants.end() ? given->second : constant.bits;
+  }
+  if (options.specializations.empty()) return {request.words.begin(), request.words.end()};
+  return OptimizeOrThrow(request.words, options).words;
+}
+
+std::string Describe(const Site& site) {
+  std::string text = site.opcode + " %" + std::to_string(site.id);
+  if (!site.file.empty()) text += " at " + site.file + ":" + std::to_string(site.line);
+  return text;
+}
+
+std::string Describe(const Remark& remark) {
+  std::string text = (remark.kind == Remark::Kind::kApplied ? "applied " : "missed ") +
+                     remark.pass + "." + remark.reason + ": " + remark.message;
+  if (!remark.site.opcode.empty()) text += ": " + Describe(remark.site);
+  if (remark.blocker) text += "; blocked by " + Describe(*remark.blocker);
+  return text;
+}
+
+}  // namespace
+
+bool DeclaresMatrices(std::span<const std::uint32_t> words) {
+  constexpr std::size_t kHeaderWords = 5;
+  constexpr std::uint32_t kCapability = 2 << 16 | static_cast<std::uint32_t>(spv::Op::OpCapability);
+  for (std::size_t at = kHeaderWords; at + 1 < words.size() && words[at] == kCapability; at += 2) {
+    switch (spv::Capability{words[at + 1]}) {
+      case spv::Capability::CooperativeMatrixKHR:
+      case spv::Capability::CooperativeMatrixNV:
+        return true;
+      default:
+        break;
+    }
+  }
+  return false;
+}
+
+Optimizer::Optimizer(Settings settings)
+    : settings_(std::move(settings)), log_(settings_), cache_(settings_.cache_bytes) {
+  for (const std::string& mistake : settings_.mistakes) {
+    log_.Write(LogLevel::kWarnings, mistake, "; no shader will be optimized");
+  }
+}
+
+Cache::Value Optimizer::Get(const Request& request) {
+  bool is_cached = true;
+  Cache::Value words = cache_.GetOrMake(request.Key(), [&] {
+    is_cached = false;
+    return Make(request);
+  });
+  if (is_cached && log_.Wants(LogLevel::kInfo)) {
+    log_.Write(LogLevel::kInfo, request.Name(), ": served from the cache");
+  }
+  return words;
+}
+
+Cache::Value Optimizer::Make(const Request& request) const {
+  try {
+    if (!settings_.capture_folder.empty()) Capture(request, settings_.capture_folder);
+  } catch (const std::exception& error) {
+    log_.Write(LogLevel::kWarnings, request.Name() + ": not captured: ", error.what());
+  }
+  if (!settings_.optimize) return nullptr;
+  try {
+    const double start = ThreadMilliseconds();
+    Result result = Run(request);
+    if (log_.Wants(LogLevel::kInfo)) Report(request, result, ThreadMilliseconds() - start);
+    return result.changed ? std::make_shared<const Words>(std::move(result.words)) : nullptr;
+  } catch (const std::exception& error) {
+    log_.Write(LogLevel::kWarnings, request.Name() + ": using the original shader: ", error.what());
+    return nullptr;
+  }
+}
+
+// In two steps, so that `changed` tells of a gain: fixing constants alone is none.
+Result Optimizer::Run(const Request& request) const {
+  const Options options = {.target = request.target,
+                           .assume_in_bounds = request.in_bounds,
+                           .assume_bindings_alias = settings_.assume_bindings_alias,
+                           .fast_math = settings_.fast_math,
+                           .validate = false,
+                           .remarks = log_.Wants(LogLevel::kRemarks)};
+  Result result = OptimizeOrThrow(Specialize(request), options);
+  if (settings_.validate && result.changed) RequireValid(result.words, request.words);
+  return result;
+}
+
+void Optimizer::Report(const Request& request, const Result& result, double milliseconds) const {
+  std::uint32_t rewrites = 0;
+  for (const auto& [reason, count] : result.statistics.rewrites) rewrites += count;
+  char time[32];
+  std::snprintf(time, sizeof time, "%.2f", milliseconds);
+  const std::string name = request.Name() + ": ";
+  log_.Write(LogLevel::kInfo, name,
+             (result.changed ? "optimized by " + std::to_string(rewrites) + " rewrites"
+                             : std::string("nothing to gain")) +
+                 " for " + request.target.name + (request.in_bounds ? ", in bounds" : ", robust") +
+                 ", in " + time + " ms of CPU time");
+  for (const Remark& remark : result.remarks)
+    log_.Write(LogLevel::kRemarks, name, Describe(remark));
+}
+
+}  // namespace coopt::layer

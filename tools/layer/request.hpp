@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "coopt/options.hpp"
+
+namespace coopt::layer {
+
+using Words = std::vector<std::uint32_t>;
+
+// A size of 0 changes nothing.
+Target WithSubgroupSize(Target target, std::uint32_t size);
+
+// One compute shader, with all that is known once its pipeline is created.
+struct Request {
+  std::span<const std::uint32_t> words;
+  std::string entry_point;
+  std::map<std::uint32_t, std::uint64_t> constants;  // The bits that the program gave, by SpecId.
+  std::uint32_t subgroup_size = 0;                   // 0: the driver chooses.
+  Target target;
+  bool in_bounds = false;
+
+  // Equal for equal requests.
+  std::string Key() const;
+  // Sixteen hexadecimal digits for logs and captures. They depend on what the program gave alone,
+  // and are the same in every run.
+  std::string Name() const;
+};
+
+}  // namespace coopt::layer

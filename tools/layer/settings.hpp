@@ -1,0 +1,33 @@
+// The layer's settings, from the COOPT_* variables that docs/layer.md lists.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coopt/options.hpp"
+
+namespace coopt::layer {
+
+enum class LogLevel { kOff, kWarnings, kInfo, kRemarks };
+
+struct Settings {
+  std::optional<Target> target;          // Empty: by the device.
+  std::optional<bool> assume_in_bounds;  // Empty: by the enabled robustness.
+  bool assume_bindings_alias = false;
+  bool fast_math = false;
+  bool validate = true;
+  bool optimize = true;
+  std::size_t cache_bytes = std::size_t{64} << 20;
+  std::string capture_folder;
+  LogLevel log_level = LogLevel::kWarnings;
+  std::string log_file;
+
+  // A mistake turns `optimize` off, since the variable may have been meant to forbid something.
+  std::vector<std::string> mistakes;
+};
+
+Settings ReadSettings();
+
+}  // namespace coopt::layer
