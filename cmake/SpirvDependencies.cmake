@@ -39,10 +39,13 @@ coopt_require_release(SPIRV-Headers::SPIRV-Headers spirv/unified1/spirv.hpp11 Co
                       "SPIRV-Headers 1.4.309")
 
 # The libraries of a conda prefix need its libstdc++, which may be newer than the compiler's.
-if(PROJECT_IS_TOP_LEVEL)
+set(COOPT_RUNTIME_DIR "")
+get_target_property(coopt_tools_imported SPIRV-Tools-opt IMPORTED)
+if(coopt_tools_imported)
   get_target_property(coopt_tools_library SPIRV-Tools-opt LOCATION)
   cmake_path(GET coopt_tools_library PARENT_PATH coopt_tools_folder)
-  if(EXISTS ${coopt_tools_folder}/libstdc++.so)
-    link_directories(${coopt_tools_folder})
+  if(EXISTS ${coopt_tools_folder}/libstdc++.so AND EXISTS ${coopt_tools_folder}/../conda-meta)
+    set(COOPT_RUNTIME_DIR ${coopt_tools_folder})
+    link_directories(${COOPT_RUNTIME_DIR})
   endif()
 endif()

@@ -1,0 +1,2 @@
+add_executable(example-optimizer optimizer.cpp)
+target_link_libraries(example-optimizer PRIVATE coopt::binding)
