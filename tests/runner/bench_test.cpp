@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "src/runner/candidates.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/execute.hpp"
 #include "tests/support/scratch.hpp"
 #include "tools/common/file.hpp"
+#include "tools/common/module.hpp"
 
 namespace coopt::test {
 namespace {
@@ -188,6 +190,66 @@ TEST_F(BenchTest, RejectsBadArgumentsAndModules) {
       {"suite -o a.spv", "cannot create the folder"}};
   for (const auto& [arguments, message] : mistakes)
     EXPECT_THAT(Run(1, arguments), HasSubstr(message));
+}
+
+TEST_F(BenchTest, TunesAndEveryCandidatesFlagsReproduceIt) {
+  // The array of vec3 is valid only with a flag for its layout.
+  Shader("a.spv",
+         "Tile a, b; LOAD(a, src, AT); LOAD(b, src, AT); OUTPUT(a + b * (SCALE + p[1].x), 0);", R"(
+    #extension GL_EXT_scalar_block_layout : require
+    layout(constant_id = 0) const uint AT = 0;
+    layout(constant_id = 1) const float SCALE = 1;
+    layout(binding = 2, scalar) buffer P { vec3 p[2]; };)");
+  EXPECT_THAT(
+      Run(0,
+          "tune a.spv -o best.spv --flags best.flags --spec 0=0x40 --spec 1=-0.1 --fast-math "
+          "--assume-in-bounds --device lavapipe --validate --seconds 0.1 --json"),
+      HasSubstr("--target auto chose generic"));
+  const json report = json::parse(Get(".out"));
+  const auto reproduce = [&](const std::string& flags) {
+    const std::string command = "cd '" + folder_.path() +
+                                "' && '" COOPT_BIN_DIR "/spirv-coopt' a.spv -o again.spv " + flags;
+    EXPECT_EQ(std::system(command.c_str()), 0) << flags;  // NOLINT(bugprone-command-processor)
+    return Get("again.spv");
+  };
+  EXPECT_TRUE(reproduce(Get("best.flags")) == Get("best.spv"));
+
+  // Whichever won, the others' flags must hold too.
+  const auto candidates = runner::BuildCandidates(
+      io::ReadModule(folder_ / "a.spv"),
+      {.specializations = {{0, "64"}, {1, "-0.1"}}, .assume_in_bounds = true, .fast_math = true});
+  ASSERT_GE(candidates.size(), 2);
+  ASSERT_EQ(report["candidates"].size(), candidates.size());
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const json& listed = report["candidates"][i];
+    const std::string flags = runner::CommandLine(listed["flags"].get<std::vector<std::string>>());
+    EXPECT_TRUE(reproduce(flags) == io::AsBytes(candidates[i].variant.words)) << flags;
+    EXPECT_EQ(listed.contains("ratio"), i != 0) << flags;
+  }
+}
+
+TEST_F(BenchTest, AFailedTuningLeavesTheOutputAlone) {
+  Shader("a.spv", "Tile a; LOAD(a, src, 0); if (three != 0) OUTPUT(a, 0);");
+  io::WriteFile(folder_ / "best.spv", "earlier");
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"-o best.spv", "wrote nothing"},
+      {"-o best.spv --estimate", "no statistics"},
+      {"-o best.spv --seconds 0", "above 0"},
+      {"-o best.spv --flags ./best.spv", "the same file"},
+      {"-o best.spv --flags absent/flags", "cannot write"},
+      {"-o ./a.spv", "is an input"},
+      {"-o -", "standard output"}};
+  for (const auto& [arguments, message] : mistakes) {
+    EXPECT_THAT(Run(1, std::string("tune a.spv --device lavapipe ") + arguments),
+                HasSubstr(message));
+  }
+  EXPECT_EQ(Get("best.spv"), "earlier");
+}
+
+TEST_F(BenchTest, NamesTheAutomaticTarget) {
+  Shader("a.spv", "dst[i] = 2.0;");
+  EXPECT_THAT(Compare(0, "a.spv --target auto"),
+              AllOf(HasSubstr("coopt generic"), HasSubstr("auto chose generic for llvmpipe")));
 }
 
 TEST_F(BenchTest, ListsDevicesWithTheirShapes) {

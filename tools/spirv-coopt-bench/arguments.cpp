@@ -60,9 +60,10 @@ void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
 
 void AddOptimizerOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Optimizer (as in spirv-coopt)");
-  std::vector<std::string> targets;
+  std::vector<std::string> targets = {kAutoTarget};
   for (const Target& target : BuiltInTargets()) targets.push_back(target.name);
-  app.add_option("--target", arguments.targets, "Default: generic; compare and stats take several")
+  app.add_option("--target", arguments.targets,
+                 "Default: generic, or auto for tune; all but suite take several")
       ->check(CLI::IsMember(targets))
       ->allow_extra_args(false);
   app.add_option("--pass", arguments.passes, "As --pass=--coopt-promote, in place of the pipeline")
@@ -110,6 +111,19 @@ void AddSuiteOptions(CLI::App& app, Arguments& arguments) {
       ->type_name("FOLDER");
 }
 
+void AddTuneOptions(CLI::App& app, Arguments& arguments) {
+  app.add_option("MODULE", arguments.first_module, "Binary or assembly")->required();
+  app.add_option("-o,--output", arguments.output, "For the best module, which may be the original")
+      ->type_name("FILE")
+      ->required();
+  app.add_option("--flags", arguments.flags_file, "Also write its spirv-coopt flags here")
+      ->type_name("FILE");
+  app.add_flag("--estimate", arguments.estimate, "Rank by the compiler's figures; run nothing");
+  app.add_option("--workload", arguments.workload, "A JSON description; `init` writes one")
+      ->type_name("FILE");
+  app.add_flag("--json", arguments.json, "Print JSON");
+}
+
 }  // namespace
 
 std::optional<Arguments> ParseArguments(int argc, char** argv) {
@@ -150,6 +164,14 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddOptimizerOptions(suite, arguments);
   AddRunOptions(suite, arguments);
 
+  CLI::App& tune = add(Command::kTune, "tune", "Find the fastest form of a module, and its flags");
+  AddTuneOptions(tune, arguments);
+  AddLaunchOptions(tune, arguments);
+  AddOptimizerOptions(tune, arguments);
+  AddRunOptions(tune, arguments);
+  tune.get_option("--seconds")->description("For each of the two measurements; default: 5");
+  tune.get_option("--pass")->description("As --pass=--coopt-promote: one more candidate");
+
   add(Command::kDevices, "devices", "List the devices and their matrix shapes, best first")
       .add_flag("--json", arguments.json, "Print JSON");
 
@@ -162,7 +184,12 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
     throw std::runtime_error(std::string(error.what()) + "; see --help");
   }
   if (app.get_subcommands().empty()) {
-    throw std::runtime_error("give a command: compare, init, stats, suite or devices; see --help");
+    throw std::runtime_error(
+        "give a command: compare, init, stats, suite, tune or devices; see --help");
+  }
+  if (tune.parsed()) {
+    if (tune.count("--target") == 0) arguments.targets = {kAutoTarget};
+    if (arguments.seconds == 0.0) throw std::runtime_error("tune needs --seconds above 0");
   }
   return arguments;
 }

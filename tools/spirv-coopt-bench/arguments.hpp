@@ -7,7 +7,10 @@
 
 namespace coopt::bench {
 
-enum class Command { kCompare, kInit, kStats, kSuite, kDevices };
+enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices };
+
+// The --target that stands for the one that fits the device.
+inline constexpr const char* kAutoTarget = "auto";
 
 // The command line, with its values still as text where a module says how to read them.
 struct Arguments {
@@ -42,6 +45,8 @@ struct Arguments {
   bool json = false;
   bool all_statistics = false;
   std::string output;
+  std::string flags_file;
+  bool estimate = false;
 
   std::vector<std::string> names;
   std::vector<std::string> algorithms;

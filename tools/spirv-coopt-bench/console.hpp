@@ -10,7 +10,7 @@ namespace coopt::bench {
 void ShowProgress(const std::string& step, bool log);
 void ClearProgress();
 
-// `severity` is "error" or "warning".
+// `severity` is "error", "warning" or "note".
 void Complain(const std::string& severity, const std::string& message);
 
 // A kernel that leaves its buffers takes a CPU driver down with it, and drivers and spirv-opt have

@@ -1,6 +1,7 @@
 #include "tools/spirv-coopt-bench/inputs.hpp"
 
 #include <algorithm>
+#include <random>
 #include <set>
 
 #include "src/runner/contents.hpp"
@@ -58,6 +59,8 @@ void OverlayPush(const std::string& text, Workload& workload) {
   }
 }
 
+}  // namespace
+
 void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants) {
   std::set<std::uint32_t> ids;
   std::set<vulkan::Slot> slots;
@@ -84,8 +87,6 @@ void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants
   }
 }
 
-}  // namespace
-
 Workload ReadWorkload(const Arguments& arguments) {
   Workload workload;
   if (!arguments.workload.empty()) {
@@ -106,6 +107,20 @@ Workload ReadWorkload(const Arguments& arguments) {
   return workload;
 }
 
+Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device) {
+  for (std::string& target : arguments.targets) {
+    if (target != kAutoTarget) continue;
+    target =
+        TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name).name;
+    Complain("note", "--target auto chose " + target + " for " + device.name);
+  }
+  return arguments;
+}
+
+runner::TimingOptions TimingOptions(const Arguments& arguments) {
+  return {arguments.seconds.value_or(arguments.short_suite ? 1 : 5), std::random_device()()};
+}
+
 Options OptimizerOptions(const Arguments& arguments, const std::string& target) {
   return {.passes = arguments.passes,
           .target = FindTarget(target).value(),
@@ -120,7 +135,8 @@ Variant ReadVariant(const std::string& path) {
   return variant;
 }
 
-std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& workload) {
+std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& workload,
+                                  const vulkan::DeviceInfo& device) {
   std::vector<Variant> variants = {ReadVariant(arguments.first_module)};
   if (!arguments.second_module.empty()) variants.push_back(ReadVariant(arguments.second_module));
   WarnOfUnused(workload, variants);
@@ -129,10 +145,11 @@ std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& wo
     ShowProgress("optimizing", false);
     const vulkan::SpecValues fixed =
         arguments.late_spec ? vulkan::SpecValues() : ResolveSettings(workload, original).spec;
-    for (const std::string& target : arguments.targets) {
+    const std::vector<std::string> targets = ResolveTargets(arguments, device).targets;
+    for (const std::string& target : targets) {
       variants.push_back(
           runner::OptimizeWithCoopt(original, OptimizerOptions(arguments, target), fixed));
-      if (arguments.targets.size() > 1) variants.back().name += " " + target;
+      if (targets.size() > 1 || targets != arguments.targets) variants.back().name += " " + target;
     }
   }
   if (!arguments.labels.empty()) {

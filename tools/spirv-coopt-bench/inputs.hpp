@@ -3,7 +3,9 @@
 
 #include <vector>
 
+#include "src/runner/timing.hpp"
 #include "src/runner/variant.hpp"
+#include "src/vulkan/instance.hpp"
 #include "tools/spirv-coopt-bench/arguments.hpp"
 
 namespace coopt::bench {
@@ -11,13 +13,22 @@ namespace coopt::bench {
 // The --workload file, if any, with the flags laid over it.
 runner::Workload ReadWorkload(const Arguments& arguments);
 
+// Replaces the target "auto" by the device's, and says which that is.
+Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device);
+
+runner::TimingOptions TimingOptions(const Arguments& arguments);
+
 Options OptimizerOptions(const Arguments& arguments, const std::string& target);
 
 // Reads and validates a module.
 runner::Variant ReadVariant(const std::string& path);
 
-// A first, then spirv-opt's, then B or ours. Warns of what the workload gives and no module takes.
+// Warns of what the workload gives and no module takes.
+void WarnOfUnused(const runner::Workload& workload, const std::vector<runner::Variant>& variants);
+
+// A first, then spirv-opt's, then B or ours. It calls WarnOfUnused.
 std::vector<runner::Variant> ReadVariants(const Arguments& arguments,
-                                          const runner::Workload& workload);
+                                          const runner::Workload& workload,
+                                          const vulkan::DeviceInfo& device);
 
 }  // namespace coopt::bench

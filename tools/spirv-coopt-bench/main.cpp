@@ -2,7 +2,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <new>
-#include <random>
 
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
@@ -10,6 +9,7 @@
 #include "tools/common/module.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
+#include "tools/spirv-coopt-bench/tune.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -55,12 +55,14 @@ class Session {
   vulkan::Device device_;
 };
 
-runner::TimingOptions TimingOptions(const Arguments& arguments) {
-  return {arguments.seconds.value_or(arguments.short_suite ? 1 : 5), std::random_device()()};
-}
-
 // Waking lavapipe's threads is noisier than a small launch is long. Call it before Vulkan starts.
 void RunLavapipeOnOneThread() { setenv("LP_NUM_THREADS", "0", /*replace=*/0); }
+
+void FitLavapipeTo(const runner::Workload& workload) {
+  constexpr double kFewGroups = 64;
+  const auto [x, y, z] = workload.groups;
+  if (1.0 * x * y * z <= kFewGroups) RunLavapipeOnOneThread();
+}
 
 int StatusOf(Outcome outcome) {
   if (outcome == Outcome::kEqual) return kEqual;
@@ -69,12 +71,10 @@ int StatusOf(Outcome outcome) {
 
 int Compare(const Arguments& arguments) {
   const runner::Workload workload = ReadWorkload(arguments);
-  const auto variants = ReadVariants(arguments, workload);
-  ShowProgress("preparing the device", false);
-  constexpr double kFewGroups = 64;
-  const auto [x, y, z] = workload.groups;
-  if (1.0 * x * y * z <= kFewGroups) RunLavapipeOnOneThread();
+  FitLavapipeTo(workload);
   Session session(arguments);
+  const auto variants = ReadVariants(arguments, workload, session.info());
+  ShowProgress("preparing the device", false);
   const runner::Comparison comparison =
       runner::Compare(session.device(), variants, workload,
                       {.timing = TimingOptions(arguments),
@@ -103,9 +103,9 @@ int Init(const Arguments& arguments) {
 
 int Stats(const Arguments& arguments) {
   const runner::Workload workload = ReadWorkload(arguments);
-  const auto variants = ReadVariants(arguments, workload);
-  ShowProgress("compiling", false);
   Session session(arguments);
+  const auto variants = ReadVariants(arguments, workload, session.info());
+  ShowProgress("compiling", false);
   const auto estimates = EstimateVariants(session.device(), variants, workload);
   if (estimates[0].statistics.empty()) {
     throw Error(session.info().name + " gives no statistics; tools/mesa runs GPUs' compilers here");
@@ -113,6 +113,26 @@ int Stats(const Arguments& arguments) {
   Print(arguments.json ? EstimatesJson(session.info(), estimates)
                        : EstimatesText(session.info(), estimates, arguments.all_statistics));
   return session.Finish(kEqual);
+}
+
+int Tune(const Arguments& given) {
+  CheckTuningOutputs(given);
+  const runner::Workload workload = ReadWorkload(given);
+  FitLavapipeTo(workload);
+  Session session(given);
+  const Arguments arguments = ResolveTargets(given, session.info());
+  const runner::Tuning tuning = TuneOnDevice(arguments, workload, session.device());
+  const int status = session.Finish(kEqual);
+  if (status != kEqual) return status;
+  WriteChoice(arguments, tuning.choice());
+  for (const runner::Trial& trial : tuning.trials) {
+    if (trial.standing != runner::Standing::kWrongOutputs) continue;
+    Complain("warning", "the outputs differ from the original's with " +
+                            runner::CommandLine(trial.candidate.flags));
+  }
+  Print(arguments.json ? TuningJson(session.info(), arguments.targets, tuning)
+                       : TuningText(session.info(), tuning));
+  return kEqual;
 }
 
 void MakeFolder(const std::string& folder) {
@@ -170,10 +190,11 @@ int Suite(const Arguments& arguments) {
     return Export(entries, {session.info(), small}, arguments.export_folder);
   }
   if (!arguments.output.empty()) MakeFolder(arguments.output);  // Fail before the long part.
+  const std::string target = ResolveTargets(arguments, session.info()).targets[0];
   const runner::SuiteResult suite = RunSuite(
       session.device(), entries,
-      {small, OptimizerOptions(arguments, arguments.targets[0]), arguments.late_spec,
-       TimingOptions(arguments), [](const std::string& step) { ShowProgress(step, true); }});
+      {small, OptimizerOptions(arguments, target), arguments.late_spec, TimingOptions(arguments),
+       [](const std::string& step) { ShowProgress(step, true); }});
   Print(SuiteText(suite));
   if (!arguments.output.empty()) {
     const std::string stem = fs::path(arguments.output) / "suite";
@@ -207,6 +228,8 @@ int Run(int argc, char** argv) {
       return Stats(*arguments);
     case Command::kSuite:
       return Suite(*arguments);
+    case Command::kTune:
+      return Tune(*arguments);
     case Command::kDevices:
       return Devices(*arguments);
   }

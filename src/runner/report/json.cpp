@@ -90,6 +90,15 @@ Json ToJson(const Comparison& comparison) {
   return json;
 }
 
+Json FiguresOf(const Estimate& estimate) {
+  Json json = Json::object();
+  for (std::size_t i = 0; i < kFigures.size(); ++i) {
+    const std::optional<double>& figure = estimate.figures[i];
+    json[std::string(kFigures[i])] = figure ? Json(*figure) : Json();
+  }
+  return json;
+}
+
 // "inf" and "0x10" are no JSON numbers, and stay strings.
 Json Literal(const std::string& text) {
   const Json number = Json::parse(text, nullptr, /*allow_exceptions=*/false);
@@ -222,15 +231,36 @@ std::string EstimatesJson(const vulkan::DeviceInfo& device,
     Json& json = variants.emplace_back(Json{{"name", estimate.name},
                                             {"unchanged", estimate.identical},
                                             {"counts", ToJson(estimate.counts)}});
-    for (std::size_t i = 0; i < kFigures.size(); ++i) {
-      json[std::string(kFigures[i])] = estimate.figures[i] ? Json(*estimate.figures[i]) : Json();
-    }
+    json.update(FiguresOf(estimate));
     json["driver"] = Json::object();
     for (const vulkan::Statistic& statistic : estimate.statistics) {
       json["driver"][statistic.name] = statistic.value;
     }
   }
   return Report("stats", {{"device", ToJson(device)}, {"variants", variants}});
+}
+
+std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::string>& targets,
+                       const Tuning& tuning) {
+  Json candidates = Json::array();
+  for (const Trial& trial : tuning.trials) {
+    Json& json = candidates.emplace_back(Json{{"name", trial.candidate.variant.name},
+                                              {"standing", Name(trial.standing)},
+                                              {"flags", trial.candidate.flags},
+                                              {"same_bytes", trial.candidate.twins}});
+    if (trial.timing) json.update(ToJson(*trial.timing));
+    if (trial.estimate) json.update(FiguresOf(*trial.estimate));
+  }
+  if (tuning.original_seconds > 0) candidates[0]["seconds"] = tuning.original_seconds;
+  return Report("tune",
+                {{"device", ToJson(device)},
+                 {"targets", targets},
+                 {"method", tuning.estimated ? "estimates" : "timing"},
+                 {"chosen", tuning.choice().variant.name},
+                 {"flags", tuning.choice().flags},
+                 {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
+                 {"doubt", tuning.doubt},
+                 {"candidates", candidates}});
 }
 
 std::string SuiteJson(const SuiteResult& suite) {

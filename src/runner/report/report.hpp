@@ -7,6 +7,7 @@
 
 #include "src/runner/estimate.hpp"
 #include "src/runner/suite/suite.hpp"
+#include "src/runner/tune.hpp"
 
 namespace coopt::runner {
 
@@ -23,6 +24,10 @@ std::string ComparisonJson(const vulkan::DeviceInfo& device, const Comparison& c
 std::string EstimatesText(const vulkan::DeviceInfo& device, const std::vector<Estimate>& estimates,
                           bool all);
 std::string EstimatesJson(const vulkan::DeviceInfo& device, const std::vector<Estimate>& estimates);
+
+std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning);
+std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::string>& targets,
+                       const Tuning& tuning);
 
 std::string SuiteText(const SuiteResult& suite);
 std::string SuiteJson(const SuiteResult& suite);

@@ -1,0 +1,123 @@
+#include "src/runner/candidates.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "coopt/coopt.hpp"
+
+namespace coopt::runner {
+namespace {
+
+using Flags = std::vector<std::string>;
+
+// With no --spec, this pass copies its input.
+constexpr const char* kCopy = "--coopt-specialize";
+
+struct Recipe {
+  std::string name;
+  std::string target;
+  Flags passes;
+};
+
+// The pipeline runs to a fixed point, which flags cannot say. This is its order, once to decide
+// what to unroll and once more for what unrolling has exposed.
+Flags PipelineWithout(std::string_view omitted) {
+  Flags passes;
+  for (const char* pass :
+       {"inline", "localize",  "promote",     "cleanup",   "reorder",       "number", "carry",
+        "hoist",  "unroll",    "promote",     "cleanup",   "reorder",       "number", "carry",
+        "hoist",  "sequences", "dead-stores", "fast-math", "unread-shared", "cleanup"}) {
+    if (pass != omitted) passes.push_back(std::string("--coopt-") + pass);
+  }
+  return passes;
+}
+
+// Those with the fewest flags come first, since the first of equal candidates is kept.
+std::vector<Recipe> Recipes(const CandidateOptions& options) {
+  std::vector<Recipe> recipes;
+  const auto add = [&](Recipe recipe) {
+    if (std::ranges::count(recipes, recipe.name, &Recipe::name) == 0) {
+      recipes.push_back(std::move(recipe));
+    }
+  };
+  for (const std::string& target : options.targets) add({target, target, {}});
+  for (const Target& target : BuiltInTargets()) add({target.name, target.name, {}});
+  for (const std::string& target : options.targets) {
+    if (!options.passes.empty()) add({target + " with --pass", target, options.passes});
+    for (const char* pass : {"reorder", "hoist", "carry", "sequences", "unroll"}) {
+      add({target + " without " + pass, target, PipelineWithout(pass)});
+    }
+  }
+  return recipes;
+}
+
+Options OptionsOf(const Recipe& recipe, const CandidateOptions& shared) {
+  return {.passes = recipe.passes,
+          .specializations = {shared.specializations.begin(), shared.specializations.end()},
+          .target = {.name = recipe.target},
+          .assume_in_bounds = shared.assume_in_bounds,
+          .assume_bindings_alias = shared.assume_bindings_alias,
+          .fast_math = shared.fast_math};
+}
+
+Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
+  Flags flags = {"--target", recipe.target};
+  for (const auto& [id, text] : shared.specializations) {
+    flags.insert(flags.end(), {"--spec", std::to_string(id) + "=" + text});
+  }
+  if (shared.assume_in_bounds) flags.emplace_back("--assume-in-bounds");
+  if (shared.assume_bindings_alias) flags.emplace_back("--assume-bindings-alias");
+  if (shared.fast_math) flags.emplace_back("--fast-math");
+  flags.insert(flags.end(), recipe.passes.begin(), recipe.passes.end());
+  return flags;
+}
+
+// The runner accepts layouts that spirv-coopt accepts only when told to.
+bool NeedsLenientValidation(const Words& words) {
+  return !Optimize(words, {.passes = {kCopy}}).ok();
+}
+
+}  // namespace
+
+std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options) {
+  std::vector<Candidate> candidates = {{{"original", original}, {kCopy}, {}}};
+  for (const Recipe& recipe : Recipes(options)) {
+    Words words = OptimizeWithCoopt(original, OptionsOf(recipe, options), {}).words;
+    const auto twin = std::ranges::find_if(
+        candidates, [&](const Candidate& candidate) { return candidate.variant.words == words; });
+    if (twin != candidates.end()) {
+      twin->twins.push_back(recipe.name);
+    } else {
+      candidates.push_back({{recipe.name, std::move(words)}, FlagsOf(recipe, options), {}});
+    }
+  }
+  const bool original_needs_it = NeedsLenientValidation(original);
+  for (Candidate& candidate : candidates) {
+    if (!original_needs_it && !NeedsLenientValidation(candidate.variant.words)) continue;
+    candidate.flags.insert(
+        candidate.flags.end(),
+        {"--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"});
+  }
+  return candidates;
+}
+
+std::string CommandLine(const Flags& flags) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("-+=._").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  std::string line;
+  for (const std::string& flag : flags) {
+    if (!line.empty()) line += ' ';
+    if (std::ranges::all_of(flag, is_plain)) {
+      line += flag;
+      continue;
+    }
+    line += '\'';
+    for (const char c : flag) line += c == '\'' ? R"('\'')" : std::string(1, c);
+    line += '\'';
+  }
+  return line;
+}
+
+}  // namespace coopt::runner

@@ -1,0 +1,139 @@
+#include "src/runner/tune.hpp"
+
+#include <algorithm>
+
+namespace coopt::runner {
+namespace {
+
+Tuning Start(const std::vector<Candidate>& candidates) {
+  Tuning tuning;
+  for (const Candidate& candidate : candidates) tuning.trials.push_back({.candidate = candidate});
+  tuning.trials.at(0).standing = Standing::kOriginal;
+  return tuning;
+}
+
+std::vector<Trial*> Contenders(Tuning& tuning) {
+  std::vector<Trial*> trials;
+  for (Trial& trial : tuning.trials) {
+    if (trial.standing != Standing::kWrongOutputs) trials.push_back(&trial);
+  }
+  return trials;
+}
+
+std::vector<Variant> VariantsOf(const std::vector<Trial*>& trials) {
+  std::vector<Variant> variants;
+  variants.reserve(trials.size());
+  for (const Trial* trial : trials) variants.push_back(trial->candidate.variant);
+  return variants;
+}
+
+// The cheapest of those that beat the original, or null.
+Trial* Leader(Tuning& tuning, const std::function<double(const Trial&)>& cost) {
+  Trial* leader = nullptr;
+  for (Trial& trial : tuning.trials) {
+    if (trial.standing != Standing::kFaster) continue;
+    if (leader == nullptr || cost(trial) < cost(*leader)) leader = &trial;
+  }
+  return leader;
+}
+
+void Conclude(Tuning& tuning, Trial& leader, bool confirmed) {
+  leader.standing = confirmed ? Standing::kWinner : Standing::kUnconfirmed;
+  if (confirmed) tuning.chosen = static_cast<std::size_t>(&leader - tuning.trials.data());
+}
+
+// Compares the trials, and marks those with wrong outputs. Returns whether there were none.
+bool CheckAndTime(const std::vector<Trial*>& trials, const CompareFunction& compare,
+                  std::optional<Timing>& timing) {
+  const Comparison comparison = compare(VariantsOf(trials));
+  if (comparison.outcome == Outcome::kWroteNothing) {
+    throw Error("the kernel wrote nothing, so no candidate can be checked; describe its launch");
+  }
+  if (comparison.outcome == Outcome::kUnrepeatable || comparison.outcome == Outcome::kWrong) {
+    throw Error("the original's own outputs are unreliable, so no candidate can be checked");
+  }
+  bool all_right = true;
+  for (std::size_t i = 1; i < trials.size(); ++i) {
+    const VariantResult& result = comparison.variants[i];
+    if (result.differences.count == 0 && result.repeatable) continue;
+    trials[i]->standing = Standing::kWrongOutputs;
+    all_right = false;
+  }
+  timing = comparison.timing;
+  return all_right;
+}
+
+std::optional<double> Figure(const Estimate& estimate, std::string_view name) {
+  return estimate.figures.at(std::ranges::find(kFigures, name) - kFigures.begin());
+}
+
+double Cycles(const Estimate& estimate) {
+  const std::optional<double> cycles = Figure(estimate, "cycles");
+  if (!cycles) throw Error("the driver gives no statistics on cycles, so nothing can be ranked");
+  return *cycles;
+}
+
+Standing Weigh(const Estimate& candidate, const Estimate& original) {
+  if (Figure(candidate, "spills").value_or(0) > Figure(original, "spills").value_or(0)) {
+    return Standing::kMoreSpills;
+  }
+  return Cycles(candidate) < (1 - kNegligible) * Cycles(original) ? Standing::kFaster
+                                                                  : Standing::kNoWin;
+}
+
+}  // namespace
+
+std::string Name(Standing standing) {
+  constexpr const char* kNames[] = {"original", "wrong-outputs", "more-spills", "no-win",
+                                    "faster",   "unconfirmed",   "winner"};
+  return kNames[static_cast<int>(standing)];
+}
+
+Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare) {
+  Tuning tuning = Start(candidates);
+  std::vector<Trial*> trials;
+  std::optional<Timing> timing;
+  do {  // A comparison is timed only if all agree.
+    trials = Contenders(tuning);
+    if (trials.size() == 1) return tuning;
+  } while (!CheckAndTime(trials, compare, timing));
+  if (!timing) return tuning;
+  tuning.original_seconds = timing->baseline_seconds;
+  tuning.doubt = timing->doubt;
+  for (std::size_t i = 1; i < trials.size(); ++i) {
+    const SubjectTiming& measured = timing->candidates[i - 1];
+    trials[i]->timing = measured;
+    if (measured.verdict == Verdict::kFaster) trials[i]->standing = Standing::kFaster;
+  }
+
+  // Only the leader gets a second chance: each further one would be a chance for noise to win.
+  Trial* leader = Leader(tuning, [](const Trial& trial) {
+    return trial.timing.value_or(SubjectTiming()).ratio.estimate;
+  });
+  if (leader == nullptr || !CheckAndTime({trials[0], leader}, compare, timing) || !timing) {
+    return tuning;
+  }
+  tuning.doubt = timing->doubt;
+  tuning.confirmation = timing->candidates[0];
+  Conclude(tuning, *leader, timing->candidates[0].verdict == Verdict::kFaster);
+  return tuning;
+}
+
+Tuning TuneByEstimates(const std::vector<Candidate>& candidates, const EstimateFunction& estimate) {
+  Tuning tuning = Start(candidates);
+  tuning.estimated = true;
+  const std::vector<Trial*> trials = Contenders(tuning);
+  const std::vector<Estimate> estimates = estimate(VariantsOf(trials));
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    trials[i]->estimate = estimates[i];
+    if (i != 0) trials[i]->standing = Weigh(estimates[i], estimates[0]);
+  }
+  Trial* leader = Leader(
+      tuning, [](const Trial& trial) { return Cycles(trial.estimate.value_or(Estimate())); });
+  if (leader == nullptr) return tuning;
+  const std::vector<Estimate> again = estimate(VariantsOf({trials[0], leader}));
+  Conclude(tuning, *leader, Weigh(again[1], again[0]) == Standing::kFaster);
+  return tuning;
+}
+
+}  // namespace coopt::runner

@@ -1,0 +1,55 @@
+// Chooses among candidates. Measuring is left to a function, so that tests can script the results.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/runner/candidates.hpp"
+#include "src/runner/compare.hpp"
+#include "src/runner/estimate.hpp"
+
+namespace coopt::runner {
+
+enum class Standing {
+  kOriginal,
+  kWrongOutputs,
+  kMoreSpills,
+  kNoWin,
+  kFaster,       // Than the original, but another was faster still.
+  kUnconfirmed,  // It led, and the fresh measurement did not bear that out.
+  kWinner,
+};
+std::string Name(Standing standing);
+
+struct Trial {
+  Candidate candidate;
+  Standing standing = Standing::kNoWin;
+  std::optional<SubjectTiming> timing;
+  std::optional<Estimate> estimate;
+};
+
+struct Tuning {
+  bool estimated = false;     // If so, nothing ran and no outputs were checked.
+  std::vector<Trial> trials;  // The original comes first.
+  std::size_t chosen = 0;
+  double original_seconds = 0;  // For one dispatch; 0 if it was not timed.
+  // The leader's second timing. Unlike its first, being picked as the best has not biased it.
+  std::optional<SubjectTiming> confirmation;
+  std::string doubt;  // Why the timings gave no verdict, if so.
+
+  const Candidate& choice() const { return trials[chosen].candidate; }
+};
+
+// Each call is a fresh measurement, with pipelines of its own. The original is the first variant.
+using CompareFunction = std::function<Comparison(const std::vector<Variant>&)>;
+using EstimateFunction = std::function<std::vector<Estimate>(const std::vector<Variant>&)>;
+
+// Throws Error if the original writes nothing or differs from itself.
+Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare);
+
+// Throws Error if the driver does not estimate cycles.
+Tuning TuneByEstimates(const std::vector<Candidate>& candidates, const EstimateFunction& estimate);
+
+}  // namespace coopt::runner

@@ -1,0 +1,143 @@
+// How tuning chooses, with scripted measurements.
+#include "src/runner/tune.hpp"
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <set>
+
+#include "coopt/coopt.hpp"
+#include "tests/support/compile.hpp"
+
+namespace coopt::runner {
+namespace {
+
+using testing::ElementsAre;
+using enum Standing;
+
+// The ratio to the original of each candidate in one measurement.
+using Ratios = std::map<std::string, double>;
+constexpr double kBroken = 0;
+
+std::vector<Candidate> Candidates() {
+  return {{.variant = {"original", {0}}}, {.variant = {"a", {1}}}, {.variant = {"b", {2}}}};
+}
+
+std::vector<Standing> Standings(const Tuning& tuning) {
+  std::vector<Standing> standings;
+  standings.reserve(tuning.trials.size());
+  for (const Trial& trial : tuning.trials) standings.push_back(trial.standing);
+  return standings;
+}
+
+// Expects exactly these measurements, of exactly these candidates.
+Tuning Timed(const std::vector<Ratios>& script) {
+  std::size_t calls = 0;
+  Tuning tuning = TuneByTiming(Candidates(), [&](const std::vector<Variant>& variants) {
+    const Ratios& ratios = script.at(calls++);
+    EXPECT_EQ(variants.size(), ratios.size() + 1);
+    Comparison comparison = {.variants = std::vector<VariantResult>(variants.size())};
+    Timing timing;
+    for (std::size_t i = 1; i < variants.size(); ++i) {
+      const double value = ratios.at(variants[i].name);
+      const Ratio ratio = {value, value - 0.05, value + 0.05};
+      timing.candidates.push_back({value, ratio, Judge(ratio)});
+      if (value != kBroken) continue;
+      comparison.variants[i].differences.count = 1;
+      comparison.outcome = Outcome::kDifferent;
+    }
+    if (comparison.outcome == Outcome::kEqual) comparison.timing = timing;
+    return comparison;
+  });
+  EXPECT_EQ(calls, script.size());
+  return tuning;
+}
+
+TEST(TuneTest, TheFastestWinsOnceConfirmed) {
+  const Tuning tuning = Timed({{{"a", 0.9}, {"b", 0.7}}, {{"b", 0.8}}});
+  EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kFaster, kWinner));
+  EXPECT_EQ(tuning.choice().variant.name, "b");
+  EXPECT_EQ(tuning.confirmation.value_or(SubjectTiming()).ratio.estimate, 0.8);
+}
+
+TEST(TuneTest, WrongOutputsAreRejected) {
+  const Tuning tuning = Timed({{{"a", kBroken}, {"b", 0.9}}, {{"b", 0.9}}, {{"b", 0.9}}});
+  EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kWrongOutputs, kWinner));
+  EXPECT_EQ(tuning.chosen, 2);
+  EXPECT_EQ(Timed({{{"a", kBroken}, {"b", kBroken}}}).chosen, 0);
+  EXPECT_EQ(Timed({{{"a", 0.5}, {"b", 1}}, {{"a", kBroken}}}).chosen, 0);
+}
+
+TEST(TuneTest, NoSignificantWinGivesTheOriginal) {
+  const Tuning tuning = Timed({{{"a", 0.97}, {"b", 1.3}}});
+  EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kNoWin, kNoWin));
+  EXPECT_EQ(tuning.chosen, 0);
+}
+
+TEST(TuneTest, AnUnconfirmedLeaderGivesTheOriginal) {
+  const Tuning tuning = Timed({{{"a", 0.7}, {"b", 0.9}}, {{"a", 0.97}}});
+  EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kUnconfirmed, kFaster));
+  EXPECT_EQ(tuning.chosen, 0);
+}
+
+TEST(TuneTest, AnOriginalThatProvesNothingIsAnError) {
+  for (const Outcome outcome : {Outcome::kWroteNothing, Outcome::kUnrepeatable}) {
+    const auto compare = [&](const std::vector<Variant>&) {
+      return Comparison{.outcome = outcome};
+    };
+    EXPECT_THROW(TuneByTiming(Candidates(), compare), Error);
+  }
+}
+
+// Each candidate's cycles and spills. The original has 1000 and 2.
+Tuning Estimated(std::array<double, 2> a, std::array<double, 2> b) {
+  return TuneByEstimates(Candidates(), [&](const std::vector<Variant>& variants) {
+    std::vector<Estimate> estimates;
+    for (const Variant& variant : variants) {
+      const auto [cycles, spills] = std::array{std::array{1000.0, 2.0}, a, b}.at(variant.words[0]);
+      estimates.push_back({.figures = {100, 32, spills, 16, cycles}});
+    }
+    return estimates;
+  });
+}
+
+TEST(TuneTest, EstimatesNeedFewerCyclesAndNoMoreSpills) {
+  EXPECT_THAT(Standings(Estimated({500, 3}, {900, 2})),
+              ElementsAre(kOriginal, kMoreSpills, kWinner));
+  EXPECT_EQ(Estimated({800, 2}, {900, 0}).chosen, 1);
+  EXPECT_EQ(Estimated({500, 3}, {995, 0}).chosen, 0);
+}
+
+TEST(TuneTest, CandidatesAreDistinctAndCoverEveryRecipe) {
+  const Words words = test::CompileFile("tests/cases/attention/invariant_q.comp");
+  const auto candidates = BuildCandidates(words, {.assume_in_bounds = true, .targets = {"nvidia"}});
+  EXPECT_EQ(candidates[0].variant.words, words);
+  std::set<Words> distinct;
+  std::size_t recipes = 0;
+  for (const Candidate& candidate : candidates) {
+    distinct.insert(candidate.variant.words);
+    recipes += 1 + candidate.twins.size();
+  }
+  EXPECT_EQ(distinct.size(), candidates.size());
+  EXPECT_EQ(recipes, 1 + BuiltInTargets().size() + 5);
+  ASSERT_GE(candidates.size(), 3);
+  EXPECT_EQ(CommandLine(candidates[1].flags), "--target nvidia --assume-in-bounds");
+}
+
+TEST(TuneTest, FlagsAreQuotedForAShell) {
+  EXPECT_EQ(CommandLine({"--spec", "1=-0.5", "--x=a b'$"}), R"(--spec 1=-0.5 '--x=a b'\''$')");
+}
+
+TEST(TargetForDeviceTest, KnowsChipsByNameOrId) {
+  EXPECT_EQ(TargetForDevice(0x10DE, 0x2684, "NVIDIA GeForce RTX 4090").name, "nvidia");
+  EXPECT_EQ(TargetForDevice(0x1002, 0, "AMD Radeon Graphics (RADV NAVI31)").name, "amd-rdna3");
+  EXPECT_EQ(TargetForDevice(0x1002, 0x744C, "AMD Radeon RX 7900 XTX").name, "amd-rdna3");
+  EXPECT_EQ(TargetForDevice(0x1002, 0, "AMD Radeon Graphics (RADV GFX1201)").name, "amd-rdna4");
+  EXPECT_EQ(TargetForDevice(0x1002, 0x7550, "AMD Radeon RX 9070 XT").name, "amd-rdna4");
+  EXPECT_EQ(TargetForDevice(0x1002, 0x73BF, "AMD Radeon RX 6800 (RADV NAVI21)").name, "generic");
+  EXPECT_EQ(TargetForDevice(0x8086, 0x7550, "Another vendor's GFX12").name, "generic");
+  EXPECT_EQ(TargetForDevice(0x10005, 0, "llvmpipe").name, "generic");
+}
+
+}  // namespace
+}  // namespace coopt::runner
