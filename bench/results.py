@@ -1,4 +1,4 @@
-"""Measures afresh and rewrites the tables of docs/results.md."""
+"""Measures afresh and rewrites the tables of docs/results.md and docs/cost-model.md."""
 
 import argparse
 import json
@@ -12,10 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import cost_model
 import estimates
 from estimates import ROOT, TITLES, Job, ToolError, run, table
 
-PAGE = ROOT / "docs/results.md"
+PAGES = [ROOT / "docs/results.md", ROOT / "docs/cost-model.md"]
 RUNNER = Path(os.environ.get("COOPT_BUILD", ROOT / "build")) / "bin/spirv-coopt-bench"
 LAVAPIPE = ["--device", "lavapipe"]
 TRIALS = 100
@@ -113,18 +114,22 @@ SECTIONS: dict[str, Callable[[Path], str]] = {
     "timings": timings,
     "suite": suite,
     "ggml": ggml,
+    "attention": cost_model.cases_section,
+    "shapes": cost_model.shapes_section,
+    "registers": lambda path: cost_model.registers_section(path, RUNNER.with_name("spirv-coopt")),
     "calibration": calibration,
 }
 
 
 def replace_section(name: str, text: str) -> None:
-    head, opening, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+    page = next((each for each in PAGES if f"<!-- {name} -->" in each.read_text()), PAGES[0])
+    head, opening, rest = page.read_text().partition(f"<!-- {name} -->\n")
     _, closing, tail = rest.partition(f"<!-- /{name} -->\n")
     if not closing:
-        raise ToolError(f"{PAGE} lacks the markers for {name}; restore them from git")
-    draft = PAGE.with_suffix(".new")
+        raise ToolError(f"{page} lacks the markers for {name}; restore them from git")
+    draft = page.with_suffix(".new")
     draft.write_text(head + opening + text + closing + tail)
-    draft.replace(PAGE)
+    draft.replace(page)
 
 
 def main() -> None:
@@ -137,7 +142,13 @@ def main() -> None:
         help=f"{', '.join(SECTIONS)}; default: all but the last, which no pass affects",
     )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="sample ggml's matmuls")
+    parser.add_argument("--check", action="store_true", help="only fail on a regression")
     arguments = parser.parse_args()
+    if arguments.check:
+        with tempfile.TemporaryDirectory() as scratch:
+            if regressions := cost_model.regressions(Path(scratch)):
+                raise ToolError("the estimates have regressed:\n" + "\n".join(regressions))
+        return
     if arguments.every < 1:
         parser.error("--every takes a positive number")
     sections = SECTIONS | {"ggml": lambda scratch: ggml(scratch, arguments.every)}

@@ -207,6 +207,12 @@ class Planner {
   // before the loop then, so it only must not meet an access that was ordered after that one.
   bool IsOursAlone(Tile& tile) {
     const Access& store = *tile.stored_before;
+    const analysis::Span since = analyses_.paths().Hull(Point::After(*store.instruction), Entry());
+    // Subgroups that go round the loop are in code that no path to or from it shows.
+    if (analyses_.uniformity().OfExit(*loop_.entry) != Scope::kWorkgroup &&
+        analyses_.events().FindBarrier(Scope::kWorkgroup, {&since, 1}) != nullptr) {
+      return false;
+    }
     for (const Touch touch : kTouches) {
       if (interference_.FindOverlap(store, touch, Party::kOtherSubgroup, region_,
                                     loop_.span.begin) ||
@@ -225,7 +231,6 @@ class Planner {
       }
     }
     // The barrier that followed the first store must follow its repetition too.
-    const analysis::Span since = analyses_.paths().Hull(Point::After(*store.instruction), Entry());
     tile.barrier_after |= analyses_.events().FindBarrier(Scope::kSubgroup, {&since, 1}) != nullptr;
     return true;
   }

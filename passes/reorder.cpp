@@ -108,6 +108,8 @@ bool Reorder(Context& context, FunctionAnalyses& analyses) {
   const std::vector<std::int64_t> before = RegisterBudget(context, analyses).Excess();
   const std::vector<std::int64_t> unscheduled = WithReuses(context, reuses, before);
   const bool is_short = std::ranges::max(unscheduled) > 0;
+  if (!is_short && !std::ranges::all_of(context.gpus(), &GpuModel::reorders_for_occupancy))
+    return false;
   const bool spills_everywhere = std::ranges::min(unscheduled) > 2 * kClearFall;
   for (const auto& [up, down] : {std::pair(true, true), {true, false}, {false, true}}) {
     const Schedule schedule =

@@ -42,6 +42,12 @@ class Job {
 
   void RunStock(const std::vector<std::string>& flags) {
     words_ = RunStockPasses(flags, words(), options_);
+    // Ours need valid input, and should not get the blame.
+    if (const auto complaint = options_.validate ? Validate(words_, options_) : std::nullopt) {
+      throw Failure{Status::kInvalidOutput,
+                    "the output is invalid after spirv-opt's passes, though the input was valid: " +
+                        *complaint};
+    }
     module_.reset();
   }
 

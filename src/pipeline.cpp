@@ -106,7 +106,7 @@ bool RunPipeline(Context& context) {
   Run(kLocalize, context);
   do {
     for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
-  } while (Run(kUnreadShared, context));
+  } while (Run(kUnreadShared, context) || Run(kLocalize, context));
   return context.improvements() != improvements;
 }
 

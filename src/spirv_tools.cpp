@@ -107,6 +107,11 @@ std::string ExplainRejection(std::span<const std::uint32_t> words, const std::st
            "\nIf this selects between matrices, as glslang does for `c ? a : b`, write it as an "
            "if.";
   }
+  if (mentions("CooperativeMatrixKHR") && mentions("VulkanMemoryModel")) {
+    return message +
+           "\nIf the module declares GLSL450, as IREE's do, convert it with --skip-validation "
+           "--upgrade-memory-model --coopt.";
+  }
   if (mentions("layout rules")) {
     return message + "\nIf the device has scalar block layout on, pass --scalar-block-layout.";
   }

@@ -12,9 +12,10 @@ constexpr std::uint32_t kAmd = 0x1002;
 
 // docs/cost-model.md says where the figures come from.
 std::vector<Target> BuiltInTargets() {
-  const GpuModel nvidia{.name = "nvidia", .registers = 255, .reserved_registers = 32};
+  const GpuModel nvidia{
+      .name = "nvidia", .registers = 255, .reserved_registers = 80, .reorders_for_occupancy = 1};
   const GpuModel rdna3{.name = "amd-rdna3",
-                       .reserved_registers = 24,
+                       .reserved_registers = 48,
                        .operand_copies = 2,
                        .min_accumulator_bytes = 4};
   const GpuModel rdna4{.name = "amd-rdna4", .reserved_registers = 48};

@@ -93,14 +93,15 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_HOISTING_REGISTERS = 1,  // The most to use for keeping values across whole loops.
   COOPT_GPU_RESERVED_REGISTERS = 2,  // For addresses and the compiler's own temporaries.
   COOPT_GPU_SUBGROUP_SIZE = 3,
-  COOPT_GPU_OPERAND_COPIES = 4,         // How often a subgroup holds each element of A or B.
-  COOPT_GPU_MIN_ACCUMULATOR_BYTES = 5,  // Narrower accumulator elements are padded to this.
+  COOPT_GPU_OPERAND_COPIES = 4,          // How often a subgroup holds each element of A or B.
+  COOPT_GPU_MIN_ACCUMULATOR_BYTES = 5,   // Narrower accumulator elements are padded to this.
+  COOPT_GPU_REORDERS_FOR_OCCUPANCY = 6,  // If not 0, reorder even where reuse would fit.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 
 // Makes a custom target: changes one figure of every GPU in the present target, or of a default GPU
 // if that is "unlimited". Fails for an unknown property, for a value above 65536, and for 0 unless
-// it is a number of hoisting or reserved registers.
+// it is a number of hoisting or reserved registers, or the last property.
 coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,
                                             uint32_t value);
 

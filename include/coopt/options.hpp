@@ -22,6 +22,8 @@ struct GpuModel {
   std::uint32_t subgroup_size = 32;
   std::uint32_t operand_copies = 1;  // How often a subgroup holds each element of an A or B tile.
   std::uint32_t min_accumulator_bytes = 1;  // Narrower accumulator elements are padded to this.
+  // If not 0, reorder multiply-adds for occupancy, even where reuse would fit without that.
+  std::uint32_t reorders_for_occupancy = 0;
 };
 
 // What to optimize for. A rewrite that costs registers must fit on each of `gpus`. If there are

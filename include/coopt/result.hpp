@@ -13,8 +13,8 @@ struct Site {
   std::string opcode;    // "OpCooperativeMatrixLoadKHR"
   std::uint32_t id = 0;  // Its result; for a store, its pointer; for a loop or a branch, its block.
                          // Ids of the input are kept, and copies made by unrolling get new ones.
-  std::string name;  // From OpName, or empty. Any bytes: escape it before showing it.
-  std::string file;  // From OpLine or DebugLine, or empty. Any bytes, too.
+  std::string name;      // From OpName, or empty. Any bytes: escape it before showing it.
+  std::string file;      // From OpLine or DebugLine, or empty. Any bytes, too.
   std::uint32_t line = 0;
 };
 

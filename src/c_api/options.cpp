@@ -62,15 +62,20 @@ bool& Member(Options& options, coopt_flag flag) {
 coopt::Target Customize(coopt::Target target, coopt_gpu_property property, std::uint32_t value) {
   using coopt::GpuModel;
   // In the order of coopt_gpu_property.
-  constexpr std::uint32_t GpuModel::* kMembers[] = {
-      &GpuModel::registers,     &GpuModel::hoisting_registers, &GpuModel::reserved_registers,
-      &GpuModel::subgroup_size, &GpuModel::operand_copies,     &GpuModel::min_accumulator_bytes};
+  constexpr std::uint32_t GpuModel::* kMembers[] = {&GpuModel::registers,
+                                                    &GpuModel::hoisting_registers,
+                                                    &GpuModel::reserved_registers,
+                                                    &GpuModel::subgroup_size,
+                                                    &GpuModel::operand_copies,
+                                                    &GpuModel::min_accumulator_bytes,
+                                                    &GpuModel::reorders_for_occupancy};
   constexpr std::uint32_t kLargest = 65536;
   const auto index = static_cast<std::uint32_t>(property);
   const std::string name = "GPU property " + std::to_string(index);
   if (index >= std::size(kMembers)) throw std::invalid_argument("unknown " + name);
-  const bool may_be_zero =
-      property == COOPT_GPU_HOISTING_REGISTERS || property == COOPT_GPU_RESERVED_REGISTERS;
+  const bool may_be_zero = property == COOPT_GPU_HOISTING_REGISTERS ||
+                           property == COOPT_GPU_RESERVED_REGISTERS ||
+                           property == COOPT_GPU_REORDERS_FOR_OCCUPANCY;
   if (value > kLargest || (value == 0 && !may_be_zero)) {
     throw std::invalid_argument(name + " cannot be " + std::to_string(value));
   }

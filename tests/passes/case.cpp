@@ -43,6 +43,11 @@ void ApplyFlag(const std::string& flag, Options& options) {
     options.fast_math = true;
   } else if (name == "--unroll-limit") {
     options.unroll_limit = NumberOf(value);
+  } else if (name == "--target") {
+    options.target = FindTarget(value).value();
+  } else if (name == "--registers") {
+    const auto registers = static_cast<std::uint32_t>(NumberOf(value));
+    options.target = {"custom", {{"custom", registers, registers, 0, 8}}};
   } else if (name == "--spec") {
     const auto [id, text] = Split(value, '=');
     options.specializations[NumberOf(id)] = text;

@@ -296,5 +296,23 @@ TEST(Limits, DeepNestsAreOptimized) {
   ExpectOf(Optimize(input, Unlimited()), {"hoist.load-hoisted", "variables==0"});
 }
 
+TEST(DescribeAnalyses, ShowsUniformityFootprintsAndRegisters) {
+  const Words words = CompileFile("tests/cases/deep_accumulator_in_shared.comp");
+  EXPECT_THAT(DescribeAnalyses(words),
+              testing::AllOf(testing::HasSubstr("uniform per workgroup, in loop %"),
+                             testing::HasSubstr("8 x 32 bytes, 32 apart, at 0"),
+                             testing::HasSubstr("one subgroup's own"),
+                             testing::HasSubstr("subgroup barrier"),
+                             testing::HasSubstr("registers on amd-rdna3: 4 live")));
+  EXPECT_EQ(DescribeAnalyses({}), "the input is empty");
+}
+
+TEST(Targets, UnknownOrMeaninglessOnesAreRefused) {
+  const Words words = CompileFile("tests/cases/basic_constant_element.comp");
+  EXPECT_EQ(Optimize(words, {.target = {"voodoo"}}).error, "unknown target 'voodoo'");
+  EXPECT_EQ(Optimize(words, {.target = {"mine", {{.subgroup_size = 0}}}}).status,
+            Status::kBadOptions);
+}
+
 }  // namespace
 }  // namespace coopt::test

@@ -1,0 +1,126 @@
+"""Calibrates the register model on GEMMs, and judges the targets on attention kernels."""
+
+import itertools
+import re
+import statistics
+from collections.abc import Mapping
+from pathlib import Path
+
+import estimates
+from estimates import OWN_TARGETS, ROOT, TITLES, Job, Row, run, table
+
+CASES = ROOT / "tests/cases/attention"
+# What each attention kernel leaves to gain: STAGED, RELOAD_Q and SPILLED_OUTPUT.
+VARIANTS = {"direct": (0, 0, 0), "staged": (1, 0, 0), "reload_q": (0, 1, 0), "spilled": (0, 0, 1)}
+# Head dimension / 16, query tiles, key tiles.
+SHAPES = [(2, 2, 2), (4, 2, 2), (5, 2, 1), (6, 2, 2), (4, 3, 2), (4, 2, 4)]
+GEMM_SHAPES = [(2, 2), (3, 4), (4, 4), (5, 4), (4, 5), (6, 4), (5, 5), (7, 4), (5, 6), (6, 6)]
+SLOWDOWN = 1.02
+GAIN = 0.85
+
+
+def compile_kernel(source: Path, module: Path, defines: Mapping[str, object]) -> Path:
+    flags = [f"-D{name}={value}" for name, value in defines.items()]
+    run("glslang", "--target-env", "vulkan1.3", *flags, source, "-o", module)
+    return module
+
+
+def attention_cases(scratch: Path) -> list[Path]:
+    sources = [each for each in sorted(CASES.glob("*.comp")) if ".by_source" not in each.name]
+    return [compile_kernel(each, scratch / f"{each.stem}.spv", {}) for each in sources]
+
+
+def other_attention_shapes(scratch: Path) -> list[Path]:
+    names = ["DEPTH", "STRIPS", "KEYS", "STAGED", "RELOAD_Q", "SPILLED_OUTPUT"]
+    return [
+        compile_kernel(
+            ROOT / "bench/pressure/attention.comp",
+            scratch / f"{variant}_d{shape[0] * 16}_{shape[1]}x{shape[2]}.spv",
+            dict(zip(names, shape + switches, strict=True)),
+        )
+        for shape, (variant, switches) in itertools.product(SHAPES, VARIANTS.items())
+    ]
+
+
+def measure(modules: list[Path]) -> dict[str, list[Row]]:
+    job = Job(flags=["--assume-in-bounds"], stock=False)
+    return {gpu: job.measure_all(gpu, modules) for gpu in TITLES}
+
+
+def cases_section(scratch: Path) -> str:
+    results = measure(attention_cases(scratch))
+    return estimates.summary_table(results) + "".join(
+        f"\n### {TITLES[gpu]}\n\n{estimates.detail_table(rows)}" for gpu, rows in results.items()
+    )
+
+
+def shapes_section(scratch: Path) -> str:
+    results = measure(other_attention_shapes(scratch))
+    losses = [
+        [TITLES[gpu], row.module, column, estimates.describe_change(row, column)]
+        for gpu, rows in results.items()
+        for row in rows
+        for column in row.after
+        if is_loss(row, column)
+    ]
+    header = ["GPU", "Slower by 2%, or more spills", "Optimizer", "Cycles"]
+    return estimates.summary_table(results) + (f"\n{table(header, losses)}" if losses else "")
+
+
+def is_loss(row: Row, column: str) -> bool:
+    return row.ratio(column) > SLOWDOWN or row.after[column]["spills"] > row.before["spills"]
+
+
+def live_registers(optimizer: Path, module: Path) -> dict[str, int]:
+    text = run(optimizer, module, "--print-analysis")
+    return {name: int(live) for name, live in re.findall(r"registers on (\S+): (\d+) live", text)}
+
+
+def registers_section(scratch: Path, optimizer: Path) -> str:
+    modules = []
+    for (rows, columns), staged in itertools.product(GEMM_SHAPES, (0, 1)):
+        defines = {"ROWS": rows, "COLUMNS": columns, "STAGED": staged, "SUM": "float"}
+        module = scratch / f"gemm_{rows}x{columns}_{staged}.spv"
+        compile_kernel(ROOT / "bench/pressure/gemm.comp", module, defines)
+        run(optimizer, module, "-o", module, "--coopt-promote", "--coopt-unroll", "--coopt-promote")
+        modules.append(module)
+    live = {module.stem: live_registers(optimizer, module) for module in modules}
+
+    body = []
+    for gpu, target in OWN_TARGETS.items():
+        measured = Job(["generic"], ["--pass=--coopt-specialize"], False).measure_all(gpu, modules)
+        pairs = [(live[row.module][target], row.before) for row in measured]
+        extra = [figures["registers"] - model for model, figures in pairs if not figures["spills"]]
+        clean = max(model for model, figures in pairs if not figures["spills"])
+        spilling = min((model for model, figures in pairs if figures["spills"]), default="none")
+        spread = f"{min(extra):.0f} / {statistics.median(extra):.0f} / {max(extra):.0f}"
+        body.append([TITLES[gpu], str(len(pairs)), spread, str(clean), str(spilling)])
+    header = ["GPU", "Kernels", "Compiler's registers minus live ones: least / median / most"]
+    return table([*header, "Most live without a spill", "Fewest live with one"], body)
+
+
+def regressions(scratch: Path) -> list[str]:
+    """What the attention cases, and a sample of ggml's matmuls, no longer meet."""
+    found = []
+    for gpu, rows in measure(attention_cases(scratch)).items():
+        found += [f"{TITLES[gpu]}, {row.module}: {row.error}" for row in rows if row.error]
+        rows = [row for row in rows if not row.error]
+        found += losses_in(gpu, rows)
+        mean = statistics.geometric_mean(row.ratio(f"coopt {OWN_TARGETS[gpu]}") for row in rows)
+        print(f"{TITLES[gpu]}: attention at {mean:.3f} of the estimated cycles")
+        found += [f"{TITLES[gpu]}: attention only gets to {mean:.3f}"] * (mean > GAIN)
+
+    job = Job(["generic"], [*estimates.large_tile_flags(), "--late-spec"], stock=False)
+    rows = job.measure_all("ampere", estimates.ggml_matmuls(scratch)[::19])
+    mean = statistics.geometric_mean(row.ratio("coopt generic") for row in rows)
+    print(f"Ampere: {len(rows)} of ggml's matmuls at {mean:.3f}, without --spec")
+    return found + losses_in("ampere", rows) + [f"ggml only gets to {mean:.3f}"] * (mean > 0.88)
+
+
+def losses_in(gpu: str, rows: list[Row]) -> list[str]:
+    return [
+        f"{TITLES[gpu]}, {row.module}, {column}: {estimates.describe_change(row, column)}"
+        for row in rows
+        for column in row.after
+        if is_loss(row, column)
+    ]

@@ -1,0 +1,21 @@
+#version 450
+// The first load cannot wait for the second user: its tile is gone by then.
+// flags: --target=nvidia
+// expect: !reorder.multiply-add-moved
+#include "common.glsl"
+#include "operands.glsl"
+
+void main() {
+  STAGE_OPERANDS;
+  A a0, a1; B b;
+  Tile s0 = Tile(0.0), s1 = Tile(1.0);
+  LOAD(a0, lefts, 0); LOAD(b, rights, 0);
+  s0 = coopMatMulAdd(a0, b, s0);
+  barrier();
+  rights[gl_LocalInvocationIndex] = float16_t(9.0);
+  barrier();
+  LOAD(a1, lefts, 64);
+  s1 = coopMatMulAdd(a1, b, s1);
+  LOAD(b, rights, 0);
+  OUTPUT(s0, 0); OUTPUT(s1, 1); OUTPUT(coopMatMulAdd(a1, b, Tile(2.0)), 2);
+}
