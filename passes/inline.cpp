@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "passes/address_calls.hpp"
 #include "passes/inliner.hpp"
 #include "passes/passes.hpp"
 #include "src/ir/block_order.hpp"
@@ -66,32 +67,6 @@ class InlinePass {
     });
   }
 
-  // The calls that the addresses of matrix loads come from, through variables too.
-  std::set<const Instruction*> FindAddressCalls(const ir::Function& function) const {
-    std::unordered_map<Id, std::vector<Id>> stored;
-    std::vector<Id> pending;
-    ForEachInstruction(function, [&](const Instruction& instruction) {
-      if (instruction.Is(Op::OpStore)) {
-        stored[analysis::OriginOf(module_, instruction[0]).result].push_back(instruction[1]);
-      } else if (instruction.Is(Op::OpCooperativeMatrixLoadKHR)) {
-        pending.push_back(instruction.result);
-      }
-    });
-    std::set<const Instruction*> calls;
-    for (std::set<Id> seen; !pending.empty();) {
-      const Instruction& value = module_.Def(pending.back());
-      pending.pop_back();
-      if (value.block == nullptr || !seen.insert(value.result).second) continue;
-      if (value.Is(Op::OpFunctionCall)) calls.insert(&value);
-      for (const ir::Operand& operand : value.operands) {
-        if (operand.is_id) pending.push_back(operand.word);
-      }
-      const std::vector<Id>& values = stored[value.result];
-      pending.insert(pending.end(), values.begin(), values.end());
-    }
-    return calls;
-  }
-
   bool InlineInto(Callee& caller) {
     ir::Function& function = *caller.function;
     std::vector<Instruction*> calls;
@@ -104,7 +79,7 @@ class InlinePass {
     if (calls.empty() || !is_wanted || !ir::OrderBlocks(module_, function)) return false;
 
     const analysis::Cfg cfg(module_, function);
-    const std::set<const Instruction*> address_calls = FindAddressCalls(function);
+    const std::set<const Instruction*> address_calls = FindCallsThatHideAddresses(module_, cfg);
     std::vector<Instruction*> chosen;
     for (Instruction* call : cfg.instructions()) {
       if (!call->Is(Op::OpFunctionCall)) continue;
@@ -113,7 +88,7 @@ class InlinePass {
                               cfg.LoopOf(*call->block) != nullptr ||
                               !module_.IsEntryPoint(function);
       const bool hides_reuse =
-          may_repeat && (callee.matrix_accesses != 0 || address_calls.contains(call));
+          (may_repeat && callee.matrix_accesses != 0) || address_calls.contains(call);
       if (!callee.uses_outer_matrix_variable && !hides_reuse) continue;
       if (const Reason* obstacle = ObstacleOf(callee, *call, cfg, function)) {
         context_.Missed(*obstacle, call, callee.function->definition);

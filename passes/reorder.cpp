@@ -15,6 +15,17 @@ constexpr Reason kLoadReused{"load-reused",
                              "replaced this load by another of the same tile, now close by"};
 
 constexpr std::int64_t kClearFall = 48;
+constexpr std::int64_t kOneTile = 8;
+// What plain GEMMs need beyond their live values.
+constexpr std::int64_t kLeastReserve = 32;
+
+// Such a DebugValue may now come before its value, so it goes.
+bool DescribesMovedValue(const ir::Module& module, const Instruction& instruction,
+                         const Schedule& schedule) {
+  if (!module.IsDebug(instruction, ir::DebugOp::kValue)) return false;
+  const Instruction& value = module.Def(instruction[3]);
+  return value.block != nullptr && schedule.moves.contains(value.position);
+}
 
 // Applies a schedule, and takes it back unless it is kept.
 class Trial {
@@ -38,6 +49,7 @@ class Trial {
         old_operands_.emplace_back(&operand, operand.word);
         operand.word = replacement->second;
       }
+      if (DescribesMovedValue(analyses.module(), *instruction, schedule)) continue;
       Schedule::Slot slot{instruction->block, 1.0 * instruction->position};
       if (const auto move = schedule.moves.find(instruction->position);
           move != schedule.moves.end()) {
@@ -85,12 +97,16 @@ std::vector<std::int64_t> WithReuses(const Context& context, std::span<const Reu
 }
 
 // Past the spill limit the model is poor, so it takes a clear fall to count as one there.
-bool IsBetter(std::span<const std::int64_t> before, std::span<const std::int64_t> after,
-              bool saves_loads) {
+bool IsBetter(std::span<const GpuModel> gpus, std::span<const std::int64_t> before,
+              std::span<const std::int64_t> after, bool saves_loads) {
   bool gains = saves_loads;
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (after[i] > 0 && after[i] > before[i] - kClearFall) return false;
-    gains |= before[i] > 0;
+    const bool falls = before[i] > 0 && (after[i] <= 0 || after[i] <= before[i] - kClearFall);
+    // The reserve is for what the model misses, which a peak that stays put already includes.
+    const bool stays =
+        after[i] <= before[i] + kOneTile && after[i] + kLeastReserve <= gpus[i].reserved_registers;
+    if (after[i] > 0 && !falls && !stays) return false;
+    gains |= falls;
   }
   return gains;
 }
@@ -108,8 +124,9 @@ bool Reorder(Context& context, FunctionAnalyses& analyses) {
   const std::vector<std::int64_t> before = RegisterBudget(context, analyses).Excess();
   const std::vector<std::int64_t> unscheduled = WithReuses(context, reuses, before);
   const bool is_short = std::ranges::max(unscheduled) > 0;
-  if (!is_short && !std::ranges::all_of(context.gpus(), &GpuModel::reorders_for_occupancy))
+  if (!is_short && !std::ranges::all_of(context.gpus(), &GpuModel::reorders_for_occupancy)) {
     return false;
+  }
   const bool spills_everywhere = std::ranges::min(unscheduled) > 2 * kClearFall;
   for (const auto& [up, down] : {std::pair(true, true), {true, false}, {false, true}}) {
     const Schedule schedule =
@@ -117,7 +134,8 @@ bool Reorder(Context& context, FunctionAnalyses& analyses) {
     if (schedule.moves.empty() || (schedule.reuses.empty() && !is_short)) continue;
 
     Trial trial(analyses, schedule);
-    if (!IsBetter(before, RegisterBudget(context, analyses).Excess(), !schedule.reuses.empty())) {
+    if (!IsBetter(context.gpus(), before, RegisterBudget(context, analyses).Excess(),
+                  !schedule.reuses.empty())) {
       trial.TakeBack();
       continue;
     }

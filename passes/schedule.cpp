@@ -29,6 +29,7 @@ class Scheduler {
       }
     }
     for (Instruction* user : cfg_.instructions()) {
+      if (module_.IsDebug(*user, ir::DebugOp::kValue)) continue;
       for (std::size_t i = 0; i < user->operands.size(); ++i) {
         const Instruction* value = user->operands[i].is_id ? &module_.Def((*user)[i]) : nullptr;
         if (value == nullptr || value->type == 0 || !module_.Def(value->type).holds_matrix)
