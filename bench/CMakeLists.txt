@@ -17,6 +17,11 @@ else()
   message(STATUS "Skipping coopt-speed: it needs Google Benchmark and Linux")
 endif()
 
+if(TARGET coopt_test_compile AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(coopt-scaling heap.cpp scaling.cpp)
+  target_link_libraries(coopt-scaling PRIVATE coopt coopt_test_compile)
+endif()
+
 if(TARGET coopt_layer)
   add_executable(coopt-layer-time layer_time.cpp)
   target_link_libraries(coopt-layer-time PRIVATE coopt_ggml coopt_vulkan)

@@ -100,8 +100,27 @@ void PrintSummary(const std::vector<Job>& jobs, const std::vector<Module>& modul
   }
 }
 
+// On every module, and the matmuls with their constants both fixed and open.
+void CompareMemory(const std::vector<Module>& modules) {
+  double worst = 0;
+  for (const Module& module : modules) {
+    std::vector<Specializations> choices(1);
+    if (module.is_matmul) choices.push_back(kLargeTile.ById());
+    for (const Specializations& constants : choices) {
+      Options options = OurOptions(constants);
+      options.validate = false;
+      const std::size_t ours = PeakHeapBytes([&] { Optimize(module.words, options); });
+      const std::size_t stock = PeakHeapBytes([&] { OptimizeWithStock(module.words, constants); });
+      worst = std::max(worst, static_cast<double>(ours) / static_cast<double>(stock));
+    }
+  }
+  std::cout << "\nOver all " << modules.size() << " modules, the peak heap with remarks is at most "
+            << std::setprecision(2) << worst << " of spirv-opt's on the same module.\n";
+}
+
 void Run(const std::string& library) {
-  std::vector<Module> matmuls = ReadModules(library);
+  const std::vector<Module> modules = ReadModules(library);
+  std::vector<Module> matmuls = modules;
   std::erase_if(matmuls, [](const Module& module) { return !module.is_matmul; });
   const std::vector<Job> jobs = Jobs();
   for (const Job& job : jobs) {
@@ -111,6 +130,7 @@ void Run(const std::string& library) {
   Reporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);
   PrintSummary(jobs, matmuls, reporter.seconds());
+  if (reporter.seconds().contains(kStock)) CompareMemory(modules);
 }
 
 }  // namespace

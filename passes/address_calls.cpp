@@ -3,6 +3,9 @@
 namespace coopt::passes {
 namespace {
 
+// Real addresses are made from a few dozen values.
+constexpr std::size_t kMaxSliceSteps = 1024;
+
 using StoresByVariable = std::unordered_map<Id, std::vector<const Instruction*>>;
 
 // What a load's address is made from.
@@ -16,7 +19,8 @@ Slice SliceOf(const ir::Module& module, const analysis::Cfg& cfg, const Instruct
               const StoresByVariable& stores) {
   Slice slice{&load, {}, {}};
   std::set<Id> seen;
-  for (std::vector<Id> pending = {load.result}; !pending.empty();) {
+  std::size_t steps = 0;
+  for (std::vector<Id> pending = {load.result}; !pending.empty() && ++steps < kMaxSliceSteps;) {
     const Instruction& value = module.Def(pending.back());
     pending.pop_back();
     if (value.block == nullptr || !seen.insert(value.result).second) continue;
@@ -28,6 +32,7 @@ Slice SliceOf(const ir::Module& module, const analysis::Cfg& cfg, const Instruct
     const auto found = stores.find(value.result);
     if (found == stores.end()) continue;
     for (const Instruction* store : found->second) {
+      if (++steps >= kMaxSliceSteps) break;
       pending.push_back((*store)[1]);
       if (cfg.IsInContinueConstruct(*store->block))
         slice.counted_by.insert(cfg.LoopOf(*store->block));

@@ -8,10 +8,6 @@ namespace {
 
 using Value = ir::ConstantBuilder::Value;
 
-std::uint32_t PeakIn(const std::vector<std::uint32_t>& pressure, analysis::Span span) {
-  return std::ranges::max(std::span(pressure).subspan(span.begin, span.size()));
-}
-
 // What analysis::RegistersOf gives, for a matrix or an array of them, as a constant expression.
 std::optional<Value> SpecializedRegisters(ir::ConstantBuilder& constants, const ir::Module& module,
                                           Id id, const GpuModel& gpu) {
@@ -34,7 +30,7 @@ std::optional<Value> SpecializedRegisters(ir::ConstantBuilder& constants, const 
 void RegisterBudget::Measure() {
   if (liveness_ || context_.gpus().empty()) return;
   liveness_.emplace(analyses_);
-  for (const GpuModel& gpu : context_.gpus()) pressures_.push_back(liveness_->Pressure(gpu));
+  for (const GpuModel& gpu : context_.gpus()) pressures_.emplace_back(liveness_->Pressure(gpu));
 }
 
 std::uint32_t RegisterBudget::LiveUntil(Id value) {
@@ -69,9 +65,10 @@ bool RegisterBudget::Take(const Instruction& site, Id type, analysis::Span span,
     if (limit == nullptr) continue;
     std::uint32_t peak = 0;
     for (const analysis::Span part : parts) {
-      if (part.size() != 0) peak = std::max(peak, PeakIn(pressures_[i], part) + sizes[i]);
+      if (part.size() != 0) peak = std::max(peak, pressures_[i].Peak(part) + sizes[i]);
     }
-    const bool is_free = replaces_site && peak <= pressures_[i][site.position];
+    const bool is_free =
+        replaces_site && peak <= pressures_[i].Peak({site.position, site.position + 1});
     if (is_free || peak + gpu.reserved_registers <= gpu.*limit) continue;
     context_.Missed(kNoRegisters,
                     std::to_string(sizes[i]) + " more would make " +
@@ -81,11 +78,7 @@ bool RegisterBudget::Take(const Instruction& site, Id type, analysis::Span span,
     return false;
   }
   for (std::size_t i = 0; i < pressures_.size(); ++i) {
-    for (const analysis::Span part : parts) {
-      for (std::uint32_t& registers : std::span(pressures_[i]).subspan(part.begin, part.size())) {
-        registers += sizes[i];
-      }
-    }
+    for (const analysis::Span part : parts) pressures_[i].Add(part, sizes[i]);
   }
   return true;
 }
@@ -95,8 +88,7 @@ std::vector<std::int64_t> RegisterBudget::Excess() {
   std::vector<std::int64_t> excess;
   for (std::size_t i = 0; i < pressures_.size(); ++i) {
     const GpuModel& gpu = context_.gpus()[i];
-    excess.push_back(std::int64_t{std::ranges::max(pressures_[i])} + gpu.reserved_registers -
-                     gpu.registers);
+    excess.push_back(std::int64_t{pressures_[i].Peak()} + gpu.reserved_registers - gpu.registers);
   }
   return excess;
 }
@@ -107,28 +99,22 @@ bool DriversReuse(const FunctionAnalyses& analyses, const Access& load) {
          analyses.effects().ReadsFixedMemory(load);
 }
 
-Id RoomForTiles(Context& context, FunctionAnalyses& analyses, const Loop& loop,
-                std::span<Instruction* const> loads, std::uint32_t most) {
-  ir::Module& module = analyses.module();
+Id RegisterBudget::RoomForTiles(const Loop& loop, std::span<Instruction* const> loads,
+                                std::uint32_t most) {
+  Measure();
+  ir::Module& module = analyses_.module();
   ir::ConstantBuilder constants(module);
   Value room = constants.Uint(most);
-  if (context.gpus().empty()) return room.id;
-
-  const analysis::Liveness liveness(analyses);
-  for (const GpuModel& gpu : context.gpus()) {
+  for (std::size_t i = 0; i < pressures_.size(); ++i) {
+    const GpuModel& gpu = context_.gpus()[i];
     const auto registers_of = [&](Id type) {
       return SpecializedRegisters(constants, module, type, gpu)
           .value_or(constants.Uint(analysis::RegistersOf(module, type, gpu)));
     };
     // Count what is live at the loop's peak again, now with its true size.
-    const std::vector<std::uint32_t> pressure = liveness.Pressure(gpu);
-    const auto peak = static_cast<std::uint32_t>(
-        std::max_element(pressure.begin() + loop.span.begin, pressure.begin() + loop.span.end) -
-        pressure.begin());
     std::map<Id, std::uint32_t> matrices;
     std::uint32_t others = gpu.reserved_registers;
-    for (const auto& [type, span] : liveness.intervals()) {
-      if (!span.Contains(peak)) continue;
+    for (const Id type : liveness_->TypesLiveAt(pressures_[i].FindPeak(loop.span))) {
       if (module.Def(type).holds_matrix) {
         ++matrices[type];
       } else {

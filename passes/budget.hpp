@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/context.hpp"
+#include "passes/peak_tree.hpp"
 #include "src/analysis/pressure.hpp"
 
 namespace coopt::passes {
@@ -25,6 +26,9 @@ class RegisterBudget {
   bool KeepUntil(const Instruction& replaced, analysis::Span span, bool is_inevitable);
   bool KeepAcrossLoop(const Instruction& site, Id type, const Loop& loop, Limit limit);
 
+  // A constant: how many sets of the loads' tiles fit in registers throughout the loop, up to
+  // `most`. Where sizes are specialization constants, so is the answer, and the driver chooses.
+  Id RoomForTiles(const Loop& loop, std::span<Instruction* const> loads, std::uint32_t most);
   // For each GPU, by how many registers the function's peak passes the spill limit, or falls short.
   std::vector<std::int64_t> Excess();
 
@@ -36,16 +40,11 @@ class RegisterBudget {
   Context& context_;
   FunctionAnalyses& analyses_;
   std::optional<analysis::Liveness> liveness_;
-  std::vector<std::vector<std::uint32_t>> pressures_;  // By GPU and position.
+  std::vector<PeakTree> pressures_;  // By GPU.
 };
 
 // Whether drivers merge the duplicates of this load without us: it reads a descriptor that nothing
 // writes. Its tile takes the registers either way.
 bool DriversReuse(const FunctionAnalyses& analyses, const Access& load);
-
-// A constant: how many sets of the loads' tiles fit in registers throughout the loop, up to `most`.
-// Where sizes are specialization constants, so is the answer, and the driver makes the choice.
-Id RoomForTiles(Context& context, FunctionAnalyses& analyses, const Loop& loop,
-                std::span<Instruction* const> loads, std::uint32_t most);
 
 }  // namespace coopt::passes

@@ -27,15 +27,12 @@ class Carrier {
         preheader_(analyses, loop),
         plan_(std::move(plan)) {}
 
-  void Apply(Context& context) {
+  void Apply() {
     if (const std::uint32_t spaces = SpacesWith(&CarriedTile::barrier_before)) {
       AddSubgroupBarrier(preheader_.Here(), spaces);
     }
     const std::uint32_t spaces_after = SpacesWith(&CarriedTile::barrier_after);
-    for (const CarriedTile& tile : plan_.tiles) {
-      context.Applied(kCarried, tile.store.instruction);
-      Carry(tile);
-    }
+    for (const CarriedTile& tile : plan_.tiles) Carry(tile);
     for (const Instruction* exit : plan_.exits) {
       if (spaces_after != 0) AddSubgroupBarrier(ir::Builder::Before(module_, *exit), spaces_after);
     }
@@ -123,7 +120,17 @@ void KeepThoseStoredAgain(FunctionAnalyses& analyses, const Loop& loop,
                 [&](const auto* accesses) { return std::ranges::none_of(*accesses, repeats); });
 }
 
-bool CarryInOneLoop(Context& context, FunctionAnalyses& analyses) {
+// From the stores that it counts on to the end of the loop.
+analysis::Span ExtentOf(const CarryPlan& plan, const Loop& loop) {
+  analysis::Span extent = loop.span;
+  for (const CarriedTile& tile : plan.tiles) {
+    if (!tile.stored_before) continue;
+    extent.begin = std::min(extent.begin, tile.stored_before->instruction->position);
+  }
+  return extent;
+}
+
+bool CarryInSomeLoops(Context& context, FunctionAnalyses& analyses) {
   const analysis::Cfg& cfg = analyses.cfg();
   const auto is_store_in_loop = [&](const Instruction* each) {
     return each->Is(Op::OpCooperativeMatrixStoreKHR) &&
@@ -146,28 +153,47 @@ bool CarryInOneLoop(Context& context, FunctionAnalyses& analyses) {
   }
 
   RegisterBudget budget(context, analyses);
-  // One loop at a time: what is added around one changes what is ordered around the next.
+  std::deque<Carrier> carriers;
+  std::uint32_t planned_until = 0;
+  // Up to here, plans move accesses past barriers. What looked at that code waits for a later
+  // round.
+  std::uint32_t reordered_until = 0;
   for (const Loop* loop : cfg.loops()) {
-    if (stored_in[loop->index].empty() || loop->entry == nullptr) continue;
+    if (stored_in[loop->index].empty() || loop->entry == nullptr ||
+        loop->span.begin < planned_until) {
+      continue;
+    }
     KeepThoseStoredAgain(analyses, *loop, stored_in[loop->index]);
+    analyses.paths().TakeEarliest();
     CarryPlan plan = PlanCarrying(context, analyses, *loop, stored_in[loop->index]);
+    const analysis::Span extent = ExtentOf(plan, *loop);
+    if (plan.tiles.empty()) continue;
+    if (std::min(analyses.paths().TakeEarliest(), extent.begin) < reordered_until) {
+      planned_until = loop->span.end;
+      continue;
+    }
     std::erase_if(plan.tiles, [&](const CarriedTile& tile) {
       return !budget.KeepAcrossLoop(*tile.store.instruction, tile.store.type, *loop,
-                                    &GpuModel::registers);
+                                    &GpuModel::registers) ||
+             !context.Permit(kCarried, tile.store.instruction);
     });
     if (plan.tiles.empty()) continue;
-    Carrier(analyses, *loop, std::move(plan)).Apply(context);
-    FinishEdits(analyses);
-    return true;
+    planned_until = loop->span.end;
+    if (analyses.events().FindBarrier(Scope::kSubgroup, {&extent, 1}) != nullptr) {
+      reordered_until = plan.exits.front()->position + 1;
+    }
+    carriers.emplace_back(analyses, *loop, std::move(plan));
   }
-  return false;
+  for (Carrier& carrier : carriers) carrier.Apply();
+  if (!carriers.empty()) FinishEdits(analyses);
+  return !carriers.empty();
 }
 
 }  // namespace
 
 bool CarryTiles(Context& context, FunctionAnalyses& analyses) {
   bool changed = false;
-  for (; CarryInOneLoop(context, analyses); changed = true) context.ForgetMissed();
+  for (; CarryInSomeLoops(context, analyses); changed = true) context.ForgetMissed();
   return changed;
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 using analysis::Behavior;
 
+constexpr Reason kSimplified{"code-simplified", {}, Reason::kRoutine};
 constexpr Reason kDeadVariable{"dead-variable", "removed a matrix variable that is never read"};
 constexpr Reason kDeadLoad{"dead-load", "removed a matrix load whose result is not used"};
 constexpr Reason kDeadOperation{"dead-operation",
@@ -148,7 +149,8 @@ bool CleanUp(Context& context, FunctionAnalyses& analyses) {
     analyses.Invalidate();
     if (!FoldBranches(analyses)) break;
   }
-  return changed;
+  // Its steps depend on one another, so they count as one, which the pipeline has left room for.
+  return changed && context.Permit(kSimplified, analyses.function().definition);
 }
 
 void RemoveUnusedConstants(ir::Module& module, Id first_id) {
@@ -168,8 +170,7 @@ void RemoveUnusedConstants(ir::Module& module, Id first_id) {
     (*global)->removed = used[(*global)->result] == 0;
     if (!(*global)->removed) note(*global);
   }
-  std::erase_if(module.globals, [](const Instruction* global) { return global->removed; });
-  module.ForgetInterned();
+  module.EraseRemovedGlobals();
 }
 
 }  // namespace coopt::passes

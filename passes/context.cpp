@@ -2,6 +2,7 @@
 
 #include <spirv-tools/libspirv.h>
 
+#include "src/analysis/verify.hpp"
 #include "src/ir/block_order.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
@@ -12,6 +13,15 @@ namespace {
 constexpr Reason kEndlessContinue{
     "endless-continue-construct",
     "this function is left alone: the continue construct of a loop never reaches its back edge"};
+
+constexpr Reason kTooDeep{"nesting-limit",
+                          "this function is left alone: its loops nest more than 64 deep"};
+constexpr Reason kRewriteLimit{"rewrite-limit", "the limit was reached with rewrite "};
+
+// Several analyses and passes take time in the square of this.
+constexpr std::uint32_t kMaxLoopDepth = 64;
+// The whole module may grow as much as this many functions.
+constexpr std::uint64_t kMaxGrownFunctions = 10;
 
 Reason ReasonFor(analysis::Conflict::Kind kind) {
   using enum analysis::Conflict::Kind;
@@ -57,8 +67,11 @@ bool UsesMatrices(const ir::Module& module, const ir::Function& function) {
 
 }  // namespace
 
-Context::Context(ir::Module& module, const Options& options)
-    : module_(module), options_(options), gpus_(options.target.gpus) {
+Context::Context(ir::Module& module, const Options& options, std::uint32_t rewrites_made)
+    : module_(module),
+      options_(options),
+      gpus_(options.target.gpus),
+      rewrites_made_(rewrites_made) {
   if (gpus_.empty()) gpus_ = FindTarget(options.target.name).value_or(Target()).gpus;
 }
 
@@ -72,15 +85,32 @@ std::deque<FunctionAnalyses>& Context::MatrixFunctions() {
   const PassRun interrupted = running_;
   for (ir::Function& function : module_.functions) {
     if (!UsesMatrices(module_, function)) continue;
-    if (ir::OrderBlocks(module_, function)) {
-      matrix_functions_->emplace_back(module_, function, effects());
-    } else {
+    if (const Reason* obstacle =
+            Prepare(matrix_functions_->emplace_back(module_, function, effects()))) {
+      matrix_functions_->pop_back();
       BeginPass("pipeline", function.id());
-      Missed(kEndlessContinue, function.definition);
+      Missed(*obstacle, function.definition);
     }
   }
   running_ = interrupted;
   return *matrix_functions_;
+}
+
+const Reason* Context::Prepare(FunctionAnalyses& analyses) const {
+  if (!ir::OrderBlocks(module_, analyses.function())) return &kEndlessContinue;
+  analysis::VerifyDominance(module_, analyses.cfg());
+  const auto is_too_deep = [](const Loop* loop) { return loop->loop_depth > kMaxLoopDepth; };
+  return std::ranges::any_of(analyses.cfg().loops(), is_too_deep) ? &kTooDeep : nullptr;
+}
+
+std::uint64_t Context::RoomToGrow(const ir::Function& function) {
+  return std::min(options_.unroll_limit - growth_[function.id()],
+                  kMaxGrownFunctions * options_.unroll_limit - module_growth_);
+}
+
+void Context::Grow(const ir::Function& function, std::uint64_t instructions) {
+  growth_[function.id()] += instructions;
+  module_growth_ += instructions;
 }
 
 void Context::InvalidateModule() {
@@ -93,9 +123,20 @@ void Context::BeginPass(std::string_view name, Id function) {
   missed_.erase(running_);
 }
 
+bool Context::Permit(const Reason& reason, const Instruction* site, const Instruction* other) {
+  if (is_at_limit()) return false;
+  ++rewrites_made_;
+  if (reason.weight != Reason::kRoutine) Applied(reason, site, other);
+  if (is_at_limit() && options_.remarks) {
+    last_rewrite_ = MakeRemark(Remark::Kind::kMissed, kRewriteLimit, site, nullptr);
+    last_rewrite_->message += std::to_string(rewrites_made_) + ", " + std::string(reason.code);
+  }
+  return true;
+}
+
 void Context::Applied(const Reason& reason, const Instruction* site, const Instruction* other) {
   ++rewrites_[{running_.second, reason.code}];
-  if (!reason.only_enables) ++improvements_;
+  if (reason.weight == Reason::kImproves) ++improvements_;
   if (options_.remarks) applied_.push_back(MakeRemark(Remark::Kind::kApplied, reason, site, other));
 }
 
@@ -128,7 +169,7 @@ Remark Context::MakeRemark(Remark::Kind kind, const Reason& reason, const Instru
 Site Context::SiteOf(const Instruction& instruction) {
   if (!names_) {
     names_.emplace();
-    for (const Instruction* name : module_.preamble) {
+    for (const Instruction* name : module_.names) {
       if (name->Is(Op::OpName)) (*names_)[(*name)[0]] = name;
     }
   }
@@ -161,6 +202,8 @@ void Context::Report(Result& result, bool discarded) {
   }
   for (auto& [run, remarks] : missed_)
     std::ranges::move(remarks, std::back_inserter(result.remarks));
+  if (last_rewrite_) result.remarks.push_back(std::move(*last_rewrite_));
+  last_rewrite_.reset();
   applied_.clear();
   missed_.clear();
   rewrites_.clear();

@@ -22,14 +22,18 @@ using ir::Ref;
 struct Reason {
   std::string_view code;
   std::string_view message;
-  // A rewrite that only opens the way for others. The pipeline undoes those if no other follows.
-  bool only_enables = false;
+  enum Weight {
+    kImproves,
+    kEnables,  // Only opens the way for others. The pipeline undoes those if no other follows.
+    kRoutine,  // The same, and too common for a remark or a count.
+  } weight = kImproves;
 };
 
 // What the passes share while they work on one module.
 class Context {
  public:
-  Context(ir::Module& module, const Options& options);
+  // `rewrites_made` are those of earlier passes, for the rewrite limit.
+  Context(ir::Module& module, const Options& options, std::uint32_t rewrites_made = 0);
 
   ir::Module& module() const { return module_; }
   const Options& options() const { return options_; }
@@ -42,15 +46,24 @@ class Context {
   // For a change beyond one function. Ends the life of all analyses.
   void InvalidateModule();
 
+  // Puts a function in the form of ir::OrderBlocks, and verifies it. If it has none, or is beyond a
+  // limit, the result is why it must be left alone.
+  const Reason* Prepare(FunctionAnalyses& analyses) const;
+
   // How many instructions unrolling and inlining may still add to the function.
-  std::uint64_t& GrowthBudget(const ir::Function& function) {
-    return growth_budgets_.try_emplace(function.id(), options_.unroll_limit).first->second;
-  }
+  std::uint64_t RoomToGrow(const ir::Function& function);
+  void Grow(const ir::Function& function, std::uint64_t instructions);
 
   // Starts a run of a pass. What it missed there last time is out of date, and is dropped.
   void BeginPass(std::string_view name, Id function = 0);
   // For a pass that looks at the function again.
   void ForgetMissed() { missed_.erase(running_); }
+  // Asks to make one rewrite, and records it. The answer is no past Options::rewrite_limit.
+  [[nodiscard]] bool Permit(const Reason& reason, const Instruction* site,
+                            const Instruction* other = nullptr);
+  bool is_at_limit() const { return options_.rewrite_limit == rewrites_made_; }
+  std::uint32_t rewrites_made() const { return rewrites_made_; }
+  // Records a part of a rewrite, or a change that the limit does not cover.
   void Applied(const Reason& reason, const Instruction* site, const Instruction* other = nullptr);
   void Missed(const Reason& reason, const Instruction* site, const Instruction* blocker = nullptr);
   void Missed(const analysis::Conflict& conflict, const Instruction& site);
@@ -74,7 +87,10 @@ class Context {
   std::optional<analysis::ModuleEffects> effects_;
   std::optional<std::deque<FunctionAnalyses>> matrix_functions_;
   std::optional<std::unordered_map<Id, const Instruction*>> names_;
-  std::map<Id, std::uint64_t> growth_budgets_;
+  std::map<Id, std::uint64_t> growth_;
+  std::uint64_t module_growth_ = 0;
+  std::uint32_t rewrites_made_;
+  std::optional<Remark> last_rewrite_;
 
   using PassRun = std::pair<Id, std::string_view>;
   PassRun running_;

@@ -61,9 +61,10 @@ bool RemoveDeadStores(Context& context, FunctionAnalyses& analyses) {
     for (const Access& store : stores) positions.push_back(store.instruction->position);
     // The last one stays, so that stores in an endless loop cannot cancel each other.
     for (const Access& store : std::span(stores).first(stores.size() - 1)) {
-      if (!IsDead(context, analyses, store, positions, analyses.values()[place].settled_at))
+      if (!IsDead(context, analyses, store, positions, analyses.values()[place].settled_at) ||
+          !context.Permit(kOverwritten, store.instruction)) {
         continue;
-      context.Applied(kOverwritten, store.instruction);
+      }
       store.instruction->removed = changed = true;
     }
   }

@@ -69,7 +69,8 @@ class FastMath {
         if (context_.options().fast_math) context_.Missed(kForbidden, instruction);
       } else if (!context_.options().fast_math) {
         context_.Missed(kNeedsFlag, instruction);
-      } else {
+      } else if (context_.Permit(rewrite->difference != nullptr ? kDistributed : kReciprocal,
+                                 instruction)) {
         by_loop[loop->index].push_back(*rewrite);
       }
     }
@@ -110,15 +111,17 @@ class FastMath {
 
   bool HasOneUse(const Instruction& value) {
     if (uses_.empty()) {
-      uses_.resize(module_.bound());
+      uses_.resize(cfg_.instructions().size());
       for (const Instruction* user : cfg_.instructions()) {
         if (analysis::BehaviorOf(module_, *user) == analysis::Behavior::kDebug) continue;
         for (const ir::Operand& operand : user->operands) {
-          if (operand.is_id) ++uses_.at(operand.word);
+          if (operand.is_id && cfg_.Holds(module_.Def(operand.word))) {
+            ++uses_[module_.Def(operand.word).position];
+          }
         }
       }
     }
-    return uses_[value.result] == 1;
+    return uses_[value.position] == 1;
   }
 
   const Loop* OutermostLoopFor(const Rewrite& rewrite) {
@@ -153,8 +156,10 @@ class FastMath {
         break;
       }
       case Op::OpAccessChain:
-        if (!std::ranges::all_of(value.operands.subspan(1),
-                                 [&](auto index) { return IsConstant(index.word); })) {
+        // A specialization constant may be out of range where the loop does not get this far.
+        if (!std::ranges::all_of(value.operands.subspan(1), [&](auto index) {
+              return ir::ConstantValue(module_, index.word).has_value();
+            })) {
           return false;
         }
         break;
@@ -241,10 +246,8 @@ class FastMath {
     Instruction& original = *rewrite.instruction;
     const auto here = [&] { return ir::Builder::Before(module_, original); };
     if (rewrite.difference == nullptr) {
-      context_.Applied(kReciprocal, &original);
       ir::Replace(original, Emit(here(), Op::OpFMul, rewrite, rewrite.varying, hoisted));
     } else {
-      context_.Applied(kDistributed, &original);
       const Id product = Emit(here(), original.opcode, rewrite, rewrite.varying, rewrite.factor);
       ir::Replace(original, Emit(here(), Op::OpFSub, rewrite, product, hoisted));
     }

@@ -69,13 +69,14 @@ std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const 
     }
     if (!budget.KeepAcrossLoop(*candidate, candidate->type, loop, &GpuModel::hoisting_registers))
       continue;
+    if (!context.Permit(load ? kLoadHoisted : kOperationHoisted, candidate)) break;
     first_trip.MarkInvariant(*candidate);
     moves.push_back({candidate, std::move(*guard)});
   }
   return moves;
 }
 
-void Apply(Context& context, Preheader& preheader, std::span<const Move> moves) {
+void Apply(Preheader& preheader, std::span<const Move> moves) {
   while (!moves.empty()) {
     const auto group =
         moves.first(std::ranges::find_if(
@@ -87,8 +88,6 @@ void Apply(Context& context, Preheader& preheader, std::span<const Move> moves) 
     preheader.Leave(values);
     for (std::size_t i = 0; i < group.size(); ++i) {
       Instruction& original = *group[i].instruction;
-      context.Applied(analysis::IsMatrixLoad(original) ? kLoadHoisted : kOperationHoisted,
-                      &original);
       preheader.Substitute(original.result, values[i]);
       ir::Replace(original, values[i]);
     }
@@ -119,7 +118,7 @@ bool HoistOneLevel(Context& context, FunctionAnalyses& analyses) {
     plans.emplace_back(Preheader(analyses, loop), std::move(moves));
     last_planned = &loop;
   }
-  for (auto& [preheader, moves] : plans) Apply(context, preheader, moves);
+  for (auto& [preheader, moves] : plans) Apply(preheader, moves);
   if (!plans.empty()) FinishEdits(analyses);
   return !plans.empty();
 }

@@ -13,10 +13,11 @@ namespace coopt::passes {
 namespace {
 
 constexpr Reason kForVariable{"inlined-for-promotion",
-                              "inlined this call, whose callee works on a matrix variable", true};
+                              "inlined this call, whose callee works on a matrix variable",
+                              Reason::kEnables};
 constexpr Reason kForAccess{"inlined-for-reuse",
                             "inlined this call, which holds a matrix access or computes an address",
-                            true};
+                            Reason::kEnables};
 constexpr Reason kDontInline{"dont-inline", "the function is marked DontInline"};
 constexpr Reason kUnstructured{
     "no-structured-form",
@@ -67,6 +68,11 @@ class InlinePass {
     });
   }
 
+  bool Prepare(ir::Function& function) {
+    FunctionAnalyses analyses(module_, function, context_.effects());
+    return context_.Prepare(analyses) == nullptr;
+  }
+
   bool InlineInto(Callee& caller) {
     ir::Function& function = *caller.function;
     std::vector<Instruction*> calls;
@@ -76,7 +82,7 @@ class InlinePass {
       calls.push_back(&instruction);
       is_wanted |= callees_.at(instruction[0]).uses_outer_matrix_variable;
     });
-    if (calls.empty() || !is_wanted || !ir::OrderBlocks(module_, function)) return false;
+    if (calls.empty() || !is_wanted || !Prepare(function)) return false;
 
     const analysis::Cfg cfg(module_, function);
     const std::set<const Instruction*> address_calls = FindCallsThatHideAddresses(module_, cfg);
@@ -94,9 +100,9 @@ class InlinePass {
         context_.Missed(*obstacle, call, callee.function->definition);
         continue;
       }
-      context_.Applied(callee.uses_outer_matrix_variable ? kForVariable : kForAccess, call,
-                       callee.function->definition);
-      context_.GrowthBudget(function) -= callee.size;
+      const Reason& reason = callee.uses_outer_matrix_variable ? kForVariable : kForAccess;
+      if (!context_.Permit(reason, call, callee.function->definition)) break;
+      context_.Grow(function, callee.size);
       chosen.push_back(call);
     }
     // From the end, so that splitting a block moves each instruction once.
@@ -120,13 +126,13 @@ class InlinePass {
     }
     if (!callee.can_be_inlined) {
       callee.can_be_inlined = !function.blocks.empty() && &function != &caller &&
-                              ir::OrderBlocks(module_, function) && CanBeInlined(module_, function);
+                              Prepare(function) && CanBeInlined(module_, function);
     }
     if (!*callee.can_be_inlined ||
         (function.blocks.size() > 1 && cfg.IsInContinueConstruct(*call.block))) {
       return &kUnstructured;
     }
-    return callee.size > context_.GrowthBudget(caller) ? &kGrowthLimit : nullptr;
+    return callee.size > context_.RoomToGrow(caller) ? &kGrowthLimit : nullptr;
   }
 
   // Callers come before callees here, so what only a removed function named goes too.

@@ -8,7 +8,8 @@
 namespace coopt::passes {
 namespace {
 
-constexpr Reason kLocalized{"variable-localized", "made this Private variable a local one", true};
+constexpr Reason kLocalized{"variable-localized", "made this Private variable a local one",
+                            Reason::kEnables};
 constexpr Reason kShared{"used-by-other-functions",
                          "the variable stays Private: a function that was not inlined uses it"};
 constexpr Reason kEscapes{
@@ -18,20 +19,23 @@ constexpr Reason kEscapes{
 void MoveInto(ir::Module& module, ir::Function& function, Instruction& variable,
               const GlobalUses& uses) {
   ForgetDescriptions(module, variable.result, uses);
-  std::erase(module.globals, &variable);
-  module.ForgetInterned();
   variable.operands[0] = Literal(spv::StorageClass::Function);
   variable.type = ir::FunctionPointerType(module, module.Def(variable.type)[1]);
   for (Instruction* chain : uses.chains) {
     chain->type = ir::FunctionPointerType(module, module.Def(chain->type)[1]);
   }
   ir::Builder::AfterPhis(module, *function.blocks.front()).Insert(&variable);
+}
 
+// Takes the variables that are in a block now out of the globals and the interfaces.
+void ForgetMoved(ir::Module& module) {
+  module.EraseRemovedGlobals();
   for (Instruction* entry_point : module.preamble) {
     if (!entry_point->Is(Op::OpEntryPoint)) continue;
-    const auto removed = std::ranges::remove_if(
-        entry_point->operands,
-        [&](const ir::Operand& each) { return each.is_id && each.word == variable.result; });
+    const auto removed =
+        std::ranges::remove_if(entry_point->operands, [&](const ir::Operand& each) {
+          return each.is_id && module.Def(each.word).block != nullptr;
+        });
     entry_point->operands =
         entry_point->operands.first(entry_point->operands.size() - removed.size());
   }
@@ -57,12 +61,12 @@ bool Localize(Context& context) {
       context.Missed(kEscapes, &variable, uses.escape);
     } else if (uses.functions.size() != 1 || !module.IsEntryPoint(*uses.functions[0])) {
       context.Missed(kShared, &variable, uses.functions.back()->definition);
-    } else {
-      context.Applied(kLocalized, &variable);
+    } else if (context.Permit(kLocalized, &variable)) {
       MoveInto(module, *uses.functions[0], variable, uses);
       changed = true;
     }
   }
+  if (changed) ForgetMoved(module);
   return changed;
 }
 

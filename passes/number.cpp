@@ -101,7 +101,7 @@ bool NumberLoads(Context& context, FunctionAnalyses& analyses) {
   std::vector<Reuse> reuses = FindReuses(context, analyses);
   if (!reuses.empty() && !context.gpus().empty()) ChooseAmong(reuses, context, analyses);
   for (const Reuse& reuse : reuses) {
-    context.Applied(ReasonFor(reuse), reuse.instruction, reuse.supply.source);
+    if (!context.Permit(ReasonFor(reuse), reuse.instruction, reuse.supply.source)) break;
     ir::Replace(*reuse.instruction, Realize(analyses, reuse.supply, reuse.instruction->type));
   }
   if (!reuses.empty()) ir::Commit(analyses.module(), analyses.function());

@@ -11,6 +11,9 @@ namespace coopt::passes {
 namespace {
 
 constexpr Reason kPromoted{"variable-promoted", "promoted this matrix variable to SSA values"};
+constexpr Reason kScalarPromoted{"scalar-promoted", {}, Reason::kRoutine};
+constexpr Reason kCopySplit{"copy-split", {}, Reason::kRoutine};
+constexpr Reason kRoundTripShortened{"round-trip-shortened", {}, Reason::kRoutine};
 constexpr Reason kDivergentElement{
     "divergent-element-access",
     "the variable stays: an element is accessed where control flow may be divergent, which only a "
@@ -22,7 +25,7 @@ constexpr Reason kDivergentJoin{
 // A scalar array beyond this is a table, which drivers handle better as it is.
 constexpr std::uint32_t kMaxScalarSlots = 64;
 
-bool SplitCopies(FunctionAnalyses& analyses) {
+bool SplitCopies(Context& context, FunctionAnalyses& analyses) {
   ir::Module& module = analyses.module();
   bool changed = false;
   for (Instruction* copy : analyses.cfg().instructions()) {
@@ -39,6 +42,7 @@ bool SplitCopies(FunctionAnalyses& analyses) {
       const Scope needed = analysis::MatrixScope(module, *ir::MatrixTypeUsedBy(module, load));
       if (analyses.uniformity().OfBlock(*copy->block) < needed) continue;
     }
+    if (!context.Permit(kCopySplit, copy)) break;
     const Id value =
         ir::Builder::Before(module, *copy).Value(Op::OpLoad, source[1], {copy->operands[1]});
     ir::Rewrite(module, *copy, Op::OpStore, {copy->operands[0], Ref(value)});
@@ -102,7 +106,7 @@ class Planner {
       : analyses_(analyses), locals_(locals), slots_(locals.slot_types.size()) {}
 
   // Promotes those of `wanted` that can be, and records the obstacle of the others.
-  PromotionPlan Plan(const std::vector<bool>& wanted) {
+  PromotionPlan Plan(Context& context, const std::vector<bool>& wanted) {
     for (const VariableUse& use : locals_.uses) {
       if (wanted[use.place.variable]) Note(*use.instruction, use.place);
     }
@@ -124,7 +128,9 @@ class Planner {
           }
         }
       }
-      plan.promoted[index] = variable.obstacle == nullptr;
+      plan.promoted[index] =
+          variable.obstacle == nullptr &&
+          context.Permit(variable.holds_matrix ? kPromoted : kScalarPromoted, variable.declaration);
       if (!plan.promoted[index]) plan.phis.resize(phis_before);
     }
     return plan;
@@ -180,22 +186,23 @@ std::vector<bool> Candidates(const LocalVariables& locals, Predicate predicate) 
   return wanted;
 }
 
-bool PromoteScalars(FunctionAnalyses& analyses, LocalVariables& locals, bool all) {
+bool PromoteScalars(Context& context, FunctionAnalyses& analyses, LocalVariables& locals) {
   std::vector<bool> wanted = Candidates(locals, [](const LocalVariable& variable) {
     return !variable.holds_matrix && variable.slot_count <= kMaxScalarSlots;
   });
-  if (Any(wanted) && !all) {
+  if (Any(wanted) && !context.options().fast_math) {
     const std::vector<bool> relevant = FindRelevantScalars(analyses, locals);
     for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i] = wanted[i] && relevant[i];
   }
   if (!Any(wanted)) return false;
-  RewriteToSsa(analyses, locals, Planner(analyses, locals).Plan(wanted));
+  RewriteToSsa(analyses, locals, Planner(analyses, locals).Plan(context, wanted));
   return true;
 }
 
 // A variable that stays need not be loaded right after it is stored, nor stored twice in a row.
 // This shows chains of multiply-adds for what they are.
-bool ShortenRoundTrips(ir::Module& module, const LocalVariables& locals) {
+bool ShortenRoundTrips(Context& context, const LocalVariables& locals) {
+  ir::Module& module = context.module();
   std::vector<Instruction*> last_stores(locals.variables.size());
   bool changed = false;
   for (const auto& [instruction, place] : locals.uses) {
@@ -207,6 +214,7 @@ bool ShortenRoundTrips(ir::Module& module, const LocalVariables& locals) {
     }
     Instruction*& last = last_stores[place.variable];
     if (place.depth != 0 || (last != nullptr && last->block != instruction->block)) last = nullptr;
+    if (last != nullptr && !context.Permit(kRoundTripShortened, instruction)) break;
     if (last != nullptr && is_store) last->removed = true;
     if (last != nullptr && !is_store) ir::Forward(module, *instruction, (*last)[1]);
     changed |= last != nullptr;
@@ -218,16 +226,14 @@ bool ShortenRoundTrips(ir::Module& module, const LocalVariables& locals) {
 bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariables& locals) {
   const std::vector<bool> wanted =
       Candidates(locals, [](const LocalVariable& variable) { return variable.holds_matrix; });
-  const PromotionPlan plan = Any(wanted) ? Planner(analyses, locals).Plan(wanted) : PromotionPlan();
+  const PromotionPlan plan =
+      Any(wanted) ? Planner(analyses, locals).Plan(context, wanted) : PromotionPlan();
   for (const LocalVariable& variable : locals.variables) {
-    if (!variable.holds_matrix) continue;
-    if (variable.obstacle == nullptr) {
-      context.Applied(kPromoted, variable.declaration);
-    } else {
+    if (variable.holds_matrix && variable.obstacle != nullptr) {
       context.Missed(*variable.obstacle, variable.declaration, variable.blocker);
     }
   }
-  const bool shortened = ShortenRoundTrips(analyses.module(), locals);
+  const bool shortened = ShortenRoundTrips(context, locals);
   if (Any(plan.promoted)) {
     RewriteToSsa(analyses, locals, plan);
   } else if (shortened) {
@@ -243,9 +249,9 @@ bool Promote(Context& context, FunctionAnalyses& analyses) {
                            [](const Instruction* each) { return each->Is(Op::OpVariable); })) {
     return false;
   }
-  bool changed = SplitCopies(analyses);
+  bool changed = SplitCopies(context, analyses);
   std::optional<LocalVariables> locals(std::in_place, analyses.module(), analyses.cfg());
-  if (PromoteScalars(analyses, *locals, context.options().fast_math)) {
+  if (PromoteScalars(context, analyses, *locals)) {
     changed = true;
     // An index such as 2 * i + 1 may have become a constant.
     FoldValues(analyses);

@@ -10,6 +10,7 @@
 namespace coopt::passes {
 namespace {
 
+constexpr Reason kRescheduled{"schedule-changed", {}, Reason::kRoutine};
 constexpr Reason kMoved{"multiply-add-moved", "moved this next to the other user of its tile"};
 constexpr Reason kLoadReused{"load-reused",
                              "replaced this load by another of the same tile, now close by"};
@@ -135,7 +136,8 @@ bool Reorder(Context& context, FunctionAnalyses& analyses) {
 
     Trial trial(analyses, schedule);
     if (!IsBetter(context.gpus(), before, RegisterBudget(context, analyses).Excess(),
-                  !schedule.reuses.empty())) {
+                  !schedule.reuses.empty()) ||
+        !context.Permit(kRescheduled, trial.moved().front())) {
       trial.TakeBack();
       continue;
     }

@@ -12,6 +12,7 @@ constexpr std::size_t kAccumulator = 2;
 constexpr double kOrderStep = 1e-7;
 
 using Chain = std::vector<Instruction*>;
+using Users = std::vector<const Instruction*>;  // In the order of the schedule.
 
 bool IsMultiplyAdd(const Instruction& instruction) {
   return instruction.Is(Op::OpCooperativeMatrixMulAddKHR);
@@ -39,6 +40,7 @@ class Scheduler {
             user->Is(Op::OpPhi) ? &module_.BlockOf((*user)[i + 1]).terminator() : user);
       }
     }
+    for (auto& [tile, users] : users_) std::ranges::sort(users, {}, &Instruction::position);
   }
 
   Schedule Plan(Freedom freedom) && {
@@ -99,19 +101,28 @@ class Scheduler {
     return chains;
   }
 
+  std::ranges::subrange<Users::const_iterator> Find(const Users& users,
+                                                    const Instruction& user) const {
+    return std::ranges::equal_range(users, OrderOf(user), {},
+                                    [&](const Instruction* each) { return OrderOf(*each); });
+  }
+
   // The nearest users of the tile on either side of `step`, or null.
   std::pair<const Instruction*, const Instruction*> NeighborsOf(const Instruction& step, Id tile) {
-    const Instruction* before = nullptr;
-    const Instruction* after = nullptr;
-    for (const Instruction* user : users_[tile]) {
-      if (user == &step) continue;
-      if (OrderOf(*user) < OrderOf(step)) {
-        if (before == nullptr || OrderOf(*user) > OrderOf(*before)) before = user;
-      } else if (after == nullptr || OrderOf(*user) < OrderOf(*after)) {
-        after = user;
-      }
+    const Users& users = users_[tile];
+    const auto own = Find(users, step);
+    return {own.begin() != users.begin() ? own.begin()[-1] : nullptr,
+            own.end() != users.end() ? *own.end() : nullptr};
+  }
+
+  void Move(const Instruction& instruction, Schedule::Slot slot) {
+    std::vector<Users*> lists;
+    for (std::size_t i = 0; i <= kAccumulator && IsMultiplyAdd(instruction); ++i) {
+      Users& users = *lists.emplace_back(&users_[TileOf(instruction[i])]);
+      users.erase(Find(users, instruction).begin());
     }
-    return {before, after};
+    schedule_.moves[instruction.position] = slot;
+    for (auto* users : lists) users->insert(Find(*users, instruction).begin(), &instruction);
   }
 
   // Whether the value may be used right after `anchor`.
@@ -140,7 +151,7 @@ class Scheduler {
     }
     for (std::size_t i = 0; i < chain.size(); ++i) {
       const Schedule::Slot anchor = SlotOf(*anchors[i].first);
-      schedule_.moves[chain[i]->position] = {anchor.block, std::floor(anchor.order) + NextStep()};
+      Move(*chain[i], {anchor.block, std::floor(anchor.order) + NextStep()});
       gathered_.insert(anchors[i].second);
     }
   }
@@ -169,7 +180,7 @@ class Scheduler {
     for (std::size_t i = chain.size(); i-- > 0;) {
       const auto [anchor, load] = anchors[i];
       for (const Instruction* moved : {chain[i], load}) {
-        schedule_.moves[moved->position] = {anchor->block, anchor->position - NextStep()};
+        Move(*moved, {anchor->block, anchor->position - NextStep()});
       }
       gathered_.insert(load->result);
     }
@@ -204,7 +215,7 @@ class Scheduler {
   const analysis::Cfg& cfg_;
   std::span<const Reuse> reuses_;
   std::unordered_map<Id, Id> tiles_;
-  std::unordered_map<Id, std::vector<const Instruction*>> users_;
+  std::unordered_map<Id, Users> users_;
   std::set<Id> gathered_;
   Schedule schedule_;
   std::uint32_t steps_ = 0;

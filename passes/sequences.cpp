@@ -116,7 +116,8 @@ struct Plan {
 };
 
 std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const Loop& inner,
-                            const Loop& outer, std::span<Instruction* const> candidates) {
+                            const Loop& outer, std::span<Instruction* const> candidates,
+                            RegisterBudget& budget) {
   const ir::Module& module = analyses.module();
   const analysis::Cfg& cfg = analyses.cfg();
   FirstTrip first_trip(analyses, outer);
@@ -149,8 +150,11 @@ std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const 
     }
   }
   if (!plan) return plan;
-  plan->room = RoomForTiles(context, analyses, outer, plan->loads, kMaxKept);
-  if (ir::ConstantValue(module, plan->room) != 0) return plan;
+  plan->room = budget.RoomForTiles(outer, plan->loads, kMaxKept);
+  if (ir::ConstantValue(module, plan->room) != 0) {
+    std::erase_if(plan->loads, [&](const auto* load) { return !context.Permit(kCached, load); });
+    return plan->loads.empty() ? std::nullopt : std::move(plan);
+  }
   for (const Instruction* load : plan->loads)
     context.Missed(kNoRegisters, load, outer.header->merge());
   return std::nullopt;
@@ -199,8 +203,7 @@ void ReadFromCache(ir::Module& module, ir::Function& function, Instruction& load
               {Ref(cached), Ref(choice.taken->label), Ref(loaded), Ref(choice.otherwise->label)});
 }
 
-void Apply(Context& context, ir::Function& function, Plan& plan) {
-  ir::Module& module = context.module();
+void Apply(ir::Module& module, ir::Function& function, Plan& plan) {
   const Counter& counter = plan.counter;
   ir::ConstantBuilder constants(module);
   const auto kept = constants.Min(TripCount(constants, counter), constants.Of(plan.room));
@@ -216,7 +219,6 @@ void Apply(Context& context, ir::Function& function, Plan& plan) {
                        preheader.Here().Value(Op::OpIAdd, type, {Ref(counter.first), Ref(offset)}));
   std::vector<Id> caches;
   for (const Instruction* load : plan.loads) {
-    context.Applied(kCached, load);
     const Id array = module.Intern(Op::OpTypeArray, 0, {Ref(load->type), Ref(length)});
     caches.push_back(ir::AddVariable(module, function, array));
     const Id tile = preheader.Compute(load->result);
@@ -246,18 +248,19 @@ bool CacheSequences(Context& context, FunctionAnalyses& analyses) {
     }
   }
 
+  RegisterBudget budget(context, analyses);
   std::vector<Plan> plans;
   std::uint32_t planned_until = 0;
   for (const auto& [index, loads] : candidates) {
     const Loop& inner = cfg.constructs()[index];
     const Loop* outer = RepeatingLoopOf(cfg, *inner.entry);
     if (outer == nullptr || outer->entry == nullptr || outer->span.begin < planned_until) continue;
-    if (std::optional<Plan> plan = PlanFor(context, analyses, inner, *outer, loads)) {
+    if (std::optional<Plan> plan = PlanFor(context, analyses, inner, *outer, loads, budget)) {
       plans.push_back(std::move(*plan));
       planned_until = outer->span.end;
     }
   }
-  for (Plan& plan : plans) Apply(context, analyses.function(), plan);
+  for (Plan& plan : plans) Apply(analyses.module(), analyses.function(), plan);
   if (!plans.empty()) FinishEdits(analyses);
   return !plans.empty();
 }

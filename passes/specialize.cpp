@@ -36,8 +36,7 @@ class Specializer {
       CheckSizes(*global);
       MergeWithEarlier(*global);
     }
-    std::erase_if(module_.globals, [](const Instruction* global) { return global->removed; });
-    module_.ForgetInterned();
+    module_.EraseRemovedGlobals();
     UpdateUsers();
     return true;
   }

@@ -30,18 +30,19 @@ bool RemoveUnreadSharedMemory(Context& context) {
     if (!effects) effects.emplace(module, context.options().assume_bindings_alias);
     if (effects->whole_module().MayRead(effects->RootOf(id))) continue;
 
-    context.Applied(kUnread, &module.Def(id));
+    if (!context.Permit(kUnread, &module.Def(id))) break;
     for (Instruction* store : uses.accesses) store->removed = true;
     if (uses.escape == nullptr) {
       for (Instruction* chain : uses.chains) chain->removed = true;
       ForgetDescriptions(module, id, uses);
-      std::erase(module.globals, &module.Def(id));
-      module.ForgetInterned();
+      module.Def(id).removed = true;
     }
-    for (ir::Function* function : uses.functions) ir::Commit(module, *function);
     changed = true;
   }
-  return changed;
+  if (!changed) return false;
+  module.EraseRemovedGlobals();
+  for (ir::Function& function : module.functions) ir::Commit(module, function);
+  return true;
 }
 
 }  // namespace coopt::passes

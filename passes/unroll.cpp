@@ -14,8 +14,9 @@ namespace {
 
 constexpr Reason kForPromotion{
     "unrolled-for-promotion",
-    "unrolled this loop, to make the indices into a matrix variable constant", true};
-constexpr Reason kForReuse{"unrolled-for-reuse", "unrolled this loop, which repeats a load", true};
+    "unrolled this loop, to make the indices into a matrix variable constant", Reason::kEnables};
+constexpr Reason kForReuse{"unrolled-for-reuse", "unrolled this loop, which repeats a load",
+                           Reason::kEnables};
 constexpr Reason kDontUnroll{"dont-unroll", "the loop is marked DontUnroll"};
 constexpr Reason kUnknownTrips{
     "unknown-trip-count",
@@ -216,18 +217,19 @@ class Chooser {
         if (is_unrolled(outer)) extra = std::min(extra * Copies(*outer), std::uint64_t{1} << 40);
       }
       growth += extra;
-      if (growth > context_.GrowthBudget(analyses_.function())) {
+      if (growth > context_.RoomToGrow(analyses_.function())) {
         Decline(kGrowthLimit, *loop, goal);
         return;
       }
     }
 
+    if (loops.empty() || !context_.Permit(reason, loops.front()->header->merge(), &goal)) return;
     growth_ = growth;
     for (const auto& [index, extra] : added) sizes_[index] += extra;
     for (const Loop* loop : loops) {
       const DryRun::LoopFacts& facts = run_.loops[loop->index];
       chosen_[loop->index] = {facts.shape, facts.trips, Outliving(*loop)};
-      context_.Applied(reason, loop->header->merge(), &goal);
+      if (loop != loops.front()) context_.Applied(reason, loop->header->merge(), &goal);
     }
   }
 
@@ -260,7 +262,7 @@ bool Unroll(Context& context, FunctionAnalyses& analyses) {
   chooser.ForReuse();
   for (const LocalVariable* variable : blocked) chooser.ForPromotion(*variable);
   if (chooser.chosen().empty()) return false;
-  context.GrowthBudget(analyses.function()) -= chooser.growth();
+  context.Grow(analyses.function(), chooser.growth());
   UnrollLoops(analyses, chooser.chosen());
   FoldBranches(analyses);
   return true;

@@ -16,7 +16,7 @@ class Unroller {
       : module_(analyses.module()),
         cfg_(analyses.cfg()),
         loops_(loops),
-        copies_(module_.bound()),
+        copies_(cfg_.instructions().size()),
         targets_(cfg_.blocks().size()) {}
 
   std::vector<Block*> Run() && {
@@ -43,7 +43,11 @@ class Unroller {
     return found == loops_.end() ? nullptr : &found->second;
   }
 
-  Id Copy(Id id) const { return id < copies_.size() && copies_[id] != 0 ? copies_[id] : id; }
+  Id Copy(Id id) const {
+    const Instruction& original = module_.Def(id);
+    return cfg_.Holds(original) && copies_[original.position] != 0 ? copies_[original.position]
+                                                                   : id;
+  }
   Block* NewBlock() { return blocks_.emplace_back(module_.CreateBlock()); }
   ir::Builder Here() { return ir::Builder::AtEnd(module_, *current_); }
 
@@ -116,7 +120,7 @@ class Unroller {
         module_.SetOperands(*phi, operands);
         value = Here().Insert(phi).result;
       }
-      copies_[carried[i]->result] = value;
+      copies_[carried[i]->position] = value;
     }
     return true;
   }
@@ -182,11 +186,11 @@ class Unroller {
     if (unrolling_ > 0) {
       const auto constant = [&](Id id) { return ir::ConstantValue(module_, Copy(id)); };
       if (const auto value = ir::EvaluateWith(module_, original, constant)) {
-        copies_[original.result] = ir::Constant(module_, original.type, *value);
+        copies_[original.position] = ir::Constant(module_, original.type, *value);
         return;
       }
       copy = module_.Clone(original);
-      if (original.result != 0) copies_[original.result] = copy->result;
+      copies_[original.position] = copy->result;
     }
     for (ir::Operand& operand : copy->operands) {
       if (operand.is_id) operand.word = Copy(operand.word);
@@ -231,7 +235,7 @@ class Unroller {
   ir::Module& module_;
   const analysis::Cfg& cfg_;
   const std::map<std::uint32_t, LoopToUnroll>& loops_;
-  std::vector<Id> copies_;  // By original id: the value in the trip being emitted.
+  std::vector<Id> copies_;  // By position: the value in the trip being emitted.
   std::vector<Target> targets_;
   std::vector<Block*> blocks_;
   Block* current_ = nullptr;

@@ -2,8 +2,10 @@
 
 #include "passes/passes.hpp"
 #include "src/analysis/describe.hpp"
+#include "src/analysis/verify.hpp"
 #include "src/counts.hpp"
 #include "src/ir/binary.hpp"
+#include "src/limits.hpp"
 #include "src/pipeline.hpp"
 #include "src/spirv_tools.hpp"
 
@@ -16,6 +18,13 @@ bool IsOurs(const std::string& flag) {
   return std::ranges::find(Passes(), flag, &PassInfo::flag) != Passes().end();
 }
 
+std::unique_ptr<ir::Module> ReadVerified(std::span<const std::uint32_t> words,
+                                         spv_target_env environment) {
+  std::unique_ptr<ir::Module> module = ir::Read(words, environment);
+  analysis::VerifyLayout(*module);
+  return module;
+}
+
 // Takes a module through a list of passes. It holds the words, the IR or both, and converts only
 // when the next pass needs the other.
 class Job {
@@ -26,11 +35,12 @@ class Job {
   }
 
   void RunOurs(std::string_view flag) {
-    passes::Context context(module(), options_);
+    passes::Context context(module(), options_, rewrites_made_);
     const ir::Id first_new_id = module_->bound();
     const bool changed = RunPass(flag, context);
     // What only opened the way for nothing is dropped, unless there is no way back.
     const bool discard = !changed && words_are_current_;
+    rewrites_made_ = context.rewrites_made();
     context.Report(result_, discard);
     if (changed) words_are_current_ = false;
     if (!discard) {
@@ -61,7 +71,7 @@ class Job {
 
  private:
   ir::Module& module() {
-    if (!module_) module_ = ir::Read(words_, EnvironmentOf(options_));
+    if (!module_) module_ = ReadVerified(words_, EnvironmentOf(options_));
     return *module_;
   }
 
@@ -75,6 +85,7 @@ class Job {
   Result& result_;
   Words words_;
   bool words_are_current_ = true;
+  std::uint32_t rewrites_made_ = 0;
   std::unique_ptr<ir::Module> module_;
 };
 
@@ -111,6 +122,7 @@ void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& option
     if (!IsOurs(flag)) CheckStockFlag(flag, options);
   }
   const Words input = ToHostOrder(words);
+  CheckLimits(input);
   const auto invalid_input = [&](const std::string& message) {
     return Failure{Status::kInvalidInput,
                    "the input is invalid: " + ExplainRejection(input, message)};
@@ -156,7 +168,7 @@ Result Optimize(std::span<const std::uint32_t> words, const Options& options) {
 std::optional<Counts> Count(std::span<const std::uint32_t> words) {
   try {
     const Words host = ToHostOrder(words);
-    return CountModule(*ir::Read(host, SPV_ENV_UNIVERSAL_1_6), host);
+    return CountModule(*ReadVerified(host, SPV_ENV_UNIVERSAL_1_6), host);
   } catch (const Failure&) {
     return std::nullopt;
   } catch (const std::exception&) {

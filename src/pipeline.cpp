@@ -66,6 +66,7 @@ constexpr passes::Reason kOtherMemoryModel{
 constexpr int kMaxRounds = 64;
 
 bool Run(const Pass& pass, Context& context, FunctionAnalyses& analyses) {
+  if (context.is_at_limit()) return false;
   context.BeginPass(pass.name(), analyses.function().id());
   const bool changed = pass.on_function(context, analyses);
   if (changed) analyses.Invalidate();
@@ -102,12 +103,15 @@ void RunToFixedPoint(Context& context, FunctionAnalyses& analyses) {
 
 bool RunPipeline(Context& context) {
   const std::uint32_t improvements = context.improvements();
+  const std::uint32_t made = context.rewrites_made();
   Run(kInline, context);
   Run(kLocalize, context);
   do {
     for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
   } while (Run(kUnreadShared, context) || Run(kLocalize, context));
-  return context.improvements() != improvements;
+  // Whoever bisects must see the rewrites that only enable, too.
+  return context.improvements() != improvements ||
+         (context.is_at_limit() && context.rewrites_made() != made);
 }
 
 // Our reasoning about memory holds for the Vulkan memory model alone, which matrices require.

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
-#include <spirv/unified1/spirv.hpp11>
+
+#include "src/ir/module.hpp"
 
 namespace coopt {
 namespace {
 
-constexpr std::size_t kHeaderWords = 5;
+using ir::kHeaderWords;
+
 constexpr std::uint32_t kNewestVersion = 0x00010600;
 
 constexpr std::uint32_t SwapBytes(std::uint32_t word) {

@@ -60,7 +60,7 @@ typedef enum coopt_flag {
   COOPT_FLAG_ASSUME_IN_BOUNDS = 0,       // No matrix access relies on robust buffer access.
   COOPT_FLAG_ASSUME_BINDINGS_ALIAS = 1,  // Distinct bindings may be the same memory.
   COOPT_FLAG_FAST_MATH = 2,              // Allow rewrites that change rounding.
-  COOPT_FLAG_VALIDATE = 3,               // On by default. Without it, the input must be valid.
+  COOPT_FLAG_VALIDATE = 3,               // On by default. Off, invalid input may go unnoticed.
   COOPT_FLAG_REMARKS = 4,                // On by default.
   COOPT_FLAG_PRESERVE_BINDINGS = 5,
   COOPT_FLAG_PRESERVE_INTERFACE = 6,
@@ -110,6 +110,9 @@ coopt_status coopt_options_set_target_env(coopt_options* options, const char* na
 
 // The most instructions that unrolling may add to one function.
 coopt_status coopt_options_set_unroll_limit(coopt_options* options, uint32_t instructions);
+
+// Stop after this many rewrites, to find a wrong one by bisection. UINT32_MAX is as good as none.
+coopt_status coopt_options_set_rewrite_limit(coopt_options* options, uint32_t rewrites);
 
 // Appends one of our passes or spirv-opt's: "--coopt-promote", "--strip-debug". With none, the
 // default pipeline runs. An unknown one fails coopt_optimize().

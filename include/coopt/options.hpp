@@ -79,12 +79,16 @@ struct Options {
   bool assume_bindings_alias = false;  // Distinct bindings may be the same memory.
   bool fast_math = false;              // Allow rewrites that change rounding.
 
-  // The most instructions that unrolling and inlining may add to one function.
+  // The most instructions that unrolling and inlining may add to one function. The module may grow
+  // by ten times that.
   std::uint32_t unroll_limit = 30000;
+  // Stop after this many rewrites, to find a wrong one by bisection. The remark "rewrite-limit"
+  // names the last that was made. Constants are fixed, and spirv-opt's passes run, regardless.
+  std::optional<std::uint32_t> rewrite_limit;
 
   // As spirv-opt's --target-env ("vulkan1.3", "spv1.6"). Empty means the newest SPIR-V.
   std::string target_env;
-  // Validate input and output. Without it, the input must be valid.
+  // Validate input and output. Without it, invalid input may give invalid output.
   bool validate = true;
   ValidatorOptions validator;
 

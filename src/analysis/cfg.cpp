@@ -76,6 +76,9 @@ void Cfg::FindConstructs(const ir::Module& module) {
       if (current != nullptr)
         construct.outer_loop = current->is_loop() ? current : current->outer_loop;
       if (merge->Is(Op::OpLoopMerge)) construct.continue_target = &module.BlockOf((*merge)[1]);
+      construct.loop_depth =
+          (current != nullptr ? current->loop_depth : 0) + (construct.is_loop() ? 1 : 0);
+      if (MergedAt(*construct.merge) != nullptr) ThrowUnstructured();
       nodes_[construct.merge->index].merged = current = &construct;
     }
     nodes_[block->index].construct = current;

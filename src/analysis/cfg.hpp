@@ -36,6 +36,7 @@ struct Construct {
   Block* merge = nullptr;
   const Construct* parent = nullptr;
   const Construct* outer_loop = nullptr;  // The nearest loop around it, not itself.
+  std::uint32_t loop_depth = 0;           // The loops around it, itself included.
   Span span;
   bool escapes = false;  // Something leaves it other than by its merge.
 
@@ -65,6 +66,12 @@ class Cfg {
   std::span<Instruction* const> instructions(Span span) const {
     return instructions().subspan(span.begin, span.size());
   }
+  // Whether it was in the function when that was numbered.
+  bool Holds(const Instruction& instruction) const {
+    return instruction.position < instructions_.size() &&
+           instructions_[instruction.position] == &instruction;
+  }
+
   std::span<Block* const> Predecessors(const Block& block) const {
     return predecessors_.Of(block.index);
   }

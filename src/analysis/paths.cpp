@@ -43,6 +43,7 @@ Region Paths::Before(Point point, std::span<const std::uint32_t> stops) {
     const bool stopped = later_stops != stops.begin() && later_stops[-1] >= begin;
     region.spans.push_back({stopped ? later_stops[-1] + 1 : begin, end});
     region.truncated = region.spans.size() > kMaxBlocks;
+    earliest_ = std::min(earliest_, region.spans.back().begin);
     if (stopped) continue;
     region.reaches_caller |= block->index == 0;
     for (const Block* earlier : cfg_.Predecessors(*block)) {
@@ -65,6 +66,7 @@ Region Paths::After(Point point, std::span<const std::uint32_t> stops) {
     const bool stopped = stop != stops.end() && *stop < end;
     region.spans.push_back({begin, stopped ? *stop : end});
     region.truncated = region.spans.size() > kMaxBlocks;
+    earliest_ = std::min(earliest_, region.spans.back().begin);
     if (stopped) continue;
     region.reaches_caller |=
         cfg_.Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable);

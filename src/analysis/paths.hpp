@@ -1,6 +1,8 @@
 // The instructions that may run between two points, or before or after one.
 #pragma once
 
+#include <utility>
+
 #include "src/analysis/cfg.hpp"
 
 namespace coopt::analysis {
@@ -38,10 +40,16 @@ class Paths {
   Region Before(Point point, std::span<const std::uint32_t> stops);
   Region After(Point point, std::span<const std::uint32_t> stops);
 
+  // The first position that Before and After have covered since the last call.
+  std::uint32_t TakeEarliest() { return std::exchange(earliest_, kNowhere); }
+
  private:
+  static constexpr std::uint32_t kNowhere = ~std::uint32_t{0};
+
   const Cfg& cfg_;
   std::vector<std::uint32_t> visited_;
   std::uint32_t walk_ = 0;
+  std::uint32_t earliest_ = kNowhere;
 };
 
 }  // namespace coopt::analysis

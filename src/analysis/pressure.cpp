@@ -1,6 +1,7 @@
 #include "src/analysis/pressure.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
@@ -134,7 +135,22 @@ void Liveness::AddVariable(const Instruction& variable, Span accesses) {
       live = {std::min(live.begin, loop->span.begin), std::max(live.end, loop->span.end)};
     }
   }
-  intervals_.push_back({module_.Def(variable.type)[1], live});
+  variables_.push_back({module_.Def(variable.type)[1], live});
+}
+
+std::vector<Id> Liveness::TypesLiveAt(std::uint32_t position) {
+  const auto begin = [](const Interval& interval) { return interval.span.begin; };
+  if (!std::exchange(is_sorted_, true)) std::ranges::sort(intervals_, {}, begin);
+  const Span block = SpanOf(*cfg_.instructions()[position]->block);
+  const std::span in_block(std::ranges::lower_bound(intervals_, block.begin, {}, begin),
+                           std::ranges::upper_bound(intervals_, position, {}, begin));
+  std::vector<Id> types;
+  for (const std::span<Interval> some : {in_block, std::span(variables_)}) {
+    for (const auto& [type, span] : some) {
+      if (span.Contains(position)) types.push_back(type);
+    }
+  }
+  return types;
 }
 
 std::uint32_t Liveness::LiveUntil(const Instruction& value) const {
@@ -144,11 +160,13 @@ std::uint32_t Liveness::LiveUntil(const Instruction& value) const {
 std::vector<std::uint32_t> Liveness::Pressure(const GpuModel& gpu) const {
   std::vector<std::uint32_t> pressure(cfg_.instructions().size() + 1);
   std::unordered_map<Id, std::uint32_t> sizes;
-  for (const auto& [type, span] : intervals_) {
-    const auto [size, is_new] = sizes.try_emplace(type);
-    if (is_new) size->second = RegistersOf(module_, type, gpu);
-    pressure[span.begin] += size->second;
-    pressure[span.end] -= size->second;
+  for (const std::vector<Interval>* some : {&intervals_, &variables_}) {
+    for (const auto& [type, span] : *some) {
+      const auto [size, is_new] = sizes.try_emplace(type);
+      if (is_new) size->second = RegistersOf(module_, type, gpu);
+      pressure[span.begin] += size->second;
+      pressure[span.end] -= size->second;
+    }
   }
   std::partial_sum(pressure.begin(), pressure.end(), pressure.begin());
   return pressure;

@@ -18,15 +18,10 @@ std::uint32_t RegistersOf(const ir::Module& module, Id type, const GpuModel& gpu
 
 class Liveness {
  public:
-  struct Interval {
-    Id type;
-    Span span;
-  };
-
   explicit Liveness(FunctionAnalyses& analyses);
 
-  // A value has one for each block that it is live in. A variable has one in all.
-  std::span<const Interval> intervals() const { return intervals_; }
+  // One for each value and variable.
+  std::vector<Id> TypesLiveAt(std::uint32_t position);
   // The position after the last at which the value is live.
   std::uint32_t LiveUntil(const Instruction& value) const;
 
@@ -34,12 +29,19 @@ class Liveness {
   std::vector<std::uint32_t> Pressure(const GpuModel& gpu) const;
 
  private:
+  struct Interval {
+    Id type;
+    Span span;
+  };
+
   void AddValue(const Instruction& value, std::span<const Point> uses);
   void AddVariable(const Instruction& variable, Span accesses);
 
   const ir::Module& module_;
   const Cfg& cfg_;
-  std::vector<Interval> intervals_;
+  std::vector<Interval> intervals_;  // A value has one for each block that it is live in.
+  std::vector<Interval> variables_;
+  bool is_sorted_ = false;
   std::vector<std::uint32_t> live_until_;
   struct BlockState {
     const Instruction* value = nullptr;

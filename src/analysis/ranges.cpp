@@ -35,15 +35,11 @@ std::array<std::uint64_t, 3> WorkgroupSizeBound(const ir::Module& module) {
       raise(mode->operands.subspan(2));
     }
   }
-  for (const Instruction* annotation : module.annotations) {
-    if (annotation->Is(Op::OpDecorate) &&
-        spv::Decoration{(*annotation)[1]} == spv::Decoration::BuiltIn &&
-        spv::BuiltIn{(*annotation)[2]} == spv::BuiltIn::WorkgroupSize) {
-      const Instruction& size = module.Def((*annotation)[0]);
-      const bool lists_sizes =
-          size.Is(Op::OpConstantComposite) || size.Is(Op::OpSpecConstantComposite);
-      raise(lists_sizes ? size.operands : std::span<ir::Operand>());
-    }
+  for (const Id id : module.workgroup_sizes()) {
+    const Instruction& size = module.Def(id);
+    const bool lists_sizes =
+        size.Is(Op::OpConstantComposite) || size.Is(Op::OpSpecConstantComposite);
+    raise(lists_sizes ? size.operands : std::span<ir::Operand>());
   }
   for (std::uint64_t& size : bound)
     size = size == 0 ? kMaxInvocations : std::min(size, kMaxInvocations);

@@ -162,6 +162,10 @@ coopt_status coopt_options_set_unroll_limit(coopt_options* options, uint32_t ins
   return Set(options, [&](Options& all) { all.unroll_limit = instructions; });
 }
 
+coopt_status coopt_options_set_rewrite_limit(coopt_options* options, uint32_t rewrites) {
+  return Set(options, [&](Options& all) { all.rewrite_limit = rewrites; });
+}
+
 coopt_status coopt_options_add_pass(coopt_options* options, const char* flag) {
   return Set(options, [&](Options& all) { all.passes.push_back(Text(flag)); });
 }

@@ -6,7 +6,6 @@
 namespace coopt::ir {
 namespace {
 
-constexpr std::size_t kBoundWord = 3;
 constexpr std::size_t kFirstArenaBytes = std::size_t{64} * 1024;
 
 bool CanBeInterned(Op opcode) {
@@ -142,7 +141,8 @@ std::optional<Module::InternKey> Module::KeyOf(Op opcode, Id type,
 Id Module::Intern(Op opcode, Id type, std::initializer_list<Operand> operands) {
   for (; interned_globals_ < globals.size(); ++interned_globals_) {
     const Instruction& global = *globals[interned_globals_];
-    if (global.decorated) continue;
+    // A second declaration of a scalar type is invalid, so a decorated one must do.
+    if (global.decorated && !global.Is(Op::OpTypeBool) && !global.Is(Op::OpTypeInt)) continue;
     if (auto key = KeyOf(global.opcode, global.type, global.operands)) {
       interned_.try_emplace(*key, global.result);
     }
@@ -153,7 +153,10 @@ Id Module::Intern(Op opcode, Id type, std::initializer_list<Operand> operands) {
   return AddGlobal(Create(opcode, type, NewId(), operands));
 }
 
-void Module::ForgetInterned() {
+void Module::EraseRemovedGlobals() {
+  std::erase_if(globals, [](const Instruction* global) {
+    return global->removed || global->block != nullptr;
+  });
   interned_.clear();
   interned_globals_ = 0;
 }
@@ -165,6 +168,10 @@ void Module::AddAnnotation(Instruction* annotation) {
                          annotation->Is(Op::OpDecorateString);
   (on_target ? decorations_ : member_decorations_)[target].push_back(annotation);
   if (on_target) Def(target).decorated = true;
+  if (on_target && spv::Decoration{(*annotation)[1]} == spv::Decoration::BuiltIn &&
+      spv::BuiltIn{(*annotation)[2]} == spv::BuiltIn::WorkgroupSize) {
+    workgroup_sizes_.push_back(target);
+  }
 }
 
 std::span<Instruction* const> Module::Decorations(Id id) const {

@@ -11,6 +11,8 @@
 
 namespace coopt::ir {
 
+constexpr std::size_t kHeaderWords = 5;
+constexpr std::size_t kBoundWord = 3;
 // The largest id bound that every Vulkan implementation accepts.
 constexpr Id kMaxIdBound = 0x3FFFFF;
 
@@ -36,7 +38,8 @@ class Module {
   explicit Module(std::array<std::uint32_t, 5> header_words);
 
   std::array<std::uint32_t, 5> header;
-  std::vector<Instruction*> preamble;  // Capabilities to OpModuleProcessed, names included.
+  std::vector<Instruction*> preamble;  // Capabilities to execution modes.
+  std::vector<Instruction*> names;     // With strings and sources.
   std::vector<Instruction*> annotations;
   std::vector<Instruction*> globals;  // Types, constants and variables.
   std::deque<Function> functions;
@@ -68,8 +71,9 @@ class Module {
   Id AddGlobal(Instruction* instruction);
   // Finds or adds the undecorated type or constant with these operands.
   Id Intern(Op opcode, Id type, std::initializer_list<Operand> operands);
-  // Call after editing or removing globals.
-  void ForgetInterned();
+  // Drops those that are marked as removed, or have moved to a block. Call it after editing one
+  // too.
+  void EraseRemovedGlobals();
 
   void AddAnnotation(Instruction* annotation);
   // The decorations of `id`, without those of its members.
@@ -77,6 +81,9 @@ class Module {
   const Instruction* FindDecoration(Id id, spv::Decoration decoration) const;
   const Instruction* FindMemberDecoration(Id structure, std::uint32_t member,
                                           spv::Decoration decoration) const;
+
+  // The ids that are decorated as the WorkgroupSize built-in.
+  std::span<const Id> workgroup_sizes() const { return workgroup_sizes_; }
 
   void RegisterInstructionSet(const Instruction& import);
   // The set that an OpExtInst belongs to.
@@ -104,6 +111,7 @@ class Module {
   std::vector<Instruction*> definitions_;
   AnnotationIndex decorations_;
   AnnotationIndex member_decorations_;
+  std::vector<Id> workgroup_sizes_;
   std::map<Id, InstructionSet> instruction_sets_;
   std::unordered_map<InternKey, Id, InternHash> interned_;
   std::size_t interned_globals_ = 0;

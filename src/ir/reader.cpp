@@ -12,7 +12,7 @@ bool IsIdOperand(spv_operand_type_t type) {
          type == SPV_OPERAND_TYPE_SCOPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
 }
 
-enum class Section { kPreamble, kAnnotations, kGlobals };
+enum class Section { kPreamble, kNames, kAnnotations, kGlobals };
 
 Section SectionOf(Op opcode) {
   switch (opcode) {
@@ -24,6 +24,7 @@ Section SectionOf(Op opcode) {
     case Op::OpEntryPoint:
     case Op::OpExecutionMode:
     case Op::OpExecutionModeId:
+      return Section::kPreamble;
     case Op::OpString:
     case Op::OpSource:
     case Op::OpSourceContinued:
@@ -31,7 +32,7 @@ Section SectionOf(Op opcode) {
     case Op::OpName:
     case Op::OpMemberName:
     case Op::OpModuleProcessed:
-      return Section::kPreamble;
+      return Section::kNames;
     case Op::OpDecorate:
     case Op::OpDecorateId:
     case Op::OpDecorateString:
@@ -123,6 +124,9 @@ class Reader {
     switch (SectionOf(instruction->opcode)) {
       case Section::kPreamble:
         module_.preamble.push_back(instruction);
+        break;
+      case Section::kNames:
+        module_.names.push_back(instruction);
         break;
       case Section::kAnnotations:
         annotations_.push_back(instruction);

@@ -5,20 +5,6 @@
 #include "src/ir/constants.hpp"
 
 namespace coopt::ir {
-namespace {
-
-// Reuses a decorated type too, since a second declaration of these is invalid.
-Id UniqueType(Module& module, Op opcode, std::initializer_list<Operand> operands) {
-  for (const Instruction* global : module.globals) {
-    if (global->Is(opcode) &&
-        std::ranges::equal(global->operands, operands, {}, &Operand::word, &Operand::word)) {
-      return global->result;
-    }
-  }
-  return module.Intern(opcode, 0, operands);
-}
-
-}  // namespace
 
 bool PointsToMatrix(const Module& module, const Instruction& instruction) {
   if (instruction.type == 0) return false;
@@ -90,9 +76,9 @@ bool CanBePhi(const Instruction& type) {
   }
 }
 
-Id BoolType(Module& module) { return UniqueType(module, Op::OpTypeBool, {}); }
+Id BoolType(Module& module) { return module.Intern(Op::OpTypeBool, 0, {}); }
 
-Id UintType(Module& module) { return UniqueType(module, Op::OpTypeInt, {Literal(32), Literal(0)}); }
+Id UintType(Module& module) { return module.Intern(Op::OpTypeInt, 0, {Literal(32), Literal(0)}); }
 
 Id FunctionPointerType(Module& module, Id pointee) {
   return module.Intern(Op::OpTypePointer, 0, {Literal(spv::StorageClass::Function), Ref(pointee)});

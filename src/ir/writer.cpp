@@ -5,7 +5,6 @@
 namespace coopt::ir {
 namespace {
 
-constexpr std::size_t kBoundWord = 3;
 constexpr std::size_t kMaxWordCount = 0xFFFF;
 
 class Writer {
@@ -14,6 +13,7 @@ class Writer {
 
   std::vector<std::uint32_t> Run() && {
     Survey(module_.preamble);
+    Survey(module_.names);
     Survey(module_.annotations);
     Survey(module_.globals);
     Survey(module_.epilogue);
@@ -30,6 +30,10 @@ class Writer {
     next_ = std::ranges::copy(module_.header, words_.data()).out;
     words_[kBoundWord] = module_.bound();
     for (const Instruction* instruction : module_.preamble) EmitPreamble(*instruction);
+    for (const Instruction* name : module_.names) {
+      const bool has_target = name->Is(Op::OpName) || name->Is(Op::OpMemberName);
+      if (!has_target || IsDefined((*name)[0])) Emit(*name);
+    }
     for (const Instruction* annotation : module_.annotations) {
       if (!annotation->removed && IsDefined((*annotation)[0])) Emit(*annotation);
     }
@@ -63,16 +67,11 @@ class Writer {
   bool IsDefined(Id id) const { return id < defined_.size() && defined_[id] != 0; }
 
   void EmitPreamble(const Instruction& instruction) {
-    if (instruction.Is(Op::OpEntryPoint)) {
-      std::vector<Operand> kept;
-      std::ranges::copy_if(
-          instruction.operands, std::back_inserter(kept),
-          [&](const Operand& each) { return !each.is_id || IsDefined(each.word); });
-      Emit({.opcode = instruction.opcode, .operands = kept});
-      return;
-    }
-    const bool is_name = instruction.Is(Op::OpName) || instruction.Is(Op::OpMemberName);
-    if (!is_name || IsDefined(instruction[0])) Emit(instruction);
+    std::vector<Operand> kept;
+    std::ranges::copy_if(instruction.operands, std::back_inserter(kept), [&](const Operand& each) {
+      return !instruction.Is(Op::OpEntryPoint) || !each.is_id || IsDefined(each.word);
+    });
+    Emit({.opcode = instruction.opcode, .result = instruction.result, .operands = kept});
   }
 
   void Emit(const std::vector<Instruction*>& instructions) {

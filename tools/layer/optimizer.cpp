@@ -120,6 +120,7 @@ Result Optimizer::Run(const Request& request) const {
                            .assume_in_bounds = request.in_bounds,
                            .assume_bindings_alias = settings_.assume_bindings_alias,
                            .fast_math = settings_.fast_math,
+                           .rewrite_limit = settings_.rewrite_limit,
                            .validate = false,
                            .remarks = log_.Wants(LogLevel::kRemarks)};
   Result result = OptimizeOrThrow(Specialize(request), options);

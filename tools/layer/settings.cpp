@@ -29,13 +29,17 @@ std::optional<LogLevel> ParseLevel(const std::string& text) {
   return std::nullopt;
 }
 
-std::optional<std::size_t> ParseMebibytes(const std::string& text) {
-  std::size_t count = 0;
+std::optional<std::uint32_t> ParseCount(const std::string& text) {
+  std::uint32_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || end != text.data() + text.size() || count > SIZE_MAX >> 20) {
-    return std::nullopt;
-  }
-  return count << 20;
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return count;
+}
+
+std::optional<std::size_t> ParseMebibytes(const std::string& text) {
+  const std::optional<std::size_t> count = ParseCount(text);
+  if (!count || *count > SIZE_MAX >> 20) return std::nullopt;
+  return *count << 20;
 }
 
 std::string TargetNames() {
@@ -61,6 +65,7 @@ Settings ReadSettings() {
   read("COOPT_ASSUME_IN_BOUNDS", settings.assume_in_bounds, ParseSwitch, "auto, 0 or 1");
   read("COOPT_ASSUME_BINDINGS_ALIAS", settings.assume_bindings_alias, ParseSwitch, "0 or 1");
   read("COOPT_FAST_MATH", settings.fast_math, ParseSwitch, "0 or 1");
+  read("COOPT_REWRITE_LIMIT", settings.rewrite_limit, ParseCount, "a whole number");
   read("COOPT_VALIDATE", settings.validate, ParseSwitch, "0 or 1");
   read("COOPT_OPTIMIZE", settings.optimize, ParseSwitch, "0 or 1");
   read("COOPT_MEMORY_MIB", settings.cache_bytes, ParseMebibytes, "a whole number");

@@ -17,6 +17,7 @@ struct Settings {
   std::optional<bool> assume_in_bounds;  // Empty: by the enabled robustness.
   bool assume_bindings_alias = false;
   bool fast_math = false;
+  std::optional<std::uint32_t> rewrite_limit;
   bool validate = true;
   bool optimize = true;
   std::size_t cache_bytes = std::size_t{64} << 20;

@@ -90,6 +90,9 @@ void AddOptimizerOptions(CLI::App& app, Options& options, RawArguments& raw) {
          "The most instructions that unrolling and inlining may add to a function; default: " +
              std::to_string(options.unroll_limit))
       ->type_name("N");
+  app.add_option("--rewrite-limit", options.rewrite_limit,
+                 "Stop after N rewrites, to find a wrong one by bisection")
+      ->type_name("N");
 }
 
 void AddReportOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
