@@ -6,7 +6,7 @@ namespace {
 // Real addresses are made from a few dozen values.
 constexpr std::size_t kMaxSliceSteps = 1024;
 
-using StoresByVariable = std::unordered_map<Id, std::vector<const Instruction*>>;
+using StoresByVariable = std::unordered_map<Id, ir::SmallVector<const Instruction*, 2>>;
 
 // What a load's address is made from.
 struct Slice {

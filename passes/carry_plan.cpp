@@ -23,9 +23,9 @@ constexpr Reason kDivergentExit{
 constexpr std::array kTouches = {Touch::kRead, Touch::kWrite};
 constexpr std::size_t kMaxEarlierStores = 8;
 
-class Planner {
+class CarryPlanner {
  public:
-  Planner(Context& context, FunctionAnalyses& analyses, const Loop& loop)
+  CarryPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop)
       : context_(context),
         analyses_(analyses),
         module_(analyses.module()),
@@ -33,7 +33,6 @@ class Planner {
         interference_(analyses.interference()),
         loop_(loop),
         region_{{loop.span}},
-        first_trip_(analyses, loop),
         has_barrier_(analyses.events().FindBarrier(Scope::kSubgroup, region_.spans) != nullptr) {
     exits_.push_back(loop.merge->instructions[loop.merge->phis().size()]);
     for (const Block* block :
@@ -53,12 +52,13 @@ class Planner {
     tile.store = View(**std::ranges::find_if(
         tile.accesses, [](const Instruction* each) { return analysis::IsMatrixStore(*each); }));
     const Instruction& store = *tile.store.instruction;
-    for (std::size_t i = 0; i < store.operands.size(); ++i) {
-      if (i != 1 && store.operands[i].is_id && !first_trip_.IsInvariant(store[i]))
+    MaybeConflict conflict = FindConflictInLoop(tile);
+    if (!conflict && !first_trip_) first_trip_.emplace(analyses_, loop_);
+    for (std::size_t i = 0; i < store.operands.size() && !conflict; ++i) {
+      if (i != 1 && store.operands[i].is_id && !first_trip_->IsInvariant(store[i]))
         return std::nullopt;
     }
 
-    MaybeConflict conflict = FindConflictInLoop(tile);
     const Reason* reason = conflict ? nullptr : WhyAccessesDiffer(tile);
     if (!conflict && reason == nullptr) reason = PlanEntry(tile, all);
     if (!conflict && reason == nullptr) conflict = PlanBarriers(tile);
@@ -140,9 +140,9 @@ class Planner {
       if (is_covered) continue;
       covering.push_back(instruction);
       if (analysis::IsMatrixStore(*instruction)) continue;
-      std::optional<Guard> guard = first_trip_.GuardOf(*instruction->block, scope);
+      std::optional<Guard> guard = first_trip_->GuardOf(*instruction->block, scope);
       const auto is_invariant = [&](const ir::Operand& operand) {
-        return !operand.is_id || first_trip_.IsInvariant(operand.word);
+        return !operand.is_id || first_trip_->IsInvariant(operand.word);
       };
       if (tile.load || !guard || !std::ranges::all_of(instruction->operands, is_invariant)) {
         return &kNoFirstValue;
@@ -242,7 +242,7 @@ class Planner {
   analysis::Interference& interference_;
   const Loop& loop_;
   analysis::Region region_;
-  FirstTrip first_trip_;
+  std::optional<FirstTrip> first_trip_;
   bool has_barrier_;
   std::vector<Instruction*> exits_;
 };
@@ -251,7 +251,7 @@ class Planner {
 
 CarryPlan PlanCarrying(Context& context, FunctionAnalyses& analyses, const Loop& loop,
                        std::span<const std::vector<Instruction*>* const> places) {
-  Planner planner(context, analyses, loop);
+  CarryPlanner planner(context, analyses, loop);
   CarryPlan plan{planner.exits(), {}};
   for (const std::vector<Instruction*>* accesses : places) {
     if (std::optional<Tile> tile = planner.Plan(*accesses)) plan.tiles.push_back(std::move(*tile));

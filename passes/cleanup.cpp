@@ -24,7 +24,7 @@ class DeadCode {
         module_(analyses.module()),
         effects_(analyses.effects()),
         cfg_(analyses.cfg()),
-        live_(cfg_.instructions().size()) {}
+        live_(cfg_.instructions().size()), earlier_store_(live_.size()) {}
 
   bool Run() {
     for (Instruction* instruction : cfg_.instructions()) {
@@ -37,7 +37,10 @@ class DeadCode {
         if (operand.is_id) Mark(module_.Def(operand.word));
       }
       if (!instruction.Is(Op::OpVariable)) continue;
-      for (const Instruction* store : stores_[instruction.result]) Mark(*store);
+      for (const Instruction* store = earlier_store_[instruction.position]; store != nullptr;
+           store = earlier_store_[store->position]) {
+        Mark(*store);
+      }
     }
     bool changed = false;
     for (Block* block : cfg_.blocks()) changed |= Sweep(*block);
@@ -46,8 +49,8 @@ class DeadCode {
 
  private:
   void Mark(const Instruction& instruction) {
-    if (instruction.block == nullptr || instruction.Is(Op::OpLabel)) return;
-    if (std::exchange(live_.at(instruction.position), 1) == 0) pending_.push_back(&instruction);
+    if (instruction.position >= live_.size()) return;
+    if (std::exchange(live_[instruction.position], 1) == 0) pending_.push_back(&instruction);
   }
 
   bool MustStay(Instruction& instruction) {
@@ -65,11 +68,11 @@ class DeadCode {
       case Behavior::kStore: {
         // A store to a variable of this function matters only if the variable does.
         const Instruction& origin = analysis::OriginOf(module_, instruction[0]);
-        if (!origin.Is(Op::OpVariable) || origin.block == nullptr ||
+        if (!origin.Is(Op::OpVariable) || !cfg_.Holds(origin) ||
             analysis::ViewAccess(module_, instruction)->is_volatile()) {
           return true;
         }
-        stores_[origin.result].push_back(&instruction);
+        earlier_store_[instruction.position] = std::exchange(earlier_store_[origin.position], &instruction);
         return false;
       }
       default:
@@ -78,6 +81,7 @@ class DeadCode {
   }
 
   bool CallsOnlyReaders(const Instruction& instruction) const {
+    if (!analysis::MayCall(module_, instruction)) return true;
     return std::ranges::all_of(analysis::CalleesOf(module_, instruction), [&](Id callee) {
       const analysis::Effects& summary = effects_.Summary(callee);
       return summary.only_reads() && !summary.publishes;
@@ -97,7 +101,7 @@ class DeadCode {
            std::ranges::all_of(instruction.operands, [&](const ir::Operand& operand) {
              if (!operand.is_id) return true;
              const Instruction& described = module_.Def(operand.word);
-             return described.block == nullptr || live_.at(described.position) != 0;
+             return !cfg_.Holds(described) || live_[described.position] != 0;
            });
   }
 
@@ -135,7 +139,8 @@ class DeadCode {
   const analysis::Cfg& cfg_;
   std::vector<std::uint8_t> live_;
   std::vector<const Instruction*> pending_;
-  std::unordered_map<Id, std::vector<const Instruction*>> stores_;
+  // By position: a variable's last store, and for each store the one before it.
+  std::vector<const Instruction*> earlier_store_;
 };
 
 }  // namespace
@@ -146,7 +151,7 @@ bool CleanUp(Context& context, FunctionAnalyses& analyses) {
   // Removing code can empty an `if`, and removing that can kill its condition.
   while (DeadCode(context, analyses).Run()) {
     changed = true;
-    analyses.Invalidate();
+    analyses.InvalidateCode();
     if (!FoldBranches(analyses)) break;
   }
   // Its steps depend on one another, so they count as one, which the pipeline has left room for.

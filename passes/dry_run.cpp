@@ -49,9 +49,10 @@ class Runner {
     std::uint64_t trip;  // Unique over the whole run.
     bool counting;
   };
+  using Frames = ir::SmallVector<Frame, 4>;
   struct Sighting {
     Instruction* load;
-    std::vector<Frame> frames;
+    Frames frames;
   };
   enum class Outcome { kStays, kLeaves, kUnknown };
 
@@ -220,7 +221,7 @@ class Runner {
     const Access load = *analysis::ViewAccess(module_, step);
     if (load.is_volatile()) return false;
     if (analyses_.effects().ReadsFixedMemory(load)) return true;
-    const auto outermost = std::ranges::find(frames_, true, &Frame::counting);
+    const Frame* outermost = std::ranges::find(frames_, true, &Frame::counting);
     return outermost != frames_.end() &&
            analyses_.events().FindAnyChange(analyses_.effects().RootOf(load),
                                             {&outermost->loop->span, 1}) == nullptr;
@@ -232,16 +233,16 @@ class Runner {
     if (earlier.load != nullptr) {
       const auto [mine, theirs] =
           std::ranges::mismatch(frames_, earlier.frames, {}, &Frame::trip, &Frame::trip);
-      std::vector<const Loop*> loops;
-      for (auto frame = theirs; frame != earlier.frames.end(); ++frame)
+      ir::SmallVector<const Loop*, 4> loops;
+      for (const Frame* frame = theirs; frame != earlier.frames.end(); ++frame)
         loops.push_back(frame->loop);
-      for (auto frame = mine; frame != frames_.end(); ++frame) {
+      for (const Frame* frame = mine; frame != frames_.end(); ++frame) {
         if (std::ranges::find(loops, frame->loop) == loops.end()) loops.push_back(frame->loop);
       }
       if (!loops.empty()) {
         const auto [entry, is_new] = repeat_index_.try_emplace(
-            {earlier.load->position, load.position, loops.front()->index}, result_.repeats.size());
-        if (is_new) result_.repeats.push_back({earlier.load, &load, std::move(loops)});
+            {earlier.load->position, load.position, loops[0]->index}, result_.repeats.size());
+        if (is_new) result_.repeats.push_back({earlier.load, &load, {loops.begin(), loops.end()}});
         ++result_.repeats[entry->second].count;
       }
     }
@@ -257,8 +258,9 @@ class Runner {
   std::vector<Instruction*> steps_;
   std::vector<Value> values_;
   std::vector<std::uint32_t> runs_;
-  std::vector<Frame> frames_;
-  std::unordered_map<std::uint64_t, Sighting> sightings_;
+  Frames frames_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::uint64_t, Sighting> sightings_{&arena_};
   std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::size_t> repeat_index_;
   std::uint64_t serial_ = 0;
   std::uint64_t steps_taken_ = 0;

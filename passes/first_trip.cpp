@@ -64,7 +64,9 @@ FirstTrip::Kind FirstTrip::Classify(Instruction& instruction) {
 
 std::optional<Guard> FirstTrip::GuardOf(const Block& block, Scope scope) {
   const analysis::Cfg& cfg = analyses_.cfg();
-  const analysis::Uniformity& uniformity = analyses_.uniformity();
+  const auto parts_at = [&](const Block& from) {
+    return scope != Scope::kInvocation && analyses_.uniformity().OfExit(from) < scope;
+  };
   if (loop_.entry == nullptr) return std::nullopt;
 
   Guard guard;
@@ -84,7 +86,7 @@ std::optional<Guard> FirstTrip::GuardOf(const Block& block, Scope scope) {
       const Instruction& branch = from->terminator();
       if (!branch.Is(Op::OpBranchConditional)) return std::nullopt;
       const analysis::EdgeCondition test{branch[0], branch[1] == to->label};
-      if (!IsComputable(test.condition) || uniformity.OfExit(*from) < scope ||
+      if (!IsComputable(test.condition) || parts_at(*from) ||
           !FailsForGood(*from, *to, test) || guard.size() == kMaxGuardTests) {
         return std::nullopt;
       }
@@ -94,7 +96,7 @@ std::optional<Guard> FirstTrip::GuardOf(const Block& block, Scope scope) {
   }
   // Those who run the moved code are those who ran it in the first trip, so only the phis at the
   // end of a guard need a proof.
-  if (!guard.empty() && uniformity.OfExit(*loop_.entry) < scope) return std::nullopt;
+  if (!guard.empty() && parts_at(*loop_.entry)) return std::nullopt;
   return guard;
 }
 

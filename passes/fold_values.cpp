@@ -91,10 +91,7 @@ bool FoldValues(FunctionAnalyses& analyses) {
       }
     }
   }
-  if (changed) {
-    ir::Commit(module, analyses.function());
-    analyses.Invalidate();
-  }
+  if (changed) analyses.Commit();
   return changed;
 }
 

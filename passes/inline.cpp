@@ -19,10 +19,10 @@ constexpr Reason kForAccess{"inlined-for-reuse",
                             "inlined this call, which holds a matrix access or computes an address",
                             Reason::kEnables};
 constexpr Reason kDontInline{"dont-inline", "the function is marked DontInline"};
-constexpr Reason kUnstructured{
+constexpr Reason kNoInlinedForm{
     "no-structured-form",
     "the inlined call would have no valid form: the callee returns from inside a loop, say"};
-constexpr Reason kGrowthLimit{"growth-limit",
+constexpr Reason kCalleeTooLarge{"growth-limit",
                               "inlining would pass the growth limit; --unroll-limit raises it"};
 
 // What a caller needs to know of a function whose own calls have been dealt with.
@@ -82,9 +82,11 @@ class InlinePass {
       calls.push_back(&instruction);
       is_wanted |= callees_.at(instruction[0]).uses_outer_matrix_variable;
     });
-    if (calls.empty() || !is_wanted || !Prepare(function)) return false;
+    if (calls.empty() || !is_wanted) return false;
+    FunctionAnalyses analyses(module_, function, context_.effects());
+    if (context_.Prepare(analyses) != nullptr) return false;
 
-    const analysis::Cfg cfg(module_, function);
+    const analysis::Cfg& cfg = analyses.cfg();
     const std::set<const Instruction*> address_calls = FindCallsThatHideAddresses(module_, cfg);
     std::vector<Instruction*> chosen;
     for (Instruction* call : cfg.instructions()) {
@@ -130,9 +132,9 @@ class InlinePass {
     }
     if (!*callee.can_be_inlined ||
         (function.blocks.size() > 1 && cfg.IsInContinueConstruct(*call.block))) {
-      return &kUnstructured;
+      return &kNoInlinedForm;
     }
-    return callee.size > context_.RoomToGrow(caller) ? &kGrowthLimit : nullptr;
+    return callee.size > context_.RoomToGrow(caller) ? &kCalleeTooLarge : nullptr;
   }
 
   // Callers come before callees here, so what only a removed function named goes too.

@@ -32,6 +32,7 @@ constexpr Reason kVolatile{"volatile", "the variable stays: an access to it has 
 
 LocalVariables::LocalVariables(const ir::Module& module, const analysis::Cfg& cfg)
     : module_(module), use_at_(cfg.instructions().size()) {
+  uses.reserve(cfg.instructions().size() / 2);
   for (Instruction* instruction : cfg.instructions()) {
     if (instruction->Is(Op::OpVariable)) {
       Declare(*instruction);
@@ -47,9 +48,8 @@ LocalVariables::LocalVariables(const ir::Module& module, const analysis::Cfg& cf
 
 const Place* LocalVariables::PlaceOf(Id pointer) const {
   const Instruction& definition = module_.Def(pointer);
-  if (definition.block == nullptr || definition.Is(Op::OpLabel)) return nullptr;
-  const std::uint32_t use = use_at_.at(definition.position);
-  return use == 0 ? nullptr : &uses[use - 1].place;
+  const std::uint32_t use = definition.position < use_at_.size() ? use_at_[definition.position] : 0;
+  return use != 0 ? &uses[use - 1].place : nullptr;
 }
 
 void LocalVariables::Record(Instruction& instruction, const Place& place, bool is_pointer) {
@@ -97,7 +97,7 @@ const Reason* LocalVariables::Measure(Id id, int depth) {
 }
 
 void LocalVariables::AppendSlots(Id id) {
-  for (std::vector<Id> pending = {id}; !pending.empty();) {
+  for (ir::SmallVector<Id, 8> pending = {id}; !pending.empty();) {
     const Instruction& type = module_.Def(pending.back());
     pending.pop_back();
     if (!ir::IsAggregate(type)) {

@@ -12,7 +12,7 @@ constexpr Reason kLocalized{"variable-localized", "made this Private variable a 
                             Reason::kEnables};
 constexpr Reason kShared{"used-by-other-functions",
                          "the variable stays Private: a function that was not inlined uses it"};
-constexpr Reason kEscapes{
+constexpr Reason kPrivateEscapes{
     "address-escapes",
     "the variable stays Private: its address is used by more than loads and stores"};
 
@@ -58,7 +58,7 @@ bool Localize(Context& context) {
       return !module.Def(chain->type).Is(Op::OpTypePointer);
     };
     if (uses.escape != nullptr || std::ranges::any_of(uses.chains, is_untyped)) {
-      context.Missed(kEscapes, &variable, uses.escape);
+      context.Missed(kPrivateEscapes, &variable, uses.escape);
     } else if (uses.functions.size() != 1 || !module.IsEntryPoint(*uses.functions[0])) {
       context.Missed(kShared, &variable, uses.functions.back()->definition);
     } else if (context.Permit(kLocalized, &variable)) {

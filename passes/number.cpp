@@ -104,7 +104,7 @@ bool NumberLoads(Context& context, FunctionAnalyses& analyses) {
     if (!context.Permit(ReasonFor(reuse), reuse.instruction, reuse.supply.source)) break;
     ir::Replace(*reuse.instruction, Realize(analyses, reuse.supply, reuse.instruction->type));
   }
-  if (!reuses.empty()) ir::Commit(analyses.module(), analyses.function());
+  if (!reuses.empty()) analyses.Commit();
   return !reuses.empty();
 }
 

@@ -49,8 +49,11 @@ PhiPlacement::Blocks PhiPlacement::Place(const Blocks& writers, const Blocks& re
       }
     }
   }
-  std::erase_if(joins, [&](const Block* join) { return marks_[join->index].live != round_; });
-  return joins;
+  Blocks needed;
+  for (const Block* join : joins) {
+    if (marks_[join->index].live == round_) needed.push_back(join);
+  }
+  return needed;
 }
 
 }  // namespace coopt::passes

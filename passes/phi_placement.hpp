@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/analysis/cfg.hpp"
+#include "src/ir/small_vector.hpp"
 
 namespace coopt::passes {
 
@@ -8,7 +9,7 @@ namespace coopt::passes {
 // it is live (Cytron, Ferrante, Rosen, Wegman and Zadeck, 1991).
 class PhiPlacement {
  public:
-  using Blocks = std::vector<const ir::Block*>;
+  using Blocks = ir::SmallVector<const ir::Block*, 4>;
 
   explicit PhiPlacement(const analysis::Cfg& cfg);
 

@@ -48,26 +48,23 @@ bool SplitCopies(Context& context, FunctionAnalyses& analyses) {
     ir::Rewrite(module, *copy, Op::OpStore, {copy->operands[0], Ref(value)});
     changed = true;
   }
-  if (changed) analyses.Invalidate();
+  if (changed) analyses.InvalidateCode();
   return changed;
 }
 
 // The variables that matrix work, addresses of stores, or branches depend on.
 std::vector<bool> FindRelevantScalars(FunctionAnalyses& analyses, const LocalVariables& locals) {
   const ir::Module& module = analyses.module();
-  std::vector<std::vector<const Instruction*>> stores(locals.variables.size());
+  std::vector<ir::SmallVector<const Instruction*, 2>> stores(locals.variables.size());
   for (const VariableUse& use : locals.uses) {
     if (use.instruction->Is(Op::OpStore)) stores[use.place.variable].push_back(use.instruction);
   }
 
-  std::vector<bool> seen(analyses.cfg().instructions().size());
+  std::vector<std::uint8_t> seen(analyses.cfg().instructions().size());
   std::vector<const Instruction*> pending;
   const auto reach = [&](const Instruction& instruction) {
-    if (instruction.block == nullptr || instruction.Is(Op::OpLabel) ||
-        seen.at(instruction.position)) {
-      return;
-    }
-    seen[instruction.position] = true;
+    if (instruction.position >= seen.size() || seen[instruction.position] != 0) return;
+    seen[instruction.position] = 1;
     pending.push_back(&instruction);
   };
   for (Instruction* instruction : analyses.cfg().instructions()) {
@@ -100,9 +97,9 @@ std::vector<bool> FindRelevantScalars(FunctionAnalyses& analyses, const LocalVar
   return relevant;
 }
 
-class Planner {
+class PromotionPlanner {
  public:
-  Planner(FunctionAnalyses& analyses, LocalVariables& locals)
+  PromotionPlanner(FunctionAnalyses& analyses, LocalVariables& locals)
       : analyses_(analyses), locals_(locals), slots_(locals.slot_types.size()) {}
 
   // Promotes those of `wanted` that can be, and records the obstacle of the others.
@@ -192,10 +189,14 @@ bool PromoteScalars(Context& context, FunctionAnalyses& analyses, LocalVariables
   });
   if (Any(wanted) && !context.options().fast_math) {
     const std::vector<bool> relevant = FindRelevantScalars(analyses, locals);
-    for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i] = wanted[i] && relevant[i];
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const LocalVariable& variable = locals.variables[i];
+      wanted[i] = wanted[i] && relevant[i];
+      variable.declaration->is_irrelevant = !relevant[i] && !variable.holds_matrix;
+    }
   }
   if (!Any(wanted)) return false;
-  RewriteToSsa(analyses, locals, Planner(analyses, locals).Plan(context, wanted));
+  RewriteToSsa(analyses, locals, PromotionPlanner(analyses, locals).Plan(context, wanted));
   return true;
 }
 
@@ -227,7 +228,7 @@ bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariable
   const std::vector<bool> wanted =
       Candidates(locals, [](const LocalVariable& variable) { return variable.holds_matrix; });
   const PromotionPlan plan =
-      Any(wanted) ? Planner(analyses, locals).Plan(context, wanted) : PromotionPlan();
+      Any(wanted) ? PromotionPlanner(analyses, locals).Plan(context, wanted) : PromotionPlan();
   for (const LocalVariable& variable : locals.variables) {
     if (variable.holds_matrix && variable.obstacle != nullptr) {
       context.Missed(*variable.obstacle, variable.declaration, variable.blocker);
@@ -237,7 +238,7 @@ bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariable
   if (Any(plan.promoted)) {
     RewriteToSsa(analyses, locals, plan);
   } else if (shortened) {
-    ir::Commit(analyses.module(), analyses.function());
+    analyses.Commit();
   }
   return shortened || Any(plan.promoted);
 }
@@ -246,7 +247,7 @@ bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariable
 
 bool Promote(Context& context, FunctionAnalyses& analyses) {
   if (std::ranges::none_of(analyses.function().blocks.front()->instructions,
-                           [](const Instruction* each) { return each->Is(Op::OpVariable); })) {
+                           [](const Instruction* each) { return each->Is(Op::OpVariable) && !each->is_irrelevant; })) {
     return false;
   }
   bool changed = SplitCopies(context, analyses);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr Reason kRescheduled{"schedule-changed", {}, Reason::kRoutine};
 constexpr Reason kMoved{"multiply-add-moved", "moved this next to the other user of its tile"};
-constexpr Reason kLoadReused{"load-reused",
+constexpr Reason kReusedNearby{"load-reused",
                              "replaced this load by another of the same tile, now close by"};
 
 constexpr std::int64_t kClearFall = 48;
@@ -65,7 +65,7 @@ class Trial {
       for (const auto& [order, instruction] : blocks[block->index])
         block->instructions.push_back(instruction);
     }
-    analyses.Invalidate();
+    analyses.InvalidateCode();
   }
 
   std::span<const Instruction* const> moved() const { return moved_; }
@@ -75,7 +75,7 @@ class Trial {
     for (std::size_t i = 0; i < old_blocks_.size(); ++i) {
       analyses_.function().blocks[i]->instructions = std::move(old_blocks_[i]);
     }
-    analyses_.Invalidate();
+    analyses_.InvalidateCode();
   }
 
  private:
@@ -145,7 +145,7 @@ bool Reorder(Context& context, FunctionAnalyses& analyses) {
       if (!analysis::IsMatrixLoad(*moved)) context.Applied(kMoved, moved);
     }
     for (const Reuse* reuse : schedule.reuses)
-      context.Applied(kLoadReused, reuse->instruction, reuse->supply.source);
+      context.Applied(kReusedNearby, reuse->instruction, reuse->supply.source);
     return true;
   }
   return false;

@@ -36,14 +36,14 @@ class Finder {
   // The accesses to one place. Those that can be replaced stay: their values are still right, and
   // the next one need only be checked from there.
   struct History {
-    std::vector<Access> all;
-    std::vector<Access> dominating;
+    ir::SmallVector<Access, 1> all;
+    ir::SmallVector<Access, 1> dominating;
   };
 
   void VisitOperation(Instruction& operation) {
     const analysis::Behavior behavior = analysis::BehaviorOf(module_, operation);
     if (behavior != analysis::Behavior::kPure && behavior != analysis::Behavior::kCallback) return;
-    std::vector<const Instruction*>& earlier =
+    auto& earlier =
         operations_[analyses_.values().OfOperation(operation)];
     while (!earlier.empty() && !cfg_.Dominates(*earlier.back(), operation)) earlier.pop_back();
     if (!earlier.empty()) {
@@ -64,7 +64,7 @@ class Finder {
 
   void VisitAccess(const Access& access) {
     History& history = places_[analyses_.values().OfPlace(access)];
-    std::vector<Access>& dominating = history.dominating;
+    auto& dominating = history.dominating;
     while (!dominating.empty() &&
            !cfg_.Dominates(*dominating.back().instruction, *access.instruction)) {
       dominating.pop_back();
@@ -171,8 +171,9 @@ class Finder {
   FunctionAnalyses& analyses_;
   ir::Module& module_;
   const analysis::Cfg& cfg_;
-  std::unordered_map<Number, History> places_;
-  std::unordered_map<Number, std::vector<const Instruction*>> operations_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<Number, History> places_{&arena_};
+  std::pmr::unordered_map<Number, std::pmr::vector<const Instruction*>> operations_{&arena_};
   std::vector<Reuse> reuses_;
 };
 

@@ -26,10 +26,10 @@ constexpr Reason kNotCounted{
     "unknown-trip-count",
     "an outer loop repeats this sequence of tiles, but constants and specialization constants do "
     "not decide its length; write the inner loop as `i < N` with a constant start and step"};
-constexpr Reason kDontUnroll{"dont-unroll",
+constexpr Reason kKeptRolled{"dont-unroll",
                              "an outer loop repeats this sequence of tiles, but the inner one is "
                              "marked DontUnroll, so an array of them would live in memory"};
-constexpr Reason kConditional{
+constexpr Reason kMayBeCutShort{
     "not-sure-to-run",
     "an outer loop repeats this sequence of tiles, but its first trip is not "
     "sure to load them all"};
@@ -140,9 +140,9 @@ std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const 
     } else if (!counter || *phis != std::set{counter->phi}) {
       context.Missed(kNotCounted, load, inner.header->merge());
     } else if (HasLoopControl(inner, spv::LoopControlMask::DontUnroll)) {
-      context.Missed(kDontUnroll, load, inner.header->merge());
+      context.Missed(kKeptRolled, load, inner.header->merge());
     } else if (!guard || !cfg.Dominates(*counter->body, *load->block)) {
-      context.Missed(kConditional, load, outer.header->merge());
+      context.Missed(kMayBeCutShort, load, outer.header->merge());
     } else {
       if (!plan)
         plan.emplace(Plan{Preheader(analyses, outer), &inner, *counter, std::move(*guard), {}});

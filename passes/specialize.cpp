@@ -1,6 +1,8 @@
 // Fixes the specialization constants that the user gave, and folds the constant expressions and
 // merges the types that follow from them. All other constants stay overridable.
 
+#include <unordered_set>
+
 #include "passes/passes.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
@@ -23,6 +25,18 @@ bool MustBeUnique(const Instruction& type) {
          type.Is(Op::OpTypeTensorLayoutNV) || type.Is(Op::OpTypeTensorViewNV) ||
          type.Is(Op::OpTypeCooperativeVectorNV) || type.Is(Op::OpTypeFunction);
 }
+
+struct SameContents {
+  std::size_t operator()(const Instruction* global) const {
+    std::size_t hash = global->type;
+    for (const ir::Operand& operand : global->operands) hash = hash * 0x9E3779B1 + operand.word;
+    return hash;
+  }
+  bool operator()(const Instruction* a, const Instruction* b) const {
+    return a->opcode == b->opcode && a->type == b->type &&
+           std::ranges::equal(a->operands, b->operands, {}, &ir::Operand::word, &ir::Operand::word);
+  }
+};
 
 class Specializer {
  public:
@@ -130,10 +144,8 @@ class Specializer {
     const bool is_decorated = std::ranges::any_of(
         module_.Decorations(global.result), [](const Instruction* each) { return !each->removed; });
     if (!MustBeUnique(global) && (!is_scalar || is_decorated)) return;
-    std::vector<std::uint32_t> key = {static_cast<std::uint32_t>(global.opcode), global.type};
-    for (const ir::Operand& operand : global.operands) key.push_back(operand.word);
-    const auto [first, is_new] = earlier_.try_emplace(std::move(key), global.result);
-    if (!is_new) ir::Replace(global, first->second);
+    const auto [first, is_new] = earlier_.insert(&global);
+    if (!is_new) ir::Replace(global, (*first)->result);
   }
 
   void UpdateUsers() {
@@ -158,7 +170,8 @@ class Specializer {
 
   Context& context_;
   ir::Module& module_;
-  std::map<std::vector<std::uint32_t>, Id> earlier_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_set<const Instruction*, SameContents, SameContents> earlier_{&arena_};
 };
 
 }  // namespace

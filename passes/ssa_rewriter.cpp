@@ -210,8 +210,7 @@ class SsaRewriter {
 void RewriteToSsa(FunctionAnalyses& analyses, const LocalVariables& locals,
                   const PromotionPlan& plan) {
   SsaRewriter(analyses, locals, plan).Run();
-  ir::Commit(analyses.module(), analyses.function());
-  analyses.Invalidate();
+  analyses.Commit();
 }
 
 }  // namespace coopt::passes

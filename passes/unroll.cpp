@@ -249,10 +249,16 @@ class Chooser {
 
 bool Unroll(Context& context, FunctionAnalyses& analyses) {
   if (analyses.cfg().loops().empty()) return false;
-  const LocalVariables locals(analyses.module(), analyses.cfg());
+  const auto is_matrix_variable = [&](const Instruction* each) {
+    return each->Is(Op::OpVariable) && ir::PointsToMatrix(analyses.module(), *each);
+  };
+  std::vector<LocalVariable> variables;
+  if (std::ranges::any_of(analyses.cfg().blocks()[0]->instructions, is_matrix_variable)) {
+    variables = LocalVariables(analyses.module(), analyses.cfg()).variables;
+  }
   std::vector<const LocalVariable*> blocked;
   std::vector<Id> indices;
-  for (const LocalVariable& variable : locals.variables) {
+  for (const LocalVariable& variable : variables) {
     if (!variable.holds_matrix || variable.dynamic_indices.empty()) continue;
     blocked.push_back(&variable);
     indices.insert(indices.end(), variable.dynamic_indices.begin(), variable.dynamic_indices.end());

@@ -15,9 +15,12 @@ class Unroller {
   Unroller(FunctionAnalyses& analyses, const std::map<std::uint32_t, LoopToUnroll>& loops)
       : module_(analyses.module()),
         cfg_(analyses.cfg()),
-        loops_(loops),
+        plans_(cfg_.constructs().size()),
         copies_(cfg_.instructions().size()),
-        targets_(cfg_.blocks().size()) {}
+        targets_(cfg_.blocks().size()),
+ labels_(cfg_.blocks().size()) {
+ for (const auto& [index, plan] : loops) plans_[index] = &plan;
+}
 
   std::vector<Block*> Run() && {
     current_ = NewBlock();
@@ -29,7 +32,7 @@ class Unroller {
  private:
   struct Edge {
     Id from;
-    std::vector<Id> values;  // For each of the target's CarriedValues.
+    ir::SmallVector<Id, 4> values;  // For each of the target's CarriedValues.
   };
   // The next copy of a block, and the last.
   struct Target {
@@ -39,8 +42,7 @@ class Unroller {
   };
 
   const LoopToUnroll* PlanFor(const Loop* loop) const {
-    const auto found = loop != nullptr ? loops_.find(loop->index) : loops_.end();
-    return found == loops_.end() ? nullptr : &found->second;
+    return loop != nullptr ? plans_[loop->index] : nullptr;
   }
 
   Id Copy(Id id) const {
@@ -59,8 +61,9 @@ class Unroller {
 
   // What differs by the edge taken into a block: its phis, and what outlives a loop that ends
   // there.
-  std::vector<const Instruction*> CarriedValues(const Block& block) const {
-    std::vector<const Instruction*> carried(block.phis().begin(), block.phis().end());
+  ir::SmallVector<const Instruction*, 4> CarriedValues(const Block& block) const {
+    ir::SmallVector<const Instruction*, 4> carried;
+    for (const Instruction* phi : block.phis()) carried.push_back(phi);
     if (const LoopToUnroll* plan = PlanFor(cfg_.MergedAt(block))) {
       for (const Id value : plan->outliving) carried.push_back(&module_.Def(value));
     }
@@ -95,15 +98,18 @@ class Unroller {
     Target& target = targets_[original.index];
     if (target.next == nullptr) return false;
     current_ = target.last = std::exchange(target.next, nullptr);
-    const std::vector<Edge> edges = std::exchange(target.edges, {});
+    std::vector<Edge>& edges = open_edges_;
+    edges.clear();
+    edges.swap(target.edges);
     if (edges.empty()) {
       Here().Effect(Op::OpUnreachable, {});
       return false;
     }
 
+    current_->instructions.reserve(original.instructions.size());
     const Loop* headed = cfg_.HeadedBy(original);
     const bool stays_a_loop = headed != nullptr && PlanFor(headed) == nullptr;
-    const std::vector<const Instruction*> carried = CarriedValues(original);
+    const auto carried = CarriedValues(original);
     for (std::size_t i = 0; i < carried.size(); ++i) {
       Id value = edges[0].values[i];
       const bool is_own_phi = i < original.phis().size();
@@ -217,26 +223,27 @@ class Unroller {
     if (!copy->Is(Op::OpBranch) && !copy->operands.empty() && copy->operands[0].is_id) {
       copy->operands[0].word = Copy(original[0]);
     }
-    std::map<Id, Id> labels;
     for (const Block* target : cfg_.Successors(block)) {
       if (!outcome || target->label == taken) {
-        labels[target->label] = AddEdge(block, *target);
+        labels_[target->index] = AddEdge(block, *target);
       } else {
         // Something may break to this selection's merge, so it stays until FoldBranches has looked.
         Block* dead_end = NewBlock();
         ir::Builder::AtEnd(module_, *dead_end).Effect(Op::OpUnreachable, {});
-        labels[target->label] = dead_end->label;
+        labels_[target->index] = dead_end->label;
       }
     }
-    ir::ForEachTarget(*copy, [&](Id& label) { label = labels.at(label); });
+    ir::ForEachTarget(*copy, [&](Id& label) { label = labels_[module_.BlockOf(label).index]; });
     Here().Insert(copy);
   }
 
   ir::Module& module_;
   const analysis::Cfg& cfg_;
-  const std::map<std::uint32_t, LoopToUnroll>& loops_;
+  std::vector<const LoopToUnroll*> plans_;  // By construct.
   std::vector<Id> copies_;  // By position: the value in the trip being emitted.
   std::vector<Target> targets_;
+  std::vector<Edge> open_edges_;  // Kept for their storage, as are the labels.
+  std::vector<Id> labels_;        // By block: where the terminator being emitted goes.
   std::vector<Block*> blocks_;
   Block* current_ = nullptr;
   int unrolling_ = 0;

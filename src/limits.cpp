@@ -30,7 +30,8 @@ void CheckLimits(std::span<const std::uint32_t> words) {
   Require(words.size_bytes(), kMaxModuleWords * sizeof(std::uint32_t), "its size in bytes");
   Require(words[ir::kBoundWord], ir::kMaxIdBound, "its id bound");
 
-  std::unordered_map<ir::Id, std::uint32_t> type_depths;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<ir::Id, std::uint32_t> type_depths(&arena);
   std::vector<ir::Id> open_merges;
   for (auto rest = words.subspan(ir::kHeaderWords); !rest.empty();) {
     const std::size_t length = rest[0] >> 16;

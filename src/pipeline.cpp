@@ -68,9 +68,7 @@ constexpr int kMaxRounds = 64;
 bool Run(const Pass& pass, Context& context, FunctionAnalyses& analyses) {
   if (context.is_at_limit()) return false;
   context.BeginPass(pass.name(), analyses.function().id());
-  const bool changed = pass.on_function(context, analyses);
-  if (changed) analyses.Invalidate();
-  return changed;
+  return pass.on_function(context, analyses);
 }
 
 bool Run(const Pass& pass, Context& context) {

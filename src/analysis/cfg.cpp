@@ -14,17 +14,7 @@ namespace {
 
 Cfg::Cfg(const ir::Module& module, const ir::Function& function)
     : blocks_(function.blocks), nodes_(blocks_.size()) {
-  std::size_t count = 0;
-  for (const Block* block : blocks_) count += block->instructions.size();
-  instructions_.reserve(count);
-  for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
-    blocks_[index]->index = index;
-    for (Instruction* instruction : blocks_[index]->instructions) {
-      instruction->block = blocks_[index];
-      instruction->position = static_cast<std::uint32_t>(instructions_.size());
-      instructions_.push_back(instruction);
-    }
-  }
+  Renumber();
   FindEdges(module);
   FindConstructs(module);
   FindDominators();
@@ -32,10 +22,30 @@ Cfg::Cfg(const ir::Module& module, const ir::Function& function)
   FindLeaders();
 }
 
+void Cfg::Renumber() {
+  std::size_t count = 0;
+  for (const Block* block : blocks_) count += block->instructions.size();
+  instructions_.resize(count);
+  std::uint32_t position = 0;
+  for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
+    Block* block = blocks_[index];
+    block->index = index;
+    for (Instruction* instruction : block->instructions) {
+      instruction->block = block;
+      instruction->position = position;
+      instructions_[position++] = instruction;
+    }
+  }
+  for (Construct& each : constructs_) {
+    each.span = {SpanOf(*each.header).begin, SpanOf(*each.merge).begin};
+  }
+}
+
 void Cfg::FindEdges(const ir::Module& module) {
   predecessors_.starts.assign(blocks_.size() + 1, 0);
   successors_.starts.reserve(blocks_.size() + 1);
   successors_.starts.push_back(0);
+  successors_.blocks.reserve(2 * blocks_.size());
   std::vector<const Block*> last_source(blocks_.size());
   for (const Block* block : blocks_) {
     ir::ForEachTarget(block->terminator(), [&](Id label) {
@@ -59,6 +69,8 @@ void Cfg::FindEdges(const ir::Module& module) {
 }
 
 void Cfg::FindConstructs(const ir::Module& module) {
+  // They point at one another, so they must never move.
+  constructs_.reserve(std::ranges::count_if(blocks_, &Block::merge));
   const Construct* current = nullptr;
   for (Block* block : blocks_) {
     while (current != nullptr && current->merge == block) current = current->parent;
@@ -169,17 +181,6 @@ void Cfg::FindLeaders() {
     }
     nodes_[block->index].leader = equivalent != nullptr ? LeaderOf(*equivalent) : block->index;
   }
-}
-
-const Loop* Cfg::LoopOf(const Block& block) const {
-  const Construct* construct = ConstructOf(block);
-  return construct == nullptr || construct->is_loop() ? construct : construct->outer_loop;
-}
-
-const Loop* Cfg::HeadedBy(const Block& block) const {
-  const Construct* construct = ConstructOf(block);
-  return construct != nullptr && construct->header == &block && construct->is_loop() ? construct
-                                                                                     : nullptr;
 }
 
 bool Cfg::IsInContinueConstruct(const Block& block) const {

@@ -59,6 +59,10 @@ using Loop = Construct;
 class Cfg {
  public:
   Cfg(const ir::Module& module, const ir::Function& function);
+  Cfg(const Cfg&) = delete;
+
+  // After instructions have come, gone or moved, with control flow as it was.
+  void Renumber();
 
   std::span<Block* const> blocks() const { return blocks_; }
   // Indexed by position.
@@ -97,15 +101,21 @@ class Cfg {
   // Dominators come first, and each subtree is one run.
   std::span<Block* const> DominatorPreorder() const { return preorder_; }
 
-  const std::deque<Construct>& constructs() const { return constructs_; }
+  std::span<const Construct> constructs() const { return constructs_; }
   // Loops whose back edge can be taken, outer ones first.
   std::span<const Loop* const> loops() const { return loops_; }
   // The innermost one around the block, or null. A header lies in its own.
   const Construct* ConstructOf(const Block& block) const { return nodes_[block.index].construct; }
-  const Loop* LoopOf(const Block& block) const;
+  const Loop* LoopOf(const Block& block) const {
+    const Construct* construct = ConstructOf(block);
+    return construct == nullptr || construct->is_loop() ? construct : construct->outer_loop;
+  }
   const Construct* MergedAt(const Block& block) const { return nodes_[block.index].merged; }
   // The loop that `block` heads, or null.
-  const Loop* HeadedBy(const Block& block) const;
+  const Loop* HeadedBy(const Block& block) const {
+    const Loop* loop = ConstructOf(block);
+    return loop != nullptr && loop->header == &block && loop->is_loop() ? loop : nullptr;
+  }
   bool IsInContinueConstruct(const Block& block) const;
   // Whether every trip of `loop` that reaches the back edge has passed the block.
   bool RunsEveryTrip(const Block& block, const Loop& loop) const {
@@ -155,7 +165,7 @@ class Cfg {
   Adjacency predecessors_;
   Adjacency successors_;
   std::vector<Block*> preorder_;
-  std::deque<Construct> constructs_;
+  std::vector<Construct> constructs_;
   std::vector<const Loop*> loops_;
 };
 

@@ -29,8 +29,8 @@ void DescribeFootprint(std::ostream& out, FunctionAnalyses& analyses, Instructio
       << footprint->pitch << " apart, at " << ir::SignExtend(footprint->address.constant, 32);
   for (const Term& term : footprint->address.terms) {
     out << " + " << ir::SignExtend(term.coefficient, 32);
-    const std::vector<Number>& factors = analyses.values()[term.atom].factors;
-    for (const Number atom : factors.empty() ? std::vector{term.atom} : factors) {
+    const auto& factors = analyses.values()[term.atom].factors;
+    for (const Number atom : factors.empty() ? ir::SmallVector<Number, 4>{term.atom} : factors) {
       out << " * %" << analyses.values()[atom].source->result;
     }
     const Range range = analyses.ranges().Of(term.atom, *instruction.block);

@@ -93,8 +93,7 @@ Scope ScopeOf(const ir::Module& module, Id id) {
 std::vector<Id> CalleesOf(const ir::Module& module, const Instruction& instruction) {
   if (instruction.Is(Op::OpFunctionCall)) return {instruction[0]};
   std::vector<Id> callees;
-  if (instruction.Is(Op::OpCooperativeMatrixLoadTensorNV) ||
-      BehaviorOf(module, instruction) == Behavior::kCallback) {
+  if (MayCall(module, instruction)) {
     for (const ir::Operand& operand : instruction.operands) {
       if (operand.is_id && module.Def(operand.word).Is(Op::OpFunction)) {
         callees.push_back(operand.word);
@@ -123,6 +122,7 @@ std::vector<const ir::Function*> BottomUpOrder(const ir::Module& module) {
     if (unvisited.erase(step.function->id()) == 0) continue;
     pending.push_back({step.function, true});
     ForEachInstruction(*step.function, [&](const Instruction& instruction) {
+      if (!MayCall(module, instruction)) return;
       for (const Id callee : CalleesOf(module, instruction)) {
         const auto found = unvisited.find(callee);
         if (found != unvisited.end()) pending.push_back({found->second, false});
@@ -219,6 +219,7 @@ Id ModuleEffects::BaseOf(const Instruction& variable) const {
 void ModuleEffects::SummarizeFunctions() {
   for (const ir::Function& function : module_.functions) {
     ForEachInstruction(function, [&](Instruction& instruction) {
+      if (!MayHaveAny(instruction)) return;
       const Behavior behavior = BehaviorOf(module_, instruction);
       const auto access = ViewAccess(module_, instruction);
       can_poll_ |= behavior == Behavior::kAtomic || (access && access->is_volatile());
@@ -238,7 +239,7 @@ void ModuleEffects::SummarizeFunctions() {
 
 void ModuleEffects::Summarize(const ir::Function& function) {
   Effects summary = function.blocks.empty() ? unknown_ : Effects();
-  ForEachInstruction(function, [&](Instruction& instruction) { Collect(instruction, summary); });
+  ForEachInstruction(function, [&](Instruction& instruction) { if (MayHaveAny(instruction)) Collect(instruction, summary); });
   for (std::vector<Root>* roots : {&summary.reads, &summary.writes}) {
     std::erase_if(*roots, [](Root root) {
       return root.space == Space::kConstant ||

@@ -69,6 +69,11 @@ class ModuleEffects {
   // Variables with the same base start at the same address.
   ir::Id BaseOf(const ir::Instruction& variable) const;
 
+  bool MayHaveAny(const ir::Instruction& instruction) const {
+    const Behavior behavior = BehaviorOf(module_, instruction);
+    return behavior != Behavior::kPure && behavior != Behavior::kValue &&
+           behavior != Behavior::kControl;
+  }
   // Adds what the instruction does, through calls and callbacks too.
   void Collect(ir::Instruction& instruction, Effects& effects) const;
   Effects Of(ir::Instruction& instruction) const;
@@ -97,7 +102,8 @@ class ModuleEffects {
   void CollectBarrier(const ir::Instruction& barrier, Effects& effects) const;
 
   const ir::Module& module_;
-  std::unordered_map<ir::Id, Variable> variables_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<ir::Id, Variable> variables_{&arena_};
   std::unordered_map<ir::Id, Effects> summaries_;
   Effects unknown_;
   Effects whole_module_;
@@ -107,6 +113,12 @@ class ModuleEffects {
 
 // The narrowest of our scopes that covers the scope constant `id`.
 Scope ScopeOf(const ir::Module& module, ir::Id id);
+
+inline bool MayCall(const ir::Module& module, const ir::Instruction& instruction) {
+  const Behavior behavior = BehaviorOf(module, instruction);
+  return behavior == Behavior::kCall || behavior == Behavior::kCallback ||
+         instruction.Is(ir::Op::OpCooperativeMatrixLoadTensorNV);
+}
 
 // The functions that an instruction calls, directly or as callbacks.
 std::vector<ir::Id> CalleesOf(const ir::Module& module, const ir::Instruction& instruction);

@@ -6,6 +6,7 @@ MemoryEvents::MemoryEvents(const Cfg& cfg, const ModuleEffects& effects)
     : instructions_(cfg.instructions()) {
   Effects own;
   for (Instruction* instruction : instructions_) {
+    if (!effects.MayHaveAny(*instruction)) continue;
     own.Clear();
     effects.Collect(*instruction, own);
     const std::uint32_t position = instruction->position;

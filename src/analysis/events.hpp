@@ -50,7 +50,7 @@ class MemoryEvents {
   Instruction* FindAnyChange(Root root, std::span<const Span> spans) const;
 
  private:
-  using Index = std::map<Root, std::vector<std::uint32_t>>;
+  using Index = std::pmr::map<Root, std::pmr::vector<std::uint32_t>>;
 
   static bool Any(const Instruction& /*instruction*/) { return true; }
 
@@ -67,7 +67,8 @@ class MemoryEvents {
   }
 
   std::span<Instruction* const> instructions_;
-  std::array<Index, 2> accesses_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::array<Index, 2> accesses_{Index(&arena_), Index(&arena_)};
   std::vector<std::uint32_t> fences_;
   std::vector<std::uint32_t> barriers_;
   std::vector<std::uint32_t> workgroup_barriers_;

@@ -55,7 +55,7 @@ class Distances {
     std::int64_t reach;
   };
   std::uint64_t constant_ = 0;
-  std::vector<Step> steps_;
+  ir::SmallVector<Step, 8> steps_;
 };
 
 std::uint64_t DecoratedStride(const ir::Module& module, Id type) {
@@ -72,10 +72,10 @@ std::uint64_t PointeeBytes(const ir::Module& module, Id pointer) {
 }  // namespace
 
 Footprints::Footprints(const ir::Module& module, const ModuleEffects& effects,
-                       const Uniformity& uniformity, ValueNumbering& values, Ranges& ranges)
+                       LazyUniformity uniformity, ValueNumbering& values, Ranges& ranges)
     : module_(module),
       effects_(effects),
-      uniformity_(uniformity),
+      uniformity_(std::move(uniformity)),
       values_(values),
       ranges_(ranges) {}
 
@@ -227,9 +227,9 @@ bool Footprints::AddIndex(Id index, std::uint64_t stride, Polynomial& address) {
 
 bool Footprints::IsWorkgroupUniform(Number atom) const {
   const auto is_uniform = [&](Number number) {
-    return uniformity_.OfValue(values_[number].source->result) == Scope::kWorkgroup;
+    return uniformity_().OfValue(values_[number].source->result) == Scope::kWorkgroup;
   };
-  const std::vector<Number>& factors = values_[atom].factors;
+  const auto& factors = values_[atom].factors;
   return factors.empty() ? is_uniform(atom) : std::ranges::all_of(factors, is_uniform);
 }
 
@@ -260,7 +260,7 @@ bool Footprints::MayOverlap(Instruction& mine, Instruction& other, Party party,
     if (party == Party::kOtherSubgroup && theirs == term.coefficient && IsSubgroupId(term.atom)) {
       slot = term;
     } else {
-      distances.Add(term.coefficient - (is_common(term.atom) ? theirs : 0),
+      distances.Add(term.coefficient - (theirs != 0 && is_common(term.atom) ? theirs : 0),
                     ranges_.Of(term.atom, *a->where));
     }
   }

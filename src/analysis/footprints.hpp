@@ -25,7 +25,7 @@ enum class Party { kSameSubgroup, kOtherSubgroup };
 
 class Footprints {
  public:
-  Footprints(const ir::Module& module, const ModuleEffects& effects, const Uniformity& uniformity,
+  Footprints(const ir::Module& module, const ModuleEffects& effects, LazyUniformity uniformity,
              ValueNumbering& values, Ranges& ranges);
 
   // Null if it may be anywhere in its root.
@@ -50,10 +50,11 @@ class Footprints {
 
   const ir::Module& module_;
   const ModuleEffects& effects_;
-  const Uniformity& uniformity_;
+  LazyUniformity uniformity_;
   ValueNumbering& values_;
   Ranges& ranges_;
-  std::unordered_map<const Instruction*, std::optional<Footprint>> cache_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Instruction*, std::optional<Footprint>> cache_{&arena_};
 };
 
 }  // namespace coopt::analysis

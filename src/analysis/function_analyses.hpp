@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "src/analysis/interference.hpp"
+#include "src/ir/edit.hpp"
 
 namespace coopt::analysis {
 
@@ -17,30 +16,46 @@ class FunctionAnalyses {
   ir::Function& function() const { return function_; }
   const ModuleEffects& effects() const { return effects_; }
 
-  const Cfg& cfg() { return Get(&Cache::cfg, module_, function_); }
+  const Cfg& cfg() { return cfg_ ? *cfg_ : cfg_.emplace(module_, function_); }
   const Uniformity& uniformity() {
-    return Get(&Cache::uniformity, module_, function_, cfg(), effects_);
+    return cache_->uniformity ? *cache_->uniformity : cache_->uniformity.emplace(module_, function_, cfg(), effects_);
   }
-  const MemoryEvents& events() { return Get(&Cache::events, cfg(), effects_); }
-  Paths& paths() { return Get(&Cache::paths, cfg()); }
+  const MemoryEvents& events() { return cache_->events ? *cache_->events : cache_->events.emplace(cfg(), effects_); }
+  Paths& paths() { return cache_->paths ? *cache_->paths : cache_->paths.emplace(cfg()); }
   ValueNumbering& values() {
-    return Get(&Cache::values, module_, cfg(), effects_, events(), paths());
+    if (cache_->values) return *cache_->values;
+    return cache_->values.emplace(module_, cfg(), effects_, events(), paths());
   }
-  Ranges& ranges() { return Get(&Cache::ranges, module_, cfg(), values()); }
+  Ranges& ranges() { return cache_->ranges ? *cache_->ranges : cache_->ranges.emplace(module_, cfg(), values()); }
   Footprints& footprints() {
-    return Get(&Cache::footprints, module_, effects_, uniformity(), values(), ranges());
+    if (cache_->footprints) return *cache_->footprints;
+    return cache_->footprints.emplace(module_, effects_, Lazy(), values(), ranges());
   }
   Interference& interference() {
     if (cache_->interference) return *cache_->interference;
-    return Get(&Cache::interference, module_, cfg(), effects_, events(), uniformity(), paths(),
+    return cache_->interference.emplace(module_, cfg(), effects_, events(), Lazy(), paths(),
                footprints(), module_.IsEntryPoint(function_));
   }
 
-  void Invalidate() { cache_ = std::make_unique<Cache>(); }
+  void Invalidate() {
+    cache_.emplace();
+    cfg_.reset();
+  }
+  // For a change that leaves the blocks, their merges and the edges between them as they were.
+  void InvalidateCode() {
+    cache_.emplace();
+    if (cfg_) cfg_->Renumber();
+  }
+  // Makes the recorded replacements and removals, which must be such a change.
+  void Commit() {
+    ir::Commit(module_, function_);
+    InvalidateCode();
+  }
 
  private:
   struct Cache {
-    std::optional<Cfg> cfg;
+    Cache() {}  // Unlike a defaulted one, it does not fill the storage with zeros.
+
     std::optional<Uniformity> uniformity;
     std::optional<MemoryEvents> events;
     std::optional<Paths> paths;
@@ -50,16 +65,15 @@ class FunctionAnalyses {
     std::optional<Interference> interference;
   };
 
-  template <typename Analysis, typename... Arguments>
-  Analysis& Get(std::optional<Analysis> Cache::* member, Arguments&&... arguments) {
-    std::optional<Analysis>& analysis = (*cache_).*member;
-    return analysis ? *analysis : analysis.emplace(std::forward<Arguments>(arguments)...);
+  LazyUniformity Lazy() {
+    return [this]() -> const Uniformity& { return uniformity(); };
   }
 
   ir::Module& module_;
   ir::Function& function_;
   const ModuleEffects& effects_;
-  std::unique_ptr<Cache> cache_ = std::make_unique<Cache>();
+  std::optional<Cfg> cfg_;
+  std::optional<Cache> cache_{std::in_place};
 };
 
 }  // namespace coopt::analysis

@@ -22,13 +22,13 @@ bool OrdersMemory(const ir::Module& module, const Instruction& barrier, Space sp
 }  // namespace
 
 Interference::Interference(const ir::Module& module, const Cfg& cfg, const ModuleEffects& effects,
-                           const MemoryEvents& events, const Uniformity& uniformity, Paths& paths,
+                           const MemoryEvents& events, LazyUniformity uniformity, Paths& paths,
                            Footprints& footprints, bool is_entry_point)
     : module_(module),
       cfg_(cfg),
       effects_(effects),
       events_(events),
-      uniformity_(uniformity),
+      uniformity_(std::move(uniformity)),
       paths_(paths),
       footprints_(footprints),
       is_entry_point_(is_entry_point) {}
@@ -204,7 +204,7 @@ std::span<const std::uint32_t> Interference::OrderingBarriers(Space space, Party
     const bool orders = OrdersMemory(module_, barrier, space, scope);
     any_may_order |=
         (ir::ConstantValue(module_, barrier[2]).value_or(~0U) & SemanticsFor(space)) != 0;
-    if (ir::ConstantValue(module_, barrier[0]) && uniformity_.OfBlock(*barrier.block) >= scope) {
+    if (ir::ConstantValue(module_, barrier[0]) && uniformity_().OfBlock(*barrier.block) >= scope) {
       (orders ? entry->second : weak).push_back(position);
     }
   }

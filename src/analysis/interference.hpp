@@ -30,7 +30,7 @@ using MaybeConflict = std::optional<Conflict>;
 class Interference {
  public:
   Interference(const ir::Module& module, const Cfg& cfg, const ModuleEffects& effects,
-               const MemoryEvents& events, const Uniformity& uniformity, Paths& paths,
+               const MemoryEvents& events, LazyUniformity uniformity, Paths& paths,
                Footprints& footprints, bool is_entry_point);
 
   // Whether `load`, made at `to`, gives what `source` loaded or stored.
@@ -72,7 +72,7 @@ class Interference {
   const Cfg& cfg_;
   const ModuleEffects& effects_;
   const MemoryEvents& events_;
-  const Uniformity& uniformity_;
+  LazyUniformity uniformity_;
   Paths& paths_;
   Footprints& footprints_;
   bool is_entry_point_;

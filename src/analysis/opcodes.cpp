@@ -73,8 +73,22 @@ constexpr Row kTable[] = {
     {Behavior::kUnknown, Op::OpKill},
 };
 
-constexpr auto kBehaviors = [] {
-  std::array<Behavior, static_cast<std::size_t>(Op::OpControlBarrierWaitINTEL) + 1> behaviors{};
+// Returns the index after the memory operands that start at `index`.
+std::size_t ReadMemoryOperands(const ir::Instruction& instruction, std::size_t index,
+                               Access& access) {
+  if (index >= instruction.operands.size()) return instruction.operands.size();
+  access.flags = instruction[index++];
+  if (access.Has(Mask::Aligned)) ++index;
+  if (access.Has(Mask::MakePointerAvailable)) access.scope = instruction[index++];
+  if (access.Has(Mask::MakePointerVisible)) access.scope = instruction[index++];
+  access.flags &= ~static_cast<unsigned>(Mask::Aligned | Mask::Nontemporal);
+  return std::min(index, instruction.operands.size());
+}
+
+}  // namespace
+
+constinit const BehaviorTable kBehaviors = [] {
+  BehaviorTable behaviors{};
   for (const Row& row : kTable) {
     for (auto op = static_cast<unsigned>(row.first); op <= static_cast<unsigned>(row.last); ++op) {
       behaviors[op] = row.behavior;
@@ -101,63 +115,14 @@ Behavior BehaviorOfExtended(const ir::Module& module, const ir::Instruction& ins
   }
 }
 
-// Returns the index after the memory operands that start at `index`.
-std::size_t ReadMemoryOperands(const ir::Instruction& instruction, std::size_t index,
-                               Access& access) {
-  if (index >= instruction.operands.size()) return instruction.operands.size();
-  access.flags = instruction[index++];
-  if (access.Has(Mask::Aligned)) ++index;
-  if (access.Has(Mask::MakePointerAvailable)) access.scope = instruction[index++];
-  if (access.Has(Mask::MakePointerVisible)) access.scope = instruction[index++];
-  access.flags &= ~static_cast<unsigned>(Mask::Aligned | Mask::Nontemporal);
-  return std::min(index, instruction.operands.size());
-}
-
-}  // namespace
-
-Behavior BehaviorOf(const ir::Module& module, const ir::Instruction& instruction) {
-  if (instruction.Is(Op::OpExtInst)) return BehaviorOfExtended(module, instruction);
-  const auto opcode = static_cast<std::size_t>(instruction.opcode);
-  return opcode < kBehaviors.size() ? kBehaviors[opcode] : Behavior::kUnknown;
-}
-
-std::optional<std::size_t> BaseOperand(Op opcode) {
-  switch (opcode) {
-    case Op::OpAccessChain:
-    case Op::OpInBoundsAccessChain:
-    case Op::OpPtrAccessChain:
-    case Op::OpInBoundsPtrAccessChain:
-    case Op::OpCopyObject:
-      return 0;
-    case Op::OpUntypedAccessChainKHR:
-    case Op::OpUntypedInBoundsAccessChainKHR:
-    case Op::OpUntypedPtrAccessChainKHR:
-    case Op::OpUntypedInBoundsPtrAccessChainKHR:
-      return 1;
-    default:
-      return std::nullopt;
-  }
-}
-
-const ir::Instruction& OriginOf(const ir::Module& module, ir::Id pointer) {
-  const ir::Instruction* origin = &module.Def(pointer);
-  for (ir::Id steps = 0; const auto base = BaseOperand(origin->opcode); ++steps) {
-    if (steps == module.bound()) throw ir::MalformedModule("a pointer derives from itself");
-    origin = &module.Def((*origin)[*base]);
-  }
-  return *origin;
-}
-
-bool Access::is_volatile() const {
-  constexpr auto kKnown =
-      Mask::MakePointerAvailable | Mask::MakePointerVisible | Mask::NonPrivatePointer;
-  return (flags & ~static_cast<unsigned>(kKnown)) != 0;
-}
-
 std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& instruction) {
   const Behavior behavior = BehaviorOf(module, instruction);
-  if (behavior != Behavior::kLoad && behavior != Behavior::kStore) return std::nullopt;
-  Access access{.instruction = &instruction, .is_store = behavior == Behavior::kStore};
+  // One object on every path, so that it is built where the caller wants it.
+  std::optional<Access> view;
+  if (behavior != Behavior::kLoad && behavior != Behavior::kStore) return view;
+  Access& access = view.emplace();
+  access.instruction = &instruction;
+  access.is_store = behavior == Behavior::kStore;
   access.pointer = instruction[0];
   access.value = access.is_store ? instruction[1] : instruction.result;
   access.type = module.Def(access.value).type;
@@ -173,7 +138,7 @@ std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& inst
     next = 3;
   }
   access.addressing = instruction.operands.subspan(ReadMemoryOperands(instruction, next, access));
-  return access;
+  return view;
 }
 
 }  // namespace coopt::analysis

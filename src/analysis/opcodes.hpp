@@ -25,13 +25,41 @@ enum class Behavior : std::uint8_t {
   kCallback,  // Pure, but for the function that it names.
 };
 
-Behavior BehaviorOf(const ir::Module& module, const ir::Instruction& instruction);
+using BehaviorTable = std::array<Behavior, static_cast<unsigned>(ir::Op::OpControlBarrierWaitINTEL) + 1>;
+extern const BehaviorTable kBehaviors;
+Behavior BehaviorOfExtended(const ir::Module& module, const ir::Instruction& instruction);
+
+inline Behavior BehaviorOf(const ir::Module& module, const ir::Instruction& instruction) {
+  if (instruction.Is(ir::Op::OpExtInst)) return BehaviorOfExtended(module, instruction);
+  const auto opcode = static_cast<std::size_t>(instruction.opcode);
+  return opcode < kBehaviors.size() ? kBehaviors[opcode] : Behavior::kUnknown;
+}
 
 // For an access chain or a copy of a pointer, the index of the operand that it starts from.
-std::optional<std::size_t> BaseOperand(ir::Op opcode);
+inline std::optional<std::size_t> BaseOperand(ir::Op opcode) {
+  switch (opcode) {
+    case ir::Op::OpAccessChain:
+    case ir::Op::OpInBoundsAccessChain:
+    case ir::Op::OpPtrAccessChain:
+    case ir::Op::OpInBoundsPtrAccessChain:
+    case ir::Op::OpCopyObject:
+      return 0;
+    case ir::Op::OpUntypedAccessChainKHR:
+    case ir::Op::OpUntypedInBoundsAccessChainKHR:
+    case ir::Op::OpUntypedPtrAccessChainKHR:
+    case ir::Op::OpUntypedInBoundsPtrAccessChainKHR:
+      return 1;
+    default:
+      return std::nullopt;
+  }
+}
 
 // The instruction that a pointer derives from by chains and copies.
-const ir::Instruction& OriginOf(const ir::Module& module, ir::Id pointer);
+inline const ir::Instruction& OriginOf(const ir::Module& module, ir::Id pointer) {
+  const ir::Instruction* origin = &module.Def(pointer);
+  while (const auto base = BaseOperand(origin->opcode)) origin = &module.Def((*origin)[*base]);
+  return *origin;
+}
 
 // A load or store, of any of the three forms.
 struct Access {
@@ -51,7 +79,11 @@ struct Access {
 
   bool Has(spv::MemoryAccessMask flag) const { return (flags & static_cast<unsigned>(flag)) != 0; }
   // Flags that we do not know count as Volatile.
-  bool is_volatile() const;
+  bool is_volatile() const {
+    using enum spv::MemoryAccessMask;
+    constexpr auto kKnown = MakePointerAvailable | MakePointerVisible | NonPrivatePointer;
+    return (flags & ~static_cast<unsigned>(kKnown)) != 0;
+  }
 };
 
 std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& instruction);

@@ -55,7 +55,7 @@ Region Paths::Before(Point point, std::span<const std::uint32_t> stops) {
   return region;
 }
 
-Region Paths::After(Point point, std::span<const std::uint32_t> stops) {
+Region Paths::After(Point point, std::span<const std::uint32_t> stops, bool until_return) {
   Region region;
   ++walk_;
   for (std::vector<Point> pending = {point}; !pending.empty() && !region.truncated;) {
@@ -70,6 +70,7 @@ Region Paths::After(Point point, std::span<const std::uint32_t> stops) {
     if (stopped) continue;
     region.reaches_caller |=
         cfg_.Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable);
+    if (until_return && region.reaches_caller) break;
     for (const Block* later : cfg_.Successors(*block)) {
       if (std::exchange(visited_[later->index], walk_) != walk_) {
         pending.push_back(Point::Start(*later));

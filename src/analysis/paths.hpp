@@ -38,7 +38,8 @@ class Paths {
 
   // All that may run before or after the point with none of `stops`, sorted positions, between.
   Region Before(Point point, std::span<const std::uint32_t> stops);
-  Region After(Point point, std::span<const std::uint32_t> stops);
+  // With `until_return`, the region is not whole if it reaches the caller.
+  Region After(Point point, std::span<const std::uint32_t> stops, bool until_return = false);
 
   // The first position that Before and After have covered since the last call.
   std::uint32_t TakeEarliest() { return std::exchange(earliest_, kNowhere); }

@@ -173,7 +173,7 @@ std::optional<Range> Ranges::OfCounter(const Instruction& phi, int depth) {
   const Number counter = values_.Of(phi.result);
   const Polynomial next = values_.SumOf(values_.Of(ir::IncomingValue(phi, loop->latch->label)));
   const std::uint64_t step = next.constant;
-  if (next.terms != std::vector<Term>{{counter, 1}} || step > kMaxSigned) return std::nullopt;
+  if (next.terms != values_.SumOf(counter).terms || step > kMaxSigned) return std::nullopt;
 
   const Range first =
       Compute(values_.Of(ir::IncomingValue(phi, loop->entry->label)), *loop->entry, depth);

@@ -59,7 +59,8 @@ class Ranges {
   const Cfg& cfg_;
   ValueNumbering& values_;
   std::array<std::uint64_t, 3> workgroup_size_;
-  std::unordered_map<std::uint64_t, Range> cache_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::uint64_t, Range> cache_{&arena_};
 };
 
 }  // namespace coopt::analysis

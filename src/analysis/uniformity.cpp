@@ -199,9 +199,7 @@ Scope Uniformity::Branch(const Block& block) const {
 
 Scope Uniformity::OfValue(Id id) const {
   const Instruction& definition = module_.Def(id);
-  if (definition.block != nullptr) {
-    return definition.Is(Op::OpLabel) ? Scope::kWorkgroup : values_[definition.position];
-  }
+  if (definition.position < values_.size()) return values_[definition.position];
   return definition.Is(Op::OpFunctionParameter) ? Scope::kInvocation : Scope::kWorkgroup;
 }
 

@@ -9,6 +9,8 @@
 // Function parameters, call results and memory of the invocation's own count as varying.
 #pragma once
 
+#include <functional>
+
 #include "src/analysis/cfg.hpp"
 #include "src/analysis/effects.hpp"
 
@@ -60,5 +62,8 @@ class Uniformity {
   std::vector<Scope> escapes_;  // For each construct, the least uniform way out but the merge.
   std::vector<Scope> values_;
 };
+
+// Computes it when first called. Many questions about memory are answered without.
+using LazyUniformity = std::function<const Uniformity&()>;
 
 }  // namespace coopt::analysis

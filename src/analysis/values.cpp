@@ -21,7 +21,7 @@ constexpr std::uint64_t kMinusOne = ~std::uint64_t{0};
 void Polynomial::Add(const Polynomial& other, std::uint64_t factor, std::uint32_t width) {
   constant = ir::Truncate(constant + other.constant * factor, width);
   for (const Term& term : other.terms) {
-    auto place = std::ranges::lower_bound(terms, term.atom, {}, &Term::atom);
+    Term* place = std::ranges::lower_bound(terms, term.atom, {}, &Term::atom);
     if (place == terms.end() || place->atom != term.atom)
       place = terms.insert(place, {term.atom, 0});
     place->coefficient = ir::Truncate(place->coefficient + term.coefficient * factor, width);
@@ -34,7 +34,7 @@ std::uint64_t Polynomial::CoefficientOf(Number atom) const {
   return found == terms.end() ? 0 : found->coefficient;
 }
 
-std::size_t ValueNumbering::KeyHash::operator()(const Key& key) const {
+std::size_t ValueNumbering::KeyTraits::operator()(KeyView key) const {
   std::uint64_t hash = 0;
   for (const std::uint32_t word : key) hash = (hash + word) * 0x9E3779B97F4A7C15;
   return hash ^ (hash >> 32);
@@ -48,8 +48,20 @@ ValueNumbering::ValueNumbering(const ir::Module& module, const Cfg& cfg,
       effects_(effects),
       events_(events),
       paths_(paths),
-      by_position_(cfg.instructions().size(), kNone),
-      values_(1) {}
+      by_position_(cfg.instructions().size(), kNone) {}
+
+template <typename Make>
+Number ValueNumbering::Intern(const Key& key, Make make) {
+  if (const auto found = interned_.find(key); found != interned_.end()) return found->second;
+  auto* copy = std::pmr::polymorphic_allocator<std::uint32_t>(&arena_).allocate(key.size());
+  std::ranges::copy(key, copy);
+  return interned_[{copy, key.size()}] = Add(make());
+}
+
+Number ValueNumbering::Add(Value value) {
+  values_.push_back(&storage_.emplace_back(std::move(value)));
+  return static_cast<Number>(values_.size() - 1);
+}
 
 Number& ValueNumbering::Slot(const Instruction& definition) {
   return definition.block != nullptr ? by_position_.at(definition.position)
@@ -57,7 +69,7 @@ Number& ValueNumbering::Slot(const Instruction& definition) {
 }
 
 Polynomial ValueNumbering::SumOf(Number number) const {
-  return values_[number].is_atom ? Polynomial{0, {{number, 1}}} : values_[number].sum;
+  return values_[number]->is_atom ? Polynomial{0, {{number, 1}}} : values_[number]->sum;
 }
 
 void ValueNumbering::Equate(Id first, Id second) {
@@ -72,7 +84,7 @@ bool ValueNumbering::FollowsFromOperands(const Instruction& definition) const {
 
 Number ValueNumbering::Of(Id id) {
   if (const Number known = Known(id); known != kNone) return known;
-  std::vector<Instruction*> pending = {&module_.Def(id)};
+  ir::SmallVector<Instruction*, 16> pending = {&module_.Def(id)};
   while (!pending.empty()) {
     Instruction& definition = *pending.back();
     const std::size_t waiting = pending.size();
@@ -82,9 +94,6 @@ Number ValueNumbering::Of(Id id) {
           pending.push_back(&module_.Def(operand.word));
         }
       }
-    }
-    if (pending.size() > 4 * std::size_t{module_.bound()} + 0xFFFF) {
-      throw ir::MalformedModule("a value is computed from itself");
     }
     if (pending.size() != waiting) continue;
     pending.pop_back();
@@ -123,7 +132,7 @@ std::optional<Number> ValueNumbering::ComputeInteger(const Instruction& definiti
   std::optional<std::uint64_t> constant = ir::ConstantValue(module_, definition.result);
   if (!constant) {
     constant = ir::EvaluateWith(module_, definition, [&](Id id) -> std::optional<std::uint64_t> {
-      const Value& value = values_[Known(id)];
+      const Value& value = *values_[Known(id)];
       if (value.is_atom || !value.sum.terms.empty()) return std::nullopt;
       return value.sum.constant;
     });
@@ -158,7 +167,7 @@ std::optional<Number> ValueNumbering::ComputeInteger(const Instruction& definiti
       return std::nullopt;
   }
   if (!sum || sum->terms.size() > kMaxTerms) return std::nullopt;
-  return InternSum(std::move(*sum), width, definition);
+  return InternSum(*sum, width, definition);
 }
 
 std::optional<Polynomial> ValueNumbering::Multiply(const Polynomial& left, const Polynomial& right,
@@ -171,16 +180,16 @@ std::optional<Polynomial> ValueNumbering::Multiply(const Polynomial& left, const
     for (const Term& b : right.terms) {
       Value value;
       for (const Number atom : {a.atom, b.atom}) {
-        const Value& factor = values_[atom];
+        const Value& factor = *values_[atom];
         if (factor.factors.empty()) value.factors.push_back(atom);
-        value.factors.insert(value.factors.end(), factor.factors.begin(), factor.factors.end());
+        for (const Number each : factor.factors) value.factors.push_back(each);
         value.settled_at = std::max(value.settled_at, factor.settled_at);
       }
       if (value.factors.size() > kMaxFactors) return std::nullopt;
       std::ranges::sort(value.factors);
       Key key = {kProduct};
-      key.insert(key.end(), value.factors.begin(), value.factors.end());
-      product.Add({0, {{Intern(key, std::move(value)), a.coefficient}}}, b.coefficient, width);
+      for (const Number factor : value.factors) key.push_back(factor);
+      product.Add({0, {{Intern(key, [&] { return value; }), a.coefficient}}}, b.coefficient, width);
     }
   }
   return product;
@@ -192,8 +201,8 @@ Number ValueNumbering::ComputeChain(const Instruction& chain) {
   for (const ir::Operand& operand : chain.operands.subspan(1)) {
     const Number index = Known(operand.word);
     const std::uint32_t settled_at =
-        std::max(values_[pointer].settled_at, values_[index].settled_at);
-    pointer = Intern({kIndex, pointer, index}, {.source = &chain, .settled_at = settled_at});
+        std::max(values_[pointer]->settled_at, values_[index]->settled_at);
+    pointer = Intern({kIndex, pointer, index}, [&] { return Value{.source = &chain, .settled_at = settled_at}; });
   }
   return pointer;
 }
@@ -204,7 +213,7 @@ Number ValueNumbering::ComputeLoad(Instruction& load) {
   if (effects_.ReadsFixedMemory(access)) return ComputeOperation(load);
 
   const Root root = effects_.RootOf(access);
-  std::vector<const Instruction*>& earlier_loads = loads_by_pointer_[Known(access.pointer)];
+  auto& earlier_loads = loads_by_pointer_[Known(access.pointer)];
   const std::size_t count = std::min(earlier_loads.size(), kMaxEarlierLoads);
   for (std::size_t i = 1; i <= count; ++i) {
     const Instruction& earlier = *earlier_loads[earlier_loads.size() - i];
@@ -228,7 +237,7 @@ Number ValueNumbering::ComputeOperation(const Instruction& definition) {
   for (const ir::Operand& operand : operands) {
     key.push_back(operand.is_id ? Known(operand.word) : operand.word);
     if (operand.is_id)
-      value.settled_at = std::max(value.settled_at, values_[key.back()].settled_at);
+      value.settled_at = std::max(value.settled_at, values_[key.back()]->settled_at);
   }
   // Decorations change what a conversion or a float operation gives, but not an address.
   if (definition.decorated && ir::IntegerWidth(module_.Def(definition.type)) == 0) {
@@ -236,7 +245,7 @@ Number ValueNumbering::ComputeOperation(const Instruction& definition) {
       for (const ir::Operand& word : decoration->operands.subspan(1)) key.push_back(word.word);
     }
   }
-  return Intern(key, std::move(value));
+  return Intern(key, [&] { return value; });
 }
 
 Number ValueNumbering::OfOperation(const Instruction& instruction) {
@@ -251,7 +260,7 @@ Number ValueNumbering::OfPlace(const Access& access) {
   Value value{.source = access.instruction};
   const auto add = [&](Id id) {
     key.push_back(id != 0 ? Of(id) : kNone);
-    value.settled_at = std::max(value.settled_at, values_[key.back()].settled_at);
+    value.settled_at = std::max(value.settled_at, values_[key.back()]->settled_at);
   };
   for (const Id id : {access.pointer, access.layout, access.stride}) add(id);
   for (const ir::Operand& operand : access.addressing) {
@@ -261,40 +270,31 @@ Number ValueNumbering::OfPlace(const Access& access) {
       key.push_back(operand.word);
     }
   }
-  return Intern(key, std::move(value));
+  return Intern(key, [&] { return value; });
 }
 
 Number ValueNumbering::Fresh(const Instruction& source) {
   const bool varies = source.block != nullptr && !source.Is(Op::OpVariable);
-  values_.push_back({.source = &source, .settled_at = varies ? source.position + 1 : 0});
-  return static_cast<Number>(values_.size() - 1);
+  return Add({.source = &source, .settled_at = varies ? source.position + 1 : 0});
 }
 
-Number ValueNumbering::Intern(const Key& key, Value value) {
-  const auto [entry, is_new] = interned_.try_emplace(key, static_cast<Number>(values_.size()));
-  if (is_new) values_.push_back(std::move(value));
-  return entry->second;
-}
-
-Number ValueNumbering::InternSum(Polynomial sum, std::uint32_t width, const Instruction& source) {
+Number ValueNumbering::InternSum(const Polynomial& sum, std::uint32_t width, const Instruction& source) {
   if (sum.constant == 0 && sum.terms.size() == 1 && sum.terms[0].coefficient == 1) {
     return sum.terms[0].atom;
   }
-  Key key;
-  key.reserve(4 + 3 * sum.terms.size());
+  Key key = {kSum};
   const auto add_wide = [&](std::uint32_t first, std::uint64_t wide) {
-    key.insert(key.end(),
-               {first, static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(wide >> 32)});
+    key.push_back(first);
+    key.push_back(static_cast<std::uint32_t>(wide));
+    key.push_back(static_cast<std::uint32_t>(wide >> 32));
   };
-  key.push_back(kSum);
   add_wide(width, sum.constant);
-  Value value{.source = &source, .is_atom = false};
+  std::uint32_t settled_at = 0;
   for (const Term& term : sum.terms) {
     add_wide(term.atom, term.coefficient);
-    value.settled_at = std::max(value.settled_at, values_[term.atom].settled_at);
+    settled_at = std::max(settled_at, values_[term.atom]->settled_at);
   }
-  value.sum = std::move(sum);
-  return Intern(key, std::move(value));
+  return Intern(key, [&] { return Value{&source, sum, false, {}, settled_at}; });
 }
 
 }  // namespace coopt::analysis

@@ -9,6 +9,7 @@
 
 #include "src/analysis/events.hpp"
 #include "src/analysis/paths.hpp"
+#include "src/ir/small_vector.hpp"
 
 namespace coopt::analysis {
 
@@ -23,7 +24,7 @@ struct Term {
 
 struct Polynomial {
   std::uint64_t constant = 0;
-  std::vector<Term> terms;  // Sorted by atom, with no zero coefficient.
+  ir::SmallVector<Term, 4> terms;  // Sorted by atom, with no zero coefficient.
 
   // Adds `other` times `factor`, modulo 2 to the `width`.
   void Add(const Polynomial& other, std::uint64_t factor, std::uint32_t width);
@@ -36,7 +37,7 @@ class ValueNumbering {
     const Instruction* source = nullptr;  // The first that got this number; null for a product.
     Polynomial sum;                       // Empty for an atom.
     bool is_atom = true;
-    std::vector<Number> factors;  // For an atom that is a product of others.
+    ir::SmallVector<Number, 4> factors;  // For an atom that is a product of others.
     // It keeps its value in any code that starts at this position or later, and loops only there.
     std::uint32_t settled_at = 0;
   };
@@ -45,7 +46,7 @@ class ValueNumbering {
                  const MemoryEvents& events, Paths& paths);
 
   Number Of(Id id);
-  const Value& operator[](Number number) const { return values_[number]; }
+  const Value& operator[](Number number) const { return *values_[number]; }
   Polynomial SumOf(Number number) const;
   // For two values of which the first dominates the second, and has been found to equal it.
   void Equate(Id first, Id second);
@@ -57,9 +58,11 @@ class ValueNumbering {
   Number OfPlace(const Access& access);
 
  private:
-  using Key = std::vector<std::uint32_t>;
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const;
+  using Key = ir::SmallVector<std::uint32_t, 20>;
+  using KeyView = std::span<const std::uint32_t>;
+  struct KeyTraits {
+    std::size_t operator()(KeyView key) const;
+    bool operator()(KeyView a, KeyView b) const { return std::ranges::equal(a, b); }
   };
   static constexpr Number kNone = 0;
 
@@ -74,9 +77,12 @@ class ValueNumbering {
   Number ComputeOperation(const Instruction& definition);
   Number Known(Id id) { return Slot(module_.Def(id)); }
 
+  Number Add(Value value);
   Number Fresh(const Instruction& source);
-  Number Intern(const Key& key, Value value);
-  Number InternSum(Polynomial sum, std::uint32_t width, const Instruction& source);
+  // `make` gives the value, if the key is new.
+  template <typename Make>
+  Number Intern(const Key& key, Make make);
+  Number InternSum(const Polynomial& sum, std::uint32_t width, const Instruction& source);
 
   const ir::Module& module_;
   const Cfg& cfg_;
@@ -84,10 +90,12 @@ class ValueNumbering {
   const MemoryEvents& events_;
   Paths& paths_;
   std::vector<Number> by_position_;
-  std::unordered_map<Id, Number> globals_;
-  std::deque<Value> values_;
-  std::unordered_map<Key, Number, KeyHash> interned_;
-  std::unordered_map<Number, std::vector<const Instruction*>> loads_by_pointer_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<Id, Number> globals_{&arena_};
+  std::pmr::deque<Value> storage_{&arena_};
+  std::vector<const Value*> values_{nullptr};
+  std::pmr::unordered_map<KeyView, Number, KeyTraits, KeyTraits> interned_{&arena_};
+  std::pmr::unordered_map<Number, std::pmr::vector<const Instruction*>> loads_by_pointer_{&arena_};
 };
 
 }  // namespace coopt::analysis

@@ -8,6 +8,8 @@
 namespace coopt::ir {
 namespace {
 
+using Blocks = SmallVector<const Block*, 2>;
+
 class BlockOrder {
  public:
   BlockOrder(Module& module, Function& function)
@@ -99,11 +101,11 @@ class BlockOrder {
 
   // Blocks still carry their old indices here.
   void RepairPhis() {
-    std::vector<std::vector<const Block*>> predecessors(reachable_.size());
+    std::vector<Blocks> predecessors(reachable_.size());
     for (const Block* block : function_.blocks) {
       ForEachTarget(block->terminator(), [&](Id label) {
         const Block& target = module_.BlockOf(label);
-        std::vector<const Block*>& list = predecessors[target.index];
+        Blocks& list = predecessors[target.index];
         if (!target.phis().empty() && (list.empty() || list.back() != block)) list.push_back(block);
       });
     }
@@ -112,7 +114,7 @@ class BlockOrder {
     }
   }
 
-  void RepairPhi(Instruction& phi, const std::vector<const Block*>& predecessors) {
+  void RepairPhi(Instruction& phi, const Blocks& predecessors) {
     operands_.clear();
     for (const Block* from : predecessors) {
       const Id value =

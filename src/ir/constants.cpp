@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "src/ir/types.hpp"
-
 namespace coopt::ir {
 namespace {
 
@@ -18,7 +16,7 @@ struct Arguments {
   std::int64_t signed_a, signed_b;
 };
 
-Value EvaluateSignedDivision(Op opcode, const Arguments& in) {
+constexpr Value EvaluateSignedDivision(Op opcode, const Arguments& in) {
   const std::int64_t smallest = SignExtend(std::uint64_t{1} << (in.width - 1), in.width);
   if (in.signed_b == 0 || (in.signed_b == -1 && in.signed_a == smallest)) return std::nullopt;
   if (opcode == Op::OpSDiv) return in.signed_a / in.signed_b;
@@ -42,7 +40,7 @@ Value EvaluateGlsl(std::uint32_t number, const Arguments& in) {
   }
 }
 
-Value EvaluateCore(Op opcode, const Arguments& in) {
+constexpr Value EvaluateCore(Op opcode, const Arguments& in) {
   const auto [width, a, b, signed_a, signed_b] = in;
   // clang-format off
   switch (opcode) {
@@ -77,20 +75,18 @@ Value EvaluateCore(Op opcode, const Arguments& in) {
   // clang-format on
 }
 
+constexpr Arguments kOnes{32, 1, 1, 1, 1};
+constexpr auto kIsEvaluated = [] {
+  std::array<bool, static_cast<unsigned>(Op::OpNot) + 1> known{};
+  for (unsigned opcode = 0; opcode < known.size(); ++opcode) {
+    known[opcode] = Op{opcode} == Op::OpSelect || EvaluateCore(Op{opcode}, kOnes).has_value();
+  }
+  return known;
+}();
+
 }  // namespace
 
-std::optional<std::uint64_t> ConstantValue(const Module& module, Id id) {
-  const Instruction& constant = module.Def(id);
-  if (constant.Is(Op::OpConstantTrue)) return 1;
-  if (constant.Is(Op::OpConstantFalse)) return 0;
-  if (!constant.Is(Op::OpConstant) && !constant.Is(Op::OpConstantNull)) return std::nullopt;
-  const std::uint32_t width = IntegerWidth(module.Def(constant.type));
-  if (width == 0) return std::nullopt;
-  if (constant.Is(Op::OpConstantNull)) return 0;
-  return Truncate(constant[0] | (width > 32 ? std::uint64_t{constant[1]} << 32 : 0), width);
-}
-
-std::vector<Operand> EncodeNumber(const Instruction& type, std::uint64_t bits) {
+SmallVector<Operand, 2> EncodeNumber(const Instruction& type, std::uint64_t bits) {
   const std::uint32_t width = type[0];
   if (width > 32) return {Literal(bits), Literal(bits >> 32)};
   const bool is_signed = type.Is(Op::OpTypeInt) && type[1] != 0;
@@ -102,7 +98,7 @@ Id Constant(Module& module, Id type, std::uint64_t bits) {
   if (definition.Is(Op::OpTypeBool)) {
     return module.Intern(bits != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, type, {});
   }
-  const std::vector<Operand> words = EncodeNumber(definition, bits);
+  const auto words = EncodeNumber(definition, bits);
   if (words.size() == 1) return module.Intern(Op::OpConstant, type, {words[0]});
   return module.Intern(Op::OpConstant, type, {words[0], words[1]});
 }
@@ -124,18 +120,12 @@ Id Zero(Module& module, Id type) {
                        {Ref(Constant(module, definition[kComponent], 0))});
 }
 
-Operation OperationOf(const Instruction& instruction) {
-  if (!instruction.Is(Op::OpSpecConstantOp)) return {instruction.opcode, instruction.operands};
-  return {static_cast<Op>(instruction[0]), instruction.operands.subspan(1)};
-}
-
 bool IsIntegerArithmetic(const Module& module, const Instruction& instruction) {
-  constexpr Arguments kOnes{32, 1, 1, 1, 1};
   const Op opcode = OperationOf(instruction).opcode;
   const bool known = opcode == Op::OpExtInst
                          ? module.SetOf(instruction) == InstructionSet::kGlsl &&
                                EvaluateGlsl(instruction[1], kOnes).has_value()
-                         : opcode == Op::OpSelect || EvaluateCore(opcode, kOnes).has_value();
+                         : opcode <= Op::OpNot && kIsEvaluated[static_cast<unsigned>(opcode)];
   return known && IntegerWidth(module.Def(instruction.type)) != 0;
 }
 

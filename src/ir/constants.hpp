@@ -2,7 +2,8 @@
 // Their values are held zero-extended.
 #pragma once
 
-#include "src/ir/module.hpp"
+#include "src/ir/small_vector.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::ir {
 
@@ -15,10 +16,19 @@ constexpr std::int64_t SignExtend(std::uint64_t value, std::uint32_t width) {
 }
 
 // Empty for a specialization constant: its default means nothing.
-std::optional<std::uint64_t> ConstantValue(const Module& module, Id id);
+[[gnu::always_inline]] inline std::optional<std::uint64_t> ConstantValue(const Module& module, Id id) {
+  const Instruction& constant = module.Def(id);
+  if (constant.Is(Op::OpConstantTrue)) return 1;
+  if (constant.Is(Op::OpConstantFalse)) return 0;
+  if (!constant.Is(Op::OpConstant) && !constant.Is(Op::OpConstantNull)) return std::nullopt;
+  const std::uint32_t width = IntegerWidth(module.Def(constant.type));
+  if (width == 0) return std::nullopt;
+  if (constant.Is(Op::OpConstantNull)) return 0;
+  return Truncate(constant[0] | (width > 32 ? std::uint64_t{constant[1]} << 32 : 0), width);
+}
 
 // The literal words of a number of this type.
-std::vector<Operand> EncodeNumber(const Instruction& type, std::uint64_t bits);
+SmallVector<Operand, 2> EncodeNumber(const Instruction& type, std::uint64_t bits);
 
 // A boolean, or a number with these bits.
 Id Constant(Module& module, Id type, std::uint64_t bits);
@@ -33,7 +43,10 @@ struct Operation {
   Op opcode;
   std::span<const Operand> operands;
 };
-Operation OperationOf(const Instruction& instruction);
+inline Operation OperationOf(const Instruction& instruction) {
+  if (!instruction.Is(Op::OpSpecConstantOp)) return {instruction.opcode, instruction.operands};
+  return {static_cast<Op>(instruction[0]), instruction.operands.subspan(1)};
+}
 
 // Computes an instruction from the values of its id operands, in order. Empty if it is not integer
 // or boolean arithmetic, or if SPIR-V leaves the result undefined.
@@ -47,7 +60,10 @@ bool IsIntegerArithmetic(const Module& module, const Instruction& instruction);
 template <typename ValueOf>
 std::optional<std::uint64_t> EvaluateWith(const Module& module, const Instruction& instruction,
                                           ValueOf value_of) {
-  if (!IsIntegerArithmetic(module, instruction)) return std::nullopt;
+  if (instruction.type == 0 || IntegerWidth(module.Def(instruction.type)) == 0 ||
+      !IsIntegerArithmetic(module, instruction)) {
+    return std::nullopt;
+  }
   std::array<std::uint64_t, 3> values{};
   std::size_t count = 0;
   for (const Operand& operand :

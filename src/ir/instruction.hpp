@@ -31,14 +31,18 @@ constexpr Operand Literal(Value value) {
   return {static_cast<std::uint32_t>(value), false};
 }
 
+[[noreturn]] void ThrowMissingOperand();
+
 struct Block;
 
 struct Instruction {
+  static constexpr std::uint32_t kNoPosition = ~std::uint32_t{0};
+
   Op opcode = Op::OpNop;
   Id type = 0;
   Id result = 0;
   // Rank within the function, set by analysis::Cfg. Side tables are indexed by it.
-  std::uint32_t position = 0;
+  std::uint32_t position = kNoPosition;
   std::span<Operand> operands;
   Block* block = nullptr;             // Null outside blocks. Kept current by analysis::Cfg.
   const Instruction* line = nullptr;  // The OpLine or DebugLine that covered it in the input.
@@ -48,10 +52,12 @@ struct Instruction {
   bool removed = false;
 
   bool decorated = false;
+  // For a variable: promotion found that no matrix, shared address or branch depends on it.
+  bool is_irrelevant = false;
   bool holds_matrix = false;  // For a type: it is or contains a cooperative matrix.
 
   std::uint32_t operator[](std::size_t index) const {
-    if (index >= operands.size()) throw MalformedModule("an instruction lacks an operand");
+    if (index >= operands.size()) ThrowMissingOperand();
     return operands[index].word;
   }
   bool Is(Op other) const { return opcode == other; }

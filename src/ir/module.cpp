@@ -28,6 +28,8 @@ bool CanBeInterned(Op opcode) {
 
 }  // namespace
 
+void ThrowMissingOperand() { throw MalformedModule("an instruction lacks an operand"); }
+
 std::string Instruction::Text(std::size_t index) const {
   std::string text;
   for (; index < operands.size(); ++index) {
@@ -61,21 +63,20 @@ void Module::ThrowUndefined(Id id) {
   throw MalformedModule("id " + std::to_string(id) + " is used but not defined");
 }
 
-Block& Module::BlockOf(Id label) const {
-  const Instruction& definition = Def(label);
-  if (!definition.Is(Op::OpLabel)) {
-    throw MalformedModule("id " + std::to_string(label) + " is not a label");
-  }
-  return *definition.block;
+void Module::ThrowNoLabel(Id id) {
+  throw MalformedModule("id " + std::to_string(id) + " is not a label");
 }
 
 Instruction* Module::Create(Op opcode, Id type, Id result, std::span<const Operand> operands) {
   if (result >= bound()) {
     throw MalformedModule("id " + std::to_string(result) + " is above the module's id bound");
   }
-  auto* instruction = new (arena_.allocate(sizeof(Instruction), alignof(Instruction)))
-      Instruction{.opcode = opcode, .type = type, .result = result};
-  SetOperands(*instruction, operands);
+  auto* memory = static_cast<Instruction*>(
+      arena_.allocate(sizeof(Instruction) + operands.size_bytes(), alignof(Instruction)));
+  auto* storage = reinterpret_cast<Operand*>(memory + 1);
+  std::uninitialized_copy(operands.begin(), operands.end(), storage);
+  auto* instruction = new (memory) Instruction{
+      .opcode = opcode, .type = type, .result = result, .operands = {storage, operands.size()}};
   if (result != 0) definitions_[result] = instruction;
   return instruction;
 }
@@ -94,6 +95,7 @@ Instruction* Module::Clone(const Instruction& original) {
   Instruction* copy =
       Create(original.opcode, original.type, original.result != 0 ? NewId() : 0, original.operands);
   copy->line = original.line;
+  if (!original.decorated) return copy;
   for (const Instruction* decoration : Decorations(original.result)) {
     Instruction* annotation = Create(decoration->opcode, 0, 0, decoration->operands);
     annotation->operands[0].word = copy->result;

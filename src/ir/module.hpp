@@ -49,12 +49,16 @@ class Module {
   Id NewId();
 
   Instruction* Find(Id id) const { return id < definitions_.size() ? definitions_[id] : nullptr; }
-  Instruction& Def(Id id) const {
+  [[gnu::always_inline]] Instruction& Def(Id id) const {
     if (Instruction* definition = Find(id)) return *definition;
     ThrowUndefined(id);
   }
   Instruction& TypeOf(Id value) const { return Def(Def(value).type); }
-  Block& BlockOf(Id label) const;
+  Block& BlockOf(Id label) const {
+    const Instruction& definition = Def(label);
+    if (!definition.Is(Op::OpLabel)) ThrowNoLabel(label);
+    return *definition.block;
+  }
 
   // Makes an instruction that sits nowhere yet. `result` may be 0.
   Instruction* Create(Op opcode, Id type, Id result, std::span<const Operand> operands);
@@ -101,19 +105,20 @@ class Module {
   struct InternHash {
     std::size_t operator()(const InternKey& key) const;
   };
-  using AnnotationIndex = std::unordered_map<Id, std::vector<Instruction*>>;
+  using AnnotationIndex = std::pmr::unordered_map<Id, std::pmr::vector<Instruction*>>;
 
   [[noreturn]] static void ThrowUndefined(Id id);
+  [[noreturn]] static void ThrowNoLabel(Id id);
   static std::optional<InternKey> KeyOf(Op opcode, Id type, std::span<const Operand> operands);
 
   std::pmr::monotonic_buffer_resource arena_;
-  std::deque<Block> blocks_;
+  std::pmr::deque<Block> blocks_{&arena_};
   std::vector<Instruction*> definitions_;
-  AnnotationIndex decorations_;
-  AnnotationIndex member_decorations_;
+  AnnotationIndex decorations_{&arena_};
+  AnnotationIndex member_decorations_{&arena_};
   std::vector<Id> workgroup_sizes_;
   std::map<Id, InstructionSet> instruction_sets_;
-  std::unordered_map<InternKey, Id, InternHash> interned_;
+  std::pmr::unordered_map<InternKey, Id, InternHash> interned_{&arena_};
   std::size_t interned_globals_ = 0;
 };
 

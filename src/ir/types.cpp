@@ -12,25 +12,7 @@ bool PointsToMatrix(const Module& module, const Instruction& instruction) {
   return type.Is(Op::OpTypePointer) && module.Def(type[1]).holds_matrix;
 }
 
-const Instruction* MatrixTypeUsedBy(const Module& module, const Instruction& instruction) {
-  const Instruction* type = nullptr;
-  switch (instruction.opcode) {
-    case Op::OpStore:
-    case Op::OpCooperativeMatrixStoreKHR:
-    case Op::OpCooperativeMatrixStoreTensorNV:
-      type = &module.TypeOf(instruction[1]);
-      break;
-    case Op::OpCompositeExtract:
-    case Op::OpReturnValue:
-      type = &module.TypeOf(instruction[0]);
-      break;
-    case Op::OpUndef:
-      return nullptr;
-    default:
-      if (instruction.type == 0) return nullptr;
-      type = &module.Def(instruction.type);
-  }
-  if (!type->holds_matrix) return nullptr;
+const Instruction* FirstMatrixIn(const Module& module, const Instruction* type) {
   while (!IsMatrix(*type)) {
     const auto member = std::ranges::find_if(type->operands, [&](const Operand& operand) {
       return module.Def(operand.word).holds_matrix;

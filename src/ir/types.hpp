@@ -27,9 +27,31 @@ inline bool YieldsMatrix(const Module& module, const Instruction& instruction) {
 // Whether its result points to something that is or contains a matrix.
 bool PointsToMatrix(const Module& module, const Instruction& instruction);
 
+// For a type that is or contains a matrix.
+const Instruction* FirstMatrixIn(const Module& module, const Instruction* type);
+
 // The type of the matrix that an instruction yields or takes, or null. Such an instruction needs
 // all invocations of the matrix's scope to be active, or none.
-const Instruction* MatrixTypeUsedBy(const Module& module, const Instruction& instruction);
+inline const Instruction* MatrixTypeUsedBy(const Module& module, const Instruction& instruction) {
+  const Instruction* type = nullptr;
+  switch (instruction.opcode) {
+    case Op::OpStore:
+    case Op::OpCooperativeMatrixStoreKHR:
+    case Op::OpCooperativeMatrixStoreTensorNV:
+      type = &module.TypeOf(instruction[1]);
+      break;
+    case Op::OpCompositeExtract:
+    case Op::OpReturnValue:
+      type = &module.TypeOf(instruction[0]);
+      break;
+    case Op::OpUndef:
+      return nullptr;
+    default:
+      if (instruction.type == 0) return nullptr;
+      type = &module.Def(instruction.type);
+  }
+  return type->holds_matrix ? FirstMatrixIn(module, type) : nullptr;
+}
 
 // 1 for bool, the width of an integer, and 0 for any other type.
 inline std::uint32_t IntegerWidth(const Instruction& type) {

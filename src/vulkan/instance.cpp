@@ -15,11 +15,11 @@ std::optional<Scalar> ScalarOf(VkComponentTypeKHR type) {
   using enum Scalar;
   constexpr Scalar kCore[] = {kF16, kF32, kF64, kI8, kI16, kI32, kI64, kU8, kU16, kU32, kU64};
   // By number, since older headers lack the names.
-  constexpr std::uint32_t kBfloat16 = 1000141000, kFloat8E4M3 = 1000491002,
+  constexpr std::uint32_t kBfloat16Number = 1000141000, kFloat8E4M3 = 1000491002,
                           kFloat8E5M2 = 1000491003;
   const auto number = static_cast<std::uint32_t>(type);
   if (number < std::size(kCore)) return kCore[number];
-  if (number == kBfloat16) return kBF16;
+  if (number == kBfloat16Number) return kBF16;
   if (number == kFloat8E4M3) return kE4M3;
   if (number == kFloat8E5M2) return kE5M2;
   return std::nullopt;

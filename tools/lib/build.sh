@@ -41,6 +41,8 @@ configure() {
     volk=$(debian_files volk download libvulkan-volk-dev) || exit
   local arguments=(
     -G Ninja -Wno-unused-cli -DCMAKE_BUILD_TYPE=Release -DCOOPT_WERROR=ON
+    # Most of the time goes to the same few headers.
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
     "-DCMAKE_CXX_COMPILER=$compiler"
     "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include"
     "$@"

@@ -11,15 +11,15 @@
 namespace coopt::cli {
 namespace {
 
-thread_local const char* notice = nullptr;
+thread_local const char* current_notice = nullptr;
 
 void OnCrash(int signal) {
-  if (notice == nullptr) {
+  if (current_notice == nullptr) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
     return;
   }
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, notice, std::strlen(notice));
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, current_notice, std::strlen(current_notice));
   _exit(1);
 }
 
@@ -39,10 +39,10 @@ CrashNotice::CrashNotice(const std::string& input, const Options& options) {
   if (advice.empty()) return;
   message_ = Diagnostic(
       "error", io::InputName(input) + ": a pass crashed, which ends the whole run; " + advice);
-  notice = message_.c_str();
+  current_notice = message_.c_str();
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) std::signal(signal, OnCrash);
 }
 
-CrashNotice::~CrashNotice() { notice = nullptr; }
+CrashNotice::~CrashNotice() { current_notice = nullptr; }
 
 }  // namespace coopt::cli
