@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
-#include <iomanip>
 #include <iostream>
 
 #include "tests/differential/check.hpp"
@@ -15,7 +14,7 @@ namespace {
 struct Campaign {
   std::uint32_t from = 0;
   std::uint32_t count = 100;
-  bool no_execute = false;
+  Driver driver = Driver::kAlways;
   bool no_shrink = false;
   bool print = false;
   std::filesystem::path folder = "build/campaign";
@@ -34,43 +33,60 @@ void Save(const Campaign& campaign, Program program, const CheckOptions& options
   io::WriteFile(path, Describe(program, options, verdict));
 }
 
-bool Run(const Campaign& campaign) {
-  struct Firings {
-    std::uint64_t times = 0;
-    std::uint32_t programs = 0;
-  };
-  std::map<std::string, Firings> rewrites;
-  std::uint64_t executions = 0;
-  std::uint32_t failures = 0;
-  for (std::uint32_t done = 0; done < campaign.count; ++done) {
-    const CheckOptions options = {.seed = campaign.from + done, .execute = !campaign.no_execute};
-    const Program program = Generate(options.seed);
-    if (campaign.print) {
-      std::cout << Describe(program, options, {});
-      continue;
-    }
-    const Verdict verdict = Check(program, options);
-    if (!verdict.skipped.empty()) throw io::Error(verdict.skipped + "; try --no-execute");
-    executions += verdict.executions;
-    for (const auto& [name, count] : verdict.rewrites) {
-      rewrites[name].times += count;
-      ++rewrites[name].programs;
-    }
-    if (!verdict.failure.empty()) {
-      ++failures;
-      Save(campaign, program, options, verdict);
+// By rewrite, and by pass: in how many programs it fired, and how often in all.
+class Firings {
+ public:
+  void Add(const Verdict& verdict) {
+    std::map<std::string, std::uint32_t> fired = verdict.rewrites;
+    for (const auto& [name, count] : verdict.rewrites)
+      fired[name.substr(0, name.find('.'))] += count;
+    for (const auto& [name, count] : fired) {
+      ++totals_[name].first;
+      totals_[name].second += count;
     }
   }
-  if (campaign.print) return true;
 
-  const auto row = [](const std::string& name, const auto& times, const auto& programs) {
-    std::cout << std::left << std::setw(44) << name << std::right << std::setw(10) << times
-              << std::setw(10) << programs << "\n";
-  };
-  row("rewrite", "times", "programs");
-  for (const auto& [name, firings] : rewrites) row(name, firings.times, firings.programs);
-  std::cout << campaign.count << " programs, " << executions << " executions, " << failures
-            << " failures\n";
+  void Print() const {
+    std::cout << "| Pass or rewrite | Programs | Times |\n|---|--:|--:|\n";
+    for (const auto& [name, total] : totals_) {
+      std::cout << "| " << name << " | " << total.first << " | " << total.second << " |\n";
+    }
+  }
+
+ private:
+  std::map<std::string, std::pair<std::uint32_t, std::uint64_t>> totals_;
+};
+
+bool Run(const Campaign& campaign) {
+  if (campaign.print) {
+    for (std::uint32_t seed = campaign.from; seed - campaign.from < campaign.count; ++seed) {
+      std::cout << Describe(Generate(seed), {.seed = seed}, {});
+    }
+    return true;
+  }
+  Firings firings;
+  std::uint64_t interpreted = 0;
+  std::uint64_t executed = 0;
+  std::uint32_t failures = 0;
+  CheckSeeds({.seed = campaign.from, .driver = campaign.driver}, campaign.count,
+             [&](const CheckOptions& options, const Verdict& verdict) {
+               if (!verdict.skipped.empty())
+                 throw io::Error(verdict.skipped + "; try --driver never");
+               interpreted += verdict.interpreted;
+               executed += verdict.executed;
+               firings.Add(verdict);
+               if (verdict.driver_disagrees) {
+                 std::cout << "seed " << options.seed
+                           << ": lavapipe and the interpreter differ on the input\n";
+               }
+               if (verdict.failure.empty()) return;
+               ++failures;
+               Save(campaign, Generate(options.seed), options, verdict);
+             });
+  firings.Print();
+  std::cout << "\n"
+            << campaign.count << " programs, " << interpreted << " modules interpreted, "
+            << executed << " run on lavapipe, " << failures << " failures\n";
   return failures == 0;
 }
 
@@ -79,11 +95,17 @@ bool Run(const Campaign& campaign) {
 
 int main(int argc, char** argv) {
   coopt::differential::Campaign campaign;
-  CLI::App app("Optimizes random shaders in many ways and compares what they compute on lavapipe.");
+  CLI::App app("Optimizes random shaders in many ways and compares what they compute.");
   app.add_option("--from", campaign.from, "The first seed")->capture_default_str();
   app.add_option("--count", campaign.count, "How many seeds")->capture_default_str();
   app.add_option("--save", campaign.folder, "Where failing programs go")->capture_default_str();
-  app.add_flag("--no-execute", campaign.no_execute, "Only optimize and validate");
+  using coopt::differential::Driver;
+  const std::map<std::string, Driver> drivers = {
+      {"never", Driver::kNever}, {"sample", Driver::kSample}, {"always", Driver::kAlways}};
+  app.add_option("--driver", campaign.driver,
+                 "What runs on lavapipe. A sample is the input and one output")
+      ->transform(CLI::CheckedTransformer(drivers))
+      ->option_text("never|sample|always");
   app.add_flag("--no-shrink", campaign.no_shrink, "Save failing programs as they are");
   app.add_flag("--print", campaign.print, "Only print the programs");
   CLI11_PARSE(app, argc, argv);

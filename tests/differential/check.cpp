@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <iomanip>
 #include <ranges>
 #include <sstream>
@@ -10,20 +11,22 @@
 #include <utility>
 
 #include "tests/differential/compare.hpp"
+#include "tests/differential/generator.hpp"
 #include "tests/differential/simulator.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::differential {
 namespace {
 
 constexpr unsigned kSecondsPerStep = 120;
+constexpr std::uint32_t kSeedsPerProcess = 50;
 
 std::string Serialize(const Verdict& verdict) {
   std::ostringstream out;
   out << std::quoted(verdict.failure) << std::quoted(verdict.configuration)
-      << std::quoted(verdict.skipped) << verdict.executions;
+      << std::quoted(verdict.skipped) << verdict.interpreted << " " << verdict.executed << " "
+      << verdict.driver_disagrees;
   for (const auto& [name, count] : verdict.rewrites) out << std::quoted(name) << count;
   return out.str();
 }
@@ -32,7 +35,8 @@ Verdict Deserialize(const std::string& text) {
   std::istringstream in(text);
   Verdict verdict;
   in >> std::quoted(verdict.failure) >> std::quoted(verdict.configuration) >>
-      std::quoted(verdict.skipped) >> verdict.executions;
+      std::quoted(verdict.skipped) >> verdict.interpreted >> verdict.executed >>
+      verdict.driver_disagrees;
   for (std::string name; in >> std::quoted(name);) in >> verdict.rewrites[name];
   return verdict;
 }
@@ -86,9 +90,9 @@ class Shrinker {
   Verdict verdict_;
 };
 
-}  // namespace
-
-Verdict Check(const Program& program, const CheckOptions& options) {
+// Runs `check` for 0, 1, ... in one child, until all `count` are done or one ends the child.
+using CheckOne = std::function<Verdict(std::uint32_t, const std::function<void(const Verdict&)>&)>;
+std::vector<Verdict> CheckInChild(std::uint32_t count, const CheckOne& check) {
   // Children inherit glslang's tables of built-ins instead of each building them.
   [[maybe_unused]] static const test::Words warm =
       test::CompileGlsl("#version 450\nvoid main() {}");
@@ -96,23 +100,61 @@ Verdict Check(const Program& program, const CheckOptions& options) {
   const pid_t child = fork();
   if (child < 0) throw std::runtime_error("cannot start a process");
   if (child == 0) {
+    std::ofstream log(folder / "verdicts");
     try {
-      Compare(program, options, [&](const Verdict& verdict) {
-        // A new file each time: replacing one would wait for the disk.
-        unlink((folder / "verdict").c_str());
-        io::WriteFile(folder / "verdict", Serialize(verdict));
-        alarm(kSecondsPerStep);
-      });
+      for (std::uint32_t i = 0; i < count; ++i) {
+        const auto announce = [&](const Verdict& verdict) {
+          log << i << std::quoted(Serialize(verdict)) << std::flush;
+          alarm(kSecondsPerStep);
+        };
+        announce({.failure = "the generator crashed or hung"});
+        announce(check(i, announce));
+      }
     } catch (...) {
       _exit(1);
     }
     _exit(0);
   }
   waitpid(child, nullptr, 0);
-  return Deserialize(io::ReadFile(folder / "verdict"));
+
+  std::vector<Verdict> verdicts;
+  std::ifstream log(folder / "verdicts");
+  std::string text;
+  for (std::size_t i = 0; log >> i >> std::quoted(text);) {
+    verdicts.resize(i + 1);
+    verdicts[i] = Deserialize(text);
+  }
+  if (verdicts.empty()) throw std::runtime_error("a child process left no verdict");
+  return verdicts;
+}
+
+}  // namespace
+
+Verdict Check(const Program& program, const CheckOptions& options) {
+  return CheckInChild(1, [&](std::uint32_t, const auto& announce) {
+    return Compare(program, options, announce);
+  })[0];
+}
+
+void CheckSeeds(const CheckOptions& options, std::uint32_t count,
+                const std::function<void(const CheckOptions&, const Verdict&)>& report) {
+  for (CheckOptions next = options; next.seed - options.seed < count;) {
+    const auto check = [first = next](std::uint32_t i, const auto& announce) {
+      CheckOptions own = first;
+      own.seed += i;
+      return Compare(Generate(own.seed), own, announce);
+    };
+    const std::uint32_t left = count - (next.seed - options.seed);
+    for (const Verdict& verdict : CheckInChild(std::min(left, kSeedsPerProcess), check)) {
+      report(next, verdict);
+      ++next.seed;
+    }
+  }
 }
 
 Verdict Shrink(Program& program, CheckOptions options, Verdict verdict) {
+  options.driver =
+      verdict.failure.find("driver") != std::string::npos ? Driver::kAlways : Driver::kNever;
   // No configuration has this name, so only the unoptimized program runs.
   options.only = verdict.configuration.empty() ? "none" : verdict.configuration;
   return Shrinker(program, std::move(options), std::move(verdict)).Run();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -9,9 +10,16 @@
 
 namespace coopt::differential {
 
+// Which modules run on lavapipe. The interpreter runs all.
+enum class Driver {
+  kNever,
+  kSample,  // The input and one output, half of the time the pipeline's.
+  kAlways,
+};
+
 struct CheckOptions {
   std::uint32_t seed = 0;  // Chooses the pass orders and the debug information.
-  bool execute = true;
+  Driver driver = Driver::kAlways;
   std::string only;  // If not empty, the one configuration to try.
 };
 
@@ -20,14 +28,21 @@ struct Verdict {
   // spirv-coopt's flags for the configuration that failed. Empty if the unoptimized program did,
   // which is a fault of the generator or the driver.
   std::string configuration;
-  std::string skipped;  // Why nothing could be executed.
-  std::uint32_t executions = 0;
+  std::string skipped;            // Why nothing could be executed.
+  std::uint32_t interpreted = 0;  // Modules, each in both orders of the subgroups.
+  std::uint32_t executed = 0;
+  // It gave other bytes than the interpreter before any optimization, so it cannot judge this one.
+  bool driver_disagrees = false;
   std::map<std::string, std::uint32_t> rewrites;  // Summed over the configurations.
 };
 
 // Works in a child process, so that a crash or a hang is one more failure. The caller must not
 // have started threads, as opening a Vulkan device does.
 Verdict Check(const Program& program, const CheckOptions& options);
+
+// The same for the programs of `count` seeds from `options.seed` on, many to a process.
+void CheckSeeds(const CheckOptions& options, std::uint32_t count,
+                const std::function<void(const CheckOptions&, const Verdict&)>& report);
 
 // Drops statements and barriers for as long as the program stays free of undefined behavior and
 // fails in the same way. Returns the last verdict.

@@ -7,9 +7,8 @@
 
 namespace coopt::differential {
 
-// Before each step that might never return, `publish` gets the verdict for that case. Its last
-// call has the real one.
-void Compare(const Program& program, const CheckOptions& options,
-             const std::function<void(const Verdict&)>& publish);
+// Before each step that might never return, `announce` gets the verdict for that case.
+Verdict Compare(const Program& program, const CheckOptions& options,
+                const std::function<void(const Verdict&)>& announce);
 
 }  // namespace coopt::differential

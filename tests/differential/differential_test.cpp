@@ -1,42 +1,53 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "coopt/coopt.hpp"
 #include "tests/differential/check.hpp"
 #include "tests/differential/generator.hpp"
 
 namespace coopt::differential {
 namespace {
 
-using testing::Contains;
-using testing::Key;
-using testing::StartsWith;
-
-Verdict ExpectSound(const CheckOptions& options) {
-  const Verdict verdict = Check(Generate(options.seed), options);
-  EXPECT_EQ(verdict.failure, "") << "with " << verdict.configuration
-                                 << "\nTo shrink it: coopt-campaign --count 1 --from "
-                                 << options.seed;
-  return verdict;
+std::vector<Verdict> ExpectSound(const CheckOptions& first, std::uint32_t count) {
+  std::vector<Verdict> verdicts;
+  CheckSeeds(first, count, [&](const CheckOptions& options, const Verdict& verdict) {
+    EXPECT_EQ(verdict.failure, "")
+        << "with " << verdict.configuration << "\nTo shrink it: coopt-campaign --count 1 --from "
+        << options.seed;
+    verdicts.push_back(verdict);
+  });
+  EXPECT_EQ(verdicts.size(), count);
+  return verdicts;
 }
 
-TEST(DifferentialTest, ManyProgramsStayValidAndEveryPassFindsWork) {
-  std::map<std::string, std::uint32_t> rewrites;
-  for (std::uint32_t seed = 1000; seed < 1040; ++seed) {
-    rewrites.merge(ExpectSound({.seed = seed, .execute = false}).rewrites);
+TEST(Generated, ProgramsKeepTheirMeaningAndEveryPassFindsWork) {
+  std::set<std::string> flags = {"--coopt"};
+  for (const Verdict& verdict : ExpectSound({.seed = 1000, .driver = Driver::kNever}, 100)) {
+    for (const auto& [name, count] : verdict.rewrites) {
+      flags.insert("--coopt-" + name.substr(0, name.find('.')));
+    }
   }
-  for (const char* pass : {"promote.", "unroll.", "number."}) {
-    EXPECT_THAT(rewrites, Contains(Key(StartsWith(pass))));
+  for (const PassInfo& pass : Passes()) EXPECT_THAT(flags, testing::Contains(pass.flag));
+}
+
+TEST(Generated, ProgramsComputeTheSameBytesOnLavapipe) {
+  for (const Verdict& verdict : ExpectSound({.seed = 0}, 12)) {
+    if (!verdict.skipped.empty()) GTEST_SKIP() << verdict.skipped;
+    EXPECT_FALSE(verdict.driver_disagrees);
+    EXPECT_GT(verdict.executed, 2U);
   }
 }
 
-class ExecutedTest : public testing::TestWithParam<std::uint32_t> {};
-
-TEST_P(ExecutedTest, ComputesTheSameBytes) {
-  const Verdict verdict = ExpectSound({.seed = GetParam()});
-  if (!verdict.skipped.empty()) GTEST_SKIP() << verdict.skipped;
-  EXPECT_GT(verdict.executions, 1U);
+TEST(Generated, AFailureShrinksToItsCause) {
+  Program program = Generate(3);
+  Block& main = program.functions.back().body;
+  main.insert(main.begin(), {.text = "sink += one / zero;"});
+  const CheckOptions options = {.seed = 3, .driver = Driver::kNever};
+  const Verdict verdict = Shrink(program, options, Check(program, options));
+  EXPECT_EQ(verdict.failure, "a division by zero");
+  EXPECT_EQ(std::ranges::count(main, false, &Statement::dropped), 1);
 }
-
-INSTANTIATE_TEST_SUITE_P(Differential, ExecutedTest, testing::Range(0U, 20U));
 
 }  // namespace
 }  // namespace coopt::differential

@@ -36,16 +36,21 @@ void Mend(const Fault& fault, Random& random) {
 }
 
 // Few views make many conflicts.
-std::vector<View> ChooseViews(Random& random, bool shared_blocks) {
+std::vector<View> ChooseViews(Random& random, bool shared_blocks, Program& program) {
+  program.binds_work_twice = random.Percent(12);
+  program.has_address_of_work = random.Percent(15);
   std::vector<View> all = {{"stage", Root::kStage},
                            {"stage", Root::kStage},
                            {"other_stage", shared_blocks ? Root::kStage : Root::kOtherStage},
                            {"work", Root::kWork},
                            {"wide_work", Root::kWork, 4},
-                           {"spare", Root::kSpare}};
+                           {"spare", program.binds_work_twice ? Root::kWork : Root::kSpare}};
   if (shared_blocks) all.push_back({"wide_stage", Root::kStage, 4});
   std::vector<View> views(2 + random.Below(3));
   for (View& view : views) view = random.Pick(all);
+  if (program.binds_work_twice || program.has_address_of_work) views[0] = {"work", Root::kWork};
+  if (program.binds_work_twice) views.push_back({"spare", Root::kWork});
+  if (program.has_address_of_work) views.push_back({"far.at", Root::kWork});
   return views;
 }
 
@@ -54,7 +59,7 @@ class Generator {
   explicit Generator(std::uint32_t seed)
       : random_(seed),
         shared_blocks_(random_.Percent(20)),
-        views_(ChooseViews(random_, shared_blocks_)),
+        views_(ChooseViews(random_, shared_blocks_, program_)),
         operands_(random_, views_),
         statements_(random_, operands_) {}
 
@@ -88,6 +93,7 @@ class Generator {
     program_.declarations =
         "#version 450\n#extension GL_GOOGLE_include_directive : require\n#define COHERENT " +
         coherent + (shared_blocks_ ? "\n#define SHARED_BLOCKS" : "") +
+        (program_.has_address_of_work ? "\n#define ADDRESS" : "") +
         "\n#include \"differential/prelude.glsl\"\n";
     // For a struct in an included file, glslang's debug information does not validate.
     program_.declarations += "struct Pair { Tile first; uint weight; Tile rest[2]; };\n";
@@ -140,7 +146,7 @@ class Generator {
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (names[i].starts_with("row")) continue;
-      opening += "  " + (random_.Percent(60)
+      opening += "  " + (random_.Percent(i == 0 ? 80 : 20)
                              ? "coopMatLoad(" + names[i] + ", src, " + std::to_string(64 * i) +
                                    " + gl_SubgroupID * 512, 8, ROWS);\n"
                              : names[i] + " = Tile(" + std::to_string(i + 1) + "u);\n");
@@ -158,7 +164,7 @@ class Generator {
         " }\n  if (gl_LocalInvocationIndex < 4) shared_cells[gl_LocalInvocationIndex] = "
         "gl_LocalInvocationIndex;\n  barrier();\n"};
     const std::vector<std::string> tiles = DeclareLocals(scope, main.opening);
-    for (std::uint32_t count = 3 + random_.Below(4); count > 0; --count) Add(scope, main.body);
+    for (std::uint32_t count = 2 + random_.Below(4); count > 0; --count) Add(scope, main.body);
 
     const bool subgroups_part = random_.Percent(15);
     if (subgroups_part) {
@@ -198,6 +204,7 @@ class Generator {
 
   Statement ScalarStatement(const Scope& scope) {
     const std::uint32_t roll = random_.Below(100);
+    if (!scope.counters.empty() && random_.Percent(35)) return statements_.ExactFloats(scope);
     if (roll < 35) return statements_.ElementAccess(scope);
     if (roll < 55) return statements_.Assignment(scope);
     if (roll < 75) return statements_.ScalarWrite(scope, operands_.AnyPlace(scope, true));
@@ -221,9 +228,13 @@ class Generator {
     } else if (roll < 59) {
       const Place a = operands_.AnyPlace(scope, false);
       block.push_back(statements_.MultiplyAdd(scope, a, operands_.AnyPlace(scope, false)));
-    } else if (roll < 76) {
+    } else if (roll < 66 && scope.in_main && MayHoldBarrier(scope.level)) {
+      AddTwoProducts(scope, block);
+    } else if (roll < 69) {
+      AddJoin(scope, block);
+    } else if (roll < 85) {
       AddTwoAccesses(scope, block);
-    } else if (roll < 86 && scope.callable > 0) {
+    } else if (roll < 93 && scope.callable > 0) {
       AddCall(scope, block);
     } else {
       block.push_back(statements_.Arithmetic(scope));
@@ -252,7 +263,7 @@ class Generator {
   // A duplicate load, a load of what was stored, a store over a store, or a store after a load.
   void AddTwoAccesses(const Scope& scope, Block& block) {
     const bool stores_first = random_.Percent(45);
-    const bool stores_last = random_.Percent(20);
+    const bool stores_last = random_.Percent(stores_first ? 50 : 15);
     const Place place = operands_.AnyPlace(scope, stores_first || stores_last);
     const auto access = [&](bool stores) {
       return stores ? statements_.Store(scope, place) : statements_.Accumulate(scope, place);
@@ -260,6 +271,36 @@ class Generator {
     block.push_back(access(stores_first));
     AddObstacle(scope, place, block);
     block.push_back(access(stores_last));
+  }
+
+  // Both arms of an `if` have the tile that is loaded after it.
+  void AddJoin(const Scope& scope, Block& block) {
+    const Place place = operands_.AnyPlace(scope, random_.Percent(50));
+    const Scope inner = Nested(scope, std::min(InnerLevel(scope, 30), Level::kSubgroup));
+    Statement branch = {.kind = Kind::kIf, .level = scope.level, .blocks = {{}, {}}};
+    branch.condition = operands_.Condition(scope, inner.level);
+    for (Block& arm : branch.blocks) {
+      const bool stores = place.view.root != Root::kSrc && random_.Percent(40);
+      arm.push_back(stores ? statements_.Store(inner, place)
+                           : statements_.Accumulate(inner, place));
+      if (random_.Percent(25)) AddObstacle(inner, place, arm);
+    }
+    block.push_back(std::move(branch));
+    block.push_back(statements_.Accumulate(scope, place));
+  }
+
+  // Two multiply-adds with a tile in common, on either side of a barrier.
+  void AddTwoProducts(const Scope& scope, Block& block) {
+    Place common = operands_.AnyPlace(scope, true);
+    if (random_.Percent(70)) common.view = {"stage", Root::kStage};
+    for (const char* sum : {"t0", "t1"}) {
+      Scope only_sum = scope;
+      only_sum.tiles = {{sum}};
+      block.push_back(statements_.MultiplyAdd(only_sum, common, operands_.AnyPlace(scope, false)));
+      if (sum[1] != '0') break;
+      block.push_back({.level = scope.level, .barriers = {Barriers()[0]}});
+      if (random_.Percent(30)) AddObstacle(scope, common, block);
+    }
   }
 
   void AddCall(const Scope& scope, Block& block) {
@@ -420,11 +461,11 @@ class Generator {
   }
 
   Random random_;
+  Program program_;
   bool shared_blocks_;
   std::vector<View> views_;
   Operands operands_;
   Statements statements_;
-  Program program_;
   Scope globals_;
   std::vector<Level> helper_levels_;
   int loops_ = 0;

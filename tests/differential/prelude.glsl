@@ -1,4 +1,5 @@
-// The declarations of every generated program. It defines COHERENT, and perhaps SHARED_BLOCKS.
+// The declarations of every generated program. It defines COHERENT, and perhaps SHARED_BLOCKS
+// and ADDRESS.
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_basic : require
@@ -8,7 +9,13 @@
 #pragma use_vulkan_memory_model
 
 layout(local_size_x = 16) in;
+#ifdef ADDRESS
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) COHERENT buffer Far { uint at[]; };
+layout(push_constant) uniform Push { uint three, zero, one, five; Far far; };
+#else
 layout(push_constant) uniform Push { uint three, zero, one, five; };
+#endif
 layout(constant_id = 0) const uint rows = 2;
 layout(constant_id = 1) const uint columns = 2;  // Never below 2.
 

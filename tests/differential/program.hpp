@@ -115,6 +115,8 @@ struct Program {
   // Much real code omits the barrier between two matrix accesses of one subgroup. A program that
   // does so is racy by the letter, but its meaning is evident and the optimizer must keep it.
   bool omits_subgroup_barriers = false;
+  bool binds_work_twice = false;     // As `spare` too.
+  bool has_address_of_work = false;  // After the push constants.
 };
 
 // The push constants of tests/cases/common.glsl: three, zero, one and five.

@@ -192,6 +192,14 @@ Statement Statements::CellWrite(const Scope& scope) {
   return OnlyFor(scope, "gl_LocalInvocationIndex", kInvocations, write);
 }
 
+Statement Statements::ExactFloats(const Scope& scope) {
+  const std::string varying = "float(" + random_.Pick(scope.counters) + " & 15u)";
+  const std::string power_of_two = random_.Pick({"float(one) + 1.0", "float(three) + float(five)"});
+  return Plain(scope, random_.Percent(50)
+                          ? "sink += uint(" + varying + " * 8.0 / (" + power_of_two + "));"
+                          : "sink += uint((" + varying + " - float(three)) * 4.0 + 12.0);");
+}
+
 Statement Statements::Assignment(const Scope& scope) {
   std::vector<Scalar> targets;
   for (const Scalar& scalar : scope.scalars) {

@@ -28,6 +28,8 @@ class Statements {
   Statement ScalarWrite(const Scope& scope, const Place& place);
   Statement ScalarRead(const Scope& scope, const Place& place);
   Statement CellWrite(const Scope& scope);
+  // Float arithmetic that --fast-math may rearrange, and that no rounding touches.
+  Statement ExactFloats(const Scope& scope);
   Statement Assignment(const Scope& scope);
   Statement AnyBarrier(const Scope& scope);
 
