@@ -204,7 +204,7 @@ class CarryPlanner {
   }
 
   // Whether a store after the loop is harmless even if the loop made none. It repeats the store
-  // before the loop then, so it only must not meet an access that was ordered after that one.
+  // before the loop then, so it only must not race with that one, or with what came after it.
   bool IsOursAlone(Tile& tile) {
     const Access& store = *tile.stored_before;
     const analysis::Span since = analyses_.paths().Hull(Point::After(*store.instruction), Entry());
@@ -216,7 +216,8 @@ class CarryPlanner {
     for (const Touch touch : kTouches) {
       if (interference_.FindOverlap(store, touch, Party::kOtherSubgroup, region_,
                                     loop_.span.begin) ||
-          interference_.FindUnorderedBefore(store, touch, Party::kOtherSubgroup, Entry())) {
+          interference_.FindUnorderedBefore(store, touch, Party::kOtherSubgroup, Entry()) ||
+          interference_.FindUnorderedBefore(store, touch, Party::kSameSubgroup, Entry())) {
         return false;
       }
       for (const Instruction* exit : exits_) {

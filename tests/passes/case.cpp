@@ -83,6 +83,7 @@ std::map<std::string, std::uint32_t> CountsOf(const Result& result) {
           {"loop_stores", counts.loop_matrix_stores},
           {"variables", counts.matrix_variables},
           {"loops", counts.loops},
+          {"branches", static_cast<std::uint32_t>(std::ranges::count(code, "OpBranchConditional"))},
           {"barriers", static_cast<std::uint32_t>(std::ranges::count(code, "OpControlBarrier"))}};
 }
 
