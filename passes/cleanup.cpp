@@ -24,7 +24,8 @@ class DeadCode {
         module_(analyses.module()),
         effects_(analyses.effects()),
         cfg_(analyses.cfg()),
-        live_(cfg_.instructions().size()), earlier_store_(live_.size()) {}
+        live_(cfg_.instructions().size()),
+        earlier_store_(live_.size()) {}
 
   bool Run() {
     for (Instruction* instruction : cfg_.instructions()) {
@@ -72,7 +73,8 @@ class DeadCode {
             analysis::ViewAccess(module_, instruction)->is_volatile()) {
           return true;
         }
-        earlier_store_[instruction.position] = std::exchange(earlier_store_[origin.position], &instruction);
+        earlier_store_[instruction.position] =
+            std::exchange(earlier_store_[origin.position], &instruction);
         return false;
       }
       default:

@@ -16,7 +16,8 @@ constexpr Reason kOverwritten{"store-overwritten", "removed a store that is over
 bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
             std::span<const std::uint32_t> rivals, std::uint32_t address_settled_at) {
   const Instruction& instruction = *store.instruction;
-  const analysis::Region exposed = analyses.paths().After(Point::After(instruction), rivals, /*until_return=*/true);
+  const analysis::Region exposed =
+      analyses.paths().After(Point::After(instruction), rivals, /*until_return=*/true);
   if (exposed.reaches_caller) return false;
   // Round a back edge, the same expression may be another address.
   const std::uint32_t start = std::ranges::min(exposed.spans, {}, &analysis::Span::begin).begin;

@@ -86,8 +86,8 @@ std::optional<Guard> FirstTrip::GuardOf(const Block& block, Scope scope) {
       const Instruction& branch = from->terminator();
       if (!branch.Is(Op::OpBranchConditional)) return std::nullopt;
       const analysis::EdgeCondition test{branch[0], branch[1] == to->label};
-      if (!IsComputable(test.condition) || parts_at(*from) ||
-          !FailsForGood(*from, *to, test) || guard.size() == kMaxGuardTests) {
+      if (!IsComputable(test.condition) || parts_at(*from) || !FailsForGood(*from, *to, test) ||
+          guard.size() == kMaxGuardTests) {
         return std::nullopt;
       }
       guard.insert(guard.begin(), test);

@@ -23,7 +23,7 @@ constexpr Reason kNoInlinedForm{
     "no-structured-form",
     "the inlined call would have no valid form: the callee returns from inside a loop, say"};
 constexpr Reason kCalleeTooLarge{"growth-limit",
-                              "inlining would pass the growth limit; --unroll-limit raises it"};
+                                 "inlining would pass the growth limit; --unroll-limit raises it"};
 
 // What a caller needs to know of a function whose own calls have been dealt with.
 struct Callee {

@@ -247,7 +247,9 @@ bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariable
 
 bool Promote(Context& context, FunctionAnalyses& analyses) {
   if (std::ranges::none_of(analyses.function().blocks.front()->instructions,
-                           [](const Instruction* each) { return each->Is(Op::OpVariable) && !each->is_irrelevant; })) {
+                           [](const Instruction* each) {
+                             return each->Is(Op::OpVariable) && !each->is_irrelevant;
+                           })) {
     return false;
   }
   bool changed = SplitCopies(context, analyses);

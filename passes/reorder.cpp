@@ -13,7 +13,7 @@ namespace {
 constexpr Reason kRescheduled{"schedule-changed", {}, Reason::kRoutine};
 constexpr Reason kMoved{"multiply-add-moved", "moved this next to the other user of its tile"};
 constexpr Reason kReusedNearby{"load-reused",
-                             "replaced this load by another of the same tile, now close by"};
+                               "replaced this load by another of the same tile, now close by"};
 
 constexpr std::int64_t kClearFall = 48;
 constexpr std::int64_t kOneTile = 8;

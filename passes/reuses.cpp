@@ -43,8 +43,7 @@ class Finder {
   void VisitOperation(Instruction& operation) {
     const analysis::Behavior behavior = analysis::BehaviorOf(module_, operation);
     if (behavior != analysis::Behavior::kPure && behavior != analysis::Behavior::kCallback) return;
-    auto& earlier =
-        operations_[analyses_.values().OfOperation(operation)];
+    auto& earlier = operations_[analyses_.values().OfOperation(operation)];
     while (!earlier.empty() && !cfg_.Dominates(*earlier.back(), operation)) earlier.pop_back();
     if (!earlier.empty()) {
       const analysis::Span between =

@@ -18,9 +18,9 @@ class Unroller {
         plans_(cfg_.constructs().size()),
         copies_(cfg_.instructions().size()),
         targets_(cfg_.blocks().size()),
- labels_(cfg_.blocks().size()) {
- for (const auto& [index, plan] : loops) plans_[index] = &plan;
-}
+        labels_(cfg_.blocks().size()) {
+    for (const auto& [index, plan] : loops) plans_[index] = &plan;
+  }
 
   std::vector<Block*> Run() && {
     current_ = NewBlock();
@@ -240,7 +240,7 @@ class Unroller {
   ir::Module& module_;
   const analysis::Cfg& cfg_;
   std::vector<const LoopToUnroll*> plans_;  // By construct.
-  std::vector<Id> copies_;  // By position: the value in the trip being emitted.
+  std::vector<Id> copies_;                  // By position: the value in the trip being emitted.
   std::vector<Target> targets_;
   std::vector<Edge> open_edges_;  // Kept for their storage, as are the labels.
   std::vector<Id> labels_;        // By block: where the terminator being emitted goes.

@@ -99,14 +99,34 @@ void RunToFixedPoint(Context& context, FunctionAnalyses& analyses) {
   }
 }
 
+// What was removed may have been the last write to a buffer, or the reason for some caution.
+bool SharpenEffects(Context& context) {
+  const analysis::Effects& module = context.effects().whole_module();
+  const auto writes_less = [&](FunctionAnalyses& analyses) {
+    return std::ranges::any_of(
+        context.effects().Summary(analyses.function().id()).writes, [&](analysis::Root root) {
+          return !analyses.events().Holds(analysis::MemoryEvents::kWrite, root);
+        });
+  };
+  if (!module.publishes && !module.fence &&
+      std::ranges::none_of(context.MatrixFunctions(), writes_less)) {
+    return false;
+  }
+  context.InvalidateModule();
+  return true;
+}
+
 bool RunPipeline(Context& context) {
   const std::uint32_t improvements = context.improvements();
   const std::uint32_t made = context.rewrites_made();
   Run(kInline, context);
   Run(kLocalize, context);
+  std::uint32_t made_before_round = 0;
   do {
+    made_before_round = context.rewrites_made();
     for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
-  } while (Run(kUnreadShared, context) || Run(kLocalize, context));
+  } while (Run(kUnreadShared, context) || Run(kLocalize, context) ||
+           (context.rewrites_made() != made_before_round && SharpenEffects(context)));
   // Whoever bisects must see the rewrites that only enable, too.
   return context.improvements() != improvements ||
          (context.is_at_limit() && context.rewrites_made() != made);

@@ -91,8 +91,13 @@ std::optional<std::string> Validate(std::span<const std::uint32_t> words, const 
   std::string errors;
   spvtools::SpirvTools tools(EnvironmentOf(options));
   tools.SetMessageConsumer(CollectErrors(errors));
-  if (tools.Validate(words.data(), words.size(), ToValidatorOptions(options.validator))) {
-    return std::nullopt;
+  try {
+    if (tools.Validate(words.data(), words.size(), ToValidatorOptions(options.validator))) {
+      return std::nullopt;
+    }
+  } catch (const std::logic_error& error) {
+    // It does so while it quotes the source of some broken debug information.
+    return std::string("the validator gave up on it: ") + error.what();
   }
   return errors;
 }

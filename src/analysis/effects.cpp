@@ -239,7 +239,9 @@ void ModuleEffects::SummarizeFunctions() {
 
 void ModuleEffects::Summarize(const ir::Function& function) {
   Effects summary = function.blocks.empty() ? unknown_ : Effects();
-  ForEachInstruction(function, [&](Instruction& instruction) { if (MayHaveAny(instruction)) Collect(instruction, summary); });
+  ForEachInstruction(function, [&](Instruction& instruction) {
+    if (MayHaveAny(instruction)) Collect(instruction, summary);
+  });
   for (std::vector<Root>* roots : {&summary.reads, &summary.writes}) {
     std::erase_if(*roots, [](Root root) {
       return root.space == Space::kConstant ||

@@ -37,6 +37,9 @@ class MemoryEvents {
     return Find(kind, root, spans, Any);
   }
 
+  // Whether any access has exactly this root.
+  bool Holds(Kind kind, Root root) const { return accesses_[kind].contains(root); }
+
   Instruction* FindFence(std::span<const Span> spans) const { return FindIn(fences_, spans, Any); }
   // A control barrier at least this wide, or a call that holds one.
   Instruction* FindBarrier(Scope scope, std::span<const Span> spans) const {

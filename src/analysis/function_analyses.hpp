@@ -18,15 +18,20 @@ class FunctionAnalyses {
 
   const Cfg& cfg() { return cfg_ ? *cfg_ : cfg_.emplace(module_, function_); }
   const Uniformity& uniformity() {
-    return cache_->uniformity ? *cache_->uniformity : cache_->uniformity.emplace(module_, function_, cfg(), effects_);
+    return cache_->uniformity ? *cache_->uniformity
+                              : cache_->uniformity.emplace(module_, function_, cfg(), effects_);
   }
-  const MemoryEvents& events() { return cache_->events ? *cache_->events : cache_->events.emplace(cfg(), effects_); }
+  const MemoryEvents& events() {
+    return cache_->events ? *cache_->events : cache_->events.emplace(cfg(), effects_);
+  }
   Paths& paths() { return cache_->paths ? *cache_->paths : cache_->paths.emplace(cfg()); }
   ValueNumbering& values() {
     if (cache_->values) return *cache_->values;
     return cache_->values.emplace(module_, cfg(), effects_, events(), paths());
   }
-  Ranges& ranges() { return cache_->ranges ? *cache_->ranges : cache_->ranges.emplace(module_, cfg(), values()); }
+  Ranges& ranges() {
+    return cache_->ranges ? *cache_->ranges : cache_->ranges.emplace(module_, cfg(), values());
+  }
   Footprints& footprints() {
     if (cache_->footprints) return *cache_->footprints;
     return cache_->footprints.emplace(module_, effects_, Lazy(), values(), ranges());
@@ -34,7 +39,7 @@ class FunctionAnalyses {
   Interference& interference() {
     if (cache_->interference) return *cache_->interference;
     return cache_->interference.emplace(module_, cfg(), effects_, events(), Lazy(), paths(),
-               footprints(), module_.IsEntryPoint(function_));
+                                        footprints(), module_.IsEntryPoint(function_));
   }
 
   void Invalidate() {

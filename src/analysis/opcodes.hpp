@@ -25,7 +25,8 @@ enum class Behavior : std::uint8_t {
   kCallback,  // Pure, but for the function that it names.
 };
 
-using BehaviorTable = std::array<Behavior, static_cast<unsigned>(ir::Op::OpControlBarrierWaitINTEL) + 1>;
+using BehaviorTable =
+    std::array<Behavior, static_cast<unsigned>(ir::Op::OpControlBarrierWaitINTEL) + 1>;
 extern const BehaviorTable kBehaviors;
 Behavior BehaviorOfExtended(const ir::Module& module, const ir::Instruction& instruction);
 

@@ -48,7 +48,9 @@ ValueNumbering::ValueNumbering(const ir::Module& module, const Cfg& cfg,
       effects_(effects),
       events_(events),
       paths_(paths),
-      by_position_(cfg.instructions().size(), kNone) {}
+      by_position_(cfg.instructions().size(), kNone) {
+  Add({});  // For kNone.
+}
 
 template <typename Make>
 Number ValueNumbering::Intern(const Key& key, Make make) {
@@ -202,7 +204,8 @@ Number ValueNumbering::ComputeChain(const Instruction& chain) {
     const Number index = Known(operand.word);
     const std::uint32_t settled_at =
         std::max(values_[pointer]->settled_at, values_[index]->settled_at);
-    pointer = Intern({kIndex, pointer, index}, [&] { return Value{.source = &chain, .settled_at = settled_at}; });
+    pointer = Intern({kIndex, pointer, index},
+                     [&] { return Value{.source = &chain, .settled_at = settled_at}; });
   }
   return pointer;
 }
@@ -278,7 +281,8 @@ Number ValueNumbering::Fresh(const Instruction& source) {
   return Add({.source = &source, .settled_at = varies ? source.position + 1 : 0});
 }
 
-Number ValueNumbering::InternSum(const Polynomial& sum, std::uint32_t width, const Instruction& source) {
+Number ValueNumbering::InternSum(const Polynomial& sum, std::uint32_t width,
+                                 const Instruction& source) {
   if (sum.constant == 0 && sum.terms.size() == 1 && sum.terms[0].coefficient == 1) {
     return sum.terms[0].atom;
   }

@@ -93,7 +93,7 @@ class ValueNumbering {
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<Id, Number> globals_{&arena_};
   std::pmr::deque<Value> storage_{&arena_};
-  std::vector<const Value*> values_{nullptr};
+  std::vector<const Value*> values_;
   std::pmr::unordered_map<KeyView, Number, KeyTraits, KeyTraits> interned_{&arena_};
   std::pmr::unordered_map<Number, std::pmr::vector<const Instruction*>> loads_by_pointer_{&arena_};
 };

@@ -16,7 +16,8 @@ constexpr std::int64_t SignExtend(std::uint64_t value, std::uint32_t width) {
 }
 
 // Empty for a specialization constant: its default means nothing.
-[[gnu::always_inline]] inline std::optional<std::uint64_t> ConstantValue(const Module& module, Id id) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> ConstantValue(const Module& module,
+                                                                         Id id) {
   const Instruction& constant = module.Def(id);
   if (constant.Is(Op::OpConstantTrue)) return 1;
   if (constant.Is(Op::OpConstantFalse)) return 0;

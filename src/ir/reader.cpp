@@ -146,7 +146,7 @@ class Reader {
   void EndBlock() {
     if (block_ == nullptr) return;
     while (!body_.empty() && IsLine(body_.back())) body_.pop_back();
-    if (body_.empty()) throw MalformedModule("a block has no terminator");
+    MoveTrailingNotesIntoBlock();
     const auto first_other = std::ranges::find_if(body_, [](const Instruction* instruction) {
       return !IsLine(instruction) && !instruction->Is(Op::OpPhi);
     });
@@ -157,6 +157,22 @@ class Reader {
     body_.clear();
     block_ = nullptr;
     line_ = nullptr;
+  }
+
+  // The validator lets non-semantic instructions stand between a terminator and the next label.
+  void MoveTrailingNotesIntoBlock() {
+    auto notes = body_.end();
+    while (notes != body_.begin() && (IsLine(notes[-1]) || notes[-1]->Is(Op::OpExtInst) ||
+                                      notes[-1]->Is(Op::OpExtInstWithForwardRefsKHR))) {
+      --notes;
+    }
+    if (notes == body_.begin()) throw MalformedModule("a block has no terminator");
+    auto exit = notes - 1;
+    if (exit != body_.begin() &&
+        (exit[-1]->Is(Op::OpLoopMerge) || exit[-1]->Is(Op::OpSelectionMerge))) {
+      --exit;
+    }
+    std::rotate(exit, notes, body_.end());
   }
 
   void Annotate(Instruction* annotation) {

@@ -61,6 +61,14 @@ TEST_F(CliTest, SpecFixesOneConstantAndWarnsOfUnknownIds) {
   EXPECT_THAT(Fail("--spec 3=many in.spv -o out.spv"), HasSubstr("many"));
 }
 
+TEST_F(CliTest, TheRewriteLimitNamesTheLastRewrite) {
+  Succeed("in.spv -o out.spv --rewrite-limit 0");
+  EXPECT_EQ(Get("out.spv"), Get("in.spv"));
+  EXPECT_THAT(Succeed("in.spv -o out.spv --rewrite-limit 2 --remarks").out,
+              HasSubstr("with rewrite 2, variable-promoted [promote.rewrite-limit]"));
+  EXPECT_THAT(Fail("in.spv -o out.spv --rewrite-limit -1"), HasSubstr("--rewrite-limit"));
+}
+
 TEST_F(CliTest, ValidatorFlagsReachTheValidator) {
   Put("in.spv", CompileGlsl(R"(#version 450
       #extension GL_EXT_scalar_block_layout : require

@@ -13,7 +13,7 @@ using testing::Not;
 
 TEST_F(CliTest, TextStatisticsCountBeforeAndAfter) {
   EXPECT_THAT(Succeed("in.spv --stats").out,
-              AllOf(ContainsRegex("matrix variables +2 +0\n"), ContainsRegex("loads +2 +3\n")));
+              AllOf(ContainsRegex("matrix variables +2 +0\n"), ContainsRegex("in loops +2 +1\n")));
   EXPECT_THAT(Succeed("in.spv in.spv --stats").out,
               AllOf(HasSubstr("total of 2 modules"), ContainsRegex("matrix variables +4 +0\n")));
 }
@@ -33,7 +33,7 @@ TEST_F(CliTest, JsonHoldsWhatTheLibraryReports) {
   const json& module = report["modules"].at(0);
   EXPECT_EQ(module["output"], "out.spv");
   EXPECT_EQ(module["changed"], true);
-  EXPECT_EQ(module["statistics"]["after"]["matrix_loads"], 3);
+  EXPECT_EQ(module["statistics"]["after"]["loop_matrix_loads"], 1);
   EXPECT_EQ(module["statistics"]["rewrites"], json(result.statistics.rewrites));
   ASSERT_EQ(module["remarks"].size(), result.remarks.size());
   EXPECT_EQ(module["remarks"].at(0)["reason"], result.remarks.at(0).reason);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 
 #include "tests/support/scratch.hpp"
 
@@ -56,6 +57,18 @@ TEST_F(FileTest, RunningOutOfRoomLeavesTheOldFileAlone) {
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &before), 0);
   EXPECT_EQ(ReadFile(file_), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_.path()), {}), 1);
+}
+
+TEST_F(FileTest, AKillWhileWritingLeavesTheOldFileAlone) {
+  WriteFile(folder_ / "out", "precious");
+  const auto die_halfway = [&] {
+    const rlimit little{.rlim_cur = 4096, .rlim_max = 4096};
+    setrlimit(RLIMIT_FSIZE, &little);
+    std::signal(SIGXFSZ, [](int) { raise(SIGKILL); });
+    WriteFile(folder_ / "out", std::string(8192, 'x'));
+  };
+  EXPECT_EXIT(die_halfway(), testing::KilledBySignal(SIGKILL), "");
+  EXPECT_EQ(ReadFile(folder_ / "out"), "precious");
 }
 
 TEST_F(FileTest, AppendsThroughAnOpenDescriptor) {

@@ -134,3 +134,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
   std::memcpy(data, words.data(), 4 * words.size());
   return 4 * words.size();
 }
+
+// The validator leaks when the standard library throws through it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libSPIRV-Tools\n"; }

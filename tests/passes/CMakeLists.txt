@@ -1,2 +1,3 @@
-coopt_add_test(passes_test SOURCES case.cpp cases_test.cpp optimizer_test.cpp
+coopt_add_test(passes_test SOURCES case.cpp cases_test.cpp limits_test.cpp malformed_test.cpp
+                                   optimizer_test.cpp
                LIBRARIES coopt_test_execute)

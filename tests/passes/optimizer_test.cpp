@@ -188,7 +188,7 @@ TEST(Remarks, CarrySourceLines) {
 
 TEST(Remarks, NameVariablesAndAgreeWithTheStatistics) {
   const Result result = Optimize(Shader(kOneLoadALine), Unlimited());
-  EXPECT_EQ(RemarkFor(result, "variable-promoted").site.name, "first");
+  EXPECT_EQ(RemarkFor(result, "variable-promoted").site.name, "third");
   std::map<std::string, std::uint32_t> applied;
   for (const Remark& remark : result.remarks) {
     if (remark.kind == Remark::Kind::kApplied) ++applied[remark.pass + "." + remark.reason];

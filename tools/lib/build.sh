@@ -58,7 +58,7 @@ configure() {
 compile() {
   local folder=$1
   shift
-  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" >&2 ||
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" -- -k 0 >&2 ||
     fail "the build failed" "fix the error above, or remove $folder and rerun"
 }
 

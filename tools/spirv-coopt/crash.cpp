@@ -19,7 +19,8 @@ void OnCrash(int signal) {
     std::raise(signal);
     return;
   }
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, current_notice, std::strlen(current_notice));
+  [[maybe_unused]] const ssize_t written =
+      write(STDERR_FILENO, current_notice, std::strlen(current_notice));
   _exit(1);
 }
 

@@ -1,0 +1,147 @@
+// The rewrite limit, and modules far beyond real use. Each of those runs with little memory.
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <iostream>
+
+#include "tests/passes/case.hpp"
+
+namespace coopt::test {
+namespace {
+
+using ::testing::ExitedWithCode;
+
+Words Main(const std::string& body, const std::string& globals = "") {
+  return CompileGlsl("#version 450\n#include \"common.glsl\"\n" + globals +
+                     "void main() { Tile t, sum = Tile(1.0); " + body + " OUTPUT(sum, 0); }");
+}
+
+std::string Numbered(const std::string& text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) {
+    for (const char letter : text) {
+      all += letter == '#'   ? std::to_string(i + 1)
+             : letter == '@' ? std::to_string(i)
+                             : std::string(1, letter);
+    }
+  }
+  return all;
+}
+
+// Prints the error and the remarks' codes, and ends the process.
+[[noreturn]] void OptimizeUnderCaps(const Words& words, Options options = Unlimited()) {
+#ifndef __SANITIZE_ADDRESS__  // It reserves terabytes.
+  const rlimit bytes{.rlim_cur = rlim_t{1} << 30, .rlim_max = RLIM_INFINITY};
+  setrlimit(RLIMIT_DATA, &bytes);
+#endif
+  const rlimit seconds{.rlim_cur = 60, .rlim_max = 60};  // Against a hang, not a measure of speed.
+  setrlimit(RLIMIT_CPU, &seconds);
+  options.validate = false;
+  const Result result = Optimize(words, options);
+  std::cerr << result.error;
+  for (const Remark& remark : result.remarks)
+    std::cerr << remark.pass << "." << remark.reason << " ";
+  std::_Exit(result.ok() ? 0 : 1);
+}
+
+class Beyond : public testing::Test {
+  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+
+TEST_F(Beyond, TheSizeAModuleIsRefused) {
+  Words words = Main("");
+  words.resize((std::size_t{16} << 20) / 4 + 1, 0x00010000);
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(1), "size in bytes is 16777220, and may be");
+}
+
+TEST_F(Beyond, TheIdBoundAModuleIsRefused) {
+  Words words = Main("");
+  words[3] = 4'000'000;
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(0), "");
+  words[3] = ~0U;
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(1), "id bound is 4294967295");
+}
+
+TEST_F(Beyond, TheNestingOfTypesAModuleIsRefused) {
+  const Words words =
+      Assemble("OpCapability Shader OpMemoryModel Logical GLSL450 %t0 = OpTypeInt 32 0 " +
+               Numbered("%t# = OpTypeStruct %t@ ", 10000));
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(1), "nesting of its types is 256");
+}
+
+TEST_F(Beyond, TheNestingOfControlFlowAModuleIsRefused) {
+  EXPECT_EXIT(OptimizeUnderCaps(Main(Numbered("if (three > #) ", 1024) + "sum = sum + sum;")),
+              ExitedWithCode(1), "nesting of its control flow is 1024");
+}
+
+TEST_F(Beyond, TheNestingOfLoopsAFunctionIsLeftAlone) {
+  const Words words =
+      Main(Numbered("for (uint i# = 0; i# < one; i#++) ", 65) + "LOAD(sum, src, 0);");
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(0), "^pipeline.nesting-limit $");
+}
+
+TEST_F(Beyond, TheGrowthLimitLoopsStay) {
+  const Words words = Main("Tile row[2]; row[0] = row[1] = sum;" +
+                           Numbered("for (uint i# = 0; i# < 1000; i#++) ", 4) +
+                           "sum = sum + row[(i1 + i2 + i3 + i4) % 2];");
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(0), "unroll.growth-limit");
+}
+
+TEST_F(Beyond, TheGrowthLimitCallsStay) {
+  const Words words =
+      Main("f60(sum);", "void f0(inout Tile x) { x = x + x; }" +
+                            Numbered("void f#(inout Tile x) { f@(x); f@(x); }", 60));
+  EXPECT_EXIT(OptimizeUnderCaps(words), ExitedWithCode(0), "inline.growth-limit");
+}
+
+TEST_F(Beyond, TheWalkALoadStays) {
+  const Words words = Main("stage[gl_LocalInvocationIndex] = 1.0;" +
+                               Numbered("if (three > #) dst[#] = 1.0;", 2100) +
+                               "LOAD(t, stage, 0); barrier(); LOAD(sum, stage, 0); sum = sum + t;",
+                           "shared float stage[64];");
+  const Result result = Optimize(words, Unlimited());
+  EXPECT_THAT(Unmet({"loads==2", "number.analysis-limit"}, result), testing::IsEmpty());
+}
+
+TEST(RewriteLimit, EachStepIsValidAndComputesTheSame) {
+  const Words input = CompileFile("tests/passes/cases/carry/stored_before.comp");
+  if (const std::string why = WhyNotExecutable(input); !why.empty()) GTEST_SKIP() << why;
+  const std::vector<Bytes> expected = Execute(input, StandardInputs());
+  const Words whole = Optimize(input, Unlimited()).words;
+
+  Options options = Unlimited();
+  options.rewrite_limit = 0;
+  EXPECT_FALSE(Optimize(input, options).changed);
+  for (Words last = input; last != whole;) {
+    const std::uint32_t limit = ++*options.rewrite_limit;
+    ASSERT_LT(limit, 50U);
+    const Result result = Optimize(input, options);
+    ASSERT_EQ(result.error, "");
+    EXPECT_TRUE(result.words != last) << "rewrite " << limit << " changed nothing";
+    EXPECT_EQ(result.remarks.back().reason, "rewrite-limit");
+    EXPECT_THAT(result.remarks.back().message, testing::HasSubstr(std::to_string(limit) + ", "));
+    EXPECT_TRUE(Execute(result.words, StandardInputs()) == expected) << "at rewrite " << limit;
+    last = result.words;
+  }
+  EXPECT_GT(*options.rewrite_limit, 4U);
+}
+
+TEST(WithoutMatrices, EveryPassGivesTheInputBack) {
+  const Words input = CompileGlsl(R"(#version 450
+      #include "common.glsl"
+      shared float unread[4];
+      float twice(float x) { return x + x; }
+      void main() {
+        float sums[2];
+        for (uint i = 0; i < 2; i++) sums[i] = twice(src[0]) / float(three) + src[0];
+        unread[0] = dst[0] = sums[1];
+      })");
+  for (const PassInfo& pass : Passes()) {
+    EXPECT_TRUE(Optimize(input, {.passes = {std::string(pass.flag)}, .fast_math = true}).words ==
+                input)
+        << pass.flag;
+  }
+}
+
+}  // namespace
+}  // namespace coopt::test
