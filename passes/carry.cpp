@@ -76,8 +76,10 @@ class Carrier {
         ir::Rewrite(module_, *access, Op::OpLoad, {Ref(variable)});
         continue;
       }
-      ir::Builder::Before(module_, *access)
-          .Effect(Op::OpStore, {Ref(is_dirty), Ref(ir::BoolConstant(module_, true))});
+      if (!tile.always_store) {
+        ir::Builder::Before(module_, *access)
+            .Effect(Op::OpStore, {Ref(is_dirty), Ref(ir::BoolConstant(module_, true))});
+      }
       ir::Rewrite(module_, *access, Op::OpStore, {Ref(variable), access->operands[1]});
     }
   }
@@ -112,12 +114,13 @@ void KeepThoseStoredAgain(FunctionAnalyses& analyses, const Loop& loop,
   const analysis::Region trip =
       analyses.paths().Between(Point::Start(*loop.header), Point::End(*loop.latch));
   const auto repeats = [&](const Instruction* access) {
-    return analysis::IsMatrixStore(*access) && loop.Contains(*access) &&
+    return analysis::IsMatrixStore(*access) &&
            std::ranges::any_of(
                trip.spans, [&](analysis::Span span) { return span.Contains(access->position); });
   };
-  std::erase_if(places,
-                [&](const auto* accesses) { return std::ranges::none_of(*accesses, repeats); });
+  std::erase_if(places, [&](const auto* accesses) {
+    return std::ranges::none_of(AccessesIn(loop, *accesses), repeats);
+  });
 }
 
 // From the stores that it counts on to the end of the loop.

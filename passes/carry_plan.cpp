@@ -47,8 +47,8 @@ class CarryPlanner {
   // `all` are the function's accesses to one place.
   std::optional<Tile> Plan(std::span<Instruction* const> all) {
     Tile tile;
-    std::ranges::copy_if(all, std::back_inserter(tile.accesses),
-                         [&](const Instruction* each) { return loop_.Contains(*each); });
+    const std::span<Instruction* const> inside = AccessesIn(loop_, all);
+    tile.accesses.assign(inside.begin(), inside.end());
     tile.store = View(**std::ranges::find_if(
         tile.accesses, [](const Instruction* each) { return analysis::IsMatrixStore(*each); }));
     const Instruction& store = *tile.store.instruction;
@@ -154,7 +154,7 @@ class CarryPlanner {
   }
 
   std::optional<Access> FindStoreBefore(const Tile& tile, std::span<Instruction* const> all) {
-    const auto first_inside = std::ranges::find(all, tile.accesses.front());
+    const auto first_inside = AccessesIn(loop_, all).begin();
     for (auto at = first_inside;
          at != all.begin() && first_inside - at < std::ptrdiff_t{kMaxEarlierStores};) {
       const Access earlier = View(**--at);

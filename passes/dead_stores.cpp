@@ -16,8 +16,7 @@ constexpr Reason kOverwritten{"store-overwritten", "removed a store that is over
 bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
             std::span<const std::uint32_t> rivals, std::uint32_t address_settled_at) {
   const Instruction& instruction = *store.instruction;
-  const analysis::Region exposed =
-      analyses.paths().After(Point::After(instruction), rivals, /*until_return=*/true);
+  const analysis::Region exposed = analyses.paths().After(Point::After(instruction), rivals);
   if (exposed.reaches_caller) return false;
   // Round a back edge, the same expression may be another address.
   const std::uint32_t start = std::ranges::min(exposed.spans, {}, &analysis::Span::begin).begin;
@@ -59,9 +58,11 @@ bool RemoveDeadStores(Context& context, FunctionAnalyses& analyses) {
     std::vector<std::uint32_t> positions;
     positions.reserve(stores.size());
     for (const Access& store : stores) positions.push_back(store.instruction->position);
+    const std::vector<bool> plainly_live = analyses.paths().BypassesOthers(positions);
     // The last one stays, so that stores in an endless loop cannot cancel each other.
     for (const Access& store : std::span(stores).first(stores.size() - 1)) {
-      if (!IsDead(context, analyses, store, positions, analyses.values()[place].settled_at) ||
+      if (plainly_live[&store - stores.data()] ||
+          !IsDead(context, analyses, store, positions, analyses.values()[place].settled_at) ||
           !context.Permit(kOverwritten, store.instruction)) {
         continue;
       }

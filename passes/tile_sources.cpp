@@ -44,6 +44,11 @@ AccessesByPlace GroupMatrixAccesses(FunctionAnalyses& analyses) {
   return places;
 }
 
+std::span<Instruction* const> AccessesIn(const Loop& loop, std::span<Instruction* const> accesses) {
+  return {std::ranges::lower_bound(accesses, loop.span.begin, {}, &Instruction::position),
+          std::ranges::lower_bound(accesses, loop.span.end, {}, &Instruction::position)};
+}
+
 const Reason* WhyStoreIsNotReadBack(const Context& context, FunctionAnalyses& analyses,
                                     const Access& access) {
   if (access.form == Access::Form::kTensor) return &kTensorStore;

@@ -20,4 +20,7 @@ const Reason* WhyNotSameOperands(FunctionAnalyses& analyses, const Access& a, co
 using AccessesByPlace = std::map<analysis::Number, std::vector<Instruction*>>;
 AccessesByPlace GroupMatrixAccesses(FunctionAnalyses& analyses);
 
+// Those of a place's accesses that lie in the loop.
+std::span<Instruction* const> AccessesIn(const Loop& loop, std::span<Instruction* const> accesses);
+
 }  // namespace coopt::passes

@@ -131,12 +131,14 @@ void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& option
     throw invalid_input(*complaint);
   }
 
+  std::optional<Job> job;
   try {
-    Job job(input, options, result);
-    RunPasses(job, options);
-    result.words = job.Finish(input);
+    job.emplace(input, options, result);
+    RunPasses(*job, options);
+    result.words = job->Finish(input);
   } catch (const ir::MalformedModule& error) {
-    if (!options.validate) throw invalid_input(error.what());
+    // The validator misses a few faults in unreachable code, which reading finds.
+    if (!options.validate || !job) throw invalid_input(error.what());
     throw;
   }
 

@@ -60,6 +60,33 @@ bool IsCutShort(std::span<const std::uint32_t> words) {
   return in_function || (!has_whole_function && !is_library);
 }
 
+// Or 0. The validator crashes on some of those in debug information.
+std::uint32_t UndefinedIdInExtendedInstructions(std::span<const std::uint32_t> words,
+                                                spv_target_env environment) {
+  struct Ids {
+    std::vector<std::uint32_t> defined;
+    std::vector<std::uint32_t> used;
+  } ids;
+  const auto note = [](void* state, const spv_parsed_instruction_t* next) {
+    Ids& seen = *static_cast<Ids*>(state);
+    if (next->result_id != 0) seen.defined.push_back(next->result_id);
+    if (next->ext_inst_type == SPV_EXT_INST_TYPE_NONE) return SPV_SUCCESS;
+    for (const spv_parsed_operand_t& operand : std::span(next->operands, next->num_operands)) {
+      if (operand.type == SPV_OPERAND_TYPE_ID) seen.used.push_back(next->words[operand.offset]);
+    }
+    return SPV_SUCCESS;
+  };
+  const spvtools::Context context(environment);
+  if (spvBinaryParse(context.CContext(), &ids, words.data(), words.size(), nullptr, note,
+                     nullptr) != SPV_SUCCESS) {
+    return 0;
+  }
+  std::ranges::sort(ids.defined);
+  const auto undefined = std::ranges::find_if(
+      ids.used, [&](std::uint32_t id) { return !std::ranges::binary_search(ids.defined, id); });
+  return undefined != ids.used.end() ? *undefined : 0;
+}
+
 }  // namespace
 
 spv_target_env EnvironmentOf(const Options& options) {
@@ -88,6 +115,9 @@ Words ToHostOrder(std::span<const std::uint32_t> words) {
 }
 
 std::optional<std::string> Validate(std::span<const std::uint32_t> words, const Options& options) {
+  if (const std::uint32_t id = UndefinedIdInExtendedInstructions(words, EnvironmentOf(options))) {
+    return "id " + std::to_string(id) + " is used but not defined";
+  }
   std::string errors;
   spvtools::SpirvTools tools(EnvironmentOf(options));
   tools.SetMessageConsumer(CollectErrors(errors));

@@ -55,7 +55,7 @@ Region Paths::Before(Point point, std::span<const std::uint32_t> stops) {
   return region;
 }
 
-Region Paths::After(Point point, std::span<const std::uint32_t> stops, bool until_return) {
+Region Paths::After(Point point, std::span<const std::uint32_t> stops) {
   Region region;
   ++walk_;
   for (std::vector<Point> pending = {point}; !pending.empty() && !region.truncated;) {
@@ -70,7 +70,6 @@ Region Paths::After(Point point, std::span<const std::uint32_t> stops, bool unti
     if (stopped) continue;
     region.reaches_caller |=
         cfg_.Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable);
-    if (until_return && region.reaches_caller) break;
     for (const Block* later : cfg_.Successors(*block)) {
       if (std::exchange(visited_[later->index], walk_) != walk_) {
         pending.push_back(Point::Start(*later));
@@ -78,6 +77,29 @@ Region Paths::After(Point point, std::span<const std::uint32_t> stops, bool unti
     }
   }
   return region;
+}
+
+std::vector<bool> Paths::BypassesOthers(std::span<const std::uint32_t> stops) const {
+  const std::uint32_t first = cfg_.instructions()[stops.front()]->block->index;
+  const Block* last = cfg_.instructions()[stops.back()]->block;
+  for (const Loop* loop = cfg_.LoopOf(*last); loop != nullptr; loop = loop->outer_loop) {
+    last = cfg_.blocks()[loop->merge->index - 1];
+  }
+  std::vector<bool> bypasses(stops.size());
+  std::vector<std::uint8_t> gets_past(last->index - first + 1);  // From the start of each block.
+  std::size_t next_stop = stops.size();
+  for (std::uint32_t index = last->index + 1; index-- > first;) {
+    const Block& block = *cfg_.blocks()[index];
+    bool is_clear = std::ranges::any_of(cfg_.Successors(block), [&](const Block* next) {
+      return next->index > last->index ||
+             (next->index > index && gets_past[next->index - first] != 0);
+    });
+    while (next_stop > 0 && stops[next_stop - 1] >= SpanOf(block).begin) {
+      bypasses[--next_stop] = std::exchange(is_clear, false);
+    }
+    gets_past[index - first] = is_clear ? 1 : 0;
+  }
+  return bypasses;
 }
 
 }  // namespace coopt::analysis

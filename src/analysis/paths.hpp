@@ -38,8 +38,9 @@ class Paths {
 
   // All that may run before or after the point with none of `stops`, sorted positions, between.
   Region Before(Point point, std::span<const std::uint32_t> stops);
-  // With `until_return`, the region is not whole if it reaches the caller.
-  Region After(Point point, std::span<const std::uint32_t> stops, bool until_return = false);
+  Region After(Point point, std::span<const std::uint32_t> stops);
+  // For each stop, whether a way forward from it gets past all the others. One sweep finds all.
+  std::vector<bool> BypassesOthers(std::span<const std::uint32_t> stops) const;
 
   // The first position that Before and After have covered since the last call.
   std::uint32_t TakeEarliest() { return std::exchange(earliest_, kNowhere); }

@@ -112,7 +112,7 @@ Analyzed::Analyzed(const Source& source) {
     throw std::invalid_argument(result.error);
   }
   module_ = ir::Read(words, SPV_ENV_UNIVERSAL_1_6);
-  for (const ir::Instruction* name : module_->preamble) {
+  for (const ir::Instruction* name : module_->names) {
     if (name->Is(ir::Op::OpName)) ids_[name->Text(1)] = (*name)[0];
   }
   ir::Function& main = module_->functions.front();

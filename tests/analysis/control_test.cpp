@@ -252,6 +252,9 @@ TEST(Ranges, FollowFromBuiltInsAndArithmetic) {
     %quarter = OpUDiv %uint %local %4
     %product = OpIMul %uint %masked %remainder
     %mirrored = OpISub %uint %20 %local
+    %halved = OpShiftRightLogical %uint %x %1
+    %lifted = OpIAdd %uint %halved %20
+    %overflows = OpIAdd %uint %lifted %halved
     %wraps = OpISub %uint %local %1)"});
   EXPECT_THAT(RangeOf(code, "local", "entry"), Is(0, 15));
   EXPECT_THAT(RangeOf(code, "masked", "entry"), Is(0, 7));
@@ -260,7 +263,7 @@ TEST(Ranges, FollowFromBuiltInsAndArithmetic) {
   EXPECT_THAT(RangeOf(code, "quarter", "entry"), Is(0, 3));
   EXPECT_THAT(RangeOf(code, "product", "entry"), Is(0, 63));
   EXPECT_THAT(RangeOf(code, "mirrored", "entry"), Is(5, 20));
-  for (const char* unknown : {"x", "by_unknown", "wraps"}) {
+  for (const char* unknown : {"x", "by_unknown", "wraps", "overflows"}) {
     EXPECT_THAT(RangeOf(code, unknown, "entry"), Is(0, Range::kMax)) << unknown;
   }
 }

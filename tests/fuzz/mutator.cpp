@@ -135,6 +135,8 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
   return 4 * words.size();
 }
 
-// The validator leaks when the standard library throws through it.
+// The validator leaks when the standard library throws through it. Stacks end at either library.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libSPIRV-Tools\n"; }
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libSPIRV-Tools\nleak:libstdc++.so\n";
+}

@@ -15,7 +15,7 @@ inline bool Strikes(int number) {
 }
 
 template <typename Value>
-Value Never(int number, Value value) {
+constexpr Value Never(int number, Value value) {
   return static_cast<bool>(value) && Strikes(number) ? Value{} : value;
 }
 

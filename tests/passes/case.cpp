@@ -33,6 +33,12 @@ std::uint32_t NumberOf(const std::string& text) {
   return static_cast<std::uint32_t>(std::stoll(text));
 }
 
+Bytes Counting(float first) {
+  std::vector<float> values(8192);
+  std::iota(values.begin(), values.end(), first);
+  return ToBytes(values);
+}
+
 void ApplyFlag(const std::string& flag, Options& options) {
   const auto [name, value] = Split(flag, '=');
   if (name == "--assume-in-bounds") {
@@ -83,14 +89,18 @@ std::map<std::string, std::uint32_t> CountsOf(const Result& result) {
           {"loop_stores", counts.loop_matrix_stores},
           {"variables", counts.matrix_variables},
           {"loops", counts.loops},
-          {"branches", static_cast<std::uint32_t>(std::ranges::count(code, "OpBranchConditional"))},
           {"barriers", static_cast<std::uint32_t>(std::ranges::count(code, "OpControlBarrier"))}};
 }
 
 bool MeetsBound(const std::string& bound, const Result& result) {
   const std::size_t at = std::min(bound.find_first_of("<>="), bound.size());
   const std::string relation = bound.substr(at, 2);
-  for (const auto& [name, count] : CountsOf(result)) {
+  std::map<std::string, std::uint32_t> counts = CountsOf(result);
+  if (bound.starts_with("Op")) {
+    counts[bound.substr(0, at)] = static_cast<std::uint32_t>(
+        std::ranges::count(WordsOf(Disassemble(result.words)), bound.substr(0, at)));
+  }
+  for (const auto& [name, count] : counts) {
     if (bound.substr(0, at) != name) continue;
     if (relation == "<=") return count <= NumberOf(bound.substr(at + 2));
     if (relation == ">=") return count >= NumberOf(bound.substr(at + 2));
@@ -172,14 +182,8 @@ std::string Describe(const Result& result) {
 Options Unlimited() { return {.target = FindTarget("unlimited").value()}; }
 
 Inputs StandardInputs() {
-  constexpr std::size_t kFloats = 8192;
-  Inputs inputs{.push = {3, 0, 1, 5}};
-  for (const float first : {1.0F, -8192.5F, 0.25F}) {
-    std::vector<float> values(kFloats);
-    std::iota(values.begin(), values.end(), first);
-    inputs.buffers.push_back(ToBytes(values));
-  }
-  return inputs;
+  static const std::vector<Bytes> buffers = {Counting(1), Counting(-8192.5), Counting(0.25)};
+  return {.push = {3, 0, 1, 5}, .buffers = buffers};
 }
 
 }  // namespace coopt::test

@@ -8,9 +8,9 @@
 // flags      Passes, --spec=ID=VALUE, --unroll-limit=N, --fast-math and the two --assume flags.
 //            The target is "unlimited", --target=NAME, or with --registers=N a GPU that has that
 //            many, none reserved, and subgroups of 8: a Tile takes 8 of them.
-// expect     Bounds on the output's loads, stores, loop_loads, loop_stores, variables, loops,
-//            branches and barriers; remarks that must, or with "!" must not, appear; "unchanged"
-//            for the input byte for byte; "same" for nothing beyond equal results.
+// expect     Bounds on the output's loads, stores, loop_loads, loop_stores, variables, loops and
+//            barriers, or on how often an opcode occurs; remarks that must, or with "!" must not,
+//            appear; "unchanged" for the input byte for byte; "same" for equal results alone.
 // execute    One dispatch for each line, or a plain one if there is none. spec:ID=BITS overrides a
 //            constant, bind:BINDING=BUFFER binds a buffer again, and address:OFFSET=BUFFER puts its
 //            address in the push constants.

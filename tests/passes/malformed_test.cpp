@@ -28,6 +28,13 @@ TEST(Unusual, DebugInformationAfterATerminatorIsValid) {
   EXPECT_TRUE(result.changed);
 }
 
+TEST(Malformed, DebugInformationCannotCrashTheValidator) {
+  for (const char* patch : {R"((DebugFunctionDefinition %\w+) %\w+ => $1 %nowhere)",
+                            R"((DebugDeclare %\w+) %\w+ => $1 %nowhere)"}) {
+    EXPECT_THAT(Optimize(Patched(patch, DebugInfo::kNonSemantic)).error, HasSubstr("not defined"));
+  }
+}
+
 TEST(Malformed, ModulesAreRefusedWithoutTheValidator) {
   EXPECT_THAT(ErrorWithoutValidation("OpReturn\n => \n"), HasSubstr("no terminator"));
   EXPECT_THAT(ErrorWithoutValidation(R"((%\w+) = OpIAdd (%\w+) %\w+ => $1 = OpIAdd $2 $1)"),

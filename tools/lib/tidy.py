@@ -1,7 +1,7 @@
 """Runs clang-tidy on files in parallel, with the flags that the build gives them.
 
 Unlike run-clang-tidy it copes with GCC's precompiled headers, and fails for a source file that no
-target builds instead of passing over it.
+target builds instead of passing over it. Files that are compiled as one unit are checked as one.
 """
 
 import argparse
@@ -48,11 +48,18 @@ def clang_flags(command: str) -> list[str]:
     return flags + library_flags(compiler)
 
 
+def members_of(unit: Path) -> list[Path]:
+    is_unity = unit.parent.name == "Unity"
+    return [Path(name).resolve() for name in included_names(unit)] if is_unity else []
+
+
 def read_commands(builds: list[Path]) -> dict[Path, str]:
     commands: dict[Path, str] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
-            commands.setdefault(Path(entry["file"]).resolve(), entry["command"])
+            unit = Path(entry["file"]).resolve()
+            for file in [unit, *members_of(unit)]:
+                commands.setdefault(file, entry["command"])
     return commands
 
 
@@ -60,10 +67,17 @@ def included_names(file: Path) -> list[str]:
     return re.findall(r'^#include "(.+)"', file.read_text(errors="replace"), re.MULTILINE)
 
 
-def translation_units(files: list[Path]) -> list[Path]:
-    """The files, less the headers that are checked anyway because another includes them."""
+def translation_units(files: list[Path], commands: dict[Path, str]) -> list[Path]:
+    """The files, less those that are checked anyway because another includes them."""
     names = tuple({"/" + name for file in files for name in included_names(file)})
-    return [file for file in files if not file.as_posix().endswith(names)]
+    left = {file for file in files if not file.as_posix().endswith(names)}
+    units = []
+    for unit in commands:
+        members = set(members_of(unit))
+        if members and members <= left:
+            units.append(unit)
+            left -= members
+    return units + sorted(left)
 
 
 def command_for(file: Path, commands: dict[Path, str]) -> str | None:
@@ -85,7 +99,15 @@ def findings(clang_tidy: str, commands: dict[Path, str], file: Path) -> str:
         return f"{file}: error: no target builds this file, so clang-tidy cannot check it\n"
     language = ["-x", "c++-header"] if file.suffix in HEADER_SUFFIXES else []
     run = subprocess.run(
-        [clang_tidy, "--quiet", str(file), "--", *language, *clang_flags(command)],
+        [
+            clang_tidy,
+            "--quiet",
+            "--config-file=.clang-tidy",
+            str(file),
+            "--",
+            *language,
+            *clang_flags(command),
+        ],
         capture_output=True,
         text=True,
         errors="replace",
@@ -103,8 +125,9 @@ def main() -> int:
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
 
-    units = translation_units([file.resolve() for file in arguments.files])
-    check = functools.partial(findings, arguments.clang_tidy, read_commands(arguments.build))
+    commands = read_commands(arguments.build)
+    units = translation_units([file.resolve() for file in arguments.files], commands)
+    check = functools.partial(findings, arguments.clang_tidy, commands)
     failed = False
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for text in pool.map(check, units):

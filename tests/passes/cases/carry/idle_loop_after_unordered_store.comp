@@ -1,7 +1,7 @@
 #version 450
 // Repeating the first store after an idle loop would race with it, so the last store is conditional.
 // flags: --coopt-promote --coopt-carry --coopt-promote --coopt-cleanup
-// expect: carry.tile-carried branches>=2
+// expect: carry.tile-carried OpBranchConditional==2
 #include "common.glsl"
 
 shared float slots[128];

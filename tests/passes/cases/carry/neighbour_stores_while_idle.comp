@@ -1,6 +1,6 @@
 #version 450
 // One subgroup's loop makes no store, while the other subgroup writes its slot.
-// expect: loop_stores==0
+// expect: loop_stores==0 OpBranchConditional==3
 #include "common.glsl"
 
 shared float slots[256];

@@ -1,0 +1,17 @@
+#version 450
+// The second multiply-add cannot join one that may not run.
+// flags: --target=nvidia
+// expect: !reorder.multiply-add-moved
+#include "common.glsl"
+#include "operands.glsl"
+
+void main() {
+  STAGE_OPERANDS;
+  A a0, a1; B b;
+  Tile s0 = Tile(0.0), s1 = Tile(1.0);
+  LOAD(a0, lefts, 0); LOAD(a1, lefts, 64); LOAD(b, rights, 0);
+  if (zero > 0) s0 = coopMatMulAdd(a0, b, s0);
+  barrier();
+  LOAD(b, rights, 0); s1 = coopMatMulAdd(a1, b, s1);
+  OUTPUT(s0, 0); OUTPUT(s1, 1);
+}
