@@ -1,5 +1,6 @@
 // Inlines the calls that hide promotion or reuse, and no others.
 
+#include <ranges>
 #include <set>
 
 #include "passes/address_calls.hpp"
@@ -108,10 +109,10 @@ class InlinePass {
       chosen.push_back(call);
     }
     // From the end, so that splitting a block moves each instruction once.
-    for (auto call = chosen.rbegin(); call != chosen.rend(); ++call) {
-      const ir::Function& callee = *callees_.at((**call)[0]).function;
+    for (Instruction* call : std::views::reverse(chosen)) {
+      const ir::Function& callee = *callees_.at((*call)[0]).function;
       inlined_.insert(callee.id());
-      InlineCall(module_, function, **call, callee);
+      InlineCall(module_, function, *call, callee);
     }
     if (chosen.empty()) return false;
     ir::Commit(module_, function);
@@ -150,8 +151,8 @@ class InlinePass {
     for (const Instruction* instruction : module_.epilogue) note(*instruction);
     std::set<Id> unused;
     const std::vector<const ir::Function*> order = analysis::BottomUpOrder(module_);
-    for (auto each = order.rbegin(); each != order.rend(); ++each) {
-      const ir::Function& function = **each;
+    for (const ir::Function* caller : std::views::reverse(order)) {
+      const ir::Function& function = *caller;
       const bool declares_more = std::ranges::any_of(
           function.prologue,
           [](const Instruction* instruction) { return instruction->Is(Op::OpExtInst); });

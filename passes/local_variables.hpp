@@ -48,8 +48,8 @@ class LocalVariables {
 
  private:
   void Declare(Instruction& declaration);
-  const Reason* Measure(Id type, int depth);
-  void AppendSlots(Id type);
+  const Reason* Measure(Id id, int depth);
+  void AppendSlots(Id id);
   void Visit(Instruction& instruction);
   void Descend(Instruction& chain, Place place);
   void Refuse(const Place& place, const Reason& reason, const Instruction& blocker, Id index = 0);

@@ -1,5 +1,6 @@
 #include "passes/preheader.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include "src/ir/block_order.hpp"
@@ -38,8 +39,8 @@ bool Preheader::IsInLoop(const Instruction& instruction) const {
 Id Preheader::Lookup(Id value) const {
   const Instruction& definition = module_.Def(value);
   if (!IsInLoop(definition)) return value;
-  for (auto scope = copies_.rbegin(); scope != copies_.rend(); ++scope) {
-    if (const auto found = scope->find(value); found != scope->end()) return found->second;
+  for (const auto& scope : std::views::reverse(copies_)) {
+    if (const auto found = scope.find(value); found != scope.end()) return found->second;
   }
   return definition.Is(Op::OpPhi) ? ir::IncomingValue(definition, exit_->block->label) : 0;
 }

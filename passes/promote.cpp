@@ -177,6 +177,7 @@ bool Any(const std::vector<bool>& flags) { return std::ranges::find(flags, true)
 template <typename Predicate>
 std::vector<bool> Candidates(const LocalVariables& locals, Predicate predicate) {
   std::vector<bool> wanted;
+  wanted.reserve(locals.variables.size());
   for (const LocalVariable& variable : locals.variables) {
     wanted.push_back(variable.obstacle == nullptr && predicate(variable));
   }

@@ -1,6 +1,7 @@
 #include "passes/schedule.hpp"
 
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "passes/budget.hpp"
@@ -49,8 +50,8 @@ class Scheduler {
     for (const Chain& chain : chains) {
       if (freedom.up) MoveUp(chain);
     }
-    for (auto chain = chains.rbegin(); chain != chains.rend(); ++chain) {
-      if (freedom.down) MoveDown(*chain);
+    for (const Chain& chain : std::views::reverse(chains)) {
+      if (freedom.down) MoveDown(chain);
     }
     for (const Reuse& reuse : reuses_) {
       const Id load = reuse.instruction->result;

@@ -60,31 +60,28 @@ bool IsCutShort(std::span<const std::uint32_t> words) {
   return in_function || (!has_whole_function && !is_library);
 }
 
-// Or 0. The validator crashes on some of those in debug information.
-std::uint32_t UndefinedIdInExtendedInstructions(std::span<const std::uint32_t> words,
-                                                spv_target_env environment) {
-  struct Ids {
-    std::vector<std::uint32_t> defined;
-    std::vector<std::uint32_t> used;
-  } ids;
-  const auto note = [](void* state, const spv_parsed_instruction_t* next) {
-    Ids& seen = *static_cast<Ids*>(state);
-    if (next->result_id != 0) seen.defined.push_back(next->result_id);
-    if (next->ext_inst_type == SPV_EXT_INST_TYPE_NONE) return SPV_SUCCESS;
-    for (const spv_parsed_operand_t& operand : std::span(next->operands, next->num_operands)) {
-      if (operand.type == SPV_OPERAND_TYPE_ID) seen.used.push_back(next->words[operand.offset]);
+// The validator crashes on a DebugFunctionDefinition that is in a function but in no block.
+bool HasStrayFunctionDefinition(std::span<const std::uint32_t> words) {
+  using enum spv::Op;
+  bool is_between_blocks = false;
+  for (auto rest = words.subspan(kHeaderWords); !rest.empty();) {
+    const std::size_t length = rest[0] >> 16;
+    if (length == 0 || length > rest.size()) break;
+    const spv::Op opcode{rest[0] & 0xFFFF};
+    if (opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR) {
+      if (is_between_blocks && length > 4 &&
+          ir::DebugOp{rest[4]} == ir::DebugOp::kFunctionDefinition) {
+        return true;
+      }
+    } else if (opcode == OpFunction || (opcode >= OpBranch && opcode <= OpUnreachable) ||
+               opcode == OpTerminateInvocation) {
+      is_between_blocks = true;
+    } else if (opcode == OpLabel) {
+      is_between_blocks = false;
     }
-    return SPV_SUCCESS;
-  };
-  const spvtools::Context context(environment);
-  if (spvBinaryParse(context.CContext(), &ids, words.data(), words.size(), nullptr, note,
-                     nullptr) != SPV_SUCCESS) {
-    return 0;
+    rest = rest.subspan(length);
   }
-  std::ranges::sort(ids.defined);
-  const auto undefined = std::ranges::find_if(
-      ids.used, [&](std::uint32_t id) { return !std::ranges::binary_search(ids.defined, id); });
-  return undefined != ids.used.end() ? *undefined : 0;
+  return false;
 }
 
 }  // namespace
@@ -115,9 +112,8 @@ Words ToHostOrder(std::span<const std::uint32_t> words) {
 }
 
 std::optional<std::string> Validate(std::span<const std::uint32_t> words, const Options& options) {
-  if (const std::uint32_t id = UndefinedIdInExtendedInstructions(words, EnvironmentOf(options))) {
-    return "id " + std::to_string(id) + " is used but not defined";
-  }
+  if (HasStrayFunctionDefinition(words))
+    return "a DebugFunctionDefinition stands outside any block";
   std::string errors;
   spvtools::SpirvTools tools(EnvironmentOf(options));
   tools.SetMessageConsumer(CollectErrors(errors));

@@ -121,7 +121,7 @@ void Cfg::FindDominators() {
     Node& node = nodes_[block->index];
     node.reachable = dominator != nullptr;
     const Construct* owner = node.merged != nullptr ? node.merged : node.construct;
-    if (!node.reachable && owner == nullptr) ThrowUnstructured();
+    if (!node.reachable && (owner == nullptr || owner->header == block)) ThrowUnstructured();
     node.dominator = node.reachable ? dominator : owner->header;
   }
 

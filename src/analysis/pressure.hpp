@@ -14,7 +14,7 @@ namespace coopt::analysis {
 // Bytes for each element of a matrix type, times the copies that the subgroup holds.
 std::uint32_t HeldBytesPerElement(const ir::Module& module, const Instruction& matrix,
                                   const GpuModel& gpu);
-std::uint32_t RegistersOf(const ir::Module& module, Id type, const GpuModel& gpu);
+std::uint32_t RegistersOf(const ir::Module& module, Id id, const GpuModel& gpu);
 
 class Liveness {
  public:

@@ -60,7 +60,7 @@ Number ValueNumbering::Intern(const Key& key, Make make) {
   return interned_[{copy, key.size()}] = Add(make());
 }
 
-Number ValueNumbering::Add(Value value) {
+Number ValueNumbering::Add(Value&& value) {
   values_.push_back(&storage_.emplace_back(std::move(value)));
   return static_cast<Number>(values_.size() - 1);
 }

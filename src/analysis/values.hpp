@@ -77,7 +77,7 @@ class ValueNumbering {
   Number ComputeOperation(const Instruction& definition);
   Number Known(Id id) { return Slot(module_.Def(id)); }
 
-  Number Add(Value value);
+  Number Add(Value&& value);
   Number Fresh(const Instruction& source);
   // `make` gives the value, if the key is new.
   template <typename Make>

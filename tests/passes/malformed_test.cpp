@@ -29,10 +29,10 @@ TEST(Unusual, DebugInformationAfterATerminatorIsValid) {
 }
 
 TEST(Malformed, DebugInformationCannotCrashTheValidator) {
-  for (const char* patch : {R"((DebugFunctionDefinition %\w+) %\w+ => $1 %nowhere)",
-                            R"((DebugDeclare %\w+) %\w+ => $1 %nowhere)"}) {
-    EXPECT_THAT(Optimize(Patched(patch, DebugInfo::kNonSemantic)).error, HasSubstr("not defined"));
-  }
+  const Words words =
+      Patched(R"((%\w+ = .* DebugFunctionDefinition .*\n)((.*\n)*?.*OpBranch .*\n) => $2$1)",
+              DebugInfo::kNonSemantic);
+  EXPECT_THAT(Optimize(words).error, HasSubstr("outside any block"));
 }
 
 TEST(Malformed, ModulesAreRefusedWithoutTheValidator) {
@@ -41,6 +41,28 @@ TEST(Malformed, ModulesAreRefusedWithoutTheValidator) {
               HasSubstr("not defined before it"));
   EXPECT_THAT(ErrorWithoutValidation(R"(OpBranch %\w+ => OpBranch %uint_0)"), HasSubstr("label"));
   EXPECT_THAT(ErrorWithoutValidation("OpLoopMerge .* => "), HasSubstr("not structured"));
+}
+
+TEST(Malformed, AJumpIntoAnEarlierLoopIsRefused) {
+  const Words words = Assemble(R"(
+      OpCapability Shader
+      OpMemoryModel Logical Vulkan
+      %void = OpTypeVoid  %procedure = OpTypeFunction %void
+      %bool = OpTypeBool  %any = OpUndef %bool
+      %uint = OpTypeInt 32 0  %three = OpConstant %uint 3
+      %tile = OpTypeCooperativeMatrixKHR %uint %three %three %three %three
+      %main = OpFunction %void None %procedure
+      %entry = OpLabel  %threes = OpCompositeConstruct %tile %three  OpBranch %first
+      %first = OpLabel  OpLoopMerge %between %latch None  OpBranch %test
+      %test = OpLabel  OpBranchConditional %any %latch %between
+      %latch = OpLabel  OpBranch %first
+      %between = OpLabel  OpBranch %second
+      %second = OpLabel  OpLoopMerge %end %never None  OpBranchConditional %any %jump %end
+      %jump = OpLabel  OpBranch %test
+      %never = OpLabel  OpBranch %second
+      %end = OpLabel  OpReturn
+      OpFunctionEnd)");
+  EXPECT_THAT(Optimize(words, {.validate = false}).error, HasSubstr("not structured"));
 }
 
 }  // namespace
