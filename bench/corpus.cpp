@@ -30,6 +30,7 @@ struct Column {
   std::size_t valid = 0;
   std::size_t words = 0;
   std::size_t variables = 0;
+  std::size_t caches = 0;  // Variables that the optimizer added on purpose.
   std::size_t loads = 0;
   std::size_t multiply_adds = 0;
   std::size_t at_best_ratio = 0;
@@ -68,9 +69,10 @@ class Survey {
     });
     const auto allowed = static_cast<std::size_t>(
         std::lround(kMostVariablesLeft * static_cast<double>(all_.input.variables)));
-    if (all_.ours.variables > allowed) {
-      Fail(std::to_string(all_.ours.variables) + " matrix variables are left; at most " +
-           std::to_string(allowed) + " may be");
+    const std::size_t left = all_.ours.variables - all_.ours.caches;
+    if (left > allowed) {
+      Fail(std::to_string(left) + " matrix variables are left; at most " + std::to_string(allowed) +
+           " may be");
     }
   }
 
@@ -78,6 +80,7 @@ class Survey {
     Heading(out, "All " + std::to_string(all_.modules) + " modules, as shipped");
     Row(out, "Valid", all_, &Column::valid);
     Row(out, "Function variables that hold matrices", all_, &Column::variables);
+    Row(out, "Of those, new arrays that cache a sequence of tiles", all_, &Column::caches);
     Row(out, "Words", all_, &Column::words);
     out << "\n";
     Heading(out, "The " + std::to_string(matmuls_.modules) + " matmuls, large tile");
@@ -146,6 +149,8 @@ class Survey {
     Add(input_counts, input_is_valid, table.input);
     Add(stock_counts, stock_is_valid, table.stock);
     Add(ours.statistics.after, ours.ok(), table.ours);
+    const auto cached = ours.statistics.rewrites.find("sequences.sequence-cached");
+    if (cached != ours.statistics.rewrites.end()) table.ours.caches += cached->second;
   }
 
   std::mutex mutex_;

@@ -166,10 +166,20 @@ class LayoutVerifier {
     }
     if (instruction.Is(Op::OpFunctionCall)) {
       Require(MarkOf(instruction[0]) == kFunction, instruction, "calls what is no function");
-    } else if (instruction.Is(Op::OpCooperativeMatrixLoadKHR) ||
-               instruction.Is(Op::OpCooperativeMatrixLoadTensorNV)) {
-      Require(ir::IsMatrix(module_.Def(instruction.type)), instruction, "yields no matrix");
+    } else if (IsMatrixLoad(instruction)) {
+      RequireMatrix(instruction, instruction.result);
+    } else if (IsMatrixStore(instruction)) {
+      RequireMatrix(instruction, instruction[1]);
+    } else if (instruction.Is(Op::OpCooperativeMatrixMulAddKHR)) {
+      for (const Id value : {instruction.result, instruction[0], instruction[1], instruction[2]}) {
+        RequireMatrix(instruction, value);
+      }
     }
+  }
+
+  void RequireMatrix(const Instruction& instruction, Id value) const {
+    const Id type = module_.Def(value).type;
+    Require(type != 0 && ir::IsMatrix(module_.Def(type)), instruction, "needs a matrix");
   }
 
   const ir::Module& module_;

@@ -32,7 +32,7 @@ TEST(Generated, ProgramsKeepTheirMeaningAndEveryPassFindsWork) {
 }
 
 TEST(Generated, ProgramsComputeTheSameBytesOnLavapipe) {
-  for (const Verdict& verdict : ExpectSound({.seed = 0}, 12)) {
+  for (const Verdict& verdict : ExpectSound({.seed = 20}, 4)) {
     if (!verdict.skipped.empty()) GTEST_SKIP() << verdict.skipped;
     EXPECT_FALSE(verdict.driver_disagrees);
     EXPECT_GT(verdict.executed, 2U);

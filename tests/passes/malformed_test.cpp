@@ -40,6 +40,8 @@ TEST(Malformed, ModulesAreRefusedWithoutTheValidator) {
   EXPECT_THAT(ErrorWithoutValidation(R"((%\w+) = OpIAdd (%\w+) %\w+ => $1 = OpIAdd $2 $1)"),
               HasSubstr("not defined before it"));
   EXPECT_THAT(ErrorWithoutValidation(R"(OpBranch %\w+ => OpBranch %uint_0)"), HasSubstr("label"));
+  EXPECT_THAT(ErrorWithoutValidation("OpFAdd (.*) => OpCooperativeMatrixMulAddKHR $1 %uint_0"),
+              HasSubstr("needs a matrix"));
   EXPECT_THAT(ErrorWithoutValidation("OpLoopMerge .* => "), HasSubstr("not structured"));
 }
 
