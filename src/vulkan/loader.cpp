@@ -1,6 +1,8 @@
 #include "src/vulkan/loader.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <mutex>
@@ -34,7 +36,15 @@ bool OpenLoader(const fs::path& path) {
   return true;
 }
 
+// Lavapipe 26.2 makes this folder on first use, and crashes if another process makes it meanwhile.
+void MakeMesaRuntimeFolder() {
+  const char* chosen = std::getenv("XDG_RUNTIME_DIR");
+  if (chosen != nullptr && *chosen != '\0') return;
+  mkdir(("/tmp/xdg-runtime-mesa-" + std::to_string(getuid())).c_str(), S_IRWXU);
+}
+
 void Load() {
+  MakeMesaRuntimeFolder();
   // The loader ignores these when VK_DRIVER_FILES or VK_LAYER_PATH names the user's choice.
   AppendToVariable("VK_ADD_DRIVER_FILES", Provided("lavapipe.json"));
   AppendToVariable("VK_ADD_LAYER_PATH", Provided("layers"));
