@@ -6,8 +6,13 @@ target_link_libraries(coopt_layer PRIVATE coopt coopt_io coopt_vulkan SPIRV-Tool
 # Its own code takes no measurable time beside the optimizer's.
 target_compile_options(coopt_layer PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 # It stays loaded, so that its registries are made once in a process.
-target_link_options(coopt_layer PRIVATE LINKER:-z,nodelete LINKER:--no-undefined
+target_link_options(coopt_layer PRIVATE LINKER:-z,nodelete
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# Clang leaves a sanitizer's runtime to the program.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES "-fsanitize=")
+  target_link_options(coopt_layer PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(coopt_layer PROPERTIES OUTPUT_NAME VkLayer_coopt
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                       LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
