@@ -116,10 +116,7 @@ bool SharpenEffects(Context& context) {
   return true;
 }
 
-bool RunPipeline(Context& context) {
-  const std::uint32_t improvements = context.improvements();
-  const std::uint32_t made = context.rewrites_made();
-  Run(kInline, context);
+void RunAllButInlining(Context& context) {
   Run(kLocalize, context);
   std::uint32_t made_before_round = 0;
   do {
@@ -127,6 +124,16 @@ bool RunPipeline(Context& context) {
     for (FunctionAnalyses& analyses : context.MatrixFunctions()) RunToFixedPoint(context, analyses);
   } while (Run(kUnreadShared, context) || Run(kLocalize, context) ||
            (context.rewrites_made() != made_before_round && SharpenEffects(context)));
+}
+
+bool RunPipeline(Context& context) {
+  const std::uint32_t improvements = context.improvements();
+  const std::uint32_t made = context.rewrites_made();
+  Run(kInline, context);
+  // A callee may lose what kept it from being inlined, such as the loop that it returned from.
+  do {
+    RunAllButInlining(context);
+  } while (context.rewrites_made() != made && Run(kInline, context));
   // Whoever bisects must see the rewrites that only enable, too.
   return context.improvements() != improvements ||
          (context.is_at_limit() && context.rewrites_made() != made);
