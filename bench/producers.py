@@ -82,23 +82,30 @@ def compile_with_slang(folder: Path) -> None:
                 (folder / f"slang-{entry}-{level}.spv{suffix}").write_bytes(code)
 
 
+def declares_glsl450(module: Path) -> bool:
+    return " GLSL450\n" in run("spirv-dis", module).stdout
+
+
 def report(module: Path) -> bool:
     """Prints the module's row, and returns whether the optimizer handled it."""
-    valid = run("spirv-val", module).returncode == 0
-    # IREE declares the GLSL450 memory model, which matrices do not allow.
-    flags = [] if valid else ["--skip-validation", "--upgrade-memory-model", "--coopt"]
     output = module.with_suffix(".optimized")
-    done = run("spirv-coopt", "--target=unlimited", "--stats=json", *flags, module, "-o", output)
+    done = run("spirv-coopt", "--target=unlimited", "--stats=json", module, "-o", output)
     if done.returncode != 0:
         print(f"{module}: {done.stderr}", file=sys.stderr)
         return False
     statistics = json.loads(done.stdout)["modules"][0]["statistics"]
     cells = [f"{statistics['before'][key]} → {statistics['after'][key]}" for key in COLUMNS]
 
-    good = run("spirv-val", output).returncode == 0
+    # The validator stops at the GLSL450 memory model, which IREE declares beside matrices.
+    is_glsl450 = declares_glsl450(module)
+    checked = output
+    if is_glsl450:
+        checked = module.with_suffix(".upgraded")
+        run("spirv-opt", "--skip-validation", "--upgrade-memory-model", output, "-o", checked)
+    good = run("spirv-val", checked).returncode == 0 and declares_glsl450(output) == is_glsl450
     note = "valid" if good else "INVALID"
-    if not valid:
-        note += " after `--upgrade-memory-model`"
+    if is_glsl450:
+        note += " but for its memory model, which it keeps"
     if (small := module.with_suffix(".spv.small")).exists():
         launch = ["--device=lavapipe", "--push=32,32", "--groups=2,1", "--seconds=0"]
         done = run("spirv-coopt-bench", "compare", small, "--target=unlimited", *launch)

@@ -28,30 +28,29 @@ class Carrier {
         plan_(std::move(plan)) {}
 
   void Apply() {
-    if (const std::uint32_t spaces = SpacesWith(&CarriedTile::barrier_before)) {
-      AddSubgroupBarrier(preheader_.Here(), spaces);
+    if (const std::uint32_t before = SemanticsOf(&CarriedTile::barrier_before)) {
+      AddSubgroupBarrier(preheader_.Here(), before);
     }
-    const std::uint32_t spaces_after = SpacesWith(&CarriedTile::barrier_after);
+    const std::uint32_t after = SemanticsOf(&CarriedTile::barrier_after);
     for (const CarriedTile& tile : plan_.tiles) Carry(tile);
     for (const Instruction* exit : plan_.exits) {
-      if (spaces_after != 0) AddSubgroupBarrier(ir::Builder::Before(module_, *exit), spaces_after);
+      if (after != 0) AddSubgroupBarrier(ir::Builder::Before(module_, *exit), after);
     }
   }
 
  private:
-  std::uint32_t SpacesWith(bool CarriedTile::* barrier) const {
-    std::uint32_t spaces = 0;
+  std::uint32_t SemanticsOf(bool CarriedTile::* barrier) const {
+    std::uint32_t semantics = 0;
     for (const CarriedTile& tile : plan_.tiles) {
-      if (tile.*barrier) spaces |= analysis::SemanticsFor(effects_.RootOf(tile.store).space);
+      if (tile.*barrier) semantics |= effects_.OrderingSemantics(effects_.RootOf(tile.store).space);
     }
-    return spaces;
+    return semantics;
   }
 
-  void AddSubgroupBarrier(ir::Builder builder, std::uint32_t spaces) {
+  void AddSubgroupBarrier(ir::Builder builder, std::uint32_t semantics) {
     const Id scope = ir::UintConstant(module_, static_cast<unsigned>(spv::Scope::Subgroup));
-    const Id semantics = ir::UintConstant(
-        module_, spaces | static_cast<unsigned>(spv::MemorySemanticsMask::AcquireRelease));
-    builder.Effect(Op::OpControlBarrier, {Ref(scope), Ref(scope), Ref(semantics)});
+    builder.Effect(Op::OpControlBarrier,
+                   {Ref(scope), Ref(scope), Ref(ir::UintConstant(module_, semantics))});
   }
 
   void Carry(const CarriedTile& tile) {

@@ -56,6 +56,25 @@ Reason ReasonFor(analysis::Conflict::Kind kind) {
   return {"analysis-limit", "too much code or too many accesses lie in between to check"};
 }
 
+// Only bodies with constructs of their own have anything to gain.
+void FreeLoopBodies(FunctionAnalyses& analyses) {
+  const analysis::Cfg& cfg = analyses.cfg();
+  bool changed = false;
+  for (const Loop* loop : cfg.loops()) {
+    const auto arrivals = cfg.Predecessors(*loop->continue_target);
+    const auto inside = cfg.constructs().subspan(loop->index + 1);
+    if (arrivals.size() == 1 && arrivals[0] == loop->header && !inside.empty() &&
+        inside[0].parent == loop && inside[0].header->index >= loop->continue_target->index) {
+      ir::MoveBodyOutOfContinueConstruct(analyses.module(), analyses.function(), *loop->header,
+                                         *loop->latch);
+      changed = true;
+    }
+  }
+  if (!changed) return;
+  ir::OrderBlocks(analyses.module(), analyses.function());
+  analyses.Invalidate();
+}
+
 bool UsesMatrices(const ir::Module& module, const ir::Function& function) {
   return std::ranges::any_of(function.blocks, [&](const Block* block) {
     return std::ranges::any_of(block->instructions, [&](const Instruction* instruction) {
@@ -99,6 +118,7 @@ std::deque<FunctionAnalyses>& Context::MatrixFunctions() {
 const Reason* Context::Prepare(FunctionAnalyses& analyses) const {
   if (!ir::OrderBlocks(module_, analyses.function())) return &kEndlessContinue;
   analysis::VerifyDominance(module_, analyses.cfg());
+  FreeLoopBodies(analyses);
   const auto is_too_deep = [](const Loop* loop) { return loop->loop_depth > kMaxLoopDepth; };
   return std::ranges::any_of(analyses.cfg().loops(), is_too_deep) ? &kTooDeep : nullptr;
 }

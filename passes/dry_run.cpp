@@ -84,7 +84,11 @@ class Runner {
         loop = loop->outer_loop;
       }
       if (loop != nullptr) need(*loop->header->merge());
-      if (instruction.Is(Op::OpPhi) && cfg_.HeadedBy(*instruction.block) == nullptr) continue;
+      if (const auto choice = analysis::ChoiceOf(module_, cfg_, instruction)) {
+        need(module_.Def(choice->condition));
+      } else if (instruction.Is(Op::OpPhi) && cfg_.HeadedBy(*instruction.block) == nullptr) {
+        continue;
+      }
       for (const ir::Operand& operand : instruction.operands) {
         if (operand.is_id) need(module_.Def(operand.word));
       }
@@ -204,6 +208,11 @@ class Runner {
         step.Is(Op::OpBitcast)) {
       const auto stand_in = [&](Id id) { return std::optional(ValueOf(id).bits); };
       if (const auto value = ir::EvaluateWith(module_, step, stand_in)) return {*value};
+    }
+    if (const auto choice = analysis::ChoiceOf(module_, cfg_, step)) {
+      std::uint64_t hash = 3;
+      for (const Id operand : choice->operands()) hash = Mix(hash, ValueOf(operand).bits);
+      return {hash};
     }
     const bool is_matrix_load = step.Is(Op::OpCooperativeMatrixLoadKHR);
     if (!is_matrix_load && !FollowsFromOperands(step)) return Fresh();

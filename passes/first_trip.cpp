@@ -43,6 +43,9 @@ void FirstTrip::MarkInvariant(const Instruction& instruction) {
 
 FirstTrip::Kind FirstTrip::Classify(Instruction& instruction) {
   const ir::Module& module = analyses_.module();
+  if (const auto choice = analysis::ChoiceOf(module, analyses_.cfg(), instruction)) {
+    return std::min({KindOf(choice->condition), KindOf(choice->if_true), KindOf(choice->if_false)});
+  }
   if (instruction.Is(Op::OpPhi)) {
     return instruction.block == loop_.header ? Kind::kComputable : Kind::kOpaque;
   }

@@ -114,6 +114,11 @@ class Inliner {
 }  // namespace
 
 bool CanBeInlined(const ir::Module& module, const ir::Function& callee) {
+  if (std::ranges::any_of(callee.prologue, [&](const Instruction* parameter) {
+        return ir::HasAccessDecoration(module, *parameter);
+      })) {
+    return false;
+  }
   const analysis::Cfg cfg(module, callee);
   const bool returns_early = !ReturnsOnlyAtItsEnd(callee);
   const Instruction& result_type = module.Def(callee.definition->type);

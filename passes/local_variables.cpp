@@ -27,6 +27,7 @@ constexpr Reason kOpaque{"opaque-member",
 constexpr Reason kEscapes{"address-escapes",
                           "the variable stays: its address is used by more than loads and stores"};
 constexpr Reason kVolatile{"volatile", "the variable stays: an access to it has memory operands"};
+constexpr Reason kDecorated{"volatile", "the variable stays: it is decorated Volatile or Coherent"};
 
 }  // namespace
 
@@ -62,7 +63,8 @@ void LocalVariables::Declare(Instruction& declaration) {
   variable.declaration = &declaration;
   variable.type = module_.Def(declaration.type)[1];
   variable.holds_matrix = module_.Def(variable.type).holds_matrix;
-  variable.obstacle = Measure(variable.type, 0);
+  variable.obstacle =
+      ir::HasAccessDecoration(module_, declaration) ? &kDecorated : Measure(variable.type, 0);
   if (variable.obstacle != nullptr) return;
   variable.first_slot = static_cast<std::uint32_t>(slot_types.size());
   variable.slot_count = SlotCount(variable.type);

@@ -1,4 +1,5 @@
-// Makes a Private matrix variable a Function one, where a single entry point's own code uses it.
+// Makes a Private matrix variable a Function one, where only the entry points' own code uses it.
+// Nothing calls an entry point, so each can have a variable of its own.
 
 #include "passes/global_uses.hpp"
 #include "passes/passes.hpp"
@@ -16,15 +17,23 @@ constexpr Reason kPrivateEscapes{
     "address-escapes",
     "the variable stays Private: its address is used by more than loads and stores"};
 
-void MoveInto(ir::Module& module, ir::Function& function, Instruction& variable,
-              const GlobalUses& uses) {
+void MoveIntoUsers(ir::Module& module, Instruction& variable, const GlobalUses& uses) {
   ForgetDescriptions(module, variable.result, uses);
   variable.operands[0] = Literal(spv::StorageClass::Function);
   variable.type = ir::FunctionPointerType(module, module.Def(variable.type)[1]);
   for (Instruction* chain : uses.chains) {
     chain->type = ir::FunctionPointerType(module, module.Def(chain->type)[1]);
   }
-  ir::Builder::AfterPhis(module, *function.blocks.front()).Insert(&variable);
+  for (const ir::Function* function : uses.functions) {
+    Instruction* own = function == uses.functions.front() ? &variable : module.Clone(variable);
+    ir::Builder::AfterPhis(module, *function->blocks.front()).Insert(own);
+    if (own == &variable) continue;
+    ForEachInstruction(*function, [&](const Instruction& user) {
+      for (ir::Operand& operand : user.operands) {
+        if (operand.is_id && operand.word == variable.result) operand.word = own->result;
+      }
+    });
+  }
 }
 
 // Takes the variables that are in a block now out of the globals and the interfaces.
@@ -57,12 +66,14 @@ bool Localize(Context& context) {
     const auto is_untyped = [&](const Instruction* chain) {
       return !module.Def(chain->type).Is(Op::OpTypePointer);
     };
+    const auto callee = std::ranges::find_if_not(
+        uses.functions, [&](const ir::Function* user) { return module.IsEntryPoint(*user); });
     if (uses.escape != nullptr || std::ranges::any_of(uses.chains, is_untyped)) {
       context.Missed(kPrivateEscapes, &variable, uses.escape);
-    } else if (uses.functions.size() != 1 || !module.IsEntryPoint(*uses.functions[0])) {
-      context.Missed(kShared, &variable, uses.functions.back()->definition);
+    } else if (callee != uses.functions.end()) {
+      context.Missed(kShared, &variable, (*callee)->definition);
     } else if (context.Permit(kLocalized, &variable)) {
-      MoveInto(module, *uses.functions[0], variable, uses);
+      MoveIntoUsers(module, variable, uses);
       changed = true;
     }
   }

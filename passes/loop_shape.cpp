@@ -25,8 +25,14 @@ LoopShape ShapeOf(const analysis::Cfg& cfg, const Loop& loop) {
                               !cfg.Dominates(*last_onward, *exits[0]));
   }
   const auto arrivals = cfg.Predecessors(*loop.continue_target);
-  shape.has_continue = loop.continue_target != loop.header &&
-                       (arrivals.size() != 1 || cfg.ConstructOf(*arrivals[0]) != &loop);
+  // Without a merge of its own, such a branch is structured only as a `continue`.
+  const auto forks = [&](const Block& block) {
+    const auto targets = cfg.Successors(block);
+    return targets.size() > 1 && std::ranges::find(targets, loop.merge) == targets.end();
+  };
+  shape.has_continue =
+      loop.continue_target != loop.header &&
+      (arrivals.size() != 1 || cfg.ConstructOf(*arrivals[0]) != &loop || forks(*arrivals[0]));
   return shape;
 }
 

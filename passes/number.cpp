@@ -3,6 +3,7 @@
 #include "passes/budget.hpp"
 #include "passes/passes.hpp"
 #include "passes/reuses.hpp"
+#include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
 
 namespace coopt::passes {
@@ -45,7 +46,8 @@ double MeritOf(FunctionAnalyses& analyses, Instruction& instruction, analysis::S
 
 Candidate Assess(FunctionAnalyses& analyses, RegisterBudget& budget, const Reuse& reuse) {
   const Supply* first = &reuse.supply;
-  while (first->join != nullptr) first = first->incoming.data();
+  while (first->join != nullptr)
+    first = &*std::ranges::find(first->incoming, false, &Supply::is_undefined);
   const Point from = reuse.supply.join != nullptr ? Point::Start(*reuse.supply.join)
                                                   : Point::After(*first->source);
   analysis::Span extension = analyses.paths().Hull(from, Point::Before(*reuse.instruction));
@@ -76,6 +78,7 @@ void ChooseAmong(std::vector<Reuse>& reuses, Context& context, FunctionAnalyses&
 
 // Recurses no deeper than FindReuses nests joins.
 Id Realize(FunctionAnalyses& analyses, const Supply& supply, Id type) {
+  if (supply.is_undefined()) return ir::Undef(analyses.module(), type);
   if (supply.join == nullptr) return supply.value;
   std::vector<ir::Operand> operands;
   const auto from = analyses.cfg().Predecessors(*supply.join);

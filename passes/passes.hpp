@@ -11,6 +11,11 @@ struct BadSpecialization : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A pass found its own plan to be wrong, with the module half edited.
+struct UnfinishedRewrite : std::logic_error {
+  using std::logic_error::logic_error;
+};
+
 bool Specialize(Context& context);
 bool Inline(Context& context);
 bool Localize(Context& context);
@@ -30,6 +35,9 @@ bool CleanUp(Context& context, FunctionAnalyses& analyses);
 // Steps of CleanUp that other passes use too. They keep the analyses up to date.
 bool FoldValues(FunctionAnalyses& analyses);
 bool FoldBranches(FunctionAnalyses& analyses);
+
+// Makes valid what the passes leave in a form that only the validator minds.
+void Legalize(ir::Module& module);
 
 // Drops the constants and types that passes added, from `first_id` on, and no longer use.
 void RemoveUnusedConstants(ir::Module& module, Id first_id);

@@ -1,6 +1,7 @@
 #include "passes/preheader.hpp"
 
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "src/ir/block_order.hpp"
@@ -15,7 +16,20 @@ Preheader::Preheader(FunctionAnalyses& analyses, const Loop& loop)
       header_(*loop.header),
       body_(analyses.cfg().instructions(loop.span)),
       first_position_(loop.span.begin),
-      entry_branch_(loop.entry->terminator()) {}
+      entry_branch_(loop.entry->terminator()) {
+  const analysis::Cfg& cfg = analyses.cfg();
+  for (const Instruction* instruction : body_) {
+    if (const auto choice = analysis::ChoiceOf(module_, cfg, *instruction)) {
+      choices_.emplace(instruction->result, *choice);
+    }
+  }
+  if (const analysis::Construct* earlier = cfg.MergedAt(header_)) {
+    header_mentions_.push_back(&earlier->header->merge()->operands[0].word);
+  }
+  if (loop.outer_loop != nullptr && loop.outer_loop->continue_target == &header_) {
+    header_mentions_.push_back(&loop.outer_loop->header->merge()->operands[1].word);
+  }
+}
 
 ir::Builder Preheader::Here() {
   if (cursor_ == nullptr) {
@@ -24,6 +38,7 @@ ir::Builder Preheader::Here() {
     ir::ForEachTarget(entry_branch_, [&](Id& label) {
       if (label == header_.label) label = block.label;
     });
+    for (Id* label : header_mentions_) *label = block.label;
     ir::RenamePredecessor(module_, block, entry_branch_.block->label);
     exit_ = cursor_ = &block.terminator();
   }
@@ -42,26 +57,74 @@ Id Preheader::Lookup(Id value) const {
   for (const auto& scope : std::views::reverse(copies_)) {
     if (const auto found = scope.find(value); found != scope.end()) return found->second;
   }
-  return definition.Is(Op::OpPhi) ? ir::IncomingValue(definition, exit_->block->label) : 0;
+  const bool is_counter = definition.Is(Op::OpPhi) && !choices_.contains(value);
+  return is_counter ? ir::IncomingValue(definition, exit_->block->label) : 0;
+}
+
+// What must be computed ahead of its copy. For a choice, that leaves out what its arms compute.
+std::vector<Id> Preheader::InputsOf(const Instruction& instruction) const {
+  std::vector<Id> pending;
+  const auto push_operands = [&](const Instruction& user) {
+    for (const ir::Operand& operand : user.operands) {
+      if (operand.is_id) pending.push_back(operand.word);
+    }
+    if (const auto choice = choices_.find(user.result); choice != choices_.end()) {
+      pending.push_back(choice->second.condition);
+    }
+  };
+  push_operands(instruction);
+  const auto choice = choices_.find(instruction.result);
+  if (choice == choices_.end()) return pending;
+
+  std::vector<Id> inputs;
+  for (std::set<Id> seen; !pending.empty();) {
+    const Instruction& value = module_.Def(pending.back());
+    pending.pop_back();
+    if (!IsInLoop(value) || !seen.insert(value.result).second) continue;
+    if (value.position < choice->second.branch_position) {
+      inputs.push_back(value.result);
+    } else {
+      push_operands(value);
+    }
+  }
+  return inputs;
+}
+
+// Recurses as deep as choices nest in one another's arms.
+Id Preheader::Copy(const Instruction& original) {
+  if (const auto found = choices_.find(original.result); found != choices_.end()) {
+    const analysis::Choice& choice = found->second;
+    const ir::Diamond diamond =
+        ir::InsertDiamond(module_, function_, *cursor_, Lookup(choice.condition));
+    Instruction& taken = diamond.taken->terminator();
+    Instruction& otherwise = diamond.otherwise->terminator();
+    const Id if_true = ComputeBefore(taken, choice.if_true);
+    const Id if_false = ComputeBefore(otherwise, choice.if_false);
+    Instruction* phi = module_.Clone(original);
+    module_.SetOperands(*phi, std::array{Ref(if_true), Ref(taken.block->label), Ref(if_false),
+                                         Ref(otherwise.block->label)});
+    return ir::Builder::AfterPhis(module_, *diamond.merge).Insert(phi).result;
+  }
+  Instruction* copy = module_.Clone(original);
+  for (ir::Operand& operand : copy->operands) {
+    if (operand.is_id) operand.word = Lookup(operand.word);
+  }
+  return Here().Insert(copy).result;
 }
 
 Id Preheader::Compute(Id value) {
   Here();
   for (std::vector<Id> pending = {value}; !pending.empty();) {
     const Instruction& original = module_.Def(pending.back());
+    if (Lookup(original.result) != 0) {
+      pending.pop_back();
+      continue;
+    }
     const std::size_t waiting = pending.size();
-    const bool is_done = Lookup(original.result) != 0;
-    for (const ir::Operand& operand : original.operands) {
-      if (!is_done && operand.is_id && Lookup(operand.word) == 0) pending.push_back(operand.word);
+    for (const Id input : InputsOf(original)) {
+      if (Lookup(input) == 0) pending.push_back(input);
     }
-    if (pending.size() != waiting) continue;
-    pending.pop_back();
-    if (is_done) continue;
-    Instruction* copy = module_.Clone(original);
-    for (ir::Operand& operand : copy->operands) {
-      if (operand.is_id) operand.word = Lookup(operand.word);
-    }
-    Substitute(original.result, Here().Insert(copy).result);
+    if (pending.size() == waiting) Substitute(original.result, Copy(original));
   }
   return Lookup(value);
 }

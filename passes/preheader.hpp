@@ -35,6 +35,8 @@ class Preheader {
 
   bool IsInLoop(const Instruction& instruction) const;
   Id Lookup(Id value) const;
+  std::vector<Id> InputsOf(const Instruction& instruction) const;
+  Id Copy(const Instruction& original);
 
   ir::Module& module_;
   ir::Function& function_;
@@ -42,6 +44,8 @@ class Preheader {
   std::span<Instruction* const> body_;
   std::uint32_t first_position_;
   Instruction& entry_branch_;
+  std::vector<Id*> header_mentions_;  // Where other constructs end or continue at the header.
+  std::unordered_map<Id, analysis::Choice> choices_;
   Instruction* exit_ = nullptr;    // The branch to the header.
   Instruction* cursor_ = nullptr;  // Code goes before it.
   std::vector<Arm> arms_;

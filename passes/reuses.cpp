@@ -13,6 +13,18 @@ using analysis::Region;
 constexpr std::size_t kMaxCandidates = 4;
 constexpr std::size_t kMaxHistory = 64;
 constexpr int kMaxJoinDepth = 4;
+constexpr int kMaxGuardDistance = 32;
+
+constexpr Reason kNotOnEveryPath{
+    "not-on-every-path",
+    "an earlier access has this tile, but only on some of the paths to this load; load it above "
+    "the branch, or put both under the same condition"};
+constexpr Reason kJoinsApart{"divergent-join",
+                             "earlier accesses have this tile, but it would need a phi where "
+                             "invocations may arrive over different edges"};
+
+// A condition by its value number, and how it came out.
+using Fact = std::pair<Number, bool>;
 
 class Finder {
  public:
@@ -90,6 +102,7 @@ class Finder {
       return;
     }
 
+    obstacle_ = {};
     const std::optional<Supply> supply =
         FindSupply(load, history, Point::Before(instruction), {}, 0);
     if (supply && supply->join != nullptr) {
@@ -98,7 +111,49 @@ class Finder {
       context_.Missed(*mismatch, &instruction, history.dominating.back().instruction);
     } else if (conflict) {
       context_.Missed(*conflict, instruction);
+    } else if (obstacle_.conflict) {
+      context_.Missed(*obstacle_.conflict, instruction);
+    } else if (const Access* last = LastBefore(history, Point::Before(instruction))) {
+      ExplainPartialSupply(load, *last);
     }
+  }
+
+  // Moving a load above a branch is poor advice if the tile changes on the way in any case.
+  void ExplainPartialSupply(const Access& load, const Access& last) {
+    if (!context_.options().remarks) return;
+    const analysis::Span since =
+        analyses_.paths().Hull(Point::After(*last.instruction), Point::Before(*load.instruction));
+    if (const auto conflict = analyses_.interference().Since(last, load, {{since}})) {
+      context_.Missed(*conflict, *load.instruction);
+    } else {
+      context_.Missed(*obstacle_.reason, load.instruction, last.instruction);
+    }
+  }
+
+  // The conditions that held on the way into `block`, from `top` on if that is given.
+  std::vector<Fact> FactsAt(const Block* block, const Block* top) {
+    std::vector<Fact> facts;
+    for (int step = 0; block != nullptr && block != top && step < kMaxGuardDistance;
+         ++step, block = cfg_.Dominator(*block)) {
+      if (const auto edge = analysis::ConditionInto(cfg_, *block)) facts.push_back(FactOf(*edge));
+    }
+    return facts;
+  }
+
+  Fact FactOf(analysis::EdgeCondition edge) {
+    while (module_.Def(edge.condition).Is(Op::OpLogicalNot)) {
+      edge = {module_.Def(edge.condition)[0], !edge.outcome};
+    }
+    return {analyses_.values().Of(edge.condition), edge.outcome};
+  }
+
+  // Whether whoever takes the edge fails one of the tests that guard the load.
+  bool NeverLeadsTo(const Access& load, const Block& from, const Block& join) {
+    std::vector<Fact> on_edge = FactsAt(&from, cfg_.Dominator(join));
+    if (const auto edge = analysis::ConditionOnEdge(from, join)) on_edge.push_back(FactOf(*edge));
+    return std::ranges::any_of(FactsAt(load.instruction->block, &join), [&](Fact guard) {
+      return std::ranges::find(on_edge, Fact{guard.first, !guard.second}) != on_edge.end();
+    });
   }
 
   // What holds the load's value at `at`, from where `onward` leads to the load.
@@ -113,19 +168,25 @@ class Finder {
     };
     const Block& home = *last->instruction->block;
     if (cfg_.Dominates(home, *at.block)) {
-      if (depth == 0 || WhyNotSource(context_, analyses_, *last, load) != nullptr)
+      if (depth == 0) return std::nullopt;
+      if (const Reason* reason = WhyNotSource(context_, analyses_, *last, load)) {
+        obstacle_.reason = reason;
         return std::nullopt;
+      }
       extend_from(Point::After(*last->instruction));
-      if (analyses_.interference().Since(*last, load, onward)) return std::nullopt;
+      obstacle_.conflict = analyses_.interference().Since(*last, load, onward);
+      if (obstacle_.conflict) return std::nullopt;
       return Supply{last->value, last->instruction};
     }
 
     // The path through that access meets the others at the block below their common dominator.
     Block* join = cfg_.blocks()[at.block->index];
     while (!cfg_.Dominates(*cfg_.Dominator(*join), home)) join = cfg_.Dominator(*join);
-    if (depth == kMaxJoinDepth || cfg_.HeadedBy(*join) != nullptr ||
-        analyses_.uniformity().OfJoin(*join) <
-            analysis::MatrixScope(module_, module_.Def(load.type))) {
+    if (depth == kMaxJoinDepth) obstacle_.conflict = {analysis::Conflict::Kind::kLimit};
+    if (depth == kMaxJoinDepth || cfg_.HeadedBy(*join) != nullptr) return std::nullopt;
+    if (analyses_.uniformity().OfJoin(*join) <
+        analysis::MatrixScope(module_, module_.Def(load.type))) {
+      obstacle_.reason = &kJoinsApart;
       return std::nullopt;
     }
     extend_from(Point::Start(*join));
@@ -133,9 +194,10 @@ class Finder {
     for (const Block* from : cfg_.Predecessors(*join)) {
       std::optional<Supply> incoming =
           FindSupply(load, history, Point::End(*from), onward, depth + 1);
-      if (!incoming) return std::nullopt;
-      supply.incoming.push_back(std::move(*incoming));
+      if (!incoming && !NeverLeadsTo(load, *from, *join)) return std::nullopt;
+      supply.incoming.push_back(std::move(incoming).value_or(Supply()));
     }
+    if (std::ranges::all_of(supply.incoming, &Supply::is_undefined)) return std::nullopt;
     return supply;
   }
 
@@ -174,6 +236,11 @@ class Finder {
   std::pmr::unordered_map<Number, History> places_{&arena_};
   std::pmr::unordered_map<Number, std::pmr::vector<const Instruction*>> operations_{&arena_};
   std::vector<Reuse> reuses_;
+  // What FindSupply last met.
+  struct Obstacle {
+    const Reason* reason = &kNotOnEveryPath;
+    analysis::MaybeConflict conflict;
+  } obstacle_;
 };
 
 }  // namespace

@@ -6,12 +6,15 @@
 
 namespace coopt::passes {
 
-// The value of an instruction, or a phi at `join` of the supplies from its predecessors.
+// The value of an instruction, or a phi at `join` of the supplies from its predecessors. With
+// neither, it is for an edge that never leads to the load, and any value will do.
 struct Supply {
   Id value = 0;
   const Instruction* source = nullptr;  // What loaded, stored or computed the value.
   Block* join = nullptr;
   std::vector<Supply> incoming;
+
+  bool is_undefined() const { return value == 0 && join == nullptr; }
 };
 
 // Each can be made or left, whatever becomes of the others.

@@ -199,7 +199,7 @@ class Scheduler {
     // A buffer's load needs its head start. Runtimes that bind one buffer twice count on it, too.
     return analyses_.effects().RootOf(access).space == analysis::Space::kWorkgroup &&
            analyses_.effects().CanDrop(access) &&
-           !analyses_.interference().Between(access, access, Point::Before(until));
+           !analyses_.interference().Delaying(access, Point::Before(until));
   }
 
   bool IsFar(const Instruction& first, const Instruction& second) const {

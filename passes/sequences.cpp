@@ -112,6 +112,7 @@ struct Plan {
   Counter counter;
   Guard guard;
   std::vector<Instruction*> loads;
+  bool is_entered_together = false;
   Id room = 0;  // A constant: how many trips' tiles fit in registers.
 };
 
@@ -150,6 +151,10 @@ std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const 
     }
   }
   if (!plan) return plan;
+  plan->is_entered_together = std::ranges::all_of(plan->loads, [&](const Instruction* load) {
+    return analyses.uniformity().OfExit(*outer.entry) >=
+           analysis::MatrixScope(module, module.Def(load->type));
+  });
   plan->room = budget.RoomForTiles(outer, plan->loads, kMaxKept);
   if (ir::ConstantValue(module, plan->room) != 0) {
     std::erase_if(plan->loads, [&](const auto* load) { return !context.Permit(kCached, load); });
@@ -203,6 +208,13 @@ void ReadFromCache(ir::Module& module, ir::Function& function, Instruction& load
               {Ref(cached), Ref(choice.taken->label), Ref(loaded), Ref(choice.otherwise->label)});
 }
 
+void StoreInSlot(ir::Module& module, ir::Builder builder, Id cache, Id index, Id tile) {
+  const Id slot =
+      builder.Value(Op::OpAccessChain, ir::FunctionPointerType(module, module.Def(tile).type),
+                    {Ref(cache), Ref(index)});
+  builder.Effect(Op::OpStore, {Ref(slot), Ref(tile)});
+}
+
 void Apply(ir::Module& module, ir::Function& function, Plan& plan) {
   const Counter& counter = plan.counter;
   ir::ConstantBuilder constants(module);
@@ -211,21 +223,27 @@ void Apply(ir::Module& module, ir::Function& function, Plan& plan) {
   const Id trip = TripIndex(module, *plan.inner, counter);
 
   Preheader& preheader = plan.preheader;
+  std::vector<Id> caches;
+  for (const Instruction* load : plan.loads) {
+    const Id array = module.Intern(Op::OpTypeArray, 0, {Ref(load->type), Ref(length)});
+    caches.push_back(ir::AddVariable(module, function, array));
+    // Where the guard fails, the cache would seem to live on from an earlier run of the loop. It
+    // would need phis all around, and could not be promoted if one of those joins may diverge.
+    if (plan.guard.empty() || !plan.is_entered_together) continue;
+    for (std::uint32_t i = 0; i < ir::ConstantValue(module, length).value_or(0); ++i) {
+      StoreInSlot(module, preheader.Here(), caches.back(), ir::UintConstant(module, i),
+                  ir::Undef(module, load->type));
+    }
+  }
   preheader.Enter(plan.guard);
   const Id index = preheader.BeginLoop(kept.id);
   const Id type = counter.phi->type;
   const Id offset = preheader.Here().Value(Op::OpIMul, type, {Ref(index), Ref(counter.step)});
   preheader.Substitute(counter.phi->result,
                        preheader.Here().Value(Op::OpIAdd, type, {Ref(counter.first), Ref(offset)}));
-  std::vector<Id> caches;
-  for (const Instruction* load : plan.loads) {
-    const Id array = module.Intern(Op::OpTypeArray, 0, {Ref(load->type), Ref(length)});
-    caches.push_back(ir::AddVariable(module, function, array));
-    const Id tile = preheader.Compute(load->result);
-    ir::Builder here = preheader.Here();
-    const Id slot = here.Value(Op::OpAccessChain, ir::FunctionPointerType(module, load->type),
-                               {Ref(caches.back()), Ref(index)});
-    here.Effect(Op::OpStore, {Ref(slot), Ref(tile)});
+  for (std::size_t i = 0; i < caches.size(); ++i) {
+    const Id tile = preheader.Compute(plan.loads[i]->result);
+    StoreInSlot(module, preheader.Here(), caches[i], index, tile);
   }
   preheader.EndLoop();
   preheader.Leave({});

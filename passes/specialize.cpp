@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "passes/passes.hpp"
+#include "passes/specialized_sizes.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
 #include "src/ir/number_text.hpp"
@@ -47,7 +48,7 @@ class Specializer {
     for (Instruction* global : module_.globals) {
       Update(*global);
       Fold(*global);
-      CheckSizes(*global);
+      sizes_.Check(*global);
       MergeWithEarlier(*global);
     }
     module_.EraseRemovedGlobals();
@@ -88,6 +89,7 @@ class Specializer {
 
   void SetValue(Instruction& constant, std::uint64_t bits) {
     const Instruction& type = module_.Def(constant.type);
+    sizes_.MarkFixed(constant.result);
     if (type.Is(Op::OpTypeBool)) {
       ir::Rewrite(module_, constant, bits != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, {});
     } else {
@@ -117,24 +119,15 @@ class Specializer {
       const Instruction& whole = module_.Def(operands[0].word);
       if ((whole.Is(Op::OpConstantComposite) || whole.Is(Op::OpSpecConstantComposite)) &&
           !ir::IsMatrix(module_.Def(whole.type))) {
+        if (operands[1].word >= whole.operands.size()) {
+          throw BadSpecialization("the specialization constant %" + std::to_string(global.result) +
+                                  " takes element " + std::to_string(operands[1].word) +
+                                  " of a list of " + std::to_string(whole.operands.size()));
+        }
         value = ir::ConstantValue(module_, whole[operands[1].word]);
       }
     }
     if (value) SetValue(global, *value);
-  }
-
-  void CheckSizes(const Instruction& type) const {
-    const auto is_empty = [&](std::size_t operand) {
-      const auto size = ir::ConstantValue(module_, type[operand]);
-      const Instruction& size_type = module_.TypeOf(type[operand]);
-      return size && (*size == 0 || (size_type[1] != 0 && ir::SignExtend(*size, size_type[0]) < 0));
-    };
-    if ((type.Is(Op::OpTypeArray) && is_empty(1)) ||
-        (ir::IsMatrix(type) && (is_empty(ir::kRows) || is_empty(ir::kColumns)))) {
-      throw BadSpecialization("with these specialization constants, the " +
-                              std::string(ir::IsMatrix(type) ? "matrix" : "array") + " type %" +
-                              std::to_string(type.result) + " has no elements");
-    }
   }
 
   // Two matrix types whose sizes became equal are one type, and must be declared once.
@@ -145,7 +138,9 @@ class Specializer {
         module_.Decorations(global.result), [](const Instruction* each) { return !each->removed; });
     if (!MustBeUnique(global) && (!is_scalar || is_decorated)) return;
     const auto [first, is_new] = earlier_.insert(&global);
-    if (!is_new) ir::Replace(global, (*first)->result);
+    if (is_new) return;
+    ir::Replace(global, (*first)->result);
+    if (sizes_.IsAffected(global.result)) sizes_.MarkFixed((*first)->result);
   }
 
   void UpdateUsers() {
@@ -170,6 +165,7 @@ class Specializer {
 
   Context& context_;
   ir::Module& module_;
+  SpecializedSizes sizes_{module_};
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_set<const Instruction*, SameContents, SameContents> earlier_{&arena_};
 };

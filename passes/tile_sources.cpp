@@ -15,7 +15,7 @@ constexpr Reason kTensorStore{"tensor-store",
 constexpr Reason kLinesOverlap{
     "lines-may-overlap",
     "the stride may be shorter than a line, so the store may overwrite part of itself; make the "
-    "stride a constant, or fix it with --spec"};
+    "stride a constant, with --spec if it is a specialization constant"};
 constexpr Reason kMayBeOutOfBounds{
     "may-be-out-of-bounds",
     "robust buffer access may discard the store and make the load give zeros; if it never does, "

@@ -5,6 +5,7 @@
 
 #include "passes/dry_run.hpp"
 #include "passes/local_variables.hpp"
+#include "passes/loop_ends.hpp"
 #include "passes/passes.hpp"
 #include "passes/unroller.hpp"
 #include "src/ir/types.hpp"
@@ -18,10 +19,11 @@ constexpr Reason kForPromotion{
 constexpr Reason kForReuse{"unrolled-for-reuse", "unrolled this loop, which repeats a load",
                            Reason::kEnables};
 constexpr Reason kDontUnroll{"dont-unroll", "the loop is marked DontUnroll"};
-constexpr Reason kUnknownTrips{
+constexpr Reason kUnknownTrips{"unknown-trip-count",
+                               "constants do not decide how often the loop runs"};
+constexpr Reason kUnspecializedTrips{
     "unknown-trip-count",
-    "constants do not decide how often the loop runs; if specialization constants do, fix them "
-    "with --spec"};
+    "how often the loop runs depends on specialization constants; fix them with --spec"};
 constexpr Reason kGrowthLimit{"growth-limit",
                               "unrolling would pass the growth limit; --unroll-limit raises it"};
 constexpr Reason kUnstructured{"no-structured-form",
@@ -29,6 +31,8 @@ constexpr Reason kUnstructured{"no-structured-form",
 
 // Unrolling for reuse must save at least one in this many of a loop's loads.
 constexpr std::uint64_t kLoadsPerSaving = 8;
+// Bounds a search that only chooses the wording of a remark.
+constexpr std::size_t kMaxValuesBehindTest = 256;
 
 class Chooser {
  public:
@@ -149,8 +153,27 @@ class Chooser {
     const DryRun::LoopFacts& facts = run_.loops[loop.index];
     if (chosen_.contains(loop.index)) return nullptr;
     if (HasLoopControl(loop, spv::LoopControlMask::DontUnroll)) return &kDontUnroll;
-    if (!facts.counted) return facts.too_long ? &kGrowthLimit : &kUnknownTrips;
-    return HasStructuredForm(loop, facts.shape) ? nullptr : &kUnstructured;
+    if (facts.counted) return HasStructuredForm(loop, facts.shape) ? nullptr : &kUnstructured;
+    if (facts.too_long) return &kGrowthLimit;
+    const bool is_news = context_.options().remarks && !declined_.contains(loop.index);
+    return is_news && DependsOnSpecialization(facts.shape) ? &kUnspecializedTrips : &kUnknownTrips;
+  }
+
+  bool DependsOnSpecialization(const LoopShape& shape) const {
+    std::vector<Id> pending;
+    for (const LoopShape::Test& test : shape.tests) pending.push_back(test.condition());
+    for (std::set<Id> seen; !pending.empty() && seen.size() < kMaxValuesBehindTest;) {
+      const Instruction& value = module_.Def(pending.back());
+      pending.pop_back();
+      if (value.opcode >= Op::OpSpecConstantTrue && value.opcode <= Op::OpSpecConstantOp) {
+        return true;
+      }
+      if (value.block == nullptr || !seen.insert(value.result).second) continue;
+      for (const ir::Operand& operand : value.operands) {
+        if (operand.is_id) pending.push_back(operand.word);
+      }
+    }
+    return false;
   }
 
   bool HasStructuredForm(const Loop& loop, const LoopShape& shape) {
@@ -168,7 +191,7 @@ class Chooser {
     // With several exits, what outlives the loop becomes a phi.
     return shape.has_one_exit || std::ranges::all_of(Outliving(loop), [&](Id value) {
              const Instruction& type = module_.TypeOf(value);
-             return ir::CanBePhi(type) &&
+             return ir::CanBePhi(type) && !ir::IsOnlyForStorage(module_, type) &&
                     (!ir::IsMatrix(type) || analyses_.uniformity().OfJoin(*loop.merge) >=
                                                 analysis::MatrixScope(module_, type));
            });
@@ -245,29 +268,37 @@ class Chooser {
   std::uint64_t growth_ = 0;
 };
 
+// The matrix variables that only their indices keep from being promoted.
+std::vector<LocalVariable> FindIndexedVariables(FunctionAnalyses& analyses) {
+  const auto is_matrix_variable = [&](const Instruction* each) {
+    return each->Is(Op::OpVariable) && ir::PointsToMatrix(analyses.module(), *each);
+  };
+  if (std::ranges::none_of(analyses.cfg().blocks()[0]->instructions, is_matrix_variable)) return {};
+  std::vector<LocalVariable> variables =
+      LocalVariables(analyses.module(), analyses.cfg()).variables;
+  std::erase_if(variables, [](const LocalVariable& variable) {
+    return !variable.holds_matrix || variable.dynamic_indices.empty();
+  });
+  return variables;
+}
+
 }  // namespace
 
 bool Unroll(Context& context, FunctionAnalyses& analyses) {
   if (analyses.cfg().loops().empty()) return false;
-  const auto is_matrix_variable = [&](const Instruction* each) {
-    return each->Is(Op::OpVariable) && ir::PointsToMatrix(analyses.module(), *each);
-  };
-  std::vector<LocalVariable> variables;
-  if (std::ranges::any_of(analyses.cfg().blocks()[0]->instructions, is_matrix_variable)) {
-    variables = LocalVariables(analyses.module(), analyses.cfg()).variables;
-  }
-  std::vector<const LocalVariable*> blocked;
+  std::vector<LocalVariable> blocked = FindIndexedVariables(analyses);
+  // What one loop ends with may decide the next, and takes no copies to find out.
+  const bool folded = !blocked.empty() && FoldLoopEnds(context, analyses);
+  if (folded) blocked = FindIndexedVariables(analyses);
   std::vector<Id> indices;
-  for (const LocalVariable& variable : variables) {
-    if (!variable.holds_matrix || variable.dynamic_indices.empty()) continue;
-    blocked.push_back(&variable);
+  for (const LocalVariable& variable : blocked) {
     indices.insert(indices.end(), variable.dynamic_indices.begin(), variable.dynamic_indices.end());
   }
 
   Chooser chooser(context, analyses, RunDry(analyses, indices, context.options().unroll_limit));
   chooser.ForReuse();
-  for (const LocalVariable* variable : blocked) chooser.ForPromotion(*variable);
-  if (chooser.chosen().empty()) return false;
+  for (const LocalVariable& variable : blocked) chooser.ForPromotion(variable);
+  if (chooser.chosen().empty()) return folded;
   context.Grow(analyses.function(), chooser.growth());
   UnrollLoops(analyses, chooser.chosen());
   FoldBranches(analyses);

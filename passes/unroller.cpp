@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "passes/passes.hpp"
 #include "src/ir/block_order.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
@@ -115,7 +116,8 @@ class Unroller {
       const bool is_own_phi = i < original.phis().size();
       const auto differs = [&](const Edge& edge) { return edge.values[i] != value; };
       if ((stays_a_loop && is_own_phi) || std::ranges::any_of(edges, differs) ||
-          (is_own_phi && ir::IsMarkedNonUniform(module_, *carried[i]))) {
+          (is_own_phi && ir::IsMarkedNonUniform(module_, *carried[i]) &&
+           !ir::ConstantValue(module_, value))) {
         std::vector<ir::Operand> operands;
         for (const Edge& edge : edges) {
           operands.insert(operands.end(), {Ref(edge.values[i]), Ref(edge.from)});
@@ -150,7 +152,7 @@ class Unroller {
                         cfg_.ConstructOf(*plan.shape.tests[0].branch->block) != &loop;
     ++unrolling_;
     for (std::uint32_t trip = 0; Open(*loop.header); ++trip) {
-      if (trip == plan.trips) throw std::logic_error("a loop ran longer than its dry run");
+      if (trip == plan.trips) throw UnfinishedRewrite("a loop ran longer than its dry run");
       if (trip == 0 && breaks) EmitLoopThatRunsOnce(LabelOf(*loop.merge));
       if (plan.shape.has_continue) EmitSwitchWithOneCase(LabelOf(*loop.continue_target));
       EmitBody(*loop.header, true);
@@ -188,13 +190,14 @@ class Unroller {
   }
 
   void EmitInstruction(Instruction& original) {
+    // Between loops too: all that the dry run knew must be known here.
+    const auto constant = [&](Id id) { return ir::ConstantValue(module_, Copy(id)); };
+    if (const auto value = ir::EvaluateWith(module_, original, constant)) {
+      copies_[original.position] = ir::Constant(module_, original.type, *value);
+      return;
+    }
     Instruction* copy = &original;
     if (unrolling_ > 0) {
-      const auto constant = [&](Id id) { return ir::ConstantValue(module_, Copy(id)); };
-      if (const auto value = ir::EvaluateWith(module_, original, constant)) {
-        copies_[original.position] = ir::Constant(module_, original.type, *value);
-        return;
-      }
       copy = module_.Clone(original);
       copies_[original.position] = copy->result;
     }

@@ -44,6 +44,7 @@ class Job {
     context.Report(result_, discard);
     if (changed) words_are_current_ = false;
     if (!discard) {
+      passes::Legalize(*module_);
       passes::RemoveUnusedConstants(*module_, first_new_id);
     } else if (flag != kSpecializeFlag) {
       module_.reset();
@@ -54,9 +55,7 @@ class Job {
     words_ = RunStockPasses(flags, words(), options_);
     // Ours need valid input, and should not get the blame.
     if (const auto complaint = options_.validate ? Validate(words_, options_) : std::nullopt) {
-      throw Failure{Status::kInvalidOutput,
-                    "the output is invalid after spirv-opt's passes, though the input was valid: " +
-                        *complaint};
+      throw Failure{Status::kInvalidOutput, "after spirv-opt's passes: " + *complaint};
     }
     module_.reset();
   }
@@ -115,22 +114,14 @@ void CheckTarget(const Target& target) {
   }
 }
 
-void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& options, Result& result) {
-  EnvironmentOf(options);
-  CheckTarget(options.target);
-  for (const std::string& flag : options.passes) {
-    if (!IsOurs(flag)) CheckStockFlag(flag, options);
-  }
-  const Words input = ToHostOrder(words);
-  CheckLimits(input);
-  const auto invalid_input = [&](const std::string& message) {
-    return Failure{Status::kInvalidInput,
-                   "the input is invalid: " + ExplainRejection(input, message)};
-  };
-  if (const auto complaint = options.validate ? Validate(input, options) : std::nullopt) {
-    throw invalid_input(*complaint);
-  }
+Failure InvalidInput(const Words& input, const std::string& message) {
+  return {Status::kInvalidInput, "the input is invalid: " + ExplainRejection(input, message)};
+}
 
+// Runs the passes on input that has been checked. If one breaks down, or leaves the module invalid,
+// it throws kInvalidOutput.
+Result Transform(const Words& input, const Options& options) {
+  Result result;
   std::optional<Job> job;
   try {
     job.emplace(input, options, result);
@@ -138,14 +129,58 @@ void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& option
     result.words = job->Finish(input);
   } catch (const ir::MalformedModule& error) {
     // The validator misses a few faults in unreachable code, which reading finds.
-    if (!options.validate || !job) throw invalid_input(error.what());
-    throw;
+    if (!options.validate || !job) throw InvalidInput(input, error.what());
+    throw Failure{Status::kInvalidOutput, error.what()};
+  } catch (const passes::UnfinishedRewrite& error) {
+    throw Failure{Status::kInvalidOutput, error.what()};
   }
+  if (options.validate && result.changed) {
+    if (auto complaint = Validate(result.words, options)) {
+      throw Failure{Status::kInvalidOutput, std::move(*complaint)};
+    }
+  }
+  return result;
+}
 
-  if (!options.validate || !result.changed) return;
-  if (const auto complaint = Validate(result.words, options)) {
+// The user's constants may be at fault. If our passes are, the module does without them.
+Result Recover(const Words& input, const Options& options, const std::string& problem) {
+  Options only_constants = options;
+  only_constants.passes = {std::string(kSpecializeFlag)};
+  Result result;
+  try {
+    result = Transform(input, only_constants);
+  } catch (const Failure& failure) {
+    throw Failure{Status::kBadOptions,
+                  "with these specialization constants, the module is invalid: " + failure.message};
+  }
+  if (!std::ranges::all_of(options.passes, IsOurs)) {
     throw Failure{Status::kInvalidOutput,
-                  "the output is invalid, though the input was valid: " + *complaint};
+                  "the output is invalid, though the input was valid: " + problem};
+  }
+  result.remarks.push_back(
+      {Remark::Kind::kMissed, "pipeline", std::string(kAbandonedReason),
+       "the module is left alone: a rewrite could not be finished, which is a fault of "
+       "spirv-coopt worth reporting: " +
+           problem});
+  return result;
+}
+
+Result OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& options) {
+  EnvironmentOf(options);
+  CheckTarget(options.target);
+  for (const std::string& flag : options.passes) {
+    if (!IsOurs(flag)) CheckStockFlag(flag, options);
+  }
+  const Words input = ToHostOrder(words);
+  CheckLimits(input);
+  if (const auto complaint = options.validate ? Validate(input, options) : std::nullopt) {
+    throw InvalidInput(input, *complaint);
+  }
+  try {
+    return Transform(input, options);
+  } catch (const Failure& failure) {
+    if (failure.status != Status::kInvalidOutput) throw;
+    return Recover(input, options, failure.message);
   }
 }
 
@@ -153,9 +188,7 @@ void OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& option
 
 Result Optimize(std::span<const std::uint32_t> words, const Options& options) {
   try {
-    Result result;
-    OptimizeOrThrow(words, options, result);
-    return result;
+    return OptimizeOrThrow(words, options);
   } catch (const Failure& failure) {
     return {failure.status, failure.message};
   } catch (const passes::BadSpecialization& error) {

@@ -60,7 +60,7 @@ constexpr std::array kPasses = {&kSpecialize, &kInline,   &kLocalize,     &kProm
                                 &kDeadStores, &kFastMath, &kUnreadShared, &kCleanUp};
 
 constexpr passes::Reason kOtherMemoryModel{
-    "memory-model", "the module is left alone: it does not use the Vulkan memory model"};
+    "memory-model", "the module is left alone: its memory model is neither Vulkan nor GLSL450"};
 
 // Each round but the last makes a rewrite that cannot be undone, so this is only a backstop.
 constexpr int kMaxRounds = 64;
@@ -139,16 +139,12 @@ bool RunPipeline(Context& context) {
          (context.is_at_limit() && context.rewrites_made() != made);
 }
 
-// Our reasoning about memory holds for the Vulkan memory model alone, which matrices require.
+// Matrices require the Vulkan memory model, but IREE declares GLSL450 all the same.
 bool CanOptimize(Context& context) {
   const ir::Module& module = context.module();
   if (std::ranges::none_of(module.globals, &ir::Instruction::holds_matrix)) return false;
-  const auto model =
-      std::ranges::find(module.preamble, ir::Op::OpMemoryModel, &ir::Instruction::opcode);
-  if (model != module.preamble.end() &&
-      spv::MemoryModel{(**model)[1]} == spv::MemoryModel::Vulkan) {
-    return true;
-  }
+  const auto model = module.memory_model();
+  if (model == spv::MemoryModel::Vulkan || model == spv::MemoryModel::GLSL450) return true;
   context.BeginPass("pipeline");
   context.Missed(kOtherMemoryModel, nullptr);
   return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
+#include <utility>
 
 #include "src/ir/module.hpp"
 
@@ -84,6 +85,57 @@ bool HasStrayFunctionDefinition(std::span<const std::uint32_t> words) {
   return false;
 }
 
+// IREE declares the GLSL450 memory model beside matrices. Drivers take that, but the validator
+// stops there. For such a module this gives a copy that declares the Vulkan model, to check all the
+// rest.
+std::optional<Words> RelabelGlslModel(std::span<const std::uint32_t> words) {
+  using enum spv::Op;
+  Words copy(words.begin(), words.begin() + kHeaderWords);
+  const auto emit = [&](spv::Op opcode, const Words& operands) {
+    copy.push_back(static_cast<std::uint32_t>(operands.size() + 1) << 16 |
+                   static_cast<std::uint32_t>(opcode));
+    copy.insert(copy.end(), operands.begin(), operands.end());
+  };
+  bool has_matrices = false;
+  bool is_relabelled = false;
+  bool is_past_capabilities = false;
+  for (auto rest = words.subspan(kHeaderWords); !rest.empty();) {
+    const std::size_t length = rest[0] >> 16;
+    if (length == 0 || length > rest.size()) return std::nullopt;
+    const std::span<const std::uint32_t> instruction = rest.first(length);
+    rest = rest.subspan(length);
+    const auto holds = [&](spv::Op opcode, std::size_t at, auto value) {
+      return spv::Op{instruction[0] & 0xFFFF} == opcode && at < length &&
+             instruction[at] == static_cast<std::uint32_t>(value);
+    };
+    const spv::Op opcode{instruction[0] & 0xFFFF};
+    has_matrices |= holds(OpCapability, 1, spv::Capability::CooperativeMatrixKHR);
+    if (opcode != OpCapability && !std::exchange(is_past_capabilities, true)) {
+      emit(OpCapability, {static_cast<unsigned>(spv::Capability::VulkanMemoryModel)});
+      emit(OpCapability, {static_cast<unsigned>(spv::Capability::VulkanMemoryModelDeviceScope)});
+      constexpr char kExtension[] = "SPV_KHR_vulkan_memory_model";
+      Words name((sizeof kExtension + 3) / 4);
+      for (std::size_t i = 0; i < sizeof kExtension; ++i) {
+        name[i / 4] |= static_cast<std::uint32_t>(kExtension[i]) << (i % 4 * 8);
+      }
+      emit(OpExtension, name);
+    }
+    if (opcode == OpMemoryModel) {
+      if (!has_matrices || !holds(OpMemoryModel, 2, spv::MemoryModel::GLSL450)) return std::nullopt;
+      emit(OpMemoryModel, {instruction[1], static_cast<unsigned>(spv::MemoryModel::Vulkan)});
+      is_relabelled = true;
+      continue;
+    }
+    const auto decorates = [&](spv::Decoration banned) {
+      return holds(OpDecorate, 2, banned) || holds(OpMemberDecorate, 3, banned);
+    };
+    if (!decorates(spv::Decoration::Coherent) && !decorates(spv::Decoration::Volatile)) {
+      copy.insert(copy.end(), instruction.begin(), instruction.end());
+    }
+  }
+  return is_relabelled ? std::optional(std::move(copy)) : std::nullopt;
+}
+
 }  // namespace
 
 spv_target_env EnvironmentOf(const Options& options) {
@@ -114,6 +166,8 @@ Words ToHostOrder(std::span<const std::uint32_t> words) {
 std::optional<std::string> Validate(std::span<const std::uint32_t> words, const Options& options) {
   if (HasStrayFunctionDefinition(words))
     return "a DebugFunctionDefinition stands outside any block";
+  const std::optional<Words> relabelled = RelabelGlslModel(words);
+  if (relabelled) words = *relabelled;
   std::string errors;
   spvtools::SpirvTools tools(EnvironmentOf(options));
   tools.SetMessageConsumer(CollectErrors(errors));
@@ -139,11 +193,6 @@ std::string ExplainRejection(std::span<const std::uint32_t> words, const std::st
     return message +
            "\nIf this selects between matrices, as glslang does for `c ? a : b`, write it as an "
            "if.";
-  }
-  if (mentions("CooperativeMatrixKHR") && mentions("VulkanMemoryModel")) {
-    return message +
-           "\nIf the module declares GLSL450, as IREE's do, convert it with --skip-validation "
-           "--upgrade-memory-model --coopt.";
   }
   if (mentions("layout rules")) {
     return message + "\nIf the device has scalar block layout on, pass --scalar-block-layout.";

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace coopt {
@@ -32,6 +33,10 @@ struct Remark {
       related;  // For an applied one, where its value comes from, or what it serves.
 };
 
+// The reason of the remark that says that a rewrite went wrong, and so none was made. It is given
+// even without Options::remarks.
+inline constexpr std::string_view kAbandonedReason = "rewrite-abandoned";
+
 // What a module holds. Loads and stores are the cooperative-matrix ones, tensor forms included.
 struct Counts {
   std::uint32_t words = 0;
@@ -56,9 +61,9 @@ struct Statistics {
 
 enum class Status {
   kOk,
-  kBadOptions,     // An unknown pass or environment, or a value that its constant cannot hold.
+  kBadOptions,     // An unknown pass or environment, or a value that does not suit its constant.
   kInvalidInput,   // Not SPIR-V, cut short, too new for the linked SPIRV-Tools, or invalid.
-  kInvalidOutput,  // A pass produced a module that does not validate.
+  kInvalidOutput,  // With spirv-opt's passes in the list, the result does not validate.
   kPassFailed,     // A pass gave up, for lack of ids or memory for instance.
 };
 

@@ -53,6 +53,13 @@ bool HoldsBlock(const ir::Module& module, const Instruction& variable, Decoratio
   return module.FindDecoration(type->result, decoration) != nullptr;
 }
 
+bool MayBeVolatileCopy(const Instruction& copy) {
+  return std::ranges::any_of(copy.operands, [](const ir::Operand& operand) {
+    return !operand.is_id &&
+           (operand.word & static_cast<unsigned>(spv::MemoryAccessMask::Volatile)) != 0;
+  });
+}
+
 void SortUnique(std::vector<Root>& roots) {
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
@@ -63,6 +70,7 @@ void Merge(const Effects& from, Effects& into) {
   into.writes.insert(into.writes.end(), from.writes.begin(), from.writes.end());
   into.barrier = std::max(into.barrier, from.barrier);
   into.fence |= from.fence;
+  into.polls |= from.polls;
   into.pinned |= from.pinned;
   into.publishes |= from.publishes;
 }
@@ -80,7 +88,7 @@ void Effects::Clear() {
   reads.clear();
   writes.clear();
   barrier = Scope::kInvocation;
-  fence = pinned = publishes = false;
+  fence = polls = pinned = publishes = false;
 }
 
 Scope ScopeOf(const ir::Module& module, Id id) {
@@ -132,11 +140,14 @@ std::vector<const ir::Function*> BottomUpOrder(const ir::Module& module) {
   return order;
 }
 
-ModuleEffects::ModuleEffects(const ir::Module& module, bool bindings_alias) : module_(module) {
+ModuleEffects::ModuleEffects(const ir::Module& module, bool bindings_alias)
+    : module_(module),
+      is_implicitly_coherent_(module.memory_model() != spv::MemoryModel::Vulkan),
+      can_poll_(module.has_coherent_decoration() || module.has_volatile_decoration()) {
   unknown_.reads = unknown_.writes = {kAnyLocal, Root{Space::kPrivate}, Root{Space::kOther},
                                       Root{Space::kWorkgroup}, kAnyBuffer};
   unknown_.barrier = Scope::kWorkgroup;
-  unknown_.fence = unknown_.pinned = true;
+  unknown_.fence = unknown_.polls = unknown_.pinned = true;
   FindVariables(bindings_alias);
   SummarizeFunctions();
 }
@@ -219,22 +230,39 @@ Id ModuleEffects::BaseOf(const Instruction& variable) const {
 void ModuleEffects::SummarizeFunctions() {
   for (const ir::Function& function : module_.functions) {
     ForEachInstruction(function, [&](Instruction& instruction) {
-      if (!MayHaveAny(instruction)) return;
-      const Behavior behavior = BehaviorOf(module_, instruction);
-      const auto access = ViewAccess(module_, instruction);
-      can_poll_ |= behavior == Behavior::kAtomic || (access && access->is_volatile());
-      if (behavior == Behavior::kUnknown) Merge(unknown_, plain_reads_);
-      if (behavior == Behavior::kCopy) plain_reads_.reads.push_back(RootOf(instruction[1]));
-      if (behavior != Behavior::kLoad || access->Has(spv::MemoryAccessMask::MakePointerVisible)) {
-        return;
-      }
-      if (const Root root = RootOf(*access); root.is_shared()) plain_reads_.reads.push_back(root);
+      if (MayHaveAny(instruction)) Survey(instruction);
     });
   }
   SortUnique(plain_reads_.reads);
   for (const ir::Function* function : BottomUpOrder(module_)) Summarize(*function);
   SortUnique(whole_module_.reads);
   SortUnique(whole_module_.writes);
+}
+
+// Notes what the effects of other instructions depend on.
+void ModuleEffects::Survey(Instruction& instruction) {
+  const Behavior behavior = BehaviorOf(module_, instruction);
+  const auto access = ViewAccess(module_, instruction);
+  can_poll_ |= behavior == Behavior::kAtomic || behavior == Behavior::kUnknown ||
+               (access && access->is_volatile()) ||
+               (behavior == Behavior::kCopy && MayBeVolatileCopy(instruction));
+  if (behavior == Behavior::kUnknown) Merge(unknown_, plain_reads_);
+  if (behavior == Behavior::kCopy) plain_reads_.reads.push_back(RootOf(instruction[1]));
+  if (behavior == Behavior::kLoad && !access->Has(spv::MemoryAccessMask::MakePointerVisible)) {
+    if (const Root root = RootOf(*access); root.is_shared()) plain_reads_.reads.push_back(root);
+  }
+  if (behavior != Behavior::kControlBarrier) return;
+  const std::uint64_t semantics = ir::ConstantValue(module_, instruction[2]).value_or(~0U);
+  const std::uint32_t publishing = PublishingSemanticsOf(instruction);
+  if ((semantics & SemanticsFor(Space::kWorkgroup)) != 0) publishing_workgroup_ |= publishing;
+  if ((semantics & SemanticsFor(Space::kBuffer)) != 0) publishing_buffers_ |= publishing;
+}
+
+std::uint32_t ModuleEffects::PublishingSemanticsOf(const Instruction& barrier) const {
+  constexpr auto kPublishing = static_cast<unsigned>(spv::MemorySemanticsMask::MakeAvailable |
+                                                     spv::MemorySemanticsMask::MakeVisible);
+  const std::uint32_t possible = is_implicitly_coherent_ ? 0 : kPublishing;
+  return ir::ConstantValue(module_, barrier[2]).value_or(possible) & kPublishing;
 }
 
 void ModuleEffects::Summarize(const ir::Function& function) {
@@ -280,6 +308,7 @@ void ModuleEffects::Collect(Instruction& instruction, Effects& effects) const {
       const Access access = *ViewAccess(module_, instruction);
       (access.is_store ? effects.writes : effects.reads).push_back(RootOf(access));
       effects.pinned |= access.is_volatile();
+      effects.polls |= access.is_volatile();
       effects.publishes |= !access.is_store && !CanDrop(access);
       if (access.form == Access::Form::kTensor) CollectCallbacks(instruction, effects);
       break;
@@ -287,6 +316,7 @@ void ModuleEffects::Collect(Instruction& instruction, Effects& effects) const {
     case Behavior::kCopy:
       effects.writes.push_back(RootOf(instruction[0]));
       effects.reads.push_back(RootOf(instruction[1]));
+      effects.polls |= MayBeVolatileCopy(instruction);
       break;
     case Behavior::kAtomic:
       CollectAtomic(instruction, effects);
@@ -338,6 +368,7 @@ void ModuleEffects::CollectCall(const Instruction& call, Id callee, Effects& eff
   add(summary.writes, effects.writes);
   Merge({.barrier = summary.barrier,
          .fence = summary.fence,
+         .polls = summary.polls,
          .pinned = summary.pinned,
          .publishes = summary.publishes},
         effects);
@@ -355,7 +386,7 @@ void ModuleEffects::CollectAtomic(const Instruction& atomic, Effects& effects) c
   const Root root = RootOf(atomic[0]);
   effects.reads.push_back(root);
   if (!atomic.Is(Op::OpAtomicLoad)) effects.writes.push_back(root);
-  effects.pinned = true;
+  effects.polls = effects.pinned = true;
   // A compare-exchange's second semantics are no stronger than its first.
   effects.fence |= (ir::ConstantValue(module_, atomic[2]).value_or(kOrdering) & kOrdering) != 0;
 }
@@ -364,18 +395,23 @@ void ModuleEffects::CollectBarrier(const Instruction& barrier, Effects& effects)
   const Scope execution = ScopeOf(module_, barrier[0]);
   effects.barrier = std::max({effects.barrier, execution, Scope::kSubgroup});
   // Beside an atomic, a barrier whose memory scope is wider than those who meet at it can
-  // synchronize with outsiders, just as a stand-alone memory barrier can.
+  // synchronize with outsiders, just as a stand-alone memory barrier can. One that publishes
+  // that widely leaves its mark for any later barrier to pass on.
   const bool orders_only_those_who_meet = ScopeOf(module_, barrier[1]) < execution ||
                                           ir::ConstantValue(module_, barrier[1]).value_or(~0U) ==
                                               ir::ConstantValue(module_, barrier[0]);
-  effects.fence |= can_poll_ && !orders_only_those_who_meet;
+  effects.fence |=
+      (can_poll_ || PublishingSemanticsOf(barrier) != 0) && !orders_only_those_who_meet;
 }
 
 bool ModuleEffects::ReadsFixedMemory(const Access& load) const {
   const Root root = RootOf(load);
-  return root.space == Space::kConstant ||
-         (root.space != Space::kFunction && root.space != Space::kOther &&
-          !load.Has(spv::MemoryAccessMask::NonPrivatePointer) && !whole_module_.MayWrite(root));
+  if (root.space == Space::kConstant) return true;
+  const bool may_see_outsiders =
+      load.Has(spv::MemoryAccessMask::NonPrivatePointer) ||
+      (is_implicitly_coherent_ && can_poll_ && root.space == Space::kBuffer);
+  return root.space != Space::kFunction && root.space != Space::kOther && !may_see_outsiders &&
+         !whole_module_.MayWrite(root);
 }
 
 bool ModuleEffects::CanDrop(const Access& load) const {

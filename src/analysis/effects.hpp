@@ -45,6 +45,8 @@ struct Effects {
   Scope barrier = Scope::kInvocation;  // The widest control barrier.
   // May synchronize with code that is not on its own path: a non-relaxed atomic or the like.
   bool fence = false;
+  // Holds an atomic or a volatile access, with which it can wait for others.
+  bool polls = false;
   // Must run just as often as it does, whatever memory it touches.
   bool pinned = false;
   // Holds a load that others count on to make memory visible: it may move, but not go.
@@ -87,6 +89,14 @@ class ModuleEffects {
   // another load of that memory counts on it.
   bool CanDrop(const Access& load) const;
 
+  // The semantics with which a barrier orders this space as well as any in the module does. They
+  // include MakeAvailable and MakeVisible if one has them: those act for accesses with no such
+  // flag.
+  std::uint32_t OrderingSemantics(Space space) const {
+    return static_cast<unsigned>(spv::MemorySemanticsMask::AcquireRelease) | SemanticsFor(space) |
+           (space == Space::kWorkgroup ? publishing_workgroup_ : publishing_buffers_);
+  }
+
  private:
   struct Variable {
     Root root;
@@ -95,6 +105,8 @@ class ModuleEffects {
 
   void FindVariables(bool bindings_alias);
   void SummarizeFunctions();
+  void Survey(ir::Instruction& instruction);
+  std::uint32_t PublishingSemanticsOf(const ir::Instruction& barrier) const;
   void Summarize(const ir::Function& function);
   void CollectCall(const ir::Instruction& call, ir::Id callee, Effects& effects) const;
   void CollectCallbacks(const ir::Instruction& instruction, Effects& effects) const;
@@ -107,8 +119,12 @@ class ModuleEffects {
   std::unordered_map<ir::Id, Effects> summaries_;
   Effects unknown_;
   Effects whole_module_;
-  Effects plain_reads_;    // Those without MakePointerVisible.
-  bool can_poll_ = false;  // Has atomics or volatile accesses, with which to wait for others.
+  Effects plain_reads_;  // Those without MakePointerVisible.
+  // In the GLSL450 memory model, accesses have no flags. Any may be coherent.
+  bool is_implicitly_coherent_;
+  bool can_poll_;
+  std::uint32_t publishing_workgroup_ = 0;
+  std::uint32_t publishing_buffers_ = 0;
 };
 
 // The narrowest of our scopes that covers the scope constant `id`.

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "src/analysis/built_ins.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -257,7 +258,9 @@ bool Footprints::MayOverlap(Instruction& mine, Instruction& other, Party party,
   std::optional<Term> slot;
   for (const Term& term : a->address.terms) {
     const std::uint64_t theirs = b->address.CoefficientOf(term.atom);
-    if (party == Party::kOtherSubgroup && theirs == term.coefficient && IsSubgroupId(term.atom)) {
+    // Volatile loads of SubgroupId are several unknowns. One is the slot, and the rest may be any.
+    if (party == Party::kOtherSubgroup && !slot && theirs == term.coefficient &&
+        IsSubgroupId(term.atom)) {
       slot = term;
     } else {
       distances.Add(term.coefficient - (theirs != 0 && is_common(term.atom) ? theirs : 0),

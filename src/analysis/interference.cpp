@@ -12,9 +12,8 @@ using enum MemoryEvents::Kind;
 // Bounds the footprint comparisons of one question.
 constexpr int kMaxComparisons = 512;
 
-bool OrdersMemory(const ir::Module& module, const Instruction& barrier, Space space, Scope scope) {
-  const std::uint32_t wanted =
-      static_cast<unsigned>(spv::MemorySemanticsMask::AcquireRelease) | SemanticsFor(space);
+bool OrdersMemory(const ir::Module& module, const Instruction& barrier, std::uint32_t wanted,
+                  Scope scope) {
   return ScopeOf(module, barrier[1]) >= scope &&
          (ir::ConstantValue(module, barrier[2]).value_or(0) & wanted) == wanted;
 }
@@ -50,6 +49,20 @@ MaybeConflict Interference::Since(const Access& source, const Access& load, cons
 MaybeConflict Interference::Throughout(const Access& load, const Loop& loop) {
   if (loop.entry == nullptr) return Conflict{Kind::kLimit};
   return Check(load, Point::End(*loop.entry), nullptr, {{loop.span}}, loop.span.begin);
+}
+
+MaybeConflict Interference::Delaying(const Access& load, Point to) {
+  if (auto conflict = Between(load, load, to)) return conflict;
+  const Region passed{{paths_.Hull(Point::After(*load.instruction), to)}};
+  if (IsUnchangeable(load) || events_.FindBarrier(Scope::kSubgroup, passed.spans) == nullptr) {
+    return std::nullopt;
+  }
+  // The barriers that it passes no longer keep it ahead of the writes that follow.
+  MaybeConflict later = FindUnorderedAfter(load, kWrite, Party::kSameSubgroup, to);
+  if (!later && MeetsOtherSubgroups(load, passed)) {
+    later = FindUnorderedAfter(load, kWrite, Party::kOtherSubgroup, to);
+  }
+  return later;
 }
 
 bool Interference::IsUnchangeable(const Access& load) const {
@@ -201,7 +214,7 @@ std::span<const std::uint32_t> Interference::OrderingBarriers(Space space, Party
       any_may_order = true;
       continue;
     }
-    const bool orders = OrdersMemory(module_, barrier, space, scope);
+    const bool orders = OrdersMemory(module_, barrier, effects_.OrderingSemantics(space), scope);
     any_may_order |=
         (ir::ConstantValue(module_, barrier[2]).value_or(~0U) & SemanticsFor(space)) != 0;
     if (ir::ConstantValue(module_, barrier[0]) && uniformity_().OfBlock(*barrier.block) >= scope) {

@@ -39,6 +39,8 @@ class Interference {
   MaybeConflict Since(const Access& source, const Access& load, const Region& region);
   // Whether `load` gives on every trip what it would give just before the loop.
   MaybeConflict Throughout(const Access& load, const Loop& loop);
+  // Whether `load` can itself be made later, at `to`, which runs just as often.
+  MaybeConflict Delaying(const Access& load, Point to);
 
   // Whether a callback of the instruction has effects, or reads what may change in the span.
   MaybeConflict InCallbacks(Instruction& instruction, Span span) const;

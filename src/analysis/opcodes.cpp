@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <set>
+
 namespace coopt::analysis {
 namespace {
 
@@ -36,6 +38,16 @@ constexpr Row kTable[] = {
     {Behavior::kPure, Op::OpTensorLayoutSetBlockSizeNV},
     {Behavior::kPure, Op::OpExpectKHR},
     {Behavior::kPure, Op::OpSpecConstantOp},
+    {Behavior::kPure, ir::kOpFma},
+    {Behavior::kPure, ir::kOpFirstMixedDot, ir::kOpLastMixedDot},
+    {Behavior::kPure, ir::kOpMatrixGetCoordinate},
+    {Behavior::kPure, ir::kOpBitCastArray},
+    {Behavior::kPure, ir::kOpMatrixFromArray, ir::kOpExtractSubArray},
+    {Behavior::kPure, Op::OpUCountLeadingZerosINTEL, Op::OpUMul32x16INTEL},
+    {Behavior::kPure, Op::OpConvertFToBF16INTEL, Op::OpConvertBF16ToFINTEL},
+    {Behavior::kPure, Op::OpImageSparseTexelsResident},
+    {Behavior::kValue, ir::kOpFreeze},
+    {Behavior::kValue, Op::OpArithmeticFenceEXT},
     {Behavior::kValue, Op::OpUndef},
     {Behavior::kValue, Op::OpPhi},
     {Behavior::kValue, Op::OpVariable, Op::OpImageTexelPointer},
@@ -45,7 +57,12 @@ constexpr Row kTable[] = {
     {Behavior::kTangled, Op::OpDPdx, Op::OpFwidthCoarse},
     {Behavior::kTangled, Op::OpGroupAll, Op::OpGroupSMax},
     {Behavior::kTangled, Op::OpGroupNonUniformElect, Op::OpGroupNonUniformQuadSwap},
-    {Behavior::kTangled, Op::OpGroupNonUniformRotateKHR},
+    {Behavior::kTangled, Op::OpSubgroupBallotKHR, Op::OpSubgroupFirstInvocationKHR},
+    {Behavior::kTangled, Op::OpSubgroupAllKHR, Op::OpSubgroupReadInvocationKHR},
+    {Behavior::kTangled, Op::OpGroupIAddNonUniformAMD, Op::OpGroupSMaxNonUniformAMD},
+    {Behavior::kTangled, Op::OpGroupNonUniformQuadAllKHR, Op::OpGroupNonUniformQuadAnyKHR},
+    {Behavior::kTangled, Op::OpGroupNonUniformPartitionNV},
+    {Behavior::kTangled, Op::OpGroupIMulKHR, Op::OpGroupLogicalXorKHR},
     {Behavior::kControl, Op::OpLoopMerge, Op::OpUnreachable},
     {Behavior::kDebug, Op::OpNop},
     {Behavior::kDebug, Op::OpLine},
@@ -62,6 +79,8 @@ constexpr Row kTable[] = {
     {Behavior::kAtomic, Op::OpAtomicFMinEXT, Op::OpAtomicFMaxEXT},
     {Behavior::kAtomic, Op::OpAtomicFAddEXT},
     {Behavior::kImageRead, Op::OpImageSampleImplicitLod, Op::OpImageRead},
+    {Behavior::kImageRead, Op::OpImageSparseSampleImplicitLod, Op::OpImageSparseDrefGather},
+    {Behavior::kImageRead, Op::OpImageSparseRead},
     {Behavior::kImageWrite, Op::OpImageWrite},
     {Behavior::kControlBarrier, Op::OpControlBarrier},
     {Behavior::kMemoryBarrier, Op::OpMemoryBarrier},
@@ -83,6 +102,27 @@ std::size_t ReadMemoryOperands(const ir::Instruction& instruction, std::size_t i
   if (access.Has(Mask::MakePointerVisible)) access.scope = instruction[index++];
   access.flags &= ~static_cast<unsigned>(Mask::Aligned | Mask::Nontemporal);
   return std::min(index, instruction.operands.size());
+}
+
+// A pointer of unknown origin may lead to any memory that has the decoration.
+bool MayBeDecoratedVolatile(const ir::Module& module, ir::Id pointer) {
+  constexpr auto kVolatile = spv::Decoration::Volatile;
+  const ir::Instruction& origin = OriginOf(module, pointer);
+  if (!origin.Is(Op::OpVariable) || module.FindDecoration(origin.result, kVolatile) != nullptr) {
+    return true;
+  }
+  std::set<ir::Id> seen;
+  for (std::vector<ir::Id> pending = {module.Def(origin.type)[1]}; !pending.empty();) {
+    const ir::Instruction& type = module.Def(pending.back());
+    pending.pop_back();
+    if (!seen.insert(type.result).second) continue;
+    if (type.Is(Op::OpTypeArray) || type.Is(Op::OpTypeRuntimeArray)) pending.push_back(type[0]);
+    for (std::uint32_t i = 0; type.Is(Op::OpTypeStruct) && i < type.operands.size(); ++i) {
+      if (module.FindMemberDecoration(type.result, i, kVolatile) != nullptr) return true;
+      pending.push_back(type[i]);
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -138,6 +178,9 @@ std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& inst
     next = 3;
   }
   access.addressing = instruction.operands.subspan(ReadMemoryOperands(instruction, next, access));
+  if (module.has_volatile_decoration() && MayBeDecoratedVolatile(module, access.pointer)) {
+    access.flags |= static_cast<unsigned>(Mask::Volatile);
+  }
   return view;
 }
 

@@ -25,8 +25,7 @@ enum class Behavior : std::uint8_t {
   kCallback,  // Pure, but for the function that it names.
 };
 
-using BehaviorTable =
-    std::array<Behavior, static_cast<unsigned>(ir::Op::OpControlBarrierWaitINTEL) + 1>;
+using BehaviorTable = std::array<Behavior, static_cast<unsigned>(ir::kOpLastMixedDot) + 1>;
 extern const BehaviorTable kBehaviors;
 Behavior BehaviorOfExtended(const ir::Module& module, const ir::Instruction& instruction);
 
@@ -74,7 +73,7 @@ struct Access {
   ir::Id type = 0;                          // Of that value.
   ir::Id layout = 0;                        // The memory layout, or the tensor layout.
   ir::Id stride = 0;                        // For kMatrix, if it has one.
-  std::uint32_t flags = 0;                  // Its memory operands, less Aligned and Nontemporal.
+  std::uint32_t flags = 0;                  // Memory operands, less Aligned and Nontemporal.
   ir::Id scope = 0;                         // Of MakePointerAvailable or MakePointerVisible.
   std::span<const ir::Operand> addressing;  // For kTensor: the view and decode operands.
 
@@ -87,6 +86,7 @@ struct Access {
   }
 };
 
+// An access to memory that is decorated Volatile gets that flag.
 std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& instruction);
 
 inline bool IsMatrixLoad(const ir::Instruction& instruction) {

@@ -2,7 +2,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "src/analysis/uniformity.hpp"
+#include "src/analysis/built_ins.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -62,14 +62,6 @@ std::optional<Comparison> ComparisonOf(const ir::Module& module, Id condition, b
                       opcode == Op::OpULessThan || opcode == Op::OpSLessThan;
   const std::size_t left = (opcode >= Op::OpULessThan) == outcome ? 0 : 1;
   return Comparison{(*test)[left], (*test)[1 - left], strict == outcome, is_signed};
-}
-
-std::optional<EdgeCondition> ConditionInto(const Cfg& cfg, const Block& block) {
-  const auto from = cfg.Predecessors(block);
-  if (from.size() != 1) return std::nullopt;
-  const Instruction& branch = from[0]->terminator();
-  if (!branch.Is(Op::OpBranchConditional) || branch[1] == branch[2]) return std::nullopt;
-  return EdgeCondition{branch[0], branch[1] == block.label};
 }
 
 Ranges::Ranges(const ir::Module& module, const Cfg& cfg, ValueNumbering& values)
@@ -148,12 +140,12 @@ Range Ranges::OfAtom(const ValueNumbering::Value& atom, const Block& where, int 
 
 Range Ranges::OfBuiltIn(const Instruction& source) const {
   const auto read = BuiltInOf(module_, source);
-  if (!read) return {};
+  if (!read || !read->component) return {};
   const std::uint64_t invocations =
       std::min(workgroup_size_[0] * workgroup_size_[1] * workgroup_size_[2], kMaxInvocations);
   switch (read->built_in) {
     case spv::BuiltIn::LocalInvocationId:
-      return {0, workgroup_size_[read->component % 3] - 1};
+      return {0, workgroup_size_[*read->component % 3] - 1};
     case spv::BuiltIn::LocalInvocationIndex:
     case spv::BuiltIn::SubgroupId:
       return {0, invocations - 1};

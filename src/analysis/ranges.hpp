@@ -27,15 +27,6 @@ struct Comparison {
 // What holds when `condition` is `outcome`, if it is an ordering of integers.
 std::optional<Comparison> ComparisonOf(const ir::Module& module, Id condition, bool outcome);
 
-// The condition that held on the only edge into a block.
-struct EdgeCondition {
-  Id condition;
-  bool outcome;
-
-  bool operator==(const EdgeCondition&) const = default;
-};
-std::optional<EdgeCondition> ConditionInto(const Cfg& cfg, const Block& block);
-
 class Ranges {
  public:
   Ranges(const ir::Module& module, const Cfg& cfg, ValueNumbering& values);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/analysis/built_ins.hpp"
+#include "src/analysis/choices.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -14,14 +16,9 @@ bool Lower(Scope& scope, Scope to) {
   return true;
 }
 
-std::optional<spv::BuiltIn> DecoratedBuiltIn(const ir::Module& module, const Instruction& origin) {
-  const Instruction* decoration = module.FindDecoration(origin.result, spv::Decoration::BuiltIn);
-  if (decoration == nullptr) return std::nullopt;
-  return spv::BuiltIn{(*decoration)[2]};
-}
-
-Scope InputScope(const ir::Module& module, const Instruction& origin) {
-  switch (DecoratedBuiltIn(module, origin).value_or(spv::BuiltIn::Max)) {
+Scope InputScope(const ir::Module& module, const Instruction& load) {
+  const auto read = BuiltInOf(module, load);
+  switch (read ? read->built_in : spv::BuiltIn::Max) {
     case spv::BuiltIn::WorkgroupId:
     case spv::BuiltIn::WorkgroupSize:
     case spv::BuiltIn::NumWorkgroups:
@@ -53,6 +50,11 @@ const Block* EnteredInFirstTrip(const ir::Module& module, const Cfg& cfg, const 
   return cfg.Predecessors(entered).size() == 1 ? &entered : nullptr;
 }
 
+bool IsWorkgroupBarrier(const ir::Module& module, const Instruction& instruction) {
+  return instruction.Is(Op::OpControlBarrier) &&
+         ir::ConstantValue(module, instruction[0]) == static_cast<unsigned>(spv::Scope::Workgroup);
+}
+
 bool GivesOneResultToTheSubgroup(const Instruction& instruction) {
   const Op opcode = instruction.opcode;
   if (opcode >= Op::OpGroupNonUniformIAdd && opcode <= Op::OpGroupNonUniformLogicalXor) {
@@ -62,21 +64,6 @@ bool GivesOneResultToTheSubgroup(const Instruction& instruction) {
 }
 
 }  // namespace
-
-std::optional<BuiltInRead> BuiltInOf(const ir::Module& module, const Instruction& value) {
-  const bool extracts = value.Is(Op::OpCompositeExtract);
-  const Instruction& load = extracts ? module.Def(value[0]) : value;
-  if (!load.Is(Op::OpLoad)) return std::nullopt;
-  const Instruction* pointer = &module.Def(load[0]);
-  std::optional<std::uint64_t> component = extracts ? value[1] : 0;
-  if (pointer->Is(Op::OpAccessChain) && pointer->operands.size() == 2) {
-    component = ir::ConstantValue(module, (*pointer)[1]);
-    pointer = &module.Def((*pointer)[0]);
-  }
-  const auto built_in = DecoratedBuiltIn(module, *pointer);
-  if (!built_in || !component) return std::nullopt;
-  return BuiltInRead{*built_in, static_cast<std::uint32_t>(*component)};
-}
 
 Scope MatrixScope(const ir::Module& module, const Instruction& matrix_type) {
   return std::max(ScopeOf(module, matrix_type[ir::kScope]), Scope::kSubgroup);
@@ -101,6 +88,9 @@ Uniformity::Uniformity(const ir::Module& module, const ir::Function& function, c
     }
   }
   FindAnchors();
+  if (effects.whole_module().polls || effects.whole_module().fence) {
+    FindCodeAfterSynchronization(entry_ == Scope::kWorkgroup);
+  }
 
   // Everything starts uniform and can only fall. Only back edges carry news to earlier blocks, so
   // a loop is settled before the code after it is visited.
@@ -124,9 +114,8 @@ void Uniformity::FindAnchors() {
   for (const Block* block : cfg_.blocks()) {
     Scope& anchor = anchors_[cfg_.LeaderOf(*block)];
     for (const Instruction* instruction : block->instructions) {
-      if (instruction->Is(Op::OpControlBarrier)) {
-        const auto scope = ir::ConstantValue(module_, (*instruction)[0]);
-        if (scope == static_cast<unsigned>(spv::Scope::Workgroup)) anchor = Scope::kWorkgroup;
+      if (IsWorkgroupBarrier(module_, *instruction)) {
+        anchor = Scope::kWorkgroup;
       } else if (const Instruction* type = ir::MatrixTypeUsedBy(module_, *instruction)) {
         // A scope that is yet to be specialized may turn out to be the subgroup.
         const bool known = ir::ConstantValue(module_, (*type)[ir::kScope]).has_value();
@@ -142,6 +131,29 @@ void Uniformity::FindAnchors() {
     }
   }
   for (const Block* block : cfg_.blocks()) anchors_[block->index] = anchors_[cfg_.LeaderOf(*block)];
+}
+
+void Uniformity::FindCodeAfterSynchronization(bool is_entry_point) {
+  const auto instructions = cfg_.instructions();
+  follows_synchronization_.resize(instructions.size());
+  std::vector<std::uint32_t> pending;
+  if (!is_entry_point) pending.push_back(0);
+  for (Instruction* instruction : instructions) {
+    if (!effects_.MayHaveAny(*instruction)) continue;
+    const Effects own = effects_.Of(*instruction);
+    if (own.polls || own.fence) pending.push_back(instruction->position);
+  }
+  while (!pending.empty()) {
+    const Instruction& at = *instructions[pending.back()];
+    pending.pop_back();
+    if (follows_synchronization_[at.position] || IsWorkgroupBarrier(module_, at)) continue;
+    follows_synchronization_[at.position] = true;
+    if (&at != &at.block->terminator()) {
+      pending.push_back(at.position + 1);
+      continue;
+    }
+    for (const Block* next : cfg_.Successors(*at.block)) pending.push_back(SpanOf(*next).begin);
+  }
 }
 
 bool Uniformity::Update(const Block& block) {
@@ -214,7 +226,12 @@ Scope Uniformity::Operands(const Instruction& instruction) const {
 Scope Uniformity::Value(Instruction& instruction) const {
   // Each invocation holds other elements of a matrix.
   if (ir::MatrixTypeUsedBy(module_, instruction) != nullptr) return Scope::kInvocation;
-  if (instruction.Is(Op::OpPhi)) return std::min(Operands(instruction), OfJoin(*instruction.block));
+  if (instruction.Is(Op::OpPhi)) {
+    // A choice shares its value number with others, so what holds only here must not count for it.
+    const auto choice = ChoiceOf(module_, cfg_, instruction);
+    return std::min({Operands(instruction), OfJoin(*instruction.block),
+                     choice ? OfValue(choice->condition) : Scope::kWorkgroup});
+  }
   if (instruction.Is(Op::OpLoad)) return Load(instruction);
   if (instruction.Is(Op::OpUndef)) return Scope::kWorkgroup;
   if (GivesOneResultToTheSubgroup(instruction)) {
@@ -230,13 +247,18 @@ Scope Uniformity::Load(Instruction& load) const {
   if (access.is_volatile() || address == Scope::kInvocation) return Scope::kInvocation;
   const Instruction& origin = OriginOf(module_, access.pointer);
   if (ir::StorageOf(module_.Def(origin.type)) == spv::StorageClass::Input) {
-    return std::min(address, InputScope(module_, origin));
+    return std::min(address, InputScope(module_, load));
   }
   const Root root = effects_.RootOf(access);
   if (root.space == Space::kConstant) return address;
   if (root.space != Space::kWorkgroup && root.space != Space::kBuffer) return Scope::kInvocation;
-  // Short of a data race, those who read one address at one time get one value.
-  return effects_.ReadsFixedMemory(access) ? address : std::min(address, OfBlock(*load.block));
+  if (effects_.ReadsFixedMemory(access)) return address;
+  // For two invocations to read different values without a race, a write must be ordered after
+  // one's load and before the other's. That other must have synchronized since they last met.
+  if (!follows_synchronization_.empty() && follows_synchronization_[load.position]) {
+    return Scope::kInvocation;
+  }
+  return std::min(address, OfBlock(*load.block));
 }
 
 }  // namespace coopt::analysis

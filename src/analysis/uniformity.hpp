@@ -16,13 +16,6 @@
 
 namespace coopt::analysis {
 
-// The built-in that a scalar is read from, with its component.
-struct BuiltInRead {
-  spv::BuiltIn built_in;
-  std::uint32_t component = 0;
-};
-std::optional<BuiltInRead> BuiltInOf(const ir::Module& module, const Instruction& value);
-
 // The scope over which instructions on this matrix type must be uniform.
 Scope MatrixScope(const ir::Module& module, const Instruction& matrix_type);
 
@@ -43,6 +36,7 @@ class Uniformity {
 
  private:
   void FindAnchors();
+  void FindCodeAfterSynchronization(bool is_entry_point);
   bool Update(const Block& block);
   Scope Control(const Block& block) const;
   Scope Branch(const Block& block) const;
@@ -61,6 +55,9 @@ class Uniformity {
   std::vector<Scope> branches_;
   std::vector<Scope> escapes_;  // For each construct, the least uniform way out but the merge.
   std::vector<Scope> values_;
+  // By position, or empty if there is none: the code that an atomic or a fence may precede, with no
+  // workgroup barrier between. There, invocations may have taken turns.
+  std::vector<bool> follows_synchronization_;
 };
 
 // Computes it when first called. Many questions about memory are answered without.

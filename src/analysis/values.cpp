@@ -1,5 +1,6 @@
 #include "src/analysis/values.hpp"
 
+#include "src/analysis/built_ins.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -12,7 +13,7 @@ constexpr std::size_t kMaxFactors = 4;
 constexpr std::size_t kMaxEarlierLoads = 4;
 
 // The first word of a key that is no opcode.
-enum KeyTag : std::uint32_t { kSum = 0x10000, kProduct, kIndex, kPlace };
+enum KeyTag : std::uint32_t { kSum = 0x10000, kProduct, kIndex, kPlace, kChoice, kBuiltIn };
 
 constexpr std::uint64_t kMinusOne = ~std::uint64_t{0};
 
@@ -90,12 +91,15 @@ Number ValueNumbering::Of(Id id) {
   while (!pending.empty()) {
     Instruction& definition = *pending.back();
     const std::size_t waiting = pending.size();
+    const auto need = [&](Id operand) {
+      if (Known(operand) == kNone) pending.push_back(&module_.Def(operand));
+    };
     if (Slot(definition) == kNone && FollowsFromOperands(definition)) {
       for (const ir::Operand& operand : definition.operands) {
-        if (operand.is_id && Known(operand.word) == kNone) {
-          pending.push_back(&module_.Def(operand.word));
-        }
+        if (operand.is_id) need(operand.word);
       }
+    } else if (const auto choice = ChoiceOf(module_, cfg_, definition)) {
+      std::ranges::for_each(choice->operands(), need);
     }
     if (pending.size() != waiting) continue;
     pending.pop_back();
@@ -121,6 +125,10 @@ Number ValueNumbering::Compute(Instruction& definition) {
       return ComputeChain(definition);
     case Op::OpLoad:
       return ComputeLoad(definition);
+    case Op::OpPhi: {
+      const auto choice = ChoiceOf(module_, cfg_, definition);
+      return choice ? ComputeChoice(definition, *choice) : Fresh(definition);
+    }
     case Op::OpConstant:
     case Op::OpUndef:
       return ComputeOperation(definition);
@@ -210,9 +218,25 @@ Number ValueNumbering::ComputeChain(const Instruction& chain) {
   return pointer;
 }
 
+Number ValueNumbering::ComputeChoice(const Instruction& phi, const Choice& choice) {
+  Key key = {kChoice, phi.type};
+  Value value{.source = &phi};
+  for (const Id operand : choice.operands()) {
+    key.push_back(Known(operand));
+    value.settled_at = std::max(value.settled_at, values_[key.back()]->settled_at);
+  }
+  return Intern(key, [&] { return value; });
+}
+
 Number ValueNumbering::ComputeLoad(Instruction& load) {
   const Access access = *ViewAccess(module_, load);
   if (access.is_volatile()) return Fresh(load);
+  // However it is loaded, a built-in is one unknown, whose coefficients add up.
+  if (const auto read = BuiltInOf(module_, load);
+      read && read->component && ir::IntegerWidth(module_.Def(load.type)) == 32) {
+    return Intern({kBuiltIn, static_cast<std::uint32_t>(read->built_in), *read->component},
+                  [&] { return Value{.source = &load}; });
+  }
   if (effects_.ReadsFixedMemory(access)) return ComputeOperation(load);
 
   const Root root = effects_.RootOf(access);
@@ -239,8 +263,11 @@ Number ValueNumbering::ComputeOperation(const Instruction& definition) {
   Value value{.source = &definition};
   for (const ir::Operand& operand : operands) {
     key.push_back(operand.is_id ? Known(operand.word) : operand.word);
-    if (operand.is_id)
-      value.settled_at = std::max(value.settled_at, values_[key.back()]->settled_at);
+    if (!operand.is_id) continue;
+    value.settled_at = std::max(value.settled_at, values_[key.back()]->settled_at);
+    // Pointers to one place may have types with different ArrayStride, which arithmetic counts in.
+    const Id type = module_.Def(operand.word).type;
+    if (type != 0 && ir::IsPointer(module_.Def(type))) key.push_back(type);
   }
   // Decorations change what a conversion or a float operation gives, but not an address.
   if (definition.decorated && ir::IntegerWidth(module_.Def(definition.type)) == 0) {

@@ -4,9 +4,11 @@
 //   %a = OpIAdd %base %16        Integers are polynomials over atoms, modulo 2 to their width,
 //   %b = OpIMul %a %4            so %b and %d are both 4 * %base + 64.
 //   %c = OpShiftLeftLogical %base %2
-//   %d = OpIAdd %64 %c           Phis, calls and matrix loads are atoms of their own.
+//   %d = OpIAdd %64 %c           Calls, matrix loads and phis are atoms of their own, but two
+//                                phis that make the same Choice are one.
 #pragma once
 
+#include "src/analysis/choices.hpp"
 #include "src/analysis/events.hpp"
 #include "src/analysis/paths.hpp"
 #include "src/ir/small_vector.hpp"
@@ -73,6 +75,7 @@ class ValueNumbering {
   std::optional<Polynomial> Multiply(const Polynomial& left, const Polynomial& right,
                                      std::uint32_t width);
   Number ComputeChain(const Instruction& chain);
+  Number ComputeChoice(const Instruction& phi, const Choice& choice);
   Number ComputeLoad(Instruction& load);
   Number ComputeOperation(const Instruction& definition);
   Number Known(Id id) { return Slot(module_.Def(id)); }

@@ -126,7 +126,10 @@ bool IsIntegerArithmetic(const Module& module, const Instruction& instruction) {
                          ? module.SetOf(instruction) == InstructionSet::kGlsl &&
                                EvaluateGlsl(instruction[1], kOnes).has_value()
                          : opcode <= Op::OpNot && kIsEvaluated[static_cast<unsigned>(opcode)];
-  return known && IntegerWidth(module.Def(instruction.type)) != 0;
+  if (!known) return false;
+  const Instruction& type = module.Def(instruction.type);
+  const std::uint32_t width = IntegerWidth(type);
+  return width == 1 || width >= 32 || (width != 0 && !IsOnlyForStorage(module, type));
 }
 
 std::optional<std::uint64_t> Evaluate(const Module& module, const Instruction& instruction,

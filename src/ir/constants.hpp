@@ -54,7 +54,8 @@ inline Operation OperationOf(const Instruction& instruction) {
 std::optional<std::uint64_t> Evaluate(const Module& module, const Instruction& instruction,
                                       std::span<const std::uint64_t> values);
 
-// Whether Evaluate knows the opcode, and the result is an integer or boolean.
+// Whether Evaluate knows the opcode, and the result is an integer or boolean that can be a
+// constant.
 bool IsIntegerArithmetic(const Module& module, const Instruction& instruction);
 
 // Evaluates with `value_of(id)`, an optional, giving the operands.

@@ -89,6 +89,17 @@ Block& AddLoopThatRunsOnce(Module& module, std::vector<Block*>& blocks, const Bl
   return header;
 }
 
+void MoveBodyOutOfContinueConstruct(Module& module, Function& function, Block& header,
+                                    Block& latch) {
+  Block& back = *function.blocks.emplace_back(module.CreateBlock());
+  Builder::AtEnd(module, back).Branch(header);
+  ForEachTarget(latch.terminator(), [&](Id& label) {
+    if (label == header.label) label = back.label;
+  });
+  RenamePredecessor(module, back, latch.label);
+  header.merge()->operands[1].word = back.label;
+}
+
 Id AddVariable(Module& module, Function& function, Id type) {
   return Builder::AfterPhis(module, *function.blocks.front())
       .Value(Op::OpVariable, FunctionPointerType(module, type),

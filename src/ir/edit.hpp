@@ -35,6 +35,13 @@ inline bool IsMarkedNonUniform(const Module& module, const Instruction& instruct
          module.FindDecoration(instruction.result, spv::Decoration::NonUniform) != nullptr;
 }
 
+// Whether a declaration says how the memory behind it is accessed, as in the GLSL450 memory model.
+inline bool HasAccessDecoration(const Module& module, const Instruction& declaration) {
+  return declaration.decorated &&
+         (module.FindDecoration(declaration.result, spv::Decoration::Volatile) != nullptr ||
+          module.FindDecoration(declaration.result, spv::Decoration::Coherent) != nullptr);
+}
+
 // Like Replace, but leaves a copy where a NonUniform decoration must stay on the value.
 void Forward(Module& module, Instruction& instruction, Id value);
 
@@ -56,6 +63,12 @@ Split SplitBefore(Module& module, Function& function, Instruction& first);
 // target. Returns the header.
 Block& AddLoopThatRunsOnce(Module& module, std::vector<Block*>& blocks, const Block& body,
                            Id merge);
+
+// Where a loop's whole body is its continue construct, as in CubeCL's output, gives the back edge a
+// block of its own to take that role: loops and branches in a continue construct cannot be edited
+// freely. `latch` holds the back edge.
+void MoveBodyOutOfContinueConstruct(Module& module, Function& function, Block& header,
+                                    Block& latch);
 
 // Declares a Function variable, and returns it.
 Id AddVariable(Module& module, Function& function, Id type);

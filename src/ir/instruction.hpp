@@ -12,6 +12,17 @@ namespace coopt::ir {
 using Id = std::uint32_t;
 using spv::Op;
 
+// Opcodes that the oldest supported SPIRV-Headers lack.
+constexpr Op kOpFma{4427};
+constexpr Op kOpBitCastArray{4497};
+constexpr Op kOpMatrixFromArray{4540};
+constexpr Op kOpArrayFromMatrix{4541};
+constexpr Op kOpExtractSubArray{4542};
+constexpr Op kOpFreeze{5159};
+constexpr Op kOpMatrixGetCoordinate{5363};
+constexpr Op kOpFirstMixedDot{6916};
+constexpr Op kOpLastMixedDot{6918};
+
 // A module that breaks a rule we rely on, which only happens with validation off.
 struct MalformedModule : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -174,6 +174,11 @@ void Module::AddAnnotation(Instruction* annotation) {
       spv::BuiltIn{(*annotation)[2]} == spv::BuiltIn::WorkgroupSize) {
     workgroup_sizes_.push_back(target);
   }
+  if (annotation->Is(Op::OpDecorate) || annotation->Is(Op::OpMemberDecorate)) {
+    const spv::Decoration decoration{(*annotation)[on_target ? 1 : 2]};
+    has_volatile_decoration_ |= decoration == spv::Decoration::Volatile;
+    has_coherent_decoration_ |= decoration == spv::Decoration::Coherent;
+  }
 }
 
 std::span<Instruction* const> Module::Decorations(Id id) const {
@@ -222,6 +227,18 @@ bool Module::IsEntryPoint(const Function& function) const {
   return std::ranges::any_of(preamble, [&](const Instruction* instruction) {
     return instruction->Is(Op::OpEntryPoint) && (*instruction)[1] == function.id();
   });
+}
+
+bool Module::Declares(spv::Capability capability) const {
+  return std::ranges::any_of(preamble, [&](const Instruction* instruction) {
+    return instruction->Is(Op::OpCapability) && spv::Capability{(*instruction)[0]} == capability;
+  });
+}
+
+std::optional<spv::MemoryModel> Module::memory_model() const {
+  const auto found = std::ranges::find(preamble, Op::OpMemoryModel, &Instruction::opcode);
+  if (found == preamble.end()) return std::nullopt;
+  return spv::MemoryModel{(**found)[1]};
 }
 
 }  // namespace coopt::ir

@@ -98,6 +98,12 @@ class Module {
   }
 
   bool IsEntryPoint(const Function& function) const;
+  bool Declares(spv::Capability capability) const;
+  std::optional<spv::MemoryModel> memory_model() const;
+
+  // Whether anything has the decoration. The Vulkan memory model bans both.
+  bool has_volatile_decoration() const { return has_volatile_decoration_; }
+  bool has_coherent_decoration() const { return has_coherent_decoration_; }
 
  private:
   // Opcode, type and up to three operands.
@@ -117,6 +123,8 @@ class Module {
   AnnotationIndex decorations_{&arena_};
   AnnotationIndex member_decorations_{&arena_};
   std::vector<Id> workgroup_sizes_;
+  bool has_volatile_decoration_ = false;
+  bool has_coherent_decoration_ = false;
   std::map<Id, InstructionSet> instruction_sets_;
   std::pmr::unordered_map<InternKey, Id, InternHash> interned_{&arena_};
   std::size_t interned_globals_ = 0;

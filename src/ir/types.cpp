@@ -40,6 +40,20 @@ Id MemberType(const Instruction& composite, std::uint32_t index) {
   return composite[composite.Is(Op::OpTypeStruct) ? index : 0];
 }
 
+bool IsOnlyForStorage(const Module& module, const Instruction& type) {
+  const Instruction* number = &type;
+  while (number->Is(Op::OpTypeVector) || number->Is(Op::OpTypeMatrix)) {
+    number = &module.Def((*number)[0]);
+  }
+  using enum spv::Capability;
+  if (number->Is(Op::OpTypeInt) && (*number)[0] < 32) {
+    return !module.Declares((*number)[0] == 8 ? Int8 : Int16);
+  }
+  const bool is_half =
+      number->Is(Op::OpTypeFloat) && (*number)[0] == 16 && number->operands.size() == 1;
+  return is_half && !module.Declares(Float16);
+}
+
 bool CanBePhi(const Instruction& type) {
   switch (type.opcode) {
     case Op::OpTypeBool:

@@ -48,7 +48,9 @@ inline const Instruction* MatrixTypeUsedBy(const Module& module, const Instructi
       return nullptr;
     default:
       if (instruction.type == 0) return nullptr;
-      type = &module.Def(instruction.type);
+      type = instruction.Is(kOpArrayFromMatrix) || instruction.Is(kOpMatrixGetCoordinate)
+                 ? &module.TypeOf(instruction[0])
+                 : &module.Def(instruction.type);
   }
   return type->holds_matrix ? FirstMatrixIn(module, type) : nullptr;
 }
@@ -65,6 +67,10 @@ std::uint32_t PackedBytes(const Module& module, const Instruction& type);
 // The number of members of a struct, or of an array whose length is a known constant.
 std::optional<std::uint64_t> MemberCount(const Module& module, const Instruction& aggregate);
 Id MemberType(const Instruction& composite, std::uint32_t index);
+
+// Whether it is, or is made of, an 8- or 16-bit number that the module may only load, store and
+// convert. Such a type has no constants and no phis.
+bool IsOnlyForStorage(const Module& module, const Instruction& type);
 
 // Whether OpPhi may yield this type, on every driver.
 bool CanBePhi(const Instruction& type);

@@ -42,8 +42,8 @@ void Test(const Words& words) {
   if (kValidate) {
     // A constant may be fixed at a value that makes the module invalid, as a driver's would be.
     const bool is_our_fault =
-        result.status == Status::kPassFailed ||
-        (result.status == Status::kInvalidOutput && options.specializations.empty());
+        result.status == Status::kPassFailed || result.status == Status::kInvalidOutput ||
+        std::ranges::count(result.remarks, kAbandonedReason, &Remark::reason) != 0;
     Require(!is_our_fault, result.error);
   }
   if (SeedOf(words) % 8 == 0) DescribeAnalyses(words, options);

@@ -111,6 +111,9 @@ bool MeetsBound(const std::string& bound, const Result& result) {
 
 bool Meets(const std::string& expectation, const Result& result) {
   if (expectation == "same") return true;
+  if (expectation.starts_with("has:")) {
+    return std::regex_search(Disassemble(result.words), std::regex(expectation.substr(4)));
+  }
   if (expectation == "unchanged") return !result.changed;
   if (expectation.find('.') == std::string::npos) {
     return MeetsBound(expectation, result);
@@ -134,6 +137,8 @@ Case ReadCase(const std::filesystem::path& path) {
       for (const std::string& flag : WordsOf(text)) ApplyFlag(flag, test.options);
     } else if (key == "expect") {
       std::ranges::move(WordsOf(text), std::back_inserter(test.expectations));
+    } else if (key == "has") {
+      test.expectations.push_back("has:" + text.substr(1));
     } else if (key == "execute") {
       test.dispatches.push_back(ReadDispatch(text));
     } else if (key == "tolerance") {
@@ -161,10 +166,16 @@ Words Patch(const Words& words, const std::vector<std::string>& patches) {
   return Assemble(text);
 }
 
+std::string FaultOf(const Result& result) {
+  const auto abandoned = std::ranges::find(result.remarks, kAbandonedReason, &Remark::reason);
+  return abandoned != result.remarks.end() ? abandoned->message : result.error;
+}
+
 std::vector<std::string> Unmet(const std::vector<std::string>& expectations, const Result& result) {
   std::vector<std::string> unmet;
   std::ranges::copy_if(expectations, std::back_inserter(unmet),
                        [&](const std::string& each) { return !Meets(each, result); });
+  if (!FaultOf(result).empty()) unmet.push_back(FaultOf(result));
   return unmet;
 }
 

@@ -11,6 +11,7 @@
 // expect     Bounds on the output's loads, stores, loop_loads, loop_stores, variables, loops and
 //            barriers, or on how often an opcode occurs; remarks that must, or with "!" must not,
 //            appear; "unchanged" for the input byte for byte; "same" for equal results alone.
+// has        A regular expression that the output's disassembly must contain.
 // execute    One dispatch for each line, or a plain one if there is none. spec:ID=BITS overrides a
 //            constant, bind:BINDING=BUFFER binds a buffer again, and address:OFFSET=BUFFER puts its
 //            address in the push constants.
@@ -44,6 +45,9 @@ Case ReadCase(const std::filesystem::path& path);
 
 // Takes a patch as in a header. Throws std::invalid_argument if it matches nothing.
 Words Patch(const Words& words, const std::vector<std::string>& patches);
+
+// Its error, or why its rewrites were abandoned. Empty if all went well.
+std::string FaultOf(const Result& result);
 
 // The expectations that the result does not meet.
 std::vector<std::string> Unmet(const std::vector<std::string>& expectations, const Result& result);

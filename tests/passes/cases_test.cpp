@@ -57,6 +57,16 @@ void ExpectSameFloats(const Bytes& actual, const Bytes& expected, double toleran
   }
 }
 
+// Only `main` is run, and the validation layers refuse matrices in the GLSL450 memory model.
+Words Runnable(const Words& words) {
+  const std::string text = Disassemble(words);
+  if (text.find("OpEntryPoint GLCompute %other") != std::string::npos) {
+    return Patch(words, {"Op(EntryPoint GLCompute|ExecutionMode) %other.* => "});
+  }
+  if (text.find(" GLSL450\n") == std::string::npos) return words;
+  return Optimize(words, {.passes = {"--upgrade-memory-model"}}).words;
+}
+
 void ExpectSameResults(const Case& test, const Words& before, const Words& after) {
   bool wrote = false;
   for (Inputs inputs : test.dispatches) {
@@ -84,7 +94,7 @@ void ExpectStable(const Words& input, const Result& result, const Options& optio
   EXPECT_TRUE(Optimize(input, quiet).words == result.words) << "equal input gave other bytes";
 
   const Result again = Optimize(result.words, options);
-  EXPECT_EQ(again.error, "");
+  EXPECT_EQ(FaultOf(again), "");
   EXPECT_FALSE(again.changed) << "a second run changed it: " << Describe(again);
 }
 
@@ -92,9 +102,10 @@ void ExpectEachPassValidAlone(const Words& input, Options options) {
   for (const PassInfo& pass : Passes()) {
     options.passes = {std::string(pass.flag)};
     options.validate = false;
-    if (const Result result = Optimize(input, options); result.ok() && !result.changed) continue;
+    if (const Result result = Optimize(input, options); FaultOf(result).empty() && !result.changed)
+      continue;
     options.validate = true;
-    EXPECT_EQ(Optimize(input, options).error, "") << pass.flag;
+    EXPECT_EQ(FaultOf(Optimize(input, options)), "") << pass.flag;
   }
 }
 
@@ -120,7 +131,9 @@ void Check(const Case& test) {
   ExpectStable(input, result, test.options);
   ExpectEachPassValidAlone(input, test.options);
   ExpectDebugInfoChangesNothing(test);
-  if (result.changed && test.why_not_run.empty()) ExpectSameResults(test, input, result.words);
+  if (result.changed && test.why_not_run.empty()) {
+    ExpectSameResults(test, Runnable(input), Runnable(result.words));
+  }
 }
 
 using Cases = testing::TestWithParam<fs::path>;

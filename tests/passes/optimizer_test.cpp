@@ -154,6 +154,84 @@ TEST(Spec, RejectsTypesWithoutElements) {
   EXPECT_THAT(Specialize({{8, "0"}}).error, ContainsRegex("matrix.*no elements"));
 }
 
+Result Specialized(const Words& input, const std::string& value,
+                   const std::string& environment = "") {
+  return Optimize(input, {.specializations = {{0, value}}, .target_env = environment});
+}
+
+void ExpectValueBlamed(const Result& result, const std::string& cause) {
+  EXPECT_EQ(result.status, Status::kBadOptions);
+  EXPECT_THAT(result.error, HasSubstr("specialization constant"));
+  EXPECT_THAT(result.error, HasSubstr(cause));
+}
+
+Words WithBlock(const std::string& declarations) {
+  return Shader("layout(constant_id = 0) const uint kCount = 4;" + declarations +
+                "void main() { Tile t = Tile(bias); OUTPUT(t, 0); }");
+}
+
+TEST(Spec, RejectsAnArrayThatOutgrowsItsPlace) {
+  const Words flat = WithBlock("layout(binding = 2) buffer B { float a[kCount]; float bias; };");
+  const Words nested = WithBlock(R"(struct Row { float a[kCount]; };
+                                    layout(binding = 2) buffer B { float bias; Row rows[]; };)");
+  for (const std::string environment : {"", "vulkan1.3"}) {
+    ExpectValueBlamed(Specialized(flat, "5", environment), "member 0 ends at byte 20");
+    ExpectValueBlamed(Specialized(nested, "5", environment), "each takes 20 bytes");
+    for (const Words& input : {flat, nested}) {
+      EXPECT_EQ(FaultOf(Specialized(input, "4", environment)), "");
+      EXPECT_EQ(FaultOf(Specialized(input, "2", environment)), "");
+    }
+  }
+  const Words last = WithBlock("layout(binding = 2) buffer B { float bias; float a[kCount]; };");
+  EXPECT_EQ(FaultOf(Specialized(last, "100", "vulkan1.3")), "");
+}
+
+Words WithTable(const std::string& global, const std::string& code) {
+  return Assemble(R"(OpCapability Shader OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+    OpDecorate %length SpecId 0
+    %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0
+    %length = OpSpecConstant %uint 2 %Table = OpTypeArray %uint %length )" +
+                  global + " %main = OpFunction %void None %action %entry = OpLabel " + code +
+                  " OpReturn OpFunctionEnd");
+}
+
+TEST(Spec, RejectsALengthThatDoesNotFitTheElements) {
+  const Words past_end = WithTable(R"(%table = OpSpecConstantComposite %Table %length %length
+                                      %third = OpSpecConstantOp %uint CompositeExtract %table 2)",
+                                   "");
+  ExpectValueBlamed(Specialized(past_end, "3"), "lists 2 elements for an array of 3");
+  ExpectValueBlamed(Specialized(past_end, "2"), "takes element 2 of a list of 2");
+  const Words in_code =
+      WithTable("%table = OpUndef %Table", "%second = OpCompositeExtract %uint %table 1");
+  ExpectValueBlamed(Specialized(in_code, "1"), "out of bounds");
+  EXPECT_EQ(FaultOf(Specialized(in_code, "2")), "");
+}
+
+TEST(Spec, GivesTheValueToEveryConstantWithTheId) {
+  const Words input = Patch(Shader(R"(
+    layout(constant_id = 0) const uint kFirst = 1;
+    layout(constant_id = 1) const uint kSecond = 2;
+    void main() { dst[kFirst] = float(kSecond); })"),
+                            {"SpecId 1 => SpecId 0"});
+  const Result result = Specialized(input, "7");
+  ExpectOf(result, {"OpSpecConstant==0"});
+  EXPECT_EQ(FromBytes<float>(Execute(result.words, StandardInputs())[1])[7], 7);
+}
+
+TEST(Remarks, AdviseSpecOnlyWhereAConstantIsLeftToFix) {
+  const Words input = Shader(R"(
+    layout(constant_id = 0) const uint kDepth = 2;
+    void main() {
+      Tile t[2] = {Tile(0.0), Tile(0.0)};
+      for (uint k = 0; k < kDepth * one; k++) LOAD(t[k % 2], src, k * 64);
+      OUTPUT(t[0] + t[1], 0);
+    })");
+  EXPECT_THAT(RemarkFor(Optimize(input, {}), "unknown-trip-count").message, HasSubstr("--spec"));
+  EXPECT_THAT(RemarkFor(Specialized(input, "2"), "unknown-trip-count").message,
+              Not(HasSubstr("--spec")));
+}
+
 TEST(Spec, ReportsAnUnknownId) {
   const Result result = Specialize({{99, "1"}});
   ExpectOf(result, {"unchanged", "specialize.unknown-spec-id"});
@@ -260,7 +338,7 @@ Result OptimizeUnchecked(const Words& input) {
 }
 
 TEST(LeftAlone, AModuleWithAnotherMemoryModel) {
-  ExpectOf(OptimizeUnchecked(Patch(Shader(kOneLoadALine), {"Logical Vulkan => Logical GLSL450"})),
+  ExpectOf(OptimizeUnchecked(Patch(Shader(kOneLoadALine), {"Logical Vulkan => Logical Simple"})),
            {"unchanged", "pipeline.memory-model"});
 }
 

@@ -1,0 +1,11 @@
+#version 450
+// The second test is another one, so the first load may not have run.
+// expect: loads==2 number.not-on-every-path
+#include "common.glsl"
+
+void main() {
+  Tile sum = Tile(1.0), t;
+  if (zero != 0) { LOAD(t, src, 64); sum = sum + t; }
+  if (one != 0) { LOAD(t, src, 64); sum = sum * t; }
+  OUTPUT(sum, 1);
+}
