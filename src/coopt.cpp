@@ -49,6 +49,8 @@ class Job {
     } else if (flag != kSpecializeFlag) {
       module_.reset();
     }
+    // Fixed constants stay in any case, so this is the way back for the next pass.
+    if (flag == kSpecializeFlag) words();
   }
 
   void RunStock(const std::vector<std::string>& flags) {

@@ -23,6 +23,7 @@
 #endif
 #include "coopt/coopt.h"
 #include "coopt/coopt.hpp"
+#include "coopt/facts.hpp"
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif

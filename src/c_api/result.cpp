@@ -1,7 +1,10 @@
 #include <deque>
+#include <stdexcept>
 
 #include "coopt/coopt.hpp"
+#include "coopt/facts.hpp"
 #include "src/c_api/options.hpp"
+#include "src/c_api/specialization.hpp"
 
 // A Result, and the C structs that point into it.
 struct coopt_result {
@@ -61,25 +64,48 @@ coopt_status ToC(coopt::Status status) {
   return COOPT_PASS_FAILED;
 }
 
-coopt::Result Run(const uint32_t* words, size_t word_count, const coopt_options* options) {
-  if (words == nullptr && word_count != 0)
-    return {coopt::Status::kBadOptions, "the words are null"};
-  if (options == nullptr) return coopt::Optimize({words, word_count});
-  return coopt::Optimize({words, word_count}, options->options);
+// `adjust` takes the words and a copy of the options, and returns those to use.
+template <typename Adjust>
+coopt_status Run(const uint32_t* words, size_t word_count, const coopt_options* options,
+                 coopt_result** result, Adjust adjust) {
+  if (result == nullptr) return COOPT_BAD_OPTIONS;
+  const auto optimize = [&]() -> coopt::Result {
+    try {
+      if (words == nullptr && word_count != 0) throw std::invalid_argument("the words are null");
+      const std::span module(words, word_count);
+      return coopt::Optimize(module, adjust(module, options ? options->options : coopt::Options()));
+    } catch (const std::invalid_argument& error) {
+      return {coopt::Status::kBadOptions, error.what()};
+    }
+  };
+  try {
+    *result = new coopt_result(optimize());
+    return ToC((*result)->result.status);
+  } catch (...) {
+    *result = nullptr;
+    return COOPT_OUT_OF_MEMORY;
+  }
 }
 
 }  // namespace
 
 coopt_status coopt_optimize(const uint32_t* words, size_t word_count, const coopt_options* options,
                             coopt_result** result) {
-  if (result == nullptr) return COOPT_BAD_OPTIONS;
-  try {
-    *result = new coopt_result(Run(words, word_count, options));
-    return ToC((*result)->result.status);
-  } catch (...) {
-    *result = nullptr;
-    return COOPT_OUT_OF_MEMORY;
-  }
+  return Run(words, word_count, options, result, [](auto, coopt::Options given) { return given; });
+}
+
+coopt_status coopt_optimize_for_pipeline(const uint32_t* words, size_t word_count,
+                                         const coopt_specialization_info* constants,
+                                         uint32_t subgroup_size, const coopt_options* options,
+                                         coopt_result** result) {
+  return Run(words, word_count, options, result, [&](auto module, coopt::Options given) {
+    if (constants != nullptr) {
+      for (const auto& [id, bits] : coopt::ReadPipelineConstants(*constants, module)) {
+        given.specializations[id] = bits;
+      }
+    }
+    return coopt::OptionsForPipeline(module, {subgroup_size}, std::move(given));
+  });
 }
 
 void coopt_result_destroy(coopt_result* result) { delete result; }

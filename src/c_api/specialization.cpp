@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "src/spec_defaults.hpp"
+
 namespace coopt {
 namespace {
 
@@ -38,6 +40,23 @@ std::uint64_t ReadEntry(const coopt_specialization_entry& entry, const void* dat
     default:
       throw reject("has " + std::to_string(entry.size) + " bytes, not 1, 2, 4 or 8");
   }
+}
+
+std::map<std::uint32_t, std::uint64_t> ReadPipelineConstants(
+    const coopt_specialization_info& info, std::span<const std::uint32_t> module) {
+  if (info.entry_count == 0) return {};
+  if (info.entries == nullptr) throw std::invalid_argument("the specialization entries are null");
+  const auto declared = SpecDefaults(module);
+  std::map<std::uint32_t, std::uint64_t> constants;
+  for (const coopt_specialization_entry& entry : std::span(info.entries, info.entry_count)) {
+    if (!declared.contains(entry.constant_id)) continue;
+    const std::uint64_t bits = ReadEntry(entry, info.data, info.data_size);
+    if (constants.emplace(entry.constant_id, bits).first->second != bits) {
+      throw std::invalid_argument("specialization constant " + std::to_string(entry.constant_id) +
+                                  " has two values");
+    }
+  }
+  return constants;
 }
 
 }  // namespace coopt

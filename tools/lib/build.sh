@@ -35,9 +35,10 @@ use_dependencies() {
 
 # configure FOLDER PREFIX [CMAKE_ARGUMENT...]: PREFIX supplies SPIRV-Tools.
 configure() {
-  local folder=$1 prefix=$2 headers volk compiler
+  local folder=$1 prefix=$2 headers patchelf volk compiler
   shift 2
-  headers=$(conda_prefix headers) && compiler=$(find_compiler) &&
+  headers=$(conda_prefix headers) && patchelf=$(conda_prefix patchelf) &&
+    compiler=$(find_compiler) &&
     volk=$(debian_files volk download libvulkan-volk-dev) || exit
   local arguments=(
     -G Ninja -Wno-unused-cli -DCMAKE_BUILD_TYPE=Release -DCOOPT_WERROR=ON
@@ -45,6 +46,7 @@ configure() {
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
     "-DCMAKE_CXX_COMPILER=$compiler"
     "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include"
+    "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
     "$@"
   )
   [ "$(cat "$folder/.arguments" 2>/dev/null)" != "${arguments[*]}" ] || return 0
