@@ -4,8 +4,9 @@
 #include <filesystem>
 #include <iostream>
 
-#include "tests/differential/check.hpp"
+#include "tests/differential/compare.hpp"
 #include "tests/differential/generator.hpp"
+#include "tests/differential/tally.hpp"
 #include "tools/common/file.hpp"
 
 namespace coopt::differential {
@@ -14,48 +15,37 @@ namespace {
 struct Campaign {
   std::uint32_t from = 0;
   std::uint32_t count = 100;
+  std::uint32_t jobs = 1;
   Driver driver = Driver::kAlways;
   bool no_shrink = false;
   bool print = false;
-  std::filesystem::path folder = "build/campaign";
+  std::filesystem::path folder = COOPT_BUILD_DIR "/campaign";
 };
 
-void Save(const Campaign& campaign, Program program, const CheckOptions& options, Verdict verdict) {
-  const std::string path = campaign.folder / ("seed-" + std::to_string(options.seed) + ".comp");
-  std::cout << "seed " << options.seed << " ["
-            << (verdict.configuration.empty() ? "not optimized" : verdict.configuration)
-            << "]: " << verdict.failure << "\n  saved as " << path << "\n"
-            << std::flush;
-  std::filesystem::create_directories(campaign.folder);
-  io::WriteFile(path, Describe(program, options, verdict));
-  if (campaign.no_shrink) return;
-  verdict = Shrink(program, options, verdict);
-  io::WriteFile(path, Describe(program, options, verdict));
+// The source, and the module that was made of it, since a dialect is not in the source.
+void Write(const std::string& stem, const Program& program, const CheckOptions& options,
+           const Verdict& verdict) {
+  io::WriteFile(stem + ".comp", Describe(program, options, verdict));
+  try {
+    const test::Words module = CompileProgram(program, ChooseDebugInfo(program, options.seed));
+    io::WriteFile(stem + ".spv", io::AsBytes(module));
+  } catch (const std::exception& error) {
+    std::cout << "  no module: " << error.what() << "\n";
+  }
 }
 
-// By rewrite, and by pass: in how many programs it fired, and how often in all.
-class Firings {
- public:
-  void Add(const Verdict& verdict) {
-    std::map<std::string, std::uint32_t> fired = verdict.rewrites;
-    for (const auto& [name, count] : verdict.rewrites)
-      fired[name.substr(0, name.find('.'))] += count;
-    for (const auto& [name, count] : fired) {
-      ++totals_[name].first;
-      totals_[name].second += count;
-    }
-  }
-
-  void Print() const {
-    std::cout << "| Pass or rewrite | Programs | Times |\n|---|--:|--:|\n";
-    for (const auto& [name, total] : totals_) {
-      std::cout << "| " << name << " | " << total.first << " | " << total.second << " |\n";
-    }
-  }
-
- private:
-  std::map<std::string, std::pair<std::uint32_t, std::uint64_t>> totals_;
-};
+void Save(const Campaign& campaign, const CheckOptions& options, const Verdict& verdict) {
+  const std::string stem = campaign.folder / ("seed-" + std::to_string(options.seed));
+  std::cout << "seed " << options.seed << " ["
+            << (verdict.configuration.empty() ? "not optimized" : verdict.configuration)
+            << "]: " << verdict.failure << "\n"
+            << std::flush;
+  std::filesystem::create_directories(campaign.folder);
+  Program program = Generate(options.seed);
+  Write(stem, program, options, verdict);
+  if (!campaign.no_shrink) Write(stem, program, options, Shrink(program, options, verdict));
+  std::cout << "  saved as " << stem << ".comp and .spv\n";
+}
 
 bool Run(const Campaign& campaign) {
   if (campaign.print) {
@@ -64,26 +54,26 @@ bool Run(const Campaign& campaign) {
     }
     return true;
   }
-  Firings firings;
+  Tally tally;
   std::uint64_t interpreted = 0;
   std::uint64_t executed = 0;
   std::uint32_t failures = 0;
-  CheckSeeds({.seed = campaign.from, .driver = campaign.driver}, campaign.count,
+  CheckSeeds({.seed = campaign.from, .driver = campaign.driver}, campaign.count, campaign.jobs,
              [&](const CheckOptions& options, const Verdict& verdict) {
                if (!verdict.skipped.empty())
                  throw io::Error(verdict.skipped + "; try --driver never");
                interpreted += verdict.interpreted;
                executed += verdict.executed;
-               firings.Add(verdict);
+               tally.Add(verdict);
                if (verdict.driver_disagrees) {
                  std::cout << "seed " << options.seed
                            << ": lavapipe and the interpreter differ on the input\n";
                }
                if (verdict.failure.empty()) return;
                ++failures;
-               Save(campaign, Generate(options.seed), options, verdict);
+               Save(campaign, options, verdict);
              });
-  firings.Print();
+  tally.Print(std::cout);
   std::cout << "\n"
             << campaign.count << " programs, " << interpreted << " modules interpreted, "
             << executed << " run on lavapipe, " << failures << " failures\n";
@@ -98,6 +88,9 @@ int main(int argc, char** argv) {
   CLI::App app("Optimizes random shaders in many ways and compares what they compute.");
   app.add_option("--from", campaign.from, "The first seed")->capture_default_str();
   app.add_option("--count", campaign.count, "How many seeds")->capture_default_str();
+  app.add_option("--jobs", campaign.jobs, "How many processes at a time")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
   app.add_option("--save", campaign.folder, "Where failing programs go")->capture_default_str();
   using coopt::differential::Driver;
   const std::map<std::string, Driver> drivers = {

@@ -3,8 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <iomanip>
+#include <list>
 #include <ranges>
 #include <sstream>
 #include <stdexcept>
@@ -27,7 +30,9 @@ std::string Serialize(const Verdict& verdict) {
   out << std::quoted(verdict.failure) << std::quoted(verdict.configuration)
       << std::quoted(verdict.skipped) << verdict.interpreted << " " << verdict.executed << " "
       << verdict.driver_disagrees;
-  for (const auto& [name, count] : verdict.rewrites) out << std::quoted(name) << count;
+  for (const auto& [key, count] : verdict.counts) {
+    out << " " << static_cast<int>(key.first) << std::quoted(key.second) << count;
+  }
   return out.str();
 }
 
@@ -37,7 +42,10 @@ Verdict Deserialize(const std::string& text) {
   in >> std::quoted(verdict.failure) >> std::quoted(verdict.configuration) >>
       std::quoted(verdict.skipped) >> verdict.interpreted >> verdict.executed >>
       verdict.driver_disagrees;
-  for (std::string name; in >> std::quoted(name);) in >> verdict.rewrites[name];
+  std::string name;
+  for (int topic = 0; in >> topic >> std::quoted(name);) {
+    in >> verdict.counts[{static_cast<Topic>(topic), name}];
+  }
   return verdict;
 }
 
@@ -57,6 +65,11 @@ class Shrinker {
       for (Function& function : std::views::reverse(program_.functions)) {
         progress |= Shrink(function.body);
       }
+    }
+    Dialect& dialect = program_.dialect;
+    for (bool* shape : {&dialect.ssa, &dialect.merged_blocks, &dialect.bare_jumps,
+                        &dialect.pointer_steps, &dialect.hinted_loads, &dialect.glsl450}) {
+      if (std::exchange(*shape, false)) *shape = !StillFails();
     }
     return verdict_;
   }
@@ -90,17 +103,21 @@ class Shrinker {
   Verdict verdict_;
 };
 
-// Runs `check` for 0, 1, ... in one child, until all `count` are done or one ends the child.
-using CheckOne = std::function<Verdict(std::uint32_t, const std::function<void(const Verdict&)>&)>;
-std::vector<Verdict> CheckInChild(std::uint32_t count, const CheckOne& check) {
-  // Children inherit glslang's tables of built-ins instead of each building them.
-  [[maybe_unused]] static const test::Words warm =
-      test::CompileGlsl("#version 450\nvoid main() {}");
-  const test::ScratchFolder folder;
-  const pid_t child = fork();
-  if (child < 0) throw std::runtime_error("cannot start a process");
-  if (child == 0) {
-    std::ofstream log(folder / "verdicts");
+using Announcer = std::function<void(const Verdict&)>;
+
+// Runs `check` for `count` seeds in a process of its own, until all are done or one ends it.
+class Child {
+ public:
+  Child(CheckOptions first, std::uint32_t count,
+        const std::function<Verdict(const CheckOptions&, const Announcer&)>& check)
+      : first_(std::move(first)), count_(count) {
+    // Children inherit glslang's tables of built-ins instead of each building them.
+    [[maybe_unused]] static const test::Words warm =
+        test::CompileGlsl("#version 450\nvoid main() {}");
+    process_ = fork();
+    if (process_ < 0) throw std::runtime_error("cannot start a process");
+    if (process_ > 0) return;
+    std::ofstream log(folder_ / "verdicts");
     try {
       for (std::uint32_t i = 0; i < count; ++i) {
         const auto announce = [&](const Verdict& verdict) {
@@ -108,47 +125,71 @@ std::vector<Verdict> CheckInChild(std::uint32_t count, const CheckOne& check) {
           alarm(kSecondsPerStep);
         };
         announce({.failure = "the generator crashed or hung"});
-        announce(check(i, announce));
+        announce(check(OptionsOf(i), announce));
       }
     } catch (...) {
       _exit(1);
     }
     _exit(0);
   }
-  waitpid(child, nullptr, 0);
-
-  std::vector<Verdict> verdicts;
-  std::ifstream log(folder / "verdicts");
-  std::string text;
-  for (std::size_t i = 0; log >> i >> std::quoted(text);) {
-    verdicts.resize(i + 1);
-    verdicts[i] = Deserialize(text);
+  ~Child() {
+    if (process_ != 0 && kill(process_, SIGKILL) == 0) waitpid(process_, nullptr, 0);
   }
-  if (verdicts.empty()) throw std::runtime_error("a child process left no verdict");
-  return verdicts;
-}
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  std::uint32_t count() const { return count_; }
+  CheckOptions OptionsOf(std::uint32_t index) const {
+    CheckOptions options = first_;
+    options.seed += index;
+    return options;
+  }
+
+  std::vector<Verdict> Wait() {
+    waitpid(std::exchange(process_, 0), nullptr, 0);
+    std::vector<std::string> last;
+    std::ifstream log(folder_ / "verdicts");
+    std::string text;
+    for (std::size_t i = 0; log >> i >> std::quoted(text);) {
+      last.resize(i + 1);
+      last[i] = text;
+    }
+    if (last.empty()) throw std::runtime_error("a child process left no verdict");
+    std::vector<Verdict> verdicts(last.size());
+    std::ranges::transform(last, verdicts.begin(), Deserialize);
+    return verdicts;
+  }
+
+ private:
+  const CheckOptions first_;
+  const std::uint32_t count_;
+  const test::ScratchFolder folder_;
+  pid_t process_;
+};
 
 }  // namespace
 
 Verdict Check(const Program& program, const CheckOptions& options) {
-  return CheckInChild(1, [&](std::uint32_t, const auto& announce) {
-    return Compare(program, options, announce);
-  })[0];
+  return Child(options, 1, std::bind_front(Compare, std::cref(program))).Wait()[0];
 }
 
-void CheckSeeds(const CheckOptions& options, std::uint32_t count,
+void CheckSeeds(const CheckOptions& options, std::uint32_t count, std::uint32_t jobs,
                 const std::function<void(const CheckOptions&, const Verdict&)>& report) {
-  for (CheckOptions next = options; next.seed - options.seed < count;) {
-    const auto check = [first = next](std::uint32_t i, const auto& announce) {
-      CheckOptions own = first;
-      own.seed += i;
-      return Compare(Generate(own.seed), own, announce);
-    };
-    const std::uint32_t left = count - (next.seed - options.seed);
-    for (const Verdict& verdict : CheckInChild(std::min(left, kSeedsPerProcess), check)) {
-      report(next, verdict);
-      ++next.seed;
+  const auto check = [](const CheckOptions& own, const Announcer& announce) {
+    return Compare(Generate(own.seed), own, announce);
+  };
+  std::list<Child> children;
+  for (CheckOptions next = options; count > 0 || !children.empty(); children.pop_front()) {
+    while (count > 0 && children.size() < jobs) {
+      const Child& child = children.emplace_back(next, std::min(count, kSeedsPerProcess), check);
+      next.seed += child.count();
+      count -= child.count();
     }
+    Child& child = children.front();
+    std::uint32_t done = 0;
+    for (const Verdict& verdict : child.Wait()) report(child.OptionsOf(done++), verdict);
+    if (done == child.count()) continue;
+    children.emplace(++children.begin(), child.OptionsOf(done), child.count() - done, check);
   }
 }
 
@@ -162,10 +203,12 @@ Verdict Shrink(Program& program, CheckOptions options, Verdict verdict) {
 
 std::string Describe(const Program& program, const CheckOptions& options, const Verdict& verdict) {
   std::ostringstream out;
-  out << "// Seed " << options.seed << ". Compile with glslang --target-env vulkan1.3 -Itests\n";
-  out << "// Specialization constants:";
+  out << "// Seed " << options.seed << ":";
+  for (const std::string& trait : TraitsOf(program)) out << " [" << trait << "]";
+  out << "\n// Compile with glslang --target-env vulkan1.3 -Itests";
+  out << "\n// Specialization constants:";
   for (const auto& [id, value] : program.specializations) out << " " << id << "=" << value;
-  if (!verdict.configuration.empty()) out << "\n// spirv-coopt " << verdict.configuration;
+  if (!verdict.configuration.empty()) out << "\n// Flags: " << verdict.configuration;
   std::istringstream failure(verdict.failure);
   for (std::string line; std::getline(failure, line);) out << "\n// " << line;
   out << "\n" << Print(program);

@@ -23,9 +23,17 @@ struct CheckOptions {
   std::string only;  // If not empty, the one configuration to try.
 };
 
+enum class Topic {
+  kTrait,            // Of the program.
+  kRewrite,          // By "pass.reason", in any configuration.
+  kPipelineRewrite,  // The same, in the whole pipeline.
+  kTarget,           // That the whole pipeline ran for.
+  kRefusal,          // Of a rewrite, for lack of that target's registers.
+};
+
 struct Verdict {
   std::string failure;  // Empty if all is well.
-  // spirv-coopt's flags for the configuration that failed. Empty if the unoptimized program did,
+  // The flags of the configuration that failed. Empty if the unoptimized program did,
   // which is a fault of the generator or the driver.
   std::string configuration;
   std::string skipped;            // Why nothing could be executed.
@@ -33,19 +41,20 @@ struct Verdict {
   std::uint32_t executed = 0;
   // It gave other bytes than the interpreter before any optimization, so it cannot judge this one.
   bool driver_disagrees = false;
-  std::map<std::string, std::uint32_t> rewrites;  // Summed over the configurations.
+  std::map<std::pair<Topic, std::string>, std::uint32_t> counts;
 };
 
 // Works in a child process, so that a crash or a hang is one more failure. The caller must not
 // have started threads, as opening a Vulkan device does.
 Verdict Check(const Program& program, const CheckOptions& options);
 
-// The same for the programs of `count` seeds from `options.seed` on, many to a process.
-void CheckSeeds(const CheckOptions& options, std::uint32_t count,
+// The same for the programs of `count` seeds from `options.seed` on, many to a process and
+// `jobs` processes at a time. They are reported in order.
+void CheckSeeds(const CheckOptions& options, std::uint32_t count, std::uint32_t jobs,
                 const std::function<void(const CheckOptions&, const Verdict&)>& report);
 
-// Drops statements and barriers for as long as the program stays free of undefined behavior and
-// fails in the same way. Returns the last verdict.
+// Drops statements, barriers and shapes for as long as the program stays free of undefined behavior
+// and fails in the same way. Returns the last verdict.
 Verdict Shrink(Program& program, CheckOptions options, Verdict verdict);
 
 // The program with comments that say how it failed and how to run it.

@@ -5,7 +5,9 @@
 #include <stdexcept>
 
 #include "tests/differential/configurations.hpp"
+#include "tests/differential/dialect.hpp"
 #include "tests/differential/properties.hpp"
+#include "tests/differential/through_layer.hpp"
 #include "tests/interpreter/interpreter.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/execute.hpp"
@@ -15,13 +17,19 @@ namespace {
 
 using interpreter::Buffer;
 
-constexpr std::array kBindings = {Root::kSrc, Root::kDst, Root::kWork, Root::kSpare,
-                                  Root::kBufferCells};
+constexpr std::array kBindings = {Root::kSrc,   Root::kDst,         Root::kWork,
+                                  Root::kSpare, Root::kBufferCells, Root::kNarrow};
 constexpr std::uint32_t kWorkBinding = 2;
 constexpr std::uint32_t kSpareBinding = 3;
+constexpr std::uint32_t kSpecIds = 4;
+constexpr std::uint32_t kChanceOfRepeat = 25;  // For the checks that run the optimizer again.
 
 interpreter::Dispatch DispatchOf(const Program& program) {
-  interpreter::Dispatch dispatch{.matrices_keep_order = program.omits_subgroup_barriers};
+  interpreter::Dispatch dispatch{
+      .matrices_keep_order = program.omits_subgroup_barriers,
+      // glslang forgets the flags of a matrix access through a physical pointer.
+      .implies_coherence = program.omits_coherence || program.dialect.glsl450 ||
+                           program.addresses != Addresses::kNone};
   dispatch.push.assign(kPushConstants.begin(), kPushConstants.end());
   dispatch.spec.insert(program.specializations.begin(), program.specializations.end());
   for (const Root root : kBindings) {
@@ -29,8 +37,16 @@ interpreter::Dispatch DispatchOf(const Program& program) {
     for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = InitialWord(root, i);
   }
   if (program.binds_work_twice) dispatch.rebind[kSpareBinding] = kWorkBinding;
-  if (program.has_address_of_work) dispatch.addresses[sizeof(kPushConstants)] = kWorkBinding;
+  for (std::uint32_t i = 0; i <= kWorkBinding && program.addresses != Addresses::kNone; ++i) {
+    dispatch.addresses[sizeof(kPushConstants) + i * sizeof(std::uint64_t)] = i;
+  }
   return dispatch;
+}
+
+// It runs one subgroup at a time, in lockstep, and has no split barriers. The validation layer
+// rejects matrices under the GLSL450 model.
+bool RunsOnLavapipe(const Program& program) {
+  return !program.takes_turns && !program.has_split_barriers && !program.dialect.glsl450;
 }
 
 void RequireEqual(const std::vector<Buffer>& actual, const std::vector<Buffer>& wanted,
@@ -72,45 +88,74 @@ class Comparison {
   }
 
   void TryConfigurations() {
-    using test::DebugInfo;
-    Announce("glslang");
-    DebugInfo debug_info = random_.Pick(
-        {DebugInfo::kNone, DebugInfo::kNone, DebugInfo::kLines, DebugInfo::kNonSemantic});
-    // The validation layer rejects what glslang says about a physical pointer.
-    if (program_.has_address_of_work && options_.driver != Driver::kNever) {
-      debug_info = std::min(debug_info, DebugInfo::kLines);
-    }
-    const Words input = test::CompileGlsl(
-        Print(program_),
-        {.include_folders = {test::SourcePath("tests")}, .debug_info = debug_info});
-    RequireValid(input);
+    for (const std::string& trait : TraitsOf(program_)) Count(Topic::kTrait, trait);
+    Announce("the front end");
+    input_ = CompileProgram(program_, ChooseDebugInfo(program_, options_.seed));
+    RequireValid(input_);
     Announce("the interpreter");
-    expected_ = interpreter::Interpret(input, dispatch_);
-    Interpret(input);
-    if (options_.driver != Driver::kNever) {
-      verdict_.skipped = test::WhyNotExecutable(input, dispatch_.spec);
-      verdict_.driver_disagrees = verdict_.skipped.empty() && Execute(input) != expected_.buffers;
+    expected_ = interpreter::Interpret(input_, dispatch_);
+    InterpretWith(input_, 1);
+    ++verdict_.interpreted;
+    if (options_.driver != Driver::kNever && RunsOnLavapipe(program_)) {
+      verdict_.skipped = test::WhyNotExecutable(WithMainAlone(input_), dispatch_.spec);
+      verdict_.driver_disagrees = verdict_.skipped.empty() && Execute(input_) != expected_.buffers;
     }
 
-    std::set<Words> seen = {input};
-    const std::vector<Options> configurations = Configurations(program_, random_);
+    std::set<Words> seen = {input_};
     std::vector<std::pair<std::string, Words>> outputs;
-    for (const Options& configuration : configurations) {
+    for (const Configuration& configuration : Configurations(program_, random_)) {
+      const bool repeats = random_.Percent(kChanceOfRepeat) || !options_.only.empty();
       verdict_.configuration = Flags(configuration);
       if (!options_.only.empty() && options_.only != verdict_.configuration) continue;
       Announce("the optimizer");
-      const Result result = Optimize(input, configuration);
-      if (!result.ok()) throw std::runtime_error(result.error);
-      if (!seen.insert(result.words).second) continue;
-      for (const auto& [name, count] : result.statistics.rewrites) verdict_.rewrites[name] += count;
-      RequireValid(result.words);
-      RequireSameInterface(input, result.words, configuration);
-      RequireStable(input, result.words, configuration);
-      Announce("the interpreter");
-      Interpret(result.words);
-      outputs.emplace_back(verdict_.configuration, result.words);
+      const Words output = Apply(configuration);
+      if (!seen.insert(output).second) continue;
+      Judge(output, configuration, repeats);
+      outputs.emplace_back(verdict_.configuration, output);
     }
     ExecuteSome(outputs);
+  }
+
+  void Count(Topic topic, const std::string& name, std::uint32_t times = 1) {
+    verdict_.counts[{topic, name}] += times;
+  }
+
+  Words Apply(const Configuration& configuration) {
+    const Options& options = configuration.options;
+    if (configuration.through_layer) {
+      Count(Topic::kTrait, "through the layer");
+      return ThroughLayer(input_, options);
+    }
+    Result result = Optimize(input_, options);
+    if (!result.ok()) throw std::runtime_error(result.error);
+    for (const auto& [name, times] : result.statistics.rewrites) {
+      Count(Topic::kRewrite, name, times);
+      if (configuration.is_whole_pipeline()) Count(Topic::kPipelineRewrite, name, times);
+    }
+    if (configuration.is_whole_pipeline()) {
+      Count(Topic::kTarget, options.target.name);
+      for (const Remark& remark : result.remarks) {
+        if (remark.reason == "register-pressure") Count(Topic::kRefusal, options.target.name);
+      }
+    }
+    return std::move(result.words);
+  }
+
+  void Judge(const Words& output, const Configuration& configuration, bool repeats) {
+    Options options = configuration.options;
+    // The layer fixes every constant.
+    for (std::uint32_t id = 0; id < kSpecIds && configuration.through_layer; ++id) {
+      options.specializations.try_emplace(id);
+    }
+    RequireValid(output);
+    RequireSameInterface(input_, output, options);
+    Announce("the interpreter");
+    ++verdict_.interpreted;
+    for (const std::uint32_t first_subgroup : {0, 1}) InterpretWith(output, first_subgroup);
+    if (configuration.through_layer || !repeats) return;
+    Announce("the optimizer");
+    RequireSameBytesAgain(input_, output, options);
+    if (configuration.is_whole_pipeline()) RequireNoSecondChange(output, options);
   }
 
   void ExecuteSome(const std::vector<std::pair<std::string, Words>>& outputs) {
@@ -123,18 +168,15 @@ class Comparison {
     }
   }
 
-  void Interpret(const Words& words) {
-    ++verdict_.interpreted;
-    for (const std::uint32_t first : {0, 1}) {
-      dispatch_.first_subgroup = first;
-      const interpreter::Outcome outcome = interpreter::Interpret(words, dispatch_);
-      RequireEqual(outcome.buffers, expected_.buffers, "in the interpreter");
-      if (!std::ranges::includes(expected_.reads, outcome.reads)) {
-        throw std::runtime_error("a subgroup reads a word that it did not read before");
-      }
-      if (outcome.matrix_loads > expected_.matrix_loads) {
-        throw std::runtime_error("more matrix loads run than before");
-      }
+  void InterpretWith(const Words& words, std::uint32_t first_subgroup) {
+    dispatch_.first_subgroup = first_subgroup;
+    const interpreter::Outcome outcome = interpreter::Interpret(words, dispatch_);
+    RequireEqual(outcome.buffers, expected_.buffers, "in the interpreter");
+    if (!std::ranges::includes(expected_.reads, outcome.reads)) {
+      throw std::runtime_error("a subgroup reads a word that it did not read before");
+    }
+    if (outcome.matrix_loads > expected_.matrix_loads) {
+      throw std::runtime_error("more matrix loads run than before");
     }
   }
 
@@ -147,7 +189,7 @@ class Comparison {
                         .addresses = dispatch_.addresses};
     for (const Buffer& buffer : dispatch_.buffers) inputs.buffers.push_back(test::ToBytes(buffer));
     std::vector<Buffer> buffers;
-    for (const test::Bytes& bytes : test::Execute(words, inputs)) {
+    for (const test::Bytes& bytes : test::Execute(WithMainAlone(words), inputs)) {
       buffers.push_back(test::FromBytes<std::uint32_t>(bytes));
     }
     return buffers;
@@ -158,11 +200,26 @@ class Comparison {
   const std::function<void(const Verdict&)>& announce_;
   Random random_;
   interpreter::Dispatch dispatch_;
+  Words input_;
   interpreter::Outcome expected_;
   Verdict verdict_;
 };
 
 }  // namespace
+
+test::DebugInfo ChooseDebugInfo(const Program& program, std::uint32_t seed) {
+  Random random(~seed);
+  if (random.Percent(60)) return test::DebugInfo::kNone;
+  // What glslang says about a physical pointer does not validate.
+  if (program.addresses != Addresses::kNone || random.Percent(50)) return test::DebugInfo::kLines;
+  return test::DebugInfo::kNonSemantic;
+}
+
+Words CompileProgram(const Program& program, test::DebugInfo debug_info) {
+  const Words words = test::CompileGlsl(
+      Print(program), {.include_folders = {test::SourcePath("tests")}, .debug_info = debug_info});
+  return Translate(words, program.dialect);
+}
 
 Verdict Compare(const Program& program, const CheckOptions& options,
                 const std::function<void(const Verdict&)>& announce) {

@@ -4,8 +4,13 @@
 #include <functional>
 
 #include "tests/differential/check.hpp"
+#include "tests/support/compile.hpp"
 
 namespace coopt::differential {
+
+// The module that the optimizer is given.
+test::Words CompileProgram(const Program& program, test::DebugInfo debug_info);
+test::DebugInfo ChooseDebugInfo(const Program& program, std::uint32_t seed);
 
 // Before each step that might never return, `announce` gets the verdict for that case.
 Verdict Compare(const Program& program, const CheckOptions& options,

@@ -1,8 +1,20 @@
 #include "tests/differential/configurations.hpp"
 
 namespace coopt::differential {
+namespace {
 
-std::vector<Options> Configurations(const Program& program, Random& random) {
+// In the subgroups that the programs run in, an 8x8 tile takes the registers that one of 16x16
+// takes in 32 invocations.
+Options OnGpu(Options options, const char* name) {
+  options.target = FindTarget(name).value();
+  for (GpuModel& gpu : options.target.gpus) gpu.subgroup_size = kSubgroupSize;
+  options.remarks = true;  // They tell what was refused for lack of registers.
+  return options;
+}
+
+}  // namespace
+
+std::vector<Configuration> Configurations(const Program& program, Random& random) {
   Options plain = {.target = FindTarget("unlimited").value(), .target_env = "vulkan1.3"};
   plain.validate = plain.remarks = false;
   plain.assume_bindings_alias = program.binds_work_twice;
@@ -12,17 +24,18 @@ std::vector<Options> Configurations(const Program& program, Random& random) {
   for (const auto& [id, value] : program.specializations) {
     specialized.specializations[id] = std::uint64_t{value};
   }
-  // Only a GPU's register budget makes reordering worthwhile.
-  Options on_gpu = specialized;
-  on_gpu.target = FindTarget(random.Pick({"nvidia", "nvidia", "nvidia", "generic"})).value();
+  // Only NVIDIA's model reorders where registers are not short.
+  const Options on_nvidia = OnGpu(specialized, "nvidia");
+  const Options on_other = OnGpu(random.Percent(70) ? specialized : plain,
+                                 random.Pick({"generic", "amd-rdna3", "amd-rdna4"}));
 
-  std::vector<Options> all = {plain, specialized, on_gpu};
+  std::vector<Options> all = {plain, specialized, on_nvidia, on_other};
   for (const PassInfo& pass : Passes().subspan(1)) {
     all.push_back(pass.flag == "--coopt-specialize" ? specialized : plain);
     all.back().passes = {std::string(pass.flag)};
   }
   for (int order = 0; order < 2; ++order) {
-    Options options = random.Percent(30) ? on_gpu : specialized;
+    Options options = random.Percent(30) ? on_nvidia : specialized;
     options.specializations.erase(random.Below(4));
     options.assume_bindings_alias |= random.Percent(20);
     // Most passes find little to do until variables are promoted.
@@ -32,13 +45,27 @@ std::vector<Options> Configurations(const Program& program, Random& random) {
     }
     all.push_back(options);
   }
-  all.push_back(random.Percent(50) ? plain : specialized);
+  all.push_back(random.Pick({plain, specialized, on_nvidia}));
   all.back().rewrite_limit = random.Below(80);
-  return all;
+
+  std::vector<Configuration> configurations;
+  configurations.reserve(all.size() + 1);
+  for (const Options& options : all) configurations.push_back({options});
+  if (random.Percent(program.dialect.shared_spec_id ? 100 : 20)) {
+    specialized.target = random.Pick(BuiltInTargets());
+    configurations.push_back({specialized, true});
+  }
+  return configurations;
 }
 
-std::string Flags(const Options& options) {
+std::string Flags(const Configuration& configuration) {
+  const Options& options = configuration.options;
   std::string flags = "--target " + options.target.name;
+  if (configuration.through_layer) {
+    flags = "layer " + flags;
+  } else if (!options.target.gpus.empty()) {
+    flags += " --subgroup-size " + std::to_string(kSubgroupSize);
+  }
   for (const auto& [id, value] : options.specializations) {
     flags += " --spec " + std::to_string(id) + "=" + std::to_string(std::get<std::uint64_t>(value));
   }

@@ -7,11 +7,18 @@
 
 namespace coopt::differential {
 
-// The pipeline with and without specialization, each pass alone, random orders, and the pipeline
-// cut short by a rewrite limit.
-std::vector<Options> Configurations(const Program& program, Random& random);
+struct Configuration {
+  Options options;
+  bool through_layer = false;
 
-// As spirv-coopt takes them.
-std::string Flags(const Options& options);
+  bool is_whole_pipeline() const { return options.passes.empty() && !options.rewrite_limit; }
+};
+
+// The pipeline with and without specialization, for GPUs, and in the layer; each pass alone; random
+// orders; and the pipeline cut short by a rewrite limit.
+std::vector<Configuration> Configurations(const Program& program, Random& random);
+
+// As spirv-coopt takes them, after "layer" for the layer's.
+std::string Flags(const Configuration& configuration);
 
 }  // namespace coopt::differential

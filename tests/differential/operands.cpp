@@ -29,6 +29,14 @@ bool Place::DiffersBySubgroup() const {
       terms, [](const auto& term) { return Mentions(term.first, "gl_SubgroupID"); });
 }
 
+Place Place::OfNextSubgroup() const {
+  Place next = *this;
+  for (const auto& [term, factor] : terms) {
+    if (term.name == "gl_SubgroupID" || term.name == "subgroup") next.offset += factor;
+  }
+  return next;
+}
+
 Expression Operands::Atom(const Scope& scope, Level level) {
   const bool wants_counter = random_.Percent(50);
   const bool wants_variety = random_.Percent(60);
@@ -63,12 +71,27 @@ Expression Operands::Small(const Scope& scope, Level level) {
       return Read(random_.Pick<View>(
                       {{"shared_cells", Root::kSharedCells}, {"buffer_cells", Root::kBufferCells}}),
                   Constant(random_.Below(2)));
+    case 6: {
+      // glslang branches, unless both sides are trivial.
+      const Expression condition = Condition(scope, level);
+      return Select(condition, Apply(atom, "&", Constant(3)), constant);
+    }
     default:
       return atom;
   }
 }
 
 Expression Operands::Condition(const Scope& scope, Level level) {
+  if (!conditions_.empty() && random_.Percent(25)) {
+    const auto [known, its_level] = random_.Pick(conditions_);
+    if (its_level <= level && IsVisible(known, scope)) return known;
+  }
+  const Expression condition = NewCondition(scope, level);
+  conditions_.emplace_back(condition, level);
+  return condition;
+}
+
+Expression Operands::NewCondition(const Scope& scope, Level level) {
   const Expression left = Small(scope, level);
   const Expression right = random_.Percent(70) ? Constant(random_.Below(3)) : Small(scope, level);
   Expression comparison = Apply(left, random_.Pick({"<", "<=", ">", "==", "!=", "!="}), right);
@@ -112,6 +135,11 @@ Place Operands::NewPlace(const Scope& scope, bool writable) {
         {{64, 8}, {64, 8}, {64, 8}, {128, 8}, {128, 16}, {96, 12}, {8, 16}, {60, 8}, {64, 12}});
     place.terms.emplace_back(Variable("gl_SubgroupID"), pitch);
     place.stride = Constant(stride);
+    // Two terms of one id.
+    if (random_.Percent(15)) {
+      place.terms.emplace_back(Variable("subgroup"), random_.Pick({64U, 64U, 128U}));
+      place.offset = 0;
+    }
   }
   if (random_.Percent(40)) {
     const Expression term = Small(scope, random_.Pick({Level::kWorkgroup, Level::kSubgroup}));
@@ -119,13 +147,16 @@ Place Operands::NewPlace(const Scope& scope, bool writable) {
   }
   if (random_.Percent(5)) {
     place.stride = Apply(Constant(8), "+", Scale(Small(scope, Level::kWorkgroup), 4));
+  } else if (random_.Percent(5)) {
+    place.stride = Select(Condition(scope, Level::kWorkgroup),
+                          Apply(Variable("one"), "*", place.stride), Constant(8));
   }
   places_.push_back(place);
   return place;
 }
 
 Place Operands::Near(Place place, const Scope& scope) {
-  switch (random_.Below(8)) {
+  switch (random_.Below(10)) {
     case 0:
       place.column_major = !place.column_major;
       break;
@@ -142,6 +173,12 @@ Place Operands::Near(Place place, const Scope& scope) {
       break;
     case 4:
       place.terms.emplace_back(Small(scope, Level::kSubgroup), random_.Pick({4U, 64U}));
+      break;
+    case 5:
+      place = place.OfNextSubgroup();
+      break;
+    case 6:
+      if (!place.terms.empty()) place.terms.back().second *= 2;
       break;
     default:
       const std::uint32_t distance = random_.Pick({4U, 8U, 56U, 60U, 64U, 64U, 120U, 128U});

@@ -47,6 +47,8 @@ struct Place {
   bool column_major = false;
 
   bool DiffersBySubgroup() const;
+  // The same place of the subgroup with the next id.
+  Place OfNextSubgroup() const;
 };
 
 class Operands {
@@ -55,6 +57,7 @@ class Operands {
 
   // A number that is rarely above 5, and is the same throughout `level`.
   Expression Small(const Scope& scope, Level level);
+  // Often one that was used before.
   Expression Condition(const Scope& scope, Level level);
 
   // These name a variable for `user`, and add any index to what it reads.
@@ -64,6 +67,8 @@ class Operands {
   // Mostly a place that was used before, or one that nearly is.
   Place AnyPlace(const Scope& scope, bool writable);
   Place NewPlace(const Scope& scope, bool writable);
+  // Later places may be this one, or near it.
+  void Remember(const Place& place) { places_.push_back(place); }
   // A place that may or may not overlap the given one.
   Place Near(Place place, const Scope& scope);
   // The place's first element in its view, in one of several equal spellings.
@@ -71,12 +76,14 @@ class Operands {
 
  private:
   Expression Atom(const Scope& scope, Level level);
+  Expression NewCondition(const Scope& scope, Level level);
   Expression Scale(const Expression& value, std::uint32_t factor);
   View AnyView(bool writable);
 
   Random& random_;
   std::vector<View> views_;
   std::vector<Place> places_;
+  std::vector<std::pair<Expression, Level>> conditions_;
 };
 
 }  // namespace coopt::differential

@@ -45,7 +45,8 @@ class Printer {
   }
 
   void PrintLoop(const Statement& loop) {
-    const std::string start = "uint " + loop.variable + " = " + Print(loop.value) + "; ";
+    const std::string start =
+        loop.resumes ? "; " : "uint " + loop.variable + " = " + Print(loop.value) + "; ";
     const std::string step = loop.variable + " = " + Print(loop.step);
     const std::string test = Print(loop.condition);
     const bool tests_first = loop.kind == Kind::kFor;
@@ -77,6 +78,11 @@ class Printer {
         return PrintLoop(statement);
       case Kind::kSwitch:
         return PrintSwitch(statement);
+      case Kind::kSplit:
+      case Kind::kTurns:
+        Line(statement.text + " {");
+        PrintBlock(statement.blocks[0]);
+        return Line("} " + statement.closing);
       case Kind::kBreak:
         return Line("break;");
       case Kind::kContinue:
@@ -94,6 +100,7 @@ class Printer {
 
 std::uint32_t WordsIn(Root root) {
   if (root == Root::kBufferCells || root == Root::kSharedCells) return 4;
+  if (root == Root::kNarrow) return 32;
   if (root == Root::kDst) return 1 << 15;
   return root == Root::kSrc ? 2048 : 512;
 }
@@ -115,6 +122,12 @@ Expression Apply(Expression left, std::string op, Expression right) {
   return {.kind = Expression::Kind::kOperator,
           .name = std::move(op),
           .operands = {std::move(left), std::move(right)}};
+}
+
+Expression Select(Expression condition, Expression yes, Expression no) {
+  return {.kind = Expression::Kind::kOperator,
+          .name = "?",
+          .operands = {std::move(condition), std::move(yes), std::move(no)}};
 }
 
 Expression Read(const View& view, Expression index) {
@@ -139,6 +152,7 @@ std::string Print(const Expression& expression) {
     case Expression::Kind::kOperator:
       break;
   }
+  if (expression.name == "?") return operand(0) + " ? " + operand(1) + " : " + operand(2);
   if (expression.name == "min") return "min(" + operand(0) + ", " + operand(1) + ")";
   return operand(0) + " " + expression.name + " " + operand(1);
 }
@@ -148,11 +162,14 @@ const std::vector<Barrier>& Barriers() {
       {"barrier();", Level::kWorkgroup, true, false},
       {"SYNC(gl_ScopeWorkgroup, SHARED | BUFFERS);", Level::kWorkgroup, true, true},
       {"SYNC(gl_ScopeWorkgroup, BUFFERS);", Level::kWorkgroup, false, true},
-      {"memoryBarrierBuffer(); barrier(); memoryBarrierBuffer();", Level::kWorkgroup, true, true},
-      {"FENCE(gl_SemanticsRelease); MEET(gl_ScopeWorkgroup); FENCE(gl_SemanticsAcquire);",
-       Level::kWorkgroup, true, true},
+      {"memoryBarrierBuffer(); barrier(); memoryBarrierBuffer();", Level::kWorkgroup, true, true,
+       false},
+      {"FENCE(RELEASE); MEET(gl_ScopeWorkgroup); FENCE(ACQUIRE);", Level::kWorkgroup, true, true},
+      {"ONE_WAY(RELEASE); ONE_WAY(ACQUIRE);", Level::kWorkgroup, true, true},
+      {"ONE_WAY(RELEASE);", Level::kWorkgroup},
+      {"ONE_WAY(ACQUIRE);", Level::kWorkgroup},
       {"MEET(gl_ScopeWorkgroup);", Level::kWorkgroup},
-      {"subgroupBarrier();", Level::kSubgroup, true, true},
+      {"subgroupBarrier();", Level::kSubgroup, true, true, false},
       {"SYNC(gl_ScopeSubgroup, SHARED);", Level::kSubgroup, true, false},
       {"SYNC(gl_ScopeSubgroup, BUFFERS);", Level::kSubgroup, false, true},
       {"MEET(gl_ScopeSubgroup);", Level::kSubgroup},
@@ -163,5 +180,33 @@ const std::vector<Barrier>& Barriers() {
 }
 
 std::string Print(const Program& program) { return Printer().Run(program); }
+
+bool Orders(const Barrier& barrier, bool shared_memory, const Program& program) {
+  if (shared_memory) return barrier.orders_shared;
+  return barrier.orders_buffers && (barrier.publishes || !program.relies_on_publishing);
+}
+
+std::vector<std::string> TraitsOf(const Program& program) {
+  const Dialect& dialect = program.dialect;
+  const std::pair<const char*, bool> all[] = {
+      {"SSA", dialect.ssa},
+      {"merged blocks", dialect.merged_blocks},
+      {"bare jumps", dialect.bare_jumps},
+      {"pointer steps", dialect.pointer_steps},
+      {"hinted loads", dialect.hinted_loads},
+      {"shared SpecId", dialect.shared_spec_id},
+      {"GLSL450", dialect.glsl450},
+      {"two entry points", dialect.two_entry_points},
+      {"physical pointers", program.addresses != Addresses::kNone},
+      {"publishing barriers", program.relies_on_publishing},
+      {"split barriers", program.has_split_barriers},
+      {"turns by atomics", program.takes_turns},
+      {"narrow storage", program.has_narrow_buffer}};
+  std::vector<std::string> traits = {program.family};
+  for (const auto& [name, has] : all) {
+    if (has) traits.emplace_back(name);
+  }
+  return traits;
+}
 
 }  // namespace coopt::differential

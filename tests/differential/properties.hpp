@@ -2,16 +2,16 @@
 #pragma once
 
 #include "coopt/coopt.hpp"
-#include "tests/support/compile.hpp"
+#include "tests/differential/listing.hpp"
 
 namespace coopt::differential {
-
-using test::Words;
 
 void RequireValid(const Words& words);
 // Entry points, bindings, built-ins, and the specialization constants that were not fixed.
 void RequireSameInterface(const Words& input, const Words& output, const Options& options);
-// Equal input gives equal bytes, and a second run of the whole pipeline changes nothing.
-void RequireStable(const Words& input, const Words& output, const Options& options);
+// With remarks or without.
+void RequireSameBytesAgain(const Words& input, const Words& output, const Options& options);
+// For the whole pipeline.
+void RequireNoSecondChange(const Words& output, const Options& options);
 
 }  // namespace coopt::differential

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <string_view>
+#include <unordered_map>
 #include <utility>
 
 namespace coopt::differential {
@@ -15,25 +17,47 @@ using Lanes = std::array<std::uint32_t, kInvocations>;
 constexpr Mask kEveryone = (1 << kInvocations) - 1;
 constexpr std::uint32_t kSubgroups = kInvocations / kSubgroupSize;
 constexpr std::uint32_t kTileLines = 8;
+constexpr std::size_t kRoots = static_cast<std::size_t>(Root::kSharedCells) + 1;
 constexpr int kMaxTrips = 12;
 constexpr int kMaxSteps = 4000;
 
 Mask SubgroupMask(std::uint32_t subgroup) { return 0xFF << (subgroup * kSubgroupSize); }
 
-void ForEachLane(Mask mask, const std::function<void(std::uint32_t)>& visit) {
+template <typename Visit>
+void ForEachLane(Mask mask, Visit visit) {
   for (std::uint32_t lane = 0; lane < kInvocations; ++lane) {
     if (mask >> lane & 1) visit(lane);
   }
 }
 
-std::uint32_t Calculate(const std::string& op, std::uint32_t a, std::uint32_t b) {
-  const std::pair<const char*, std::uint32_t> results[] = {
-      {"+", a + b},   {"-", a - b},           {"*", a * b},         {"&", a & b},
-      {"|", a | b},   {"^", a ^ b},           {"<<", a << b % 32},  {">>", a >> b % 32},
-      {"<", a < b},   {"<=", a <= b},         {">", a > b},         {"==", a == b},
-      {"!=", a != b}, {"&&", a && b},         {"%", b ? a % b : 0}, {"/", b ? a / b : 0},
-      {"||", a || b}, {"min", std::min(a, b)}};
-  return std::ranges::find(results, op, [](const auto& result) { return result.first; })->second;
+Lanes Calculate(std::string_view op, const std::vector<Lanes>& operands) {
+  const auto each = [&](auto operation) {
+    Lanes result;
+    std::ranges::transform(operands[0], operands[1], result.begin(), operation);
+    return result;
+  };
+  if (op == "+") return each(std::plus());
+  if (op == "*") return each(std::multiplies());
+  if (op == "-") return each(std::minus());
+  if (op == "&") return each(std::bit_and());
+  if (op == "|") return each(std::bit_or());
+  if (op == "^") return each(std::bit_xor());
+  if (op == "<") return each(std::less());
+  if (op == "<=") return each(std::less_equal());
+  if (op == ">") return each(std::greater());
+  if (op == "==") return each(std::equal_to());
+  if (op == "!=") return each(std::not_equal_to());
+  if (op == "&&") return each(std::logical_and());
+  if (op == "||") return each(std::logical_or());
+  if (op == "<<") return each([](auto a, auto b) { return a << b % 32; });
+  if (op == ">>") return each([](auto a, auto b) { return a >> b % 32; });
+  if (op == "/") return each([](auto a, auto b) { return b != 0 ? a / b : 0; });
+  if (op == "%") return each([](auto a, auto b) { return b != 0 ? a % b : 0; });
+  if (op == "min") return each([](auto a, auto b) { return std::min(a, b); });
+  Lanes chosen;
+  ForEachLane(kEveryone,
+              [&](auto lane) { chosen[lane] = operands[operands[0][lane] ? 1 : 2][lane]; });
+  return chosen;
 }
 
 // One access to one word. For a matrix access, any invocation of the subgroup may have made it.
@@ -42,7 +66,7 @@ struct Touch {
   std::uint32_t lane;
   bool by_matrix;
   int step = 0;
-  int workgroup_phase = 0;
+  int releases = 0;
   int subgroup_phase = 0;
 
   std::uint32_t subgroup() const { return lane / kSubgroupSize; }
@@ -55,7 +79,8 @@ struct Word {
 
 // How many barriers have ordered one kind of memory.
 struct Phases {
-  int workgroup = 0;
+  int releases = 0;  // Of the workgroup.
+  int acquired = 0;  // So many of those.
   std::array<int, kSubgroups> subgroup = {};
 };
 
@@ -65,7 +90,7 @@ class Simulator {
     for (const auto& [name, value] : program.scalars) variables_[name].fill(value);
     ForEachLane(kEveryone, [&](std::uint32_t lane) {
       variables_["gl_LocalInvocationIndex"][lane] = lane;
-      variables_["gl_SubgroupID"][lane] = lane / kSubgroupSize;
+      variables_["gl_SubgroupID"][lane] = variables_["subgroup"][lane] = lane / kSubgroupSize;
       variables_["gl_SubgroupInvocationID"][lane] = lane % kSubgroupSize;
     });
   }
@@ -111,6 +136,14 @@ class Simulator {
         return RunLoop(statement, mask);
       case Kind::kSwitch:
         return RunSwitch(statement, mask);
+      case Kind::kSplit:
+        Require(mask == kEveryone);
+        for (Phases& phases : phases_) ++phases.releases;
+        Run(statement.blocks[0], mask);
+        for (Phases& phases : phases_) phases.acquired = phases.releases;
+        return mask;
+      case Kind::kTurns:
+        return RunTurns(statement, mask);
       case Kind::kBreak:
         broken_ |= mask;
         return 0;
@@ -126,7 +159,7 @@ class Simulator {
   Mask RunLoop(Statement& loop, Mask mask) {
     const Mask outer_broken = std::exchange(broken_, 0);
     const Mask outer_continued = std::exchange(continued_, 0);
-    Assign(loop.variable, loop.value, mask);
+    if (!loop.resumes) Assign(loop.variable, loop.value, mask);
     for (int trip = 0; mask != 0; ++trip) {
       Require(trip <= kMaxTrips);
       const bool tests = trip > 0 || loop.kind == Kind::kFor;
@@ -138,6 +171,16 @@ class Simulator {
     }
     continued_ = outer_continued;
     return std::exchange(broken_, outer_broken);
+  }
+
+  Mask RunTurns(Statement& statement, Mask mask) {
+    const Barrier handover = {"", Level::kWorkgroup, true, true};
+    Pass(handover, mask);
+    for (std::uint32_t turn = 0; turn < kSubgroups; ++turn) {
+      Run(statement.blocks[0], Where(Apply(statement.value, "==", Constant(turn)), mask));
+      Pass(handover, mask);
+    }
+    return mask;
   }
 
   Mask RunSwitch(Statement& statement, Mask mask) {
@@ -159,12 +202,11 @@ class Simulator {
     operands.reserve(expression.operands.size());
     for (const Expression& inner : expression.operands) operands.push_back(Evaluate(inner, mask));
     if (expression.kind == Expression::Kind::kVariable) return variables_.at(expression.name);
+    if (expression.kind == Expression::Kind::kOperator) return Calculate(expression.name, operands);
     Lanes result = {};
     ForEachLane(mask, [&](std::uint32_t lane) {
       if (expression.kind == Expression::Kind::kConstant) {
         result[lane] = expression.value;
-      } else if (expression.kind == Expression::Kind::kOperator) {
-        result[lane] = Calculate(expression.name, operands[0][lane], operands[1][lane]);
       } else {
         const Word& word = Visit(expression.root, operands[0][lane], {Mode::kRead, lane, false});
         Require(word.value.has_value());
@@ -183,7 +225,8 @@ class Simulator {
 
   void Assign(const std::string& name, const Expression& value, Mask mask) {
     const Lanes values = Evaluate(value, mask);
-    ForEachLane(mask, [&](std::uint32_t lane) { variables_[name][lane] = values[lane]; });
+    Lanes& variable = variables_[name];
+    ForEachLane(mask, [&](std::uint32_t lane) { variable[lane] = values[lane]; });
   }
 
   // The subgroups that are active, which they must be as a whole.
@@ -202,8 +245,8 @@ class Simulator {
     Require(barrier.level != Level::kWorkgroup || mask == kEveryone);
     const std::vector<std::uint32_t> subgroups = WholeSubgroups(mask);
     for (const bool shared : {false, true}) {
-      if (!(shared ? barrier.orders_shared : barrier.orders_buffers)) continue;
-      if (barrier.level == Level::kWorkgroup) ++phases_[shared].workgroup;
+      if (!Orders(barrier, shared, program_)) continue;
+      if (barrier.level == Level::kWorkgroup) phases_[shared].acquired = ++phases_[shared].releases;
       for (const std::uint32_t subgroup : subgroups) ++phases_[shared].subgroup[subgroup];
     }
   }
@@ -242,9 +285,9 @@ class Simulator {
     return leaders;
   }
 
-  bool Races(const Touch& first, const Touch& second) const {
+  bool Races(const Touch& first, const Touch& second, const Phases& phases) const {
     if (first.mode == second.mode && first.mode != Mode::kWrite) return false;
-    if (first.workgroup_phase != second.workgroup_phase) return false;
+    if (first.releases < phases.acquired) return false;
     if (first.subgroup() != second.subgroup()) return true;
     if (first.subgroup_phase != second.subgroup_phase) return false;
     if (first.by_matrix != second.by_matrix) return true;
@@ -256,16 +299,16 @@ class Simulator {
     Require(index < WordsIn(root));
     const Phases& phases = phases_[IsShared(root)];
     touch.step = step_;
-    touch.workgroup_phase = phases.workgroup;
+    touch.releases = phases.releases;
     touch.subgroup_phase = phases.subgroup[touch.subgroup()];
 
-    const auto [entry, is_new] = memory_.try_emplace({root, index});
+    const auto [entry, is_new] = memory_[static_cast<std::size_t>(root)].try_emplace(index);
     Word& word = entry->second;
     if (is_new && root != Root::kStage && root != Root::kOtherStage) {
       word.value = InitialWord(root, static_cast<std::uint32_t>(index));
     }
     for (const Touch& earlier : word.touches) {
-      if (!Races(earlier, touch)) continue;
+      if (!Races(earlier, touch, phases)) continue;
       const bool is_local = earlier.subgroup() == touch.subgroup();
       throw Fault{path_, is_local ? Level::kSubgroup : Level::kWorkgroup, IsShared(root)};
     }
@@ -284,7 +327,7 @@ class Simulator {
   Mask broken_ = 0;
   Mask continued_ = 0;
   std::map<std::string, Lanes> variables_;
-  std::map<std::pair<Root, std::uint64_t>, Word> memory_;
+  std::array<std::unordered_map<std::uint64_t, Word>, kRoots> memory_;
   std::array<Phases, 2> phases_;  // Of buffers, and of shared memory.
 };
 

@@ -26,8 +26,8 @@ Statement If(const char* id, Statement inner) {
           .blocks = {{std::move(inner)}}};
 }
 
-std::string Judge(Block body) {
-  Program program = {.functions = {{"", std::move(body)}}};
+std::string Judge(Block body, Program program = {}) {
+  program.functions = {{"", std::move(body)}};
   const std::optional<Fault> fault = FindFault(program);
   if (!fault) return "sound";
   if (!fault->race) return "undefined";
@@ -50,6 +50,36 @@ TEST(SimulatorTest, ABarrierOrdersItsScopeAndMemoryOnly) {
   EXPECT_EQ(Judge({store, Sync(Level::kSubgroup), first}), "race between subgroups");
   EXPECT_EQ(Judge({store, Sync(Level::kWorkgroup), first}), "sound");
   EXPECT_EQ(Judge({store, Sync(Level::kWorkgroup, false), own}), "race in a subgroup");
+}
+
+TEST(SimulatorTest, ASplitBarrierOrdersWhatCameBeforeIt) {
+  const Statement store = Tile(Mode::kWrite, 64);
+  const Statement first = Tile(Mode::kRead, 0);
+  const auto split = [](Block inside) {
+    return Statement{.kind = Statement::Kind::kSplit, .blocks = {std::move(inside)}};
+  };
+  EXPECT_EQ(Judge({store, split({}), first}), "sound");
+  EXPECT_NE(Judge({store, split({first})}), "sound");
+  EXPECT_NE(Judge({split({store}), first}), "sound");
+}
+
+TEST(SimulatorTest, TurnsOrderTheSubgroups) {
+  const Statement store = Tile(Mode::kWrite, 0);
+  EXPECT_EQ(Judge({store}), "race between subgroups");
+  EXPECT_EQ(Judge({{.kind = Statement::Kind::kTurns,
+                    .value = Variable("gl_SubgroupID"),
+                    .blocks = {{store}}}}),
+            "sound");
+}
+
+TEST(SimulatorTest, OnlyAPublishingBarrierServesNonPrivateAccesses) {
+  Statement store = Tile(Mode::kWrite, 64);
+  store.accesses[0].view = {"work", Root::kWork};
+  Statement sync = Sync(Level::kSubgroup, false);
+  EXPECT_EQ(Judge({store, sync, store}, {.relies_on_publishing = true}), "sound");
+  sync.barriers[0].publishes = false;
+  EXPECT_EQ(Judge({store, sync, store}), "sound");
+  EXPECT_EQ(Judge({store, sync, store}, {.relies_on_publishing = true}), "race in a subgroup");
 }
 
 TEST(SimulatorTest, FindsOtherUndefinedBehavior) {

@@ -16,6 +16,16 @@ constexpr std::uint32_t kFirstCountedSlot = 96;
 
 }  // namespace
 
+Barrier PickBarrier(Level level, bool shared_memory, const Program& program, Random& random) {
+  std::vector<Barrier> choices = Barriers();
+  std::erase_if(choices, [&](const Barrier& barrier) {
+    return barrier.level != level || !Orders(barrier, shared_memory, program);
+  });
+  // Half of the time the plainest, since fences stop most rewrites.
+  if (shared_memory && random.Percent(50)) return choices[0];
+  return random.Pick(choices);
+}
+
 Statement Statements::Plain(const Scope& scope, std::string text) const {
   return {.level = scope.level, .text = std::move(text)};
 }
@@ -44,6 +54,14 @@ Statement Statements::Load(const Scope& scope, const Place& place, const std::st
   const std::string target = tile.empty() ? operands_.Tile(scope, load) : tile;
   const std::string from = MatrixAccess(place, Mode::kRead, kTileLineWords, load);
   load.text = "coopMatLoad(" + target + ", " + from + ");";
+  return load;
+}
+
+Statement Statements::LoadOperand(const Scope& scope, const Place& place,
+                                  const std::string& operand) {
+  Statement load = Plain(scope, {});
+  const std::string from = MatrixAccess(place, Mode::kRead, kByteLineWords, load);
+  load.text = "coopMatLoad(" + operand + ", " + from + ");";
   return load;
 }
 
@@ -116,10 +134,10 @@ Statement Statements::Arithmetic(const Scope& scope) {
       "{ Tile t; if (" + n + " > 1u) t = " + b + "; sink++; if (" + n + " > 1u) " + a + " = t; }",
       "{ Tile u[2], v[2]; u[0] = " + b + "; u[1] = " + c + "; v = u; " + a + " = v[" + n +
           " & 1u]; }",
-      "{ Pair p; p.first = " + b + "; p.weight = " + n + "; p.rest[1] = " + c + "; Pair q = p; " +
-          "q.rest[0] = q.first + p.rest[1]; " + a + " = q.rest[0] * (2u * q.weight + 1u); }",
+      "{ Pair p; p.head = " + b + "; p.weight = " + n + "; p.rest[1] = " + c + "; Pair q = p; " +
+          "q.rest[0] = q.head + p.rest[1]; " + a + " = q.rest[0] * (2u * q.weight + 1u); }",
       "{ Pair p; p.rest[0] = " + b + "; p = Pair(" + c + ", 3u, p.rest); " + a +
-          " = p.first * p.weight + p.rest[0]; }",
+          " = p.head * p.weight + p.rest[0]; }",
       a + " = combine(" + b + ", " + c + ");",
   };
   if (random_.Percent(5)) choices = {a + " = Tile(" + n + ");"};
@@ -143,6 +161,38 @@ Statement Statements::ElementAccess(const Scope& scope) {
   return statement;
 }
 
+Statement Statements::GuardedIndex(const Scope& scope) {
+  Statement statement = Plain(scope, {});
+  const std::string guard = random_.Pick({"e >= int(one)", "e * int(three) > 0", "e > 0"});
+  const TileVariable array = random_.Pick(scope.tiles);
+  if (array.length) {
+    statement.text = "for (int e = 0; e < int(" + Print(*array.length) + "); e++) if (" + guard +
+                     ") " + array.name + "[e] = " + array.name + "[e] + " + array.name + "[e - 1];";
+    return statement;
+  }
+  const std::string& tile = array.name;
+  // In SSA form, a constant would stand in the access chain from the start.
+  const std::string none = program_.dialect.ssa ? "{ int e = 1; e -= 2;" : "{ int e = -1;";
+  statement.text =
+      random_.Pick<std::string>({none + " if (zero != 0u) " + tile + "[e] = 0u; }",
+                                 none + " if (zero != 0u) sink += " + tile + "[e]; }",
+                                 "[[unroll]] for (int e = 0; e < 3; e++) if (" + guard + ") " +
+                                     tile + "[e] += " + tile + "[e - 1];"});
+  return statement;
+}
+
+Statement Statements::RoundTrip(const Scope& scope) {
+  Statement statement = Plain(scope, {});
+  const std::string from = operands_.Tile(scope, statement);
+  const std::string to = operands_.Tile(scope, statement);
+  const std::string sync = random_.Pick({" SYNC(gl_ScopeSubgroup, SHARED);", " barrier();"});
+  const std::string layout = random_.Percent(85) ? "ROWS" : "COLUMNS";
+  statement.text = "coopMatStore(" + from + ", scratch, gl_SubgroupID * 64u, 8, ROWS);" + sync +
+                   " coopMatLoad(" + to + ", scratch, gl_SubgroupID * 64u, 8, " + layout + ");" +
+                   sync;
+  return statement;
+}
+
 Expression Statements::WordNear(const Place& place) {
   const std::uint32_t words = random_.Pick({0U, 7U, 8U, 35U, 56U, 63U, 64U, 91U, 119U, 120U});
   return Apply(operands_.Index(place), "+", Constant(words / place.view.element_words));
@@ -161,7 +211,7 @@ Statement Statements::ScalarWrite(const Scope& scope, const Place& place) {
   const std::string target = place.view.name + "[" + Print(index) + "]";
   const std::string value = "sink + " + std::to_string(1 + random_.Below(99)) + "u";
   if (random_.Percent(30)) {
-    const char* order = random_.Pick({"0, 0", "SHARED | BUFFERS, gl_SemanticsAcquireRelease"});
+    const char* order = random_.Pick({"0, 0", "SHARED | BUFFERS, BOTH_WAYS"});
     write.accesses.push_back({Mode::kAtomicAdd, place.view, index});
     write.text = "atomicAdd(" + target + (unit == 1 ? ", " : ".x, ") + value +
                  ", gl_ScopeWorkgroup, " + order + ");";
@@ -200,6 +250,30 @@ Statement Statements::ExactFloats(const Scope& scope) {
                           : "sink += uint((" + varying + " - float(three)) * 4.0 + 12.0);");
 }
 
+Statement Statements::Narrowing(const Scope& scope) {
+  const std::string counter = random_.Pick(scope.counters);
+  const std::string value = counter + random_.Pick({"", " * 100u", " * 40000u", " - 2u"});
+  // Each invocation has its own word of both arrays.
+  const std::string half = "halves[2u * gl_LocalInvocationIndex + (" + counter + " & 1u)]";
+  const std::string byte = "bytes[4u * gl_LocalInvocationIndex + (" + counter + " & 3u)]";
+  const std::string signed_type = random_.Pick({"int8_t", "int16_t"});
+  return Plain(scope, random_.Pick<std::string>({
+                          half + " = uint16_t(" + value + ");",
+                          half + " = uint16_t(" + value + "); sink += uint(" + byte + ");",
+                          byte + " = uint8_t(" + value + ");",
+                          byte + " = uint8_t(" + value + "); sink += uint(" + half + ");",
+                          "sink += uint(int(" + signed_type + "(int(" + value + "))));",
+                      }));
+}
+
+Statement Statements::Assign(const Scope& scope, const std::string& variable,
+                             const Expression& value) const {
+  Statement assignment = Plain(scope, variable + " = " + Print(value) + ";");
+  assignment.variable = variable;
+  assignment.value = value;
+  return assignment;
+}
+
 Statement Statements::Assignment(const Scope& scope) {
   std::vector<Scalar> targets;
   for (const Scalar& scalar : scope.scalars) {
@@ -208,11 +282,7 @@ Statement Statements::Assignment(const Scope& scope) {
   const Scalar target = random_.Pick(targets);
   Expression value = operands_.Small(scope, target.level);
   if (random_.Percent(50)) value = Apply(value, "+", Variable(target.name));
-  value = Apply(value, "&", Constant(3));
-  Statement assignment = Plain(scope, target.name + " = " + Print(value) + ";");
-  assignment.variable = target.name;
-  assignment.value = value;
-  return assignment;
+  return Assign(scope, target.name, Apply(value, "&", Constant(3)));
 }
 
 Statement Statements::AnyBarrier(const Scope& scope) {
@@ -221,6 +291,12 @@ Statement Statements::AnyBarrier(const Scope& scope) {
     return barrier.level != Level::kInvocation && !MayHoldBarrier(scope.level);
   });
   return {.level = scope.level, .barriers = {random_.Pick(allowed)}};
+}
+
+Statement Statements::BarrierFor(const Scope& scope, const View& view, Level level) {
+  if (!MayHoldBarrier(scope.level)) return Plain(scope, {});
+  return {.level = scope.level,
+          .barriers = {PickBarrier(level, IsShared(view.root), program_, random_)}};
 }
 
 }  // namespace coopt::differential

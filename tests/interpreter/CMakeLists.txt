@@ -1,5 +1,5 @@
-add_library(coopt_interpreter STATIC code.cpp interpreter.cpp memory.cpp registers.cpp scalars.cpp
-                                     subgroup.cpp)
+add_library(coopt_interpreter STATIC code.cpp interpreter.cpp memory.cpp ordering.cpp
+                                     registers.cpp scalars.cpp subgroup.cpp)
 target_include_directories(coopt_interpreter PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(coopt_interpreter PRIVATE SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string_view>
 
 namespace coopt::interpreter {
 
@@ -68,7 +69,11 @@ void Code::Add(Step step) {
   }
 
   if (step.opcode == OpEntryPoint) {
-    entry_point = operands[1];
+    if (std::string_view(reinterpret_cast<const char*>(&operands[2])) == "main") {
+      entry_point = operands[1];
+    }
+  } else if (step.opcode == OpMemoryModel) {
+    memory_model = spv::MemoryModel{operands[1]};
   } else if (step.opcode == OpTypeForwardPointer) {
     definitions_[operands[0]].cells = 1;
   } else if (step.opcode == OpDecorate) {
@@ -92,6 +97,7 @@ void Code::Add(Step step) {
 
 void Code::AddType(const Step& type) {
   Definition& definition = definitions_[type.result];
+  definition.array_stride = Decoration(type.result, spv::Decoration::ArrayStride).value_or(0);
   switch (type.opcode) {
     case OpTypeBool:
     case OpTypeInt:
@@ -164,13 +170,19 @@ std::optional<std::uint32_t> Code::Decoration(Id id, spv::Decoration decoration,
   return found == decorations_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::uint32_t Code::BitsOf(Id value) const {
+  const Step* type = &TypeOf(value);
+  if (type->opcode == OpTypeCooperativeMatrixKHR) type = &(*this)[type->operands[0]].step;
+  return type->opcode == OpTypeInt ? std::min(type->operands[0], kWordBits) : kWordBits;
+}
+
 std::uint32_t Code::MemberCount(Id type) const {
   const Step& step = (*this)[type].step;
   if (step.opcode == OpTypeVector) return step.operands[1];
   if (step.opcode == OpTypeStruct) return static_cast<std::uint32_t>(step.operands.size());
   if (step.opcode == OpTypeRuntimeArray) return kWhole;
   if (step.opcode != OpTypeArray) return kSide;
-  return static_cast<std::uint32_t>(first_registers[(*this)[step.operands[1]].at]);
+  return Constant(step.operands[1]);
 }
 
 Id Code::MemberType(Id type, std::uint32_t index) const {
@@ -187,9 +199,9 @@ std::uint32_t Code::CellOffset(Id type, std::uint32_t index) const {
 }
 
 std::uint64_t Code::ByteOffset(Id type, std::uint32_t index) const {
-  if (const auto offset = Decoration(type, spv::Decoration::Offset, index)) return *offset;
-  if (const auto stride = Decoration(type, spv::Decoration::ArrayStride)) {
-    return std::uint64_t{index} * *stride;
+  if (const std::uint64_t stride = (*this)[type].array_stride) return index * stride;
+  if ((*this)[type].step.opcode == OpTypeStruct) {
+    if (const auto offset = Decoration(type, spv::Decoration::Offset, index)) return *offset;
   }
   return std::uint64_t{4} * CellOffset(type, index);
 }

@@ -28,6 +28,7 @@ struct Definition {
   Step step;
   std::uint32_t at = 0;     // A value's first register; the step that starts a block or function.
   std::uint32_t cells = 0;  // Of a value or type.
+  std::uint32_t array_stride = 0;
   bool holds_matrix = false;
 };
 
@@ -41,6 +42,11 @@ class Code {
   std::optional<std::uint32_t> Decoration(Id id, spv::Decoration decoration,
                                           std::uint32_t member = kWhole) const;
 
+  std::uint32_t Constant(Id id) const {
+    return static_cast<std::uint32_t>(first_registers[definitions_[id].at]);
+  }
+  // Of an integer, or of a matrix's elements. Everything else counts as one word.
+  std::uint32_t BitsOf(Id value) const;
   Id EntryOf(Id function) const { return entries_.at(function); }
 
   std::uint32_t MemberCount(Id type) const;
@@ -53,6 +59,7 @@ class Code {
   std::vector<Step> variables;
   std::vector<Cell> first_registers;  // The constants. A variable's contents follow its pointer.
   Id entry_point = 0;
+  spv::MemoryModel memory_model = spv::MemoryModel::Vulkan;
 
  private:
   static constexpr std::uint32_t kWhole = ~std::uint32_t{0};

@@ -15,31 +15,24 @@ constexpr std::uint64_t kFirstBufferName = 1 << 24;
 class Workgroup {
  public:
   Workgroup(std::span<const std::uint32_t> words, const Dispatch& dispatch)
-      : dispatch_(dispatch), code_(words, dispatch.spec), memory_(dispatch.matrices_keep_order) {
+      : dispatch_(dispatch), code_(words, dispatch.spec), memory_(dispatch) {
     for (const Buffer& buffer : dispatch.buffers) {
-      buffers_.push_back(memory_.Allocate(Memory::kBuffer, {buffer.begin(), buffer.end()},
+      buffers_.push_back(memory_.Allocate(MemoryKind::kBuffer, {buffer.begin(), buffer.end()},
                                           kFirstBufferName + buffers_.size()));
     }
     shared_blocks_ =
-        memory_.Allocate(Memory::kShared, std::vector(kSharedBlockWords, kUndefined), 0);
+        memory_.Allocate(MemoryKind::kShared, std::vector(kSharedBlockWords, kUndefined), 0);
     subgroups_.reserve(kSubgroups);
     for (std::uint32_t i = 0; i < kSubgroups; ++i) subgroups_.emplace_back(code_, memory_, i);
     for (const Step& variable : code_.variables) Declare(variable);
   }
 
   Outcome Run() {
-    while (const Step* barrier = subgroups_[dispatch_.first_subgroup].Run()) {
-      RunSecondTo(barrier);
-      for (std::uint32_t i = 0; i < kSubgroups * kSubgroups; ++i) {
-        memory_.Meet(i / kSubgroups, i % kSubgroups);
-      }
-      for (Subgroup& subgroup : subgroups_) subgroup.Acquire(*barrier);
+    while (RunToBarrier()) {
+      for (Subgroup& subgroup : subgroups_) subgroup.PassBarrier();
     }
-    RunSecondTo(nullptr);
 
-    Outcome outcome{.reads = memory_.reads()};
-    std::ranges::sort(outcome.reads);
-    outcome.reads.erase(std::ranges::unique(outcome.reads).begin(), outcome.reads.end());
+    Outcome outcome{.reads = memory_.Reads()};
     for (const Subgroup& subgroup : subgroups_) outcome.matrix_loads += subgroup.matrix_loads();
     for (const Cell buffer : buffers_) {
       const auto contents = memory_.Contents(buffer);
@@ -52,10 +45,18 @@ class Workgroup {
   }
 
  private:
-  void RunSecondTo(const Step* barrier) {
-    if (subgroups_[1 - dispatch_.first_subgroup].Run() != barrier) {
+  // Returns false at the end.
+  bool RunToBarrier() {
+    Subgroup& first = subgroups_[dispatch_.first_subgroup];
+    Subgroup& second = subgroups_[1 - dispatch_.first_subgroup];
+    for (bool there = false; !there;) {
+      there = first.Run();
+      there &= second.Run();
+    }
+    if (first.barrier() != second.barrier()) {
       throw Violation("a workgroup barrier that only one subgroup reaches");
     }
+    return first.barrier() != nullptr;
   }
 
   void Declare(const Step& variable) {
@@ -88,7 +89,7 @@ class Workgroup {
       }
       case spv::StorageClass::Workgroup:
         if (code_.Decoration(type, spv::Decoration::Block)) return shared_blocks_;
-        return memory_.Allocate(Memory::kShared, std::vector(code_[type].cells, kUndefined),
+        return memory_.Allocate(MemoryKind::kShared, std::vector(code_[type].cells, kUndefined),
                                 variable.result);
       case spv::StorageClass::PushConstant: {
         std::vector<Cell> words(dispatch_.push.begin(), dispatch_.push.end());
@@ -96,7 +97,7 @@ class Workgroup {
           words.resize(std::max<std::size_t>(words.size(), offset / 4 + 1));
           words[offset / 4] = buffers_[buffer];
         }
-        return memory_.Allocate(Memory::kPushConstants, std::move(words), variable.result);
+        return memory_.Allocate(MemoryKind::kPushConstants, std::move(words), variable.result);
       }
       default:
         return std::nullopt;

@@ -12,24 +12,26 @@ namespace {
 
 using testing::HasSubstr;
 
-Outcome RunMain(const std::string& body, Dispatch dispatch = {}) {
+Outcome RunMain(const std::string& body, Dispatch dispatch = {},
+                const std::string& coherent = "workgroupcoherent") {
   Buffer numbers(512);
   std::iota(numbers.begin(), numbers.end(), 0);
-  dispatch.buffers.assign(5, numbers);
+  dispatch.buffers.assign(6, numbers);
   dispatch.push = {3, 0, 1, 5};
-  const std::string source =
-      "#version 450\n#define COHERENT\n#include \"differential/prelude.glsl\"\n"
-      "#define LOAD(memory, at) coopMatLoad(t, memory, at, 8, ROWS)\n"
-      "#define STORE(memory, at) coopMatStore(t, memory, at, 8, ROWS)\n"
-      "void main() { Tile t = Tile(7u); uint slot = gl_SubgroupID * 64; " +
-      body + " }";
+  const std::string source = "#version 450\n#define NARROW\n#define COHERENT " + coherent +
+                             "\n#include \"differential/prelude.glsl\"\n"
+                             "#define LOAD(memory, at) coopMatLoad(t, memory, at, 8, ROWS)\n"
+                             "#define STORE(memory, at) coopMatStore(t, memory, at, 8, ROWS)\n"
+                             "void main() { Tile t = Tile(7u); uint slot = gl_SubgroupID * 64; " +
+                             body + " }";
   return Interpret(test::CompileGlsl(source, {.include_folders = {test::SourcePath("tests")}}),
                    dispatch);
 }
 
-std::string ObjectionTo(const std::string& body, const Dispatch& dispatch = {}) {
+std::string ObjectionTo(const std::string& body, const Dispatch& dispatch = {},
+                        const std::string& coherent = "workgroupcoherent") {
   try {
-    RunMain(body, dispatch);
+    RunMain(body, dispatch, coherent);
     return "none";
   } catch (const Violation& violation) {
     return violation.what();
@@ -67,6 +69,58 @@ TEST(Interpreter, ObjectsToRaces) {
   EXPECT_EQ(ObjectionTo(store + "LOAD(stage, slot);", {.matrices_keep_order = true}), "none");
   EXPECT_THAT(ObjectionTo(store + "sink = stage[slot];", {.matrices_keep_order = true}),
               HasSubstr("in a subgroup"));
+}
+
+TEST(Interpreter, FollowsBarriersThatGoOneWay) {
+  const std::string store = "STORE(stage, slot); ";
+  const std::string load = " LOAD(stage, 64 - slot);";
+  EXPECT_EQ(ObjectionTo(store + "ONE_WAY(RELEASE); ONE_WAY(ACQUIRE);" + load), "none");
+  EXPECT_THAT(ObjectionTo(store + "ONE_WAY(ACQUIRE); ONE_WAY(RELEASE);" + load), HasSubstr("race"));
+  EXPECT_EQ(ObjectionTo(store + "ARRIVE(); WAIT();" + load), "none");
+  EXPECT_THAT(ObjectionTo("ARRIVE(); " + store + "WAIT();" + load), HasSubstr("race"));
+  EXPECT_THAT(ObjectionTo(store + "ARRIVE();" + load + "WAIT();"), HasSubstr("race"));
+}
+
+TEST(Interpreter, WantsWritesMadeAvailableAndVisible) {
+  const auto handover = [](const std::string& flags) {
+    return "STORE(work, slot); controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, BUFFERS, "
+           "gl_SemanticsAcquireRelease" +
+           flags + "); LOAD(work, 64 - slot);";
+  };
+  const std::string available = " | gl_SemanticsMakeAvailable";
+  const std::string visible = " | gl_SemanticsMakeVisible";
+  EXPECT_EQ(ObjectionTo(handover("")), "none");
+  EXPECT_EQ(ObjectionTo(handover(available + visible), {}, "nonprivate"), "none");
+  EXPECT_THAT(ObjectionTo(handover(visible), {}, "nonprivate"), HasSubstr("not made available"));
+  EXPECT_THAT(ObjectionTo(handover(available), {}, "nonprivate"), HasSubstr("not made visible"));
+  EXPECT_THAT(ObjectionTo(handover(available + visible), {}, ""), HasSubstr("private"));
+  EXPECT_EQ(ObjectionTo(handover(""), {.implies_coherence = true}, ""), "none");
+}
+
+TEST(Interpreter, LetsInvocationsTakeTurnsByAtomics) {
+  const auto tickets = [](const std::string& acquire, const std::string& release) {
+    return "uint turn = 15 - gl_LocalInvocationIndex;"
+           "while (atomicLoad(work[0], gl_ScopeWorkgroup, " +
+           acquire +
+           ") != turn) {}"
+           "uint ticket = work[1]; work[1] = ticket + 1; dst[gl_LocalInvocationIndex] = ticket;"
+           "atomicStore(work[0], turn + 1, gl_ScopeWorkgroup, " +
+           release +
+           ");"
+           "barrier(); t = t + t;";
+  };
+  const Buffer drawn = RunMain(tickets("BUFFERS, ACQUIRE", "BUFFERS, RELEASE")).buffers[1];
+  for (std::uint32_t i = 0; i < 16; ++i) EXPECT_EQ(drawn[i], 16 - i);
+  EXPECT_THAT(ObjectionTo(tickets("0, 0", "BUFFERS, RELEASE")), HasSubstr("race"));
+  EXPECT_THAT(ObjectionTo(tickets("BUFFERS, ACQUIRE", "SHARED, RELEASE")), HasSubstr("race"));
+}
+
+TEST(Interpreter, StoresAndWidensNarrowIntegers) {
+  const Outcome outcome = RunMain(
+      "uint me = gl_LocalInvocationIndex; halves[2 * me + 1] = uint16_t(five * 0x4000);"
+      "dst[me] = uint(int(int8_t(int(three * 85)))) + uint(halves[2 * me + 1]);");
+  EXPECT_EQ(outcome.buffers[5][2], 0x40000002U);
+  EXPECT_EQ(outcome.buffers[1][2], 0x3FFFU);
 }
 
 TEST(Interpreter, ObjectsToWhatSpeculationWouldDo) {

@@ -1,88 +1,89 @@
 #include "tests/interpreter/memory.hpp"
 
+#include <algorithm>
 #include <string>
 
 namespace coopt::interpreter {
-namespace {
 
-using Semantics = spv::MemorySemanticsMask;
-
-bool Has(std::uint32_t semantics, Semantics any_of) {
-  return (semantics & static_cast<unsigned>(any_of)) != 0;
-}
-
-}  // namespace
-
-Cell Memory::Allocate(Kind kind, std::vector<Cell> words, std::uint64_t name) {
+Cell Memory::Allocate(MemoryKind kind, std::vector<Cell> words, std::uint64_t name) {
   allocations_.push_back({kind, std::move(words), name});
   return Pointer(allocations_.size() - 1, 0);
 }
 
-Cell& Memory::Access(Cell pointer, Mode mode, Accessor accessor) {
+Cell& Memory::Access(Cell pointer, Use use) {
   const std::uint64_t word = (pointer & 0xFFFFFFFF) / 4;
   if (pointer >> 32 >= allocations_.size() || word >= Contents(pointer).size()) {
     throw Violation("an access out of bounds");
   }
   Allocation& allocation = allocations_[pointer >> 32];
-  if (allocation.kind == kPushConstants) return allocation.words[word];
+  if (allocation.kind == MemoryKind::kPushConstants) return allocation.words[word];
+  if (use.sharing == Use::kPrivate && dispatch_.implies_coherence) use.sharing = Use::kCoherent;
+  if (word >= allocation.last_touch.size()) allocation.last_touch.resize(word + 1);
 
-  const Touch touch{mode, accessor, ++clock_};
-  std::vector<Touch>& touches = touches_[pointer / 4];
-  for (const Touch& earlier : touches) {
-    if (!Races(earlier, touch, allocation.kind)) continue;
-    throw Violation(
-        std::string("a data race ") +
-        (earlier.accessor.subgroup == accessor.subgroup ? "in a subgroup" : "between subgroups") +
-        ": at word " + std::to_string(word));
+  std::uint32_t& last = allocation.last_touch[word];
+  Touch* same = nullptr;
+  for (std::uint32_t at = last; at != 0; at = touches_[at].earlier) {
+    if (touches_[at].use == use) same = &touches_[at];
+    if (const char* conflict = Conflict(touches_[at], use, allocation.kind)) {
+      throw Violation(std::string(conflict) + ": at word " + std::to_string(word));
+    }
   }
-  std::erase_if(touches, [&](const Touch& earlier) {
-    return mode == kWrite || (earlier.mode == mode && earlier.accessor.lane == accessor.lane &&
-                              earlier.accessor.subgroup == accessor.subgroup);
-  });
-  touches.push_back(touch);
-  if (mode != kWrite)
-    reads_.push_back(Pointer(allocation.name, word) * kSubgroups + accessor.subgroup);
+  if (same == nullptr) {
+    same = &touches_.emplace_back(Touch{.use = use, .earlier = last});
+    last = static_cast<std::uint32_t>(touches_.size() - 1);
+  }
+  same->time = ordering_.Tick();
+  if (use.mode == Use::kRead) {
+    if (word >= allocation.readers.size()) allocation.readers.resize(word + 1);
+    allocation.readers[word].set(use.accessor.subgroup);
+  } else if (use.sharing != Use::kAtomic) {
+    same->earlier = 0;
+    last = static_cast<std::uint32_t>(same - touches_.data());
+  }
   return allocation.words[word];
 }
 
-bool Memory::Races(const Touch& first, const Touch& second, Kind kind) const {
-  if (first.mode == second.mode && first.mode != kWrite) return false;
-  const auto [from, lane] = first.accessor;
-  if (first.time <= channels_[kind][from][second.accessor.subgroup].acquired) return false;
-  if (from != second.accessor.subgroup || lane != second.accessor.lane) return true;
-  return lane == Accessor::kMatrix && !matrices_keep_order_;
-}
-
-template <typename Visit>
-void Memory::ForEachOrdered(std::uint32_t subgroup, spv::Scope scope, std::uint32_t semantics,
-                            Visit visit) {
-  for (const Kind kind : {kBuffer, kShared}) {
-    if (!Has(semantics, kind == kBuffer ? Semantics::UniformMemory : Semantics::WorkgroupMemory)) {
-      continue;
-    }
-    for (std::uint32_t other = 0; other < kSubgroups; ++other) {
-      if (other == subgroup || scope != spv::Scope::Subgroup) visit(channels_[kind], other);
-    }
+const char* Memory::Conflict(const Touch& first, const Use& second, MemoryKind kind) const {
+  const Use& earlier = first.use;
+  if (earlier.mode == Use::kRead && second.mode == Use::kRead) return nullptr;
+  if (earlier.sharing == Use::kAtomic && second.sharing == Use::kAtomic) return nullptr;
+  if (earlier.accessor == second.accessor &&
+      (second.accessor.lane != Accessor::kMatrix || dispatch_.matrices_keep_order)) {
+    return nullptr;
   }
+  const auto reaches = [&](Ordering::Need need) {
+    return ordering_.Reaches(kind, earlier.accessor, first.time, second.accessor, need);
+  };
+  if (!reaches(Ordering::kOrdered)) {
+    return earlier.accessor.subgroup == second.accessor.subgroup ? "a data race in a subgroup"
+                                                                 : "a data race between subgroups";
+  }
+  if (earlier.sharing == Use::kPrivate || second.sharing == Use::kPrivate) {
+    return "a data race of a private access";
+  }
+  if (earlier.mode == Use::kRead) return nullptr;
+  const bool needs_availability = earlier.sharing == Use::kNonPrivate;
+  if (needs_availability && !reaches(Ordering::kAvailable)) return "a write is not made available";
+  if (second.mode == Use::kRead && second.sharing == Use::kNonPrivate &&
+      !reaches(needs_availability ? Ordering::kAvailableAndVisible : Ordering::kVisible)) {
+    return "a write is not made visible";
+  }
+  return nullptr;
 }
 
-void Memory::Release(std::uint32_t subgroup, spv::Scope scope, std::uint32_t semantics) {
-  if (!Has(semantics, Semantics::Release | Semantics::AcquireRelease)) return;
-  ForEachOrdered(subgroup, scope, semantics, [&](auto& channels, std::uint32_t other) {
-    channels[subgroup][other].released = clock_;
-  });
-}
-
-void Memory::Meet(std::uint32_t subgroup, std::uint32_t other) {
-  for (auto& channels : channels_)
-    channels[subgroup][other].met = channels[subgroup][other].released;
-}
-
-void Memory::Acquire(std::uint32_t subgroup, spv::Scope scope, std::uint32_t semantics) {
-  if (!Has(semantics, Semantics::Acquire | Semantics::AcquireRelease)) return;
-  ForEachOrdered(subgroup, scope, semantics, [&](auto& channels, std::uint32_t other) {
-    channels[other][subgroup].acquired = channels[other][subgroup].met;
-  });
+std::vector<std::uint64_t> Memory::Reads() const {
+  std::vector<std::uint64_t> reads;
+  for (const Allocation& allocation : allocations_) {
+    const std::size_t before = reads.size();
+    for (std::size_t word = 0; word < allocation.readers.size(); ++word) {
+      for (std::uint32_t subgroup = 0; subgroup < kSubgroups; ++subgroup) {
+        if (!allocation.readers[word][subgroup]) continue;
+        reads.push_back(Pointer(allocation.name, word) * kSubgroups + subgroup);
+      }
+    }
+    std::ranges::inplace_merge(reads, reads.begin() + static_cast<std::ptrdiff_t>(before));
+  }
+  return reads;
 }
 
 }  // namespace coopt::interpreter

@@ -1,10 +1,7 @@
-// The memory that invocations share, with the order that barriers give its accesses.
+// The memory that invocations share. It objects to accesses that are out of bounds or that race.
 #pragma once
 
-#include <array>
-#include <unordered_map>
-
-#include "tests/interpreter/code.hpp"
+#include "tests/interpreter/ordering.hpp"
 
 namespace coopt::interpreter {
 
@@ -14,61 +11,55 @@ constexpr Cell Pointer(std::uint64_t allocation, std::uint64_t offset) {
   return allocation << 32 | offset;
 }
 
-struct Accessor {
-  // Any invocation of the subgroup may be the one to make a matrix access.
-  static constexpr std::uint32_t kMatrix = kLanes;
+struct Use {
+  enum Mode { kRead, kWrite };
+  enum Sharing {
+    kPrivate,
+    kNonPrivate,  // It needs a barrier to make it available or visible.
+    kCoherent,    // It does that itself.
+    kAtomic,
+  };
 
-  std::uint32_t subgroup;
-  std::uint32_t lane;
+  Mode mode;
+  Sharing sharing;
+  Accessor accessor;
+
+  bool operator==(const Use&) const = default;
 };
 
 class Memory {
  public:
-  enum Kind { kBuffer, kShared, kPushConstants };
-  enum Mode { kRead, kWrite, kAtomic };
+  explicit Memory(const Dispatch& dispatch) : dispatch_(dispatch) {}
 
-  explicit Memory(bool matrices_keep_order) : matrices_keep_order_(matrices_keep_order) {}
-
-  // Returns a pointer to it. `name` stands for it in reads().
-  Cell Allocate(Kind kind, std::vector<Cell> words, std::uint64_t name);
+  // Returns a pointer to it. `name` stands for it in Reads().
+  Cell Allocate(MemoryKind kind, std::vector<Cell> words, std::uint64_t name);
   std::span<const Cell> Contents(Cell pointer) const { return allocations_[pointer >> 32].words; }
-  Cell& Access(Cell pointer, Mode mode, Accessor accessor);
-  const std::vector<std::uint64_t>& reads() const { return reads_; }
-
-  // A memory barrier is a release and an acquire. A control barrier has a meeting between the two.
-  void Release(std::uint32_t subgroup, spv::Scope scope, std::uint32_t semantics);
-  void Meet(std::uint32_t subgroup, std::uint32_t other);
-  void Acquire(std::uint32_t subgroup, spv::Scope scope, std::uint32_t semantics);
+  Cell& Access(Cell pointer, Use use);
+  std::vector<std::uint64_t> Reads() const;
+  Ordering& ordering() { return ordering_; }
 
  private:
+  struct Touch {
+    Use use;
+    Time time;
+    std::uint32_t earlier;  // The touch of the same word before this one, or 0.
+  };
   struct Allocation {
-    Kind kind;
+    MemoryKind kind;
     std::vector<Cell> words;
     std::uint64_t name;
-  };
-  struct Touch {
-    Mode mode;
-    Accessor accessor;
-    std::uint64_t time;
-  };
-  // From one subgroup to another, or to itself: the accesses up to each time have got this far.
-  struct Channel {
-    std::uint64_t released = 0;
-    std::uint64_t met = 0;
-    std::uint64_t acquired = 0;
+    // For each word, a list of its last plain write and all touches since.
+    std::vector<std::uint32_t> last_touch;
+    std::vector<std::bitset<kSubgroups>> readers;
   };
 
-  bool Races(const Touch& first, const Touch& second, Kind kind) const;
-  template <typename Visit>
-  void ForEachOrdered(std::uint32_t subgroup, spv::Scope scope, std::uint32_t semantics,
-                      Visit visit);
+  // What is wrong with making `second` now, or null.
+  const char* Conflict(const Touch& first, const Use& second, MemoryKind kind) const;
 
-  bool matrices_keep_order_;
+  const Dispatch& dispatch_;
+  Ordering ordering_;
   std::vector<Allocation> allocations_{1};
-  std::unordered_map<Cell, std::vector<Touch>> touches_;  // A word's last write, and all since.
-  std::vector<std::uint64_t> reads_;
-  std::uint64_t clock_ = 0;
-  std::array<std::array<std::array<Channel, kSubgroups>, kSubgroups>, 2> channels_{};  // By kind.
+  std::vector<Touch> touches_{1};
 };
 
 }  // namespace coopt::interpreter

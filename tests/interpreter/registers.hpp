@@ -15,6 +15,8 @@ class Registers {
   // Each throws if the scalar is undefined, and the second if invocations differ on it.
   Cell Defined(Id id, std::uint32_t lane);
   Cell Uniform(Id id);
+  // From the ids of a scope and of memory semantics.
+  Semantics SemanticsOf(std::span<const Id> ids) const;
 
   // Points a Function, Private or Input variable to its registers, and returns those.
   std::span<Cell> Declare(const Step& variable, std::uint32_t lane);
@@ -25,8 +27,9 @@ class Registers {
  private:
   Cell Descend(const Step& chain, std::uint32_t lane);
   std::uint32_t OffsetOfPart(Id type, std::span<const std::uint32_t> path) const;
-  void Transfer(Id pointer, Id value, Memory::Mode mode, std::uint32_t lane);
-  void TransferMatrix(const Step& access, Id matrix, Memory::Mode mode);
+  void Transfer(const Step& access, Id value, Use::Mode mode, std::uint32_t lane);
+  void Atomic(const Step& step, std::uint32_t lane);
+  void TransferMatrix(const Step& access, Id matrix, Use::Mode mode);
   void MultiplyAdd(const Step& step);
   void Compute(const Step& step, std::uint32_t lane);
 

@@ -1,51 +1,65 @@
 #include "tests/interpreter/subgroup.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace coopt::interpreter {
 namespace {
 
 using enum spv::Op;
 
-constexpr std::uint64_t kMaxSteps = 10'000'000;
+constexpr std::uint64_t kMaxSteps = 2'000'000;
+
+bool IsControlBarrier(const Step& step) {
+  return step.opcode == OpControlBarrier || step.opcode == OpControlBarrierArriveINTEL ||
+         step.opcode == OpControlBarrierWaitINTEL;
+}
 
 }  // namespace
 
 Subgroup::Subgroup(const Code& code, Memory& memory, std::uint32_t index)
-    : code_(code), memory_(memory), index_(index), registers_(code, memory, index) {
+    : code_(code), ordering_(memory.ordering()), index_(index), registers_(code, memory, index) {
   Call(code.entry_point, nullptr);
 }
 
 template <typename Visit>
 void Subgroup::ForEachActive(Visit visit) {
+  const LaneMask active = frames_.back().active;
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-    if (frames_.back().active[lane]) visit(lane);
+    if (active[lane]) visit(lane);
   }
 }
 
-const Step* Subgroup::Run() {
-  while (!frames_.empty()) {
-    const Step& step = code_.steps[frames_.back().next++];
+bool Subgroup::Run() {
+  while (!frames_.empty() && barrier_ == nullptr) {
+    Frame& frame = frames_.back();
+    if (frame.active.none()) {
+      if (!ChooseInvocations()) return false;
+      continue;
+    }
+    const Step& step = code_.steps[frame.next++];
     if (++steps_taken_ > kMaxSteps) throw Violation("an endless loop");
-    if (step.involves_matrix && !frames_.back().active.all()) {
-      throw Violation("a matrix instruction in divergent control flow");
+    if ((step.involves_matrix || IsControlBarrier(step)) && !frame.active.all()) {
+      AwaitOthers(step);
+      continue;
     }
     matrix_loads_ += step.opcode == OpCooperativeMatrixLoadKHR ? 1 : 0;
-    if (step.opcode == OpControlBarrier || step.opcode == OpMemoryBarrier) {
-      if (Synchronize(step)) return &step;
+    if (IsControlBarrier(step) || step.opcode == OpMemoryBarrier) {
+      Synchronize(step);
     } else if (step.opcode == OpFunctionCall) {
       Call(step.operands[0], &step);
     } else if (step.opcode >= OpBranch && step.opcode <= OpUnreachable) {
       Leave(step);
     } else if (!registers_.ExecuteTogether(step)) {
       ForEachActive([&](std::uint32_t lane) { registers_.Execute(step, lane); });
+      if (step.opcode == OpAtomicLoad) Suspend(frame.giving_way, frame.next);
     }
   }
-  return nullptr;
+  return true;
 }
 
 void Subgroup::Call(Id function, const Step* call) {
-  Frame frame{.call = call, .block = code_.EntryOf(function), .next = code_[function].at};
+  Frame frame{.call = call, .next = code_[function].at};
   frame.active = frames_.empty() ? ~frame.active : frames_.back().active;
   for (std::size_t i = 1; code_.steps[frame.next].opcode == OpFunctionParameter; ++i) {
     const Id parameter = code_.steps[frame.next++].result;
@@ -54,19 +68,39 @@ void Subgroup::Call(Id function, const Step* call) {
                         registers_.Of(parameter, lane).begin());
     });
   }
+  for (Place& place : frame.places) place.block = code_.EntryOf(function);
   frames_.push_back(frame);
+}
+
+void Subgroup::Suspend(LaneMask& reason, std::uint32_t step) {
+  Frame& frame = frames_.back();
+  ForEachActive([&](std::uint32_t lane) { frame.places[lane].step = step; });
+  reason |= std::exchange(frame.active, {});
+}
+
+// Puts the instruction back, until those who gave way have come to it.
+void Subgroup::AwaitOthers(const Step& step) {
+  Frame& frame = frames_.back();
+  Suspend(frame.early, --frame.next);
+  if (std::ranges::count(frame.places, frame.next, &Place::step) == kLanes) {
+    frame.giving_way = frame.early = {};
+  } else if (frame.giving_way.none()) {
+    throw Violation(std::string(step.involves_matrix ? "a matrix instruction" : "a barrier") +
+                    " in divergent control flow");
+  }
 }
 
 void Subgroup::Leave(const Step& terminator) {
   Frame& frame = frames_.back();
   ForEachActive([&](std::uint32_t lane) {
-    frame.came_from[lane] = frame.block;
-    frame.waits_at[lane] = TargetOf(terminator, lane);
+    const Id target = TargetOf(terminator, lane);
+    frame.places[lane] = {target != 0 ? code_[target].at : kReturned, target,
+                          frame.places[lane].block};
     if (terminator.opcode != OpReturnValue) return;
     std::ranges::copy(registers_.Of(terminator.operands[0], lane),
                       registers_.Of(frame.call->result, lane).begin());
   });
-  EnterNextBlock();
+  frame.active.reset();
 }
 
 Id Subgroup::TargetOf(const Step& terminator, std::uint32_t lane) {
@@ -89,20 +123,24 @@ Id Subgroup::TargetOf(const Step& terminator, std::uint32_t lane) {
   }
 }
 
-void Subgroup::EnterNextBlock() {
+// Returns false if all that could run have given way. They may run again the next time.
+bool Subgroup::ChooseInvocations() {
   Frame& frame = frames_.back();
-  frame.block = std::ranges::min(frame.waits_at, {}, [&](Id label) {
-    return label == 0 ? code_.steps.size() : code_[label].at;
-  });
-  if (frame.block == 0) {
-    frames_.pop_back();
-    return;
+  const LaneMask ready = ~(frame.giving_way | frame.early);
+  frame.next = kReturned;
+  for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+    if (ready[lane]) frame.next = std::min(frame.next, frame.places[lane].step);
+  }
+  if (frame.next == kReturned) {
+    frame.giving_way = frame.early = {};
+    if (ready.all()) frames_.pop_back();
+    return ready.all();
   }
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-    frame.active[lane] = frame.waits_at[lane] == frame.block;
+    frame.active[lane] = ready[lane] && frame.places[lane].step == frame.next;
   }
-  frame.next = code_[frame.block].at;
   RunPhis();
+  return true;
 }
 
 // All at once, as one may name another.
@@ -112,12 +150,12 @@ void Subgroup::RunPhis() {
   for (; code_.steps[frame.next].opcode == OpPhi; ++frame.next) {
     const Step& phi = code_.steps[frame.next];
     if (phi.involves_matrix &&
-        (!frame.active.all() ||
-         std::ranges::count(frame.came_from, frame.came_from[0]) != kLanes)) {
+        (!frame.active.all() || std::ranges::count(frame.places, frame.places[0].came_from,
+                                                   &Place::came_from) != kLanes)) {
       throw Violation("a matrix phi in divergent control flow");
     }
     ForEachActive([&](std::uint32_t lane) {
-      const Id incoming = std::ranges::find(phi.operands, frame.came_from[lane])[-1];
+      const Id incoming = std::ranges::find(phi.operands, frame.places[lane].came_from)[-1];
       Cell* target = registers_.Of(phi.result, lane).data();
       for (const Cell cell : registers_.Of(incoming, lane)) writes.emplace_back(target++, cell);
     });
@@ -125,25 +163,32 @@ void Subgroup::RunPhis() {
   for (const auto& [target, cell] : writes) *target = cell;
 }
 
-bool Subgroup::Synchronize(const Step& barrier) {
-  const bool meets = barrier.opcode == OpControlBarrier;
-  if (!frames_.back().active.all()) {
-    if (meets) throw Violation("a barrier in divergent control flow");
-    return false;
-  }
-  const auto constant = [&](Id id) { return static_cast<std::uint32_t>(registers_.Uniform(id)); };
-  const auto memory = barrier.operands.last(2);
-  memory_.Release(index_, spv::Scope{constant(memory[0])}, constant(memory[1]));
-  if (meets && spv::Scope{constant(barrier.operands[0])} == spv::Scope::Workgroup) return true;
-  if (meets) memory_.Meet(index_, index_);
-  Acquire(barrier);
-  return false;
+Semantics Subgroup::SemanticsOf(const Step& barrier) const {
+  return registers_.SemanticsOf(barrier.operands.last(2));
 }
 
-void Subgroup::Acquire(const Step& barrier) {
-  const auto constant = [&](Id id) { return static_cast<std::uint32_t>(registers_.Uniform(id)); };
-  const auto memory = barrier.operands.last(2);
-  memory_.Acquire(index_, spv::Scope{constant(memory[0])}, constant(memory[1]));
+void Subgroup::Synchronize(const Step& barrier) {
+  const Semantics semantics = SemanticsOf(barrier);
+  if (barrier.opcode != OpControlBarrierWaitINTEL) {
+    ForEachActive([&](std::uint32_t lane) { ordering_.Release({index_, lane}, semantics); });
+  }
+  if (barrier.opcode != OpMemoryBarrier) {
+    const spv::Scope scope{code_.Constant(barrier.operands[0])};
+    if (barrier.opcode != OpControlBarrierWaitINTEL) ordering_.Arrive(index_, scope);
+    if (barrier.opcode == OpControlBarrierArriveINTEL) return;
+    if (scope == spv::Scope::Workgroup) {
+      barrier_ = &barrier;
+      return;
+    }
+    ordering_.Depart(index_, scope);
+  }
+  ForEachActive([&](std::uint32_t lane) { ordering_.Acquire({index_, lane}, semantics); });
+}
+
+void Subgroup::PassBarrier() {
+  const Semantics semantics = SemanticsOf(*std::exchange(barrier_, nullptr));
+  ordering_.Depart(index_, spv::Scope::Workgroup);
+  ForEachActive([&](std::uint32_t lane) { ordering_.Acquire({index_, lane}, semantics); });
 }
 
 }  // namespace coopt::interpreter
