@@ -14,6 +14,10 @@ constexpr Reason kEndlessContinue{
     "endless-continue-construct",
     "this function is left alone: the continue construct of a loop never reaches its back edge"};
 
+constexpr Reason kStorageOnlyMatrix{
+    "storage-only-matrix",
+    "this function is left alone: the module has a matrix of 8- or 16-bit numbers, but lacks the "
+    "capability (Float16, Int8 or Int16) that a phi or a variable of it needs"};
 constexpr Reason kTooDeep{"nesting-limit",
                           "this function is left alone: its loops nest more than 64 deep"};
 constexpr Reason kRewriteLimit{"rewrite-limit", "the limit was reached with rewrite "};
@@ -63,8 +67,13 @@ void FreeLoopBodies(FunctionAnalyses& analyses) {
   for (const Loop* loop : cfg.loops()) {
     const auto arrivals = cfg.Predecessors(*loop->continue_target);
     const auto inside = cfg.constructs().subspan(loop->index + 1);
-    if (arrivals.size() == 1 && arrivals[0] == loop->header && !inside.empty() &&
-        inside[0].parent == loop && inside[0].header->index >= loop->continue_target->index) {
+    // A branch to anywhere else is structured only as a `continue`.
+    const bool stays_structured = std::ranges::all_of(
+        cfg.Successors(*loop->header),
+        [&](const Block* next) { return next == loop->continue_target || next == loop->merge; });
+    if (stays_structured && arrivals.size() == 1 && arrivals[0] == loop->header &&
+        !inside.empty() && inside[0].parent == loop &&
+        inside[0].header->index >= loop->continue_target->index) {
       ir::MoveBodyOutOfContinueConstruct(analyses.module(), analyses.function(), *loop->header,
                                          *loop->latch);
       changed = true;
@@ -73,6 +82,12 @@ void FreeLoopBodies(FunctionAnalyses& analyses) {
   if (!changed) return;
   ir::OrderBlocks(analyses.module(), analyses.function());
   analyses.Invalidate();
+}
+
+bool HasStorageOnlyMatrix(const ir::Module& module) {
+  return std::ranges::any_of(module.globals, [&](const Instruction* type) {
+    return ir::IsMatrix(*type) && ir::IsOnlyForStorage(module, module.Def((*type)[0]));
+  });
 }
 
 bool UsesMatrices(const ir::Module& module, const ir::Function& function) {
@@ -102,10 +117,11 @@ std::deque<FunctionAnalyses>& Context::MatrixFunctions() {
   if (matrix_functions_) return *matrix_functions_;
   matrix_functions_.emplace();
   const PassRun interrupted = running_;
+  const bool is_hopeless = HasStorageOnlyMatrix(module_);
   for (ir::Function& function : module_.functions) {
     if (!UsesMatrices(module_, function)) continue;
-    if (const Reason* obstacle =
-            Prepare(matrix_functions_->emplace_back(module_, function, effects()))) {
+    FunctionAnalyses& analyses = matrix_functions_->emplace_back(module_, function, effects());
+    if (const Reason* obstacle = is_hopeless ? &kStorageOnlyMatrix : Prepare(analyses)) {
       matrix_functions_->pop_back();
       BeginPass("pipeline", function.id());
       Missed(*obstacle, function.definition);

@@ -124,8 +124,11 @@ class Runner {
   // Runs steps_[first, last), which are one trip of `loop` or the whole function.
   Outcome RunSteps(std::size_t first, std::size_t last, const Loop* loop) {
     Outcome outcome = Outcome::kUnknown;
+    // The way on from the test that ended the loop. Exit arms may be laid out after it.
+    const Block* not_taken = nullptr;
     for (std::size_t i = first; i < last;) {
       Instruction& step = *steps_[i++];
+      if (not_taken != nullptr && cfg_.Dominates(*not_taken, *step.block)) continue;
       ++steps_taken_;
       if (step.Is(Op::OpLoopMerge)) {
         const Loop& inner = *cfg_.HeadedBy(*step.block);
@@ -136,8 +139,9 @@ class Runner {
         i = end - steps_.begin();
       } else if (step.Is(Op::OpBranchConditional)) {
         const Outcome tested = RunTest(step, *loop);
-        if (tested == Outcome::kLeaves) return tested;
-        if (tested == Outcome::kStays) outcome = tested;
+        if (tested != Outcome::kUnknown) outcome = tested;
+        const Block& onward = module_.BlockOf(step[ValueOf(step[0]).bits != 0 ? 2 : 1]);
+        if (tested == Outcome::kLeaves && &onward != loop->header) not_taken = &onward;
       } else if (!step.Is(Op::OpPhi) || cfg_.HeadedBy(*step.block) == nullptr) {
         Set(step, Evaluate(step));
       }

@@ -23,13 +23,19 @@ Id KnownTarget(const ir::Module& module, const Instruction& branch) {
   return branch[1];
 }
 
-// Whether all ways to the merge stay legal when the construct is gone: none is a break.
-bool HasNoBreak(const analysis::Cfg& cfg, const analysis::Construct& construct) {
-  return std::ranges::all_of(cfg.Predecessors(*construct.merge), [&](const Block* from) {
-    if (!construct.Contains(*from)) return true;
-    if (from == construct.header && !construct.is_loop()) return true;
-    return cfg.ConstructOf(*from) == &construct && from->terminator().Is(Op::OpBranch);
-  });
+// Whether all branches stay legal when the construct is gone: none is a break, and none falls
+// through to another case on a condition.
+bool CanDissolve(const analysis::Cfg& cfg, const analysis::Construct& construct) {
+  const auto is_reached_plainly = [&](const Block* target) {
+    return std::ranges::all_of(cfg.Predecessors(*target), [&](const Block* from) {
+      if (!construct.Contains(*from) || cfg.Dominates(*target, *from)) return true;
+      if (from == construct.header && !construct.is_loop()) return true;
+      return cfg.ConstructOf(*from) == &construct && from->terminator().Is(Op::OpBranch);
+    });
+  };
+  return is_reached_plainly(construct.merge) &&
+         (!construct.header->terminator().Is(Op::OpSwitch) ||
+          std::ranges::all_of(cfg.Successors(*construct.header), is_reached_plainly));
 }
 
 // For an `if` whose arms do nothing, its merge; otherwise 0.
@@ -53,7 +59,7 @@ bool ResolveBranches(ir::Module& module, const analysis::Cfg& cfg) {
   bool changed = false;
   for (Block* block : cfg.blocks()) {
     const Loop* loop = cfg.HeadedBy(*block);
-    if (loop != nullptr && !cfg.IsReachable(*loop->latch) && HasNoBreak(cfg, *loop) &&
+    if (loop != nullptr && !cfg.IsReachable(*loop->latch) && CanDissolve(cfg, *loop) &&
         block->terminator().Is(Op::OpBranch)) {
       DropMerge(*block);
       changed = true;
@@ -63,7 +69,7 @@ bool ResolveBranches(ir::Module& module, const analysis::Cfg& cfg) {
     // A continue construct must keep its way to the back edge.
     if (target == 0 || cfg.IsInContinueConstruct(*block)) continue;
     if (loop == nullptr && block->merge() != nullptr) {
-      if (!HasNoBreak(cfg, *cfg.ConstructOf(*block))) continue;
+      if (!CanDissolve(cfg, *cfg.ConstructOf(*block))) continue;
       DropMerge(*block);
     }
     ir::Rewrite(module, block->terminator(), Op::OpBranch, {Ref(target)});

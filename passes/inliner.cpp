@@ -1,5 +1,7 @@
 #include "passes/inliner.hpp"
 
+#include <set>
+
 #include "src/ir/edit.hpp"
 #include "src/ir/types.hpp"
 
@@ -14,6 +16,28 @@ bool ReturnsOnlyAtItsEnd(const ir::Function& function) {
   return std::ranges::all_of(function.blocks, [&](const Block* block) {
     return IsReturn(block->terminator()) == (block == function.blocks.back());
   });
+}
+
+// Vulkan keeps opaque types, logical pointers and explicit layouts out of Function variables.
+bool FitsInVariable(const ir::Module& module, Id type_id) {
+  std::set<Id> seen;
+  for (std::vector<Id> pending = {type_id}; !pending.empty();) {
+    const Instruction& type = module.Def(pending.back());
+    pending.pop_back();
+    if (!seen.insert(type.result).second) continue;
+    if (type.Is(Op::OpTypeArray)) {
+      if (module.FindDecoration(type.result, spv::Decoration::ArrayStride) != nullptr) return false;
+      pending.push_back(type[0]);
+    } else if (type.Is(Op::OpTypeStruct)) {
+      if (module.FindMemberDecoration(type.result, 0, spv::Decoration::Offset) != nullptr) {
+        return false;
+      }
+      for (const ir::Operand& member : type.operands) pending.push_back(member.word);
+    } else if (!ir::CanBePhi(type) || ir::IsOnlyForStorage(module, type)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // An early return becomes a break from a loop that runs once, and its value goes by a variable.
@@ -122,7 +146,10 @@ bool CanBeInlined(const ir::Module& module, const ir::Function& callee) {
   const analysis::Cfg cfg(module, callee);
   const bool returns_early = !ReturnsOnlyAtItsEnd(callee);
   const Instruction& result_type = module.Def(callee.definition->type);
-  if (returns_early && ir::IsPointer(result_type) && !ir::CanBePhi(result_type)) return false;
+  if (returns_early && !result_type.Is(Op::OpTypeVoid) &&
+      !FitsInVariable(module, result_type.result)) {
+    return false;
+  }
   return std::ranges::none_of(cfg.instructions(), [&](const Instruction* instruction) {
     // A break leaves one loop only; and storing a matrix needs uniform flow, unlike initializing
     // it.

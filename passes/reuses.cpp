@@ -190,6 +190,8 @@ class Finder {
       return std::nullopt;
     }
     extend_from(Point::Start(*join));
+    obstacle_.conflict = analyses_.interference().FromOtherArms(load, *join, onward);
+    if (obstacle_.conflict) return std::nullopt;
     Supply supply{.join = join};
     for (const Block* from : cfg_.Predecessors(*join)) {
       std::optional<Supply> incoming =

@@ -178,6 +178,7 @@ class Chooser {
 
   bool HasStructuredForm(const Loop& loop, const LoopShape& shape) {
     if (cfg_.IsInContinueConstruct(*loop.entry) ||
+        (loop.outer_loop != nullptr && loop.outer_loop->continue_target == loop.header) ||
         cfg_.MergedAt(*loop.continue_target) != nullptr || cfg_.HeadedBy(*loop.merge) != nullptr) {
       return false;
     }

@@ -53,11 +53,15 @@ bool HoldsBlock(const ir::Module& module, const Instruction& variable, Decoratio
   return module.FindDecoration(type->result, decoration) != nullptr;
 }
 
-bool MayBeVolatileCopy(const Instruction& copy) {
-  return std::ranges::any_of(copy.operands, [](const ir::Operand& operand) {
-    return !operand.is_id &&
-           (operand.word & static_cast<unsigned>(spv::MemoryAccessMask::Volatile)) != 0;
+// An alignment may pass for the flag, which errs on the safe side.
+bool CopyMayHave(const Instruction& copy, spv::MemoryAccessMask flag) {
+  return std::ranges::any_of(copy.operands, [=](const ir::Operand& operand) {
+    return !operand.is_id && (operand.word & static_cast<unsigned>(flag)) != 0;
   });
+}
+
+bool MayBeVolatileCopy(const ir::Module& module, const Instruction& copy) {
+  return module.has_volatile_decoration() || CopyMayHave(copy, spv::MemoryAccessMask::Volatile);
 }
 
 void SortUnique(std::vector<Root>& roots) {
@@ -245,7 +249,7 @@ void ModuleEffects::Survey(Instruction& instruction) {
   const auto access = ViewAccess(module_, instruction);
   can_poll_ |= behavior == Behavior::kAtomic || behavior == Behavior::kUnknown ||
                (access && access->is_volatile()) ||
-               (behavior == Behavior::kCopy && MayBeVolatileCopy(instruction));
+               (behavior == Behavior::kCopy && MayBeVolatileCopy(module_, instruction));
   if (behavior == Behavior::kUnknown) Merge(unknown_, plain_reads_);
   if (behavior == Behavior::kCopy) plain_reads_.reads.push_back(RootOf(instruction[1]));
   if (behavior == Behavior::kLoad && !access->Has(spv::MemoryAccessMask::MakePointerVisible)) {
@@ -316,7 +320,8 @@ void ModuleEffects::Collect(Instruction& instruction, Effects& effects) const {
     case Behavior::kCopy:
       effects.writes.push_back(RootOf(instruction[0]));
       effects.reads.push_back(RootOf(instruction[1]));
-      effects.polls |= MayBeVolatileCopy(instruction);
+      if (MayBeVolatileCopy(module_, instruction)) effects.polls = effects.pinned = true;
+      effects.publishes |= CopyMayHave(instruction, spv::MemoryAccessMask::MakePointerVisible);
       break;
     case Behavior::kAtomic:
       CollectAtomic(instruction, effects);

@@ -46,6 +46,18 @@ MaybeConflict Interference::Since(const Access& source, const Access& load, cons
                region, kAllStable);
 }
 
+MaybeConflict Interference::FromOtherArms(const Access& load, const Block& join,
+                                          const Region& onward) {
+  if (uniformity_().OfJoin(join) == Scope::kWorkgroup || !MeetsOtherSubgroups(load, onward) ||
+      IsUnchangeable(load)) {
+    return std::nullopt;
+  }
+  const Region arms = paths_.Between(Point::End(*cfg_.Dominator(join)), Point::Start(join));
+  if (const Instruction* fence = events_.FindFence(arms.spans))
+    return Conflict{Kind::kFence, fence};
+  return FindOverlap(load, kWrite, Party::kOtherSubgroup, arms, kAllStable);
+}
+
 MaybeConflict Interference::Throughout(const Access& load, const Loop& loop) {
   if (loop.entry == nullptr) return Conflict{Kind::kLimit};
   return Check(load, Point::End(*loop.entry), nullptr, {{loop.span}}, loop.span.begin);

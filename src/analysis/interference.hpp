@@ -37,6 +37,9 @@ class Interference {
   MaybeConflict Between(const Access& source, const Access& load, Point to);
   // The same, where `region` is all that may run since the source.
   MaybeConflict Since(const Access& source, const Access& load, const Region& region);
+  // Whether subgroups that take other arms of the branch that ends at `join` can change what
+  // `load` gives, where `onward` leads from there to the load.
+  MaybeConflict FromOtherArms(const Access& load, const Block& join, const Region& onward);
   // Whether `load` gives on every trip what it would give just before the loop.
   MaybeConflict Throughout(const Access& load, const Loop& loop);
   // Whether `load` can itself be made later, at `to`, which runs just as often.
