@@ -128,6 +128,8 @@ class Comparison {
     }
     Result result = Optimize(input_, options);
     if (!result.ok()) throw std::runtime_error(result.error);
+    const auto abandoned = std::ranges::find(result.remarks, kAbandonedReason, &Remark::reason);
+    if (abandoned != result.remarks.end()) throw std::runtime_error(abandoned->message);
     for (const auto& [name, times] : result.statistics.rewrites) {
       Count(Topic::kRewrite, name, times);
       if (configuration.is_whole_pipeline()) Count(Topic::kPipelineRewrite, name, times);

@@ -38,7 +38,9 @@ class Kernel {
         statements_(blocks.statements),
         scope_(scope),
         rows_(Constant(1 + random_.Below(most_rows))),
-        columns_(random_.Percent(40) ? Variable("columns") : Constant(1 + random_.Below(2))),
+        // Every array of tiles has at least two.
+        columns_(random_.Percent(40) ? Variable("columns")
+                                     : Constant(rows_.value == 1 ? 2 : 1 + random_.Below(2))),
         depth_(random_.Pick({Variable("three"), Variable("rows"), Constant(2)})),
         sums_(blocks.NewTiles("Tile", Apply(rows_, "*", columns_))),
         left_(blocks.NewTile("BytesA")),

@@ -77,13 +77,6 @@ shared uint stage[512], other_stage[512], shared_cells[4], scratch[128];
 #define ONE_WAY(order) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, SHARED | BUFFERS, order)
 #define MEET(scope) controlBarrier(scope, scope, 0, 0)
 #define FENCE(order) memoryBarrier(gl_ScopeWorkgroup, SHARED | BUFFERS, order)
-#extension GL_EXT_spirv_intrinsics : require
-spirv_instruction(extensions = ["SPV_INTEL_split_barrier"], capabilities = [6141], id = 6142)
-void barrier_arrive(int execution, int memory, int semantics);
-spirv_instruction(extensions = ["SPV_INTEL_split_barrier"], capabilities = [6141], id = 6143)
-void barrier_wait(int execution, int memory, int semantics);
-#define ARRIVE() barrier_arrive(gl_ScopeWorkgroup, gl_ScopeWorkgroup, SHARED | BUFFERS | RELEASE)
-#define WAIT() barrier_wait(gl_ScopeWorkgroup, gl_ScopeWorkgroup, SHARED | BUFFERS | ACQUIRE)
 #define EACH_WORD [[dont_unroll]] for (uint s = gl_LocalInvocationIndex; s < 512; s += 16)
 
 Tile kept;

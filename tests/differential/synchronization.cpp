@@ -45,8 +45,13 @@ class Handovers {
   void AddExchange() {
     Place own = blocks_.operands.NewPlace(scope_, true);
     if (random_.Percent(50)) {
-      const std::uint32_t part = random_.Pick({32U, 64U, 128U});
-      own = {own.view, 0, {{Variable("gl_SubgroupID"), part}, {Variable("subgroup"), 192 - part}}};
+      // One id in two terms. Far apart, no multiple of one term makes up for the other.
+      const bool is_far = random_.Percent(50);
+      const std::uint32_t pitch = is_far ? 1216 : 192;
+      const std::uint32_t part = random_.Pick({64U, pitch - 64});
+      own = {is_far ? View{"dst", Root::kDst} : own.view,
+             is_far ? WordsIn(Root::kDst) - 4096 : 0,
+             {{Variable("gl_SubgroupID"), part}, {Variable("subgroup"), pitch - part}}};
     }
     const Place other =
         random_.Percent(70) ? own.OfNextSubgroup() : blocks_.operands.Near(own, scope_);
@@ -57,10 +62,30 @@ class Handovers {
     block_.push_back(Touch(scope_, own, 20));
   }
 
+  // One subgroup refills a tile that the other has read, and reads again.
+  void AddProducerAndConsumer() {
+    const Place place = {random_.Pick<View>({{"stage", Root::kStage}, {"work", Root::kWork}})};
+    const Expression consumes = Apply(Variable("gl_SubgroupID"), "==", Constant(random_.Below(2)));
+    Block produce = {statements_.Store(inner_, place)};
+    if (random_.Percent(50)) produce.push_back(statements_.Accumulate(inner_, place));
+    block_.push_back(statements_.Accumulate(scope_, place));
+    block_.push_back(statements_.BarrierFor(scope_, place.view, Level::kWorkgroup));
+    block_.push_back({.kind = Kind::kIf,
+                      .condition = consumes,
+                      .blocks = {{statements_.Arithmetic(inner_)}, std::move(produce)}});
+    block_.push_back(statements_.BarrierFor(scope_, place.view, Level::kWorkgroup));
+    if (random_.Percent(50)) return block_.push_back(statements_.Accumulate(scope_, place));
+    block_.push_back({.kind = Kind::kIf,
+                      .condition = consumes,
+                      .blocks = {{statements_.Accumulate(inner_, place)}}});
+  }
+
   void AddSplit() {
     const Place place = blocks_.operands.AnyPlace(scope_, true);
     const bool is_one_barrier = random_.Percent(50);
-    blocks_.program.has_split_barriers |= is_one_barrier;
+    if (is_one_barrier && !std::exchange(blocks_.program.has_split_barriers, true)) {
+      blocks_.program.declarations += "#include \"differential/split_barriers.glsl\"\n";
+    }
     Statement split = {.kind = Kind::kSplit,
                        .text = is_one_barrier ? "ARRIVE();" : "ONE_WAY(RELEASE);",
                        .closing = is_one_barrier ? "WAIT();" : "ONE_WAY(ACQUIRE);",
@@ -153,6 +178,8 @@ void AddSynchronization(Blocks& blocks, const Scope& scope, Block& block) {
     handovers.AddSplit();
   } else if (roll < 50 && !blocks.program.has_shared_blocks) {
     block.push_back(blocks.statements.RoundTrip(scope));
+  } else if (roll < 62) {
+    handovers.AddProducerAndConsumer();
   } else {
     handovers.AddExchange();
   }

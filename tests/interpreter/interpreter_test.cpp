@@ -20,6 +20,7 @@ Outcome RunMain(const std::string& body, Dispatch dispatch = {},
   dispatch.push = {3, 0, 1, 5};
   const std::string source = "#version 450\n#define NARROW\n#define COHERENT " + coherent +
                              "\n#include \"differential/prelude.glsl\"\n"
+                             "#include \"differential/split_barriers.glsl\"\n"
                              "#define LOAD(memory, at) coopMatLoad(t, memory, at, 8, ROWS)\n"
                              "#define STORE(memory, at) coopMatStore(t, memory, at, 8, ROWS)\n"
                              "void main() { Tile t = Tile(7u); uint slot = gl_SubgroupID * 64; " +
