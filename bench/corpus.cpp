@@ -1,10 +1,12 @@
-// Reports on ggml's modules beside spirv-opt -O, in Markdown, and fails if a figure has regressed.
+// Reports on ggml's and CubeCL's modules beside spirv-opt -O, in Markdown, and fails if a figure
+// has regressed.
 
 #include <array>
 #include <cmath>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <mutex>
 
 #include "bench/ggml.hpp"
@@ -55,6 +57,25 @@ void Add(const Counts& counts, bool valid, Column& column) {
   column.at_best_ratio += HasBestRatio(counts);
 }
 
+Module ReadCubeClModule(const std::filesystem::path& file) {
+  return {.name = file.string(), .words = io::ReadModule(file.string())};
+}
+
+// Modules by the title of their table, from the demo's file or a folder of tools/cubecl --extract.
+std::map<std::string, std::vector<Module>> ReadCubeCl(const std::filesystem::path& path) {
+  if (!std::filesystem::is_directory(path)) {
+    return {{"CubeCL, the demo's module only", {ReadCubeClModule(path)}}};
+  }
+  std::map<std::string, std::vector<Module>> releases;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+    if (entry.path().extension() != ".spv") continue;
+    const std::string version = entry.path().parent_path().filename().string();
+    releases["CubeCL " + version].push_back(ReadCubeClModule(entry.path()));
+  }
+  if (releases.empty()) throw io::Error(path.string() + " holds no module");
+  return releases;
+}
+
 class Survey {
  public:
   void Run(const std::vector<Module>& modules) {
@@ -64,8 +85,9 @@ class Survey {
     io::ForEachInParallel(modules.size() + 1, io::CoreCount(), [&](std::size_t task) {
       if (task == 0) return Execute(plain);
       const Module& module = modules[task - 1];
-      Measure(module, {}, all_);
-      if (module.is_matmul) Measure(module, kLargeTile.ById(), matmuls_);
+      Measure(module, {}, OurOptions({}), all_);
+      const Specializations large = kLargeTile.ById();
+      if (module.is_matmul) Measure(module, large, OurOptions(large), matmuls_);
     });
     const auto allowed = static_cast<std::size_t>(
         std::lround(kMostVariablesLeft * static_cast<double>(all_.input.variables)));
@@ -74,6 +96,18 @@ class Survey {
       Fail(std::to_string(left) + " matrix variables are left; at most " + std::to_string(allowed) +
            " may be");
     }
+  }
+
+  void AddCubeCl(const std::string& title, const std::vector<Module>& modules) {
+    Table& table = cubecl_[title];
+    io::ForEachInParallel(modules.size(), io::CoreCount(), [&](std::size_t i) {
+      Options options = OurOptions({});
+      // Some break a rule of Vulkan as CubeCL emits them. They count as invalid in every column.
+      if (!WhyInvalid(modules[i].words).empty()) options.target_env = "spv1.6";
+      Measure(modules[i], {}, options, table);
+    });
+    if (table.ours.variables > table.ours.caches) Fail(title + ": matrix variables are left");
+    if (table.ours.loads >= table.input.loads) Fail(title + ": no matrix load is removed");
   }
 
   void Print(std::ostream& out) const {
@@ -93,6 +127,15 @@ class Survey {
     });
     Row(out, "Kernels with one load per two multiply-adds", matmuls_, &Column::at_best_ratio);
     Row(out, "Words", matmuls_, &Column::words);
+    for (const auto& [title, table] : cubecl_) {
+      out << "\n";
+      Heading(out, title);
+      Row(out, "Valid, of " + std::to_string(table.modules), table, &Column::valid);
+      Row(out, "Function variables that hold matrices", table, &Column::variables);
+      Row(out, "Matrix loads", table, &Column::loads);
+      Row(out, "Multiply-adds", table, &Column::multiply_adds);
+      Row(out, "Words", table, &Column::words);
+    }
     out << "\nExecuted on lavapipe:\n\n";
     for (const std::string& line : executed_) out << "- " << line << ".\n";
   }
@@ -106,7 +149,7 @@ class Survey {
   }
 
   template <typename Figure>
-  static void Row(std::ostream& out, const char* label, const Table& table, Figure figure) {
+  static void Row(std::ostream& out, const std::string& label, const Table& table, Figure figure) {
     out << "| " << label << std::fixed << std::setprecision(2);
     for (const Column& column : {table.input, table.stock, table.ours}) {
       out << " | " << std::invoke(figure, column);
@@ -129,17 +172,22 @@ class Survey {
     }
   }
 
-  void Measure(const Module& module, const Specializations& constants, Table& table) {
+  void Measure(const Module& module, const Specializations& constants, const Options& options,
+               Table& table) {
     const std::string name = module.name + (constants.empty() ? ": " : ", large tile: ");
-    const Result ours = Optimize(module.words, OurOptions(constants));
+    const Result ours = Optimize(module.words, options);
     if (!ours.ok()) {
       Fail(name + ours.error);
     } else if (!constants.empty() && !HasBestRatio(ours.statistics.after)) {
       Fail(name + std::to_string(ours.statistics.after.matrix_loads) + " loads for " +
            std::to_string(ours.statistics.after.multiply_adds) + " multiply-adds");
     }
-    const bool input_is_valid = ours.status != Status::kInvalidInput;
-    const Words stock = input_is_valid ? OptimizeWithStock(module.words, constants) : Words();
+    const bool is_accepted = ours.status != Status::kInvalidInput;
+    const Words stock = is_accepted ? OptimizeWithStock(module.words, constants) : Words();
+    // Ours has validated both modules, if by other rules than the table's.
+    const bool by_same_rules = options.target_env == OurOptions({}).target_env;
+    const bool input_is_valid = by_same_rules ? is_accepted : WhyInvalid(module.words).empty();
+    const bool ours_is_valid = ours.ok() && (by_same_rules || WhyInvalid(ours.words).empty());
     const bool stock_is_valid = !stock.empty() && WhyInvalid(stock).empty();
     const Counts input_counts = Count(module.words).value_or(Counts());
     const Counts stock_counts = Count(stock).value_or(Counts());
@@ -148,7 +196,7 @@ class Survey {
     ++table.modules;
     Add(input_counts, input_is_valid, table.input);
     Add(stock_counts, stock_is_valid, table.stock);
-    Add(ours.statistics.after, ours.ok(), table.ours);
+    Add(ours.statistics.after, ours_is_valid, table.ours);
     const auto cached = ours.statistics.rewrites.find("sequences.sequence-cached");
     if (cached != ours.statistics.rewrites.end()) table.ours.caches += cached->second;
   }
@@ -156,6 +204,7 @@ class Survey {
   std::mutex mutex_;
   Table all_;
   Table matmuls_;
+  std::map<std::string, Table> cubecl_;
   std::vector<std::string> executed_;
   std::vector<std::string> failures_;
 };
@@ -172,8 +221,14 @@ std::vector<std::string> Run(const std::vector<std::string>& arguments) {
     Extract(ReadModules(arguments[0]), arguments[2]);
     return {};
   }
-  if (arguments.size() != 1) return {"usage: coopt-corpus LIBGGML-VULKAN.SO [--extract FOLDER]"};
+  const bool has_cubecl = arguments.size() == 3 && arguments[1] == "--cubecl";
+  if (arguments.size() != 1 && !has_cubecl) {
+    return {"usage: coopt-corpus LIBGGML-VULKAN.SO [--extract FOLDER | --cubecl PATH]"};
+  }
   Survey survey;
+  if (has_cubecl) {
+    for (const auto& [title, modules] : ReadCubeCl(arguments[2])) survey.AddCubeCl(title, modules);
+  }
   survey.Run(ReadModules(arguments[0]));
   survey.Print(std::cout);
   return survey.failures();

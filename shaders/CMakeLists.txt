@@ -21,7 +21,7 @@ function(coopt_add_shader name source)
   set(modules ${modules} ${module} PARENT_SCOPE)
 endfunction()
 
-# Like CubeCL's own output, these kernels have their sizes built in. The tiles are those of
+# These imitations of CubeCL's output have their sizes built in. The tiles are those of
 # lavapipe, of NVIDIA and AMD, and of two generations of Intel.
 foreach(tile 8x8x8 16x16x16 8x16x16 8x8x16)
   string(REPLACE x ";" sides ${tile})

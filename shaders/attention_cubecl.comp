@@ -1,10 +1,10 @@
 #version 450
-// FlashAttention in the shape that CubeCL's SPIR-V back end gives a kernel: fully unrolled, with a
-// variable for each fragment and a fresh address for each load. Two strips of queries each load the
-// same K and V tiles, with subgroup barriers in between.
+// FlashAttention in GLSL that imitates CubeCL 0.10: fully unrolled, with a variable for each
+// fragment and a fresh address for each load. Two strips of queries each load the same K and V
+// tiles, with subgroup barriers in between. For CubeCL's own output, see bench/cubecl.
 //
-// By default it follows CubeCL 0.10, with read-only bindings. With ADDRESSES it follows the
-// releases of August 2026: device addresses from the push constants, and clamped indices.
+// By default it has read-only bindings. With ADDRESSES it has device addresses from the push
+// constants, and clamped indices.
 //
 // The build defines the tile (TM, TN, TK), DIMENSION, the KEYS in a block, and as plain numbers
 //   Q_TILES = DIMENSION / TK   O_TILES = DIMENSION / TN   S_TILES = KEYS / TN   P_TILES = KEYS / TK.
