@@ -43,7 +43,8 @@ function(coopt_add_shaders name)
     list(APPEND outputs "${output}")
 
     set(input "${source}")
-    if(NOT source MATCHES "\\.(spv|spvasm)$")
+    string(TOLOWER "${source}" lower_case)
+    if(NOT lower_case MATCHES "\\.(spv|spvasm)$")
       find_program(COOPT_GLSLANG NAMES glslang glslangValidator HINTS ENV VULKAN_SDK
                    PATH_SUFFIXES bin REQUIRED)
       set(input "${scratch}/${stem}.spv")

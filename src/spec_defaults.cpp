@@ -26,7 +26,8 @@ Defaults ScanForDefaults(std::span<const std::uint32_t> rest) {
     const std::size_t length = rest[0] >> 16;
     const spv::Op opcode{rest[0] & 0xFFFF};
     if (length == 0 || length > rest.size() || opcode == OpFunction) break;
-    if (opcode == OpDecorate && length == 4 && spv::Decoration{rest[2]} == spv::Decoration::SpecId) {
+    if (opcode == OpDecorate && length == 4 &&
+        spv::Decoration{rest[2]} == spv::Decoration::SpecId) {
       spec_ids[rest[1]] = rest[3];
     } else if ((opcode == OpTypeInt || opcode == OpTypeFloat) && length >= 3) {
       widths[rest[1]] = rest[2];

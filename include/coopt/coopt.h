@@ -151,9 +151,9 @@ coopt_status coopt_optimize(const uint32_t* words, size_t word_count, const coop
 
 // The same for a pipeline that is being created, with the bytes that the layer and
 // `spirv-coopt --workload` give. `constants`, which may be NULL, are all that the pipeline gives:
-// they override those of `options`, and the rest are fixed at their defaults. As in Vulkan, an entry
-// for an id that the module lacks is ignored, whatever its size. A `subgroup_size` of 0 keeps the
-// target's own.
+// they override those of `options`, and the rest are fixed at their defaults. As in Vulkan, an
+// entry for an id that the module lacks is ignored, whatever its size. A `subgroup_size` of 0 keeps
+// the target's own.
 coopt_status coopt_optimize_for_pipeline(const uint32_t* words, size_t word_count,
                                          const coopt_specialization_info* constants,
                                          uint32_t subgroup_size, const coopt_options* options,

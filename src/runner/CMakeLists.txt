@@ -1,10 +1,21 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(coopt_runner STATIC ${sources})
-target_link_libraries(coopt_runner PUBLIC coopt coopt_io coopt_vulkan
-                      PRIVATE SPIRV-Tools-opt nlohmann_json::nlohmann_json)
+# Reading a workload needs no Vulkan, so that spirv-coopt builds without it.
+set(reading json_document.cpp literal.cpp settings.cpp workload_parser.cpp)
+add_library(coopt_workload STATIC ${reading})
+target_link_libraries(coopt_workload PUBLIC coopt_io coopt_reflect
+                      PRIVATE nlohmann_json::nlohmann_json)
 
 # Only these loop over buffers or samples. The rest compiles several times quicker unoptimized.
-set(hot "/(contents|outputs|ratio|reference)\\.cpp$")
+set(unoptimized $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+set(hot "(^|/)(contents|outputs|ratio|reference)\\.cpp$")
+target_compile_options(coopt_workload PRIVATE ${unoptimized})
+
+if(NOT TARGET coopt_vulkan OR NOT COOPT_BUILD_RUNNER)
+  return()
+endif()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${reading})
+add_library(coopt_runner STATIC ${sources})
+target_link_libraries(coopt_runner PUBLIC coopt coopt_vulkan coopt_workload
+                      PRIVATE SPIRV-Tools-opt nlohmann_json::nlohmann_json)
 list(FILTER sources EXCLUDE REGEX ${hot})
-set_source_files_properties(${sources} PROPERTIES
-                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${unoptimized})

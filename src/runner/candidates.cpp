@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "coopt/coopt.hpp"
+#include "tools/common/validator_flags.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -57,13 +58,20 @@ Options OptionsOf(const Recipe& recipe, const CandidateOptions& shared) {
           .target = {.name = recipe.target},
           .assume_in_bounds = shared.assume_in_bounds,
           .assume_bindings_alias = shared.assume_bindings_alias,
-          .fast_math = shared.fast_math};
+          .fast_math = shared.fast_math,
+          .target_env = shared.validation.target_env,
+          .validate = shared.validation.validate,
+          .validator = shared.validation.validator};
 }
 
 Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
   Flags flags = {"--target", recipe.target};
   for (const auto& [id, text] : shared.specializations) {
     flags.insert(flags.end(), {"--spec", std::to_string(id) + "=" + text});
+  }
+  if (shared.facts.constants_are_final) flags.emplace_back("--final-spec");
+  if (const std::uint32_t size = shared.facts.subgroup_size) {
+    flags.insert(flags.end(), {"--subgroup-size", std::to_string(size)});
   }
   if (shared.assume_in_bounds) flags.emplace_back("--assume-in-bounds");
   if (shared.assume_bindings_alias) flags.emplace_back("--assume-bindings-alias");
@@ -73,8 +81,8 @@ Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
 }
 
 // The runner accepts layouts that spirv-coopt accepts only when told to.
-bool NeedsLenientValidation(const Words& words) {
-  return !Optimize(words, {.passes = {kCopy}}).ok();
+bool NeedsLenientValidation(const Words& words, const Options& given) {
+  return given.validate && !Optimize(words, {.passes = {kCopy}, .validator = given.validator}).ok();
 }
 
 }  // namespace
@@ -82,7 +90,7 @@ bool NeedsLenientValidation(const Words& words) {
 std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options) {
   std::vector<Candidate> candidates = {{{"original", original}, {kCopy}, {}}};
   for (const Recipe& recipe : Recipes(options)) {
-    Words words = OptimizeWithCoopt(original, OptionsOf(recipe, options), {}).words;
+    Words words = OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words;
     const auto twin = std::ranges::find_if(
         candidates, [&](const Candidate& candidate) { return candidate.variant.words == words; });
     if (twin != candidates.end()) {
@@ -91,12 +99,13 @@ std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOpt
       candidates.push_back({{recipe.name, std::move(words)}, FlagsOf(recipe, options), {}});
     }
   }
-  const bool original_needs_it = NeedsLenientValidation(original);
+  const bool original_needs_it = NeedsLenientValidation(original, options.validation);
   for (Candidate& candidate : candidates) {
-    if (!original_needs_it && !NeedsLenientValidation(candidate.variant.words)) continue;
-    candidate.flags.insert(
-        candidate.flags.end(),
-        {"--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"});
+    Options rules = options.validation;
+    if (original_needs_it || NeedsLenientValidation(candidate.variant.words, rules)) {
+      rules = WithRunnersRules(rules);
+    }
+    std::ranges::move(io::ValidatorFlagsOf(rules), std::back_inserter(candidate.flags));
   }
   return candidates;
 }

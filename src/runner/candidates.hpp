@@ -23,6 +23,8 @@ struct CandidateOptions {
   // Built-in targets that are tried first, and also without each costly pass.
   std::vector<std::string> targets = {"generic"};
   std::vector<std::string> passes;  // If given, one more pass list for those targets.
+  PipelineFacts facts = {.constants_are_final = false};
+  Options validation;  // Only its rules for that count.
 };
 
 // The original comes first, and no two have the same words.

@@ -16,8 +16,10 @@ Plan PlanFor(const vulkan::DeviceInfo& device, const std::vector<Variant>& varia
              const Workload& workload) {
   std::vector<vulkan::ModuleInfo> modules;
   for (const Variant& variant : variants) {
+    if (variant.words.empty()) continue;
     const vulkan::PipelineSettings settings = ResolveSettings(workload, variant.words);
-    modules.push_back(vulkan::Reflect(variant.words, settings.spec, settings.entry_point));
+    modules.push_back(vulkan::Reflect(WithoutUnusedCapabilities(variant.words, device),
+                                      settings.spec, settings.entry_point));
     RequireSupport(device, modules.back(), settings.subgroup_size);
   }
   return MakePlan(workload, modules, device.max_buffer_size);
@@ -38,7 +40,7 @@ class Comparer {
     result_.operations = workload_.operations;
     for (const Variant& variant : variants_) Check(variant);
     result_.outcome = Decide();
-    if (result_.outcome == Outcome::kEqual && options_.timing.seconds > 0) Time();
+    if (options_.timing.seconds > 0 && IsWorthTiming()) Time();
     return std::move(result_);
   }
 
@@ -48,8 +50,8 @@ class Comparer {
   }
 
   vulkan::Kernel& AddKernel(const Variant& variant) {
-    return kernels_.emplace_back(device_, variant.words, ResolveSettings(workload_, variant.words),
-                                 memory_);
+    return kernels_.emplace_back(device_, WithoutUnusedCapabilities(variant.words, device_.info()),
+                                 ResolveSettings(workload_, variant.words), memory_);
   }
 
   Differences From(const std::vector<Bytes>& expected, const std::vector<Bytes>& actual) const {
@@ -57,11 +59,16 @@ class Comparer {
   }
 
   void Check(const Variant& variant) {
+    if (variant.words.empty()) {
+      result_.variants.push_back({.name = variant.name, .ran = false});
+      return;
+    }
     Report("running " + variant.name);
     const bool is_first = kernels_.empty();
     vulkan::Kernel& kernel = AddKernel(variant);
     VariantResult result = {.name = variant.name,
                             .identical = !is_first && variant.words == variants_[0].words,
+                            .made_for = variant.made_for,
                             .counts = Count(variant.words),
                             .creation_seconds = kernel.pipeline().creation_seconds()};
     memory_.Reset();
@@ -75,6 +82,7 @@ class Comparer {
       result.repeatable = From(outputs, again).count == 0;
       if (result.differences.count == 0) result.differences = From(expected_, again);
     }
+    if (!is_first && result.agrees()) agreeing_.push_back(&kernel);
     result_.variants.push_back(std::move(result));
   }
 
@@ -84,17 +92,18 @@ class Comparer {
     result_.written = written.count;
     result_.nans = written.nans;
     if (!result_.variants[0].repeatable) return Outcome::kUnrepeatable;
-    if (std::ranges::any_of(result_.variants, [](const VariantResult& variant) {
-          return variant.differences.count != 0 || !variant.repeatable;
-        })) {
-      return Outcome::kDifferent;
-    }
-    if (written.count == 0) return Outcome::kWroteNothing;
-    if (options_.reference) {
+    if (written.count != 0 && options_.reference) {
       Report("checking against the host");
       result_.reference_error = options_.reference(inputs, expected_);
     }
+    if (std::ranges::any_of(result_.variants, &VariantResult::differs)) return Outcome::kDifferent;
+    if (written.count == 0) return Outcome::kWroteNothing;
     return result_.reference_error.empty() ? Outcome::kEqual : Outcome::kWrong;
+  }
+
+  bool IsWorthTiming() const {
+    return !agreeing_.empty() && result_.variants[0].repeatable && result_.written != 0 &&
+           result_.reference_error.empty();
   }
 
   void Time() {
@@ -110,7 +119,8 @@ class Comparer {
       };
     };
     std::vector<Subject> candidates;
-    for (std::size_t i = 1; i < variants_.size(); ++i) candidates.push_back(subject(kernels_[i]));
+    candidates.reserve(agreeing_.size());
+    for (vulkan::Kernel* kernel : agreeing_) candidates.push_back(subject(*kernel));
     result_.timing = Measure(subject(kernels_[0]), subject(control), candidates, options_.timing);
   }
 
@@ -121,6 +131,7 @@ class Comparer {
   std::vector<BufferLabel> labels_;
   vulkan::Memory memory_;
   std::deque<vulkan::Kernel> kernels_;
+  std::vector<vulkan::Kernel*> agreeing_;
   std::vector<Bytes> expected_;
   Comparison result_;
 };
@@ -130,6 +141,12 @@ class Comparer {
 std::string Name(Outcome outcome) {
   constexpr const char* kNames[] = {"equal", "different", "wrote-nothing", "unrepeatable", "wrong"};
   return kNames[static_cast<int>(outcome)];
+}
+
+const SubjectTiming* Comparison::TimingOf(std::size_t variant) const {
+  if (!timing || variant == 0 || !variants[variant].agrees()) return nullptr;
+  return &timing->candidates.at(
+      std::ranges::count_if(std::span(variants).subspan(1, variant - 1), &VariantResult::agrees));
 }
 
 Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,

@@ -26,11 +26,16 @@ std::string Name(Outcome outcome);
 struct VariantResult {
   std::string name;
   bool identical = false;  // The same words as the first variant.
+  bool ran = true;
+  std::optional<MadeFor> made_for;
   std::optional<Counts> counts;
   double creation_seconds = 0;
   double first_run_seconds = 0;  // Some drivers compile only then.
   Differences differences;       // From the first run of the first variant.
   bool repeatable = true;
+
+  bool differs() const { return differences.count != 0 || !repeatable; }
+  bool agrees() const { return ran && !differs(); }
 };
 
 struct Comparison {
@@ -41,7 +46,10 @@ struct Comparison {
   std::string reference_error;
   double operations = 0;
   bool restored_inputs = false;  // Before each sample, since the kernel feeds on its own output.
-  std::optional<Timing> timing;  // Its candidates are the variants after the first.
+  std::optional<Timing> timing;  // Its candidates are the variants that agree with the first.
+
+  // Null for the first variant, and for any that was not timed.
+  const SubjectTiming* TimingOf(std::size_t variant) const;
 };
 
 // Says what is wrong with a run's outputs, or nothing.
@@ -54,7 +62,7 @@ struct CompareOptions {
   std::function<void(const std::string& step)> progress;
 };
 
-// The variants must be valid. Only a comparison with equal outputs is timed.
+// The variants must be valid. Those that agree with the first are timed, if its own outputs hold.
 Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
                    const Workload& workload, const CompareOptions& options);
 

@@ -16,6 +16,16 @@ constexpr std::array<std::string_view, kFigures.size()> kDriverNames = {
     "|subgroups per simd|max warps/sm|max waves per core|",
     "|latency|static cycle count|cycle count|"};
 
+// NVIDIA's own driver gives two of the figures only as sizes in bytes.
+struct SizeOfFigure {
+  std::string_view name;
+  std::string_view figure;
+  double bytes_each;
+};
+constexpr SizeOfFigure kSizes[] = {{"Binary Size", "instructions", 16},
+                                   {"Stack Size", "spills", 4},
+                                   {"Local Memory Size", "spills", 4}};
+
 }  // namespace
 
 std::array<std::optional<double>, kFigures.size()> CommonFigures(
@@ -29,6 +39,13 @@ std::array<std::optional<double>, kFigures.size()> CommonFigures(
       figures[i] = figures[i].value_or(0) + statistic.value;
     }
   }
+  const auto counted = figures;
+  for (const vulkan::Statistic& statistic : statistics) {
+    const auto* size = std::ranges::find(kSizes, statistic.name, &SizeOfFigure::name);
+    if (size == std::end(kSizes)) continue;
+    const auto i = std::ranges::find(kFigures, size->figure) - kFigures.begin();
+    if (!counted[i]) figures[i] = figures[i].value_or(0) + statistic.value / size->bytes_each;
+  }
   return figures;
 }
 
@@ -39,13 +56,15 @@ std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
   for (const Variant& variant : variants) {
     Estimate estimate = {.name = variant.name,
                          .identical = !estimates.empty() && variant.words == variants[0].words,
+                         .made_for = variant.made_for,
                          .counts = Count(variant.words)};
     const auto twin = static_cast<std::size_t>(
         std::ranges::find(variants, variant.words, &Variant::words) - variants.begin());
     if (twin < estimates.size()) {
       estimate.statistics = estimates[twin].statistics;
     } else {
-      const vulkan::Pipeline pipeline(device, variant.words,
+      const vulkan::Pipeline pipeline(device,
+                                      WithoutUnusedCapabilities(variant.words, device.info()),
                                       ResolveSettings(workload, variant.words),
                                       /*capture_statistics=*/true);
       estimate.statistics = pipeline.Statistics();

@@ -21,6 +21,7 @@ inline constexpr std::array<std::string_view, 5> kFigures = {"instructions", "re
 struct Estimate {
   std::string name;
   bool identical = false;  // The same words as the first variant.
+  std::optional<MadeFor> made_for;
   std::optional<Counts> counts;
   std::array<std::optional<double>, kFigures.size()> figures;
   std::vector<vulkan::Statistic> statistics;  // All of them, as the driver names them.

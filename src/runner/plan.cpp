@@ -200,23 +200,6 @@ void SpellOut(const Layout& layout, std::vector<Value>& values) {
 
 }  // namespace
 
-vulkan::PipelineSettings ResolveSettings(const Workload& workload, const Words& module) {
-  vulkan::PipelineSettings settings = {{}, workload.subgroup_size, workload.entry_point};
-  const auto constants = vulkan::ReflectSpecConstants(module);
-  for (const auto& [id, setting] : workload.spec) {
-    if (!constants.contains(id)) continue;
-    const Scalar type = constants.at(id).type;
-    const auto bits = ParseLiteral(type, setting.text);
-    if (!bits) {
-      throw Error((setting.place.empty() ? "" : setting.place + ": ") + "constant " +
-                  std::to_string(id) + " is " + Name(type) + " and cannot hold '" + setting.text +
-                  "'");
-    }
-    settings.spec[id] = *bits;
-  }
-  return settings;
-}
-
 Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
               std::uint64_t max_buffer_size) {
   const Completer completer(given, modules);
@@ -247,6 +230,7 @@ Workload StartingWorkload(Workload given, const ModuleInfo& module) {
   Workload workload = completer.workload();
   workload.entry_point = module.entry_point;
   for (const auto& [id, constant] : module.spec_constants) {
+    if (!constant.has_one_size || !(constant.has_one_value || workload.spec.contains(id))) continue;
     workload.spec[id] = {FormatLiteral(constant.type, constant.bits), constant.name};
   }
   if (module.push_constants.size <= kMaxListedBytes) SpellOut(module.push_constants, workload.push);

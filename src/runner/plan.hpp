@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "src/runner/workload.hpp"
-#include "src/vulkan/launch.hpp"
+#include "src/runner/settings.hpp"
 
 namespace coopt::runner {
 
@@ -22,9 +21,6 @@ struct Plan {
   vulkan::Launch launch;
   std::vector<BufferLabel> labels;  // One for each of the launch's buffers.
 };
-
-// Reads each constant's text by its type in `module`. Ids that it lacks are left out.
-vulkan::PipelineSettings ResolveSettings(const Workload& workload, const Words& module);
 
 // Every binding and address that the workload leaves open gets a buffer of random values.
 // `max_buffer_size` keeps a mistyped size from exhausting the host's memory.

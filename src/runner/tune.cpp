@@ -42,9 +42,9 @@ void Conclude(Tuning& tuning, Trial& leader, bool confirmed) {
   if (confirmed) tuning.chosen = static_cast<std::size_t>(&leader - tuning.trials.data());
 }
 
-// Compares the trials, and marks those with wrong outputs. Returns whether there were none.
-bool CheckAndTime(const std::vector<Trial*>& trials, const CompareFunction& compare,
-                  std::optional<Timing>& timing) {
+// Compares the trials, and marks those with wrong outputs. The timing is of the rest.
+std::optional<Timing> CheckAndTime(const std::vector<Trial*>& trials,
+                                   const CompareFunction& compare) {
   const Comparison comparison = compare(VariantsOf(trials));
   if (comparison.outcome == Outcome::kWroteNothing) {
     throw Error("the kernel wrote nothing, so no candidate can be checked; describe its launch");
@@ -52,15 +52,10 @@ bool CheckAndTime(const std::vector<Trial*>& trials, const CompareFunction& comp
   if (comparison.outcome == Outcome::kUnrepeatable || comparison.outcome == Outcome::kWrong) {
     throw Error("the original's own outputs are unreliable, so no candidate can be checked");
   }
-  bool all_right = true;
   for (std::size_t i = 1; i < trials.size(); ++i) {
-    const VariantResult& result = comparison.variants[i];
-    if (result.differences.count == 0 && result.repeatable) continue;
-    trials[i]->standing = Standing::kWrongOutputs;
-    all_right = false;
+    if (comparison.variants[i].differs()) trials[i]->standing = Standing::kWrongOutputs;
   }
-  timing = comparison.timing;
-  return all_right;
+  return comparison.timing;
 }
 
 std::optional<double> Figure(const Estimate& estimate, std::string_view name) {
@@ -91,13 +86,10 @@ std::string Name(Standing standing) {
 
 Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare) {
   Tuning tuning = Start(candidates);
-  std::vector<Trial*> trials;
-  std::optional<Timing> timing;
-  do {  // A comparison is timed only if all agree.
-    trials = Contenders(tuning);
-    if (trials.size() == 1) return tuning;
-  } while (!CheckAndTime(trials, compare, timing));
+  if (candidates.size() == 1) return tuning;
+  std::optional<Timing> timing = CheckAndTime(Contenders(tuning), compare);
   if (!timing) return tuning;
+  const std::vector<Trial*> trials = Contenders(tuning);
   tuning.original_seconds = timing->baseline_seconds;
   tuning.doubt = timing->doubt;
   for (std::size_t i = 1; i < trials.size(); ++i) {
@@ -110,9 +102,9 @@ Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunct
   Trial* leader = Leader(tuning, [](const Trial& trial) {
     return trial.timing.value_or(SubjectTiming()).ratio.estimate;
   });
-  if (leader == nullptr || !CheckAndTime({trials[0], leader}, compare, timing) || !timing) {
-    return tuning;
-  }
+  if (leader == nullptr) return tuning;
+  timing = CheckAndTime({trials[0], leader}, compare);
+  if (!timing) return tuning;
   tuning.doubt = timing->doubt;
   tuning.confirmation = timing->candidates[0];
   Conclude(tuning, *leader, timing->candidates[0].verdict == Verdict::kFaster);

@@ -1,62 +1,88 @@
 #include "src/runner/variant.hpp"
 
-#include <spirv-tools/optimizer.hpp>
+#include <algorithm>
 
 #include "coopt/coopt.hpp"
+#include "src/spirv_tools.hpp"
+#include "src/vulkan/support.hpp"
 
 namespace coopt::runner {
-namespace {
 
-// The runner enables the device features that allow these layouts.
-spvtools::ValidatorOptions Lenient() {
-  spvtools::ValidatorOptions options;
-  options.SetScalarBlockLayout(true);
-  options.SetWorkgroupScalarBlockLayout(true);
-  options.SetAllowLocalSizeId(true);
-  return options;
-}
-
-spvtools::MessageConsumer KeepFirstError(std::string& error) {
-  return [&error](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
-    if (level <= SPV_MSG_ERROR && error.empty()) error = text;
-  };
-}
-
-}  // namespace
-
-void RequireValid(const Variant& variant) {
-  std::string error;
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
-  tools.SetMessageConsumer(KeepFirstError(error));
-  if (tools.Validate(variant.words.data(), variant.words.size(), Lenient())) return;
-  throw Error(variant.name + " is not valid SPIR-V for Vulkan 1.3: " + error);
-}
-
-Variant OptimizeWithCoopt(const Words& words, Options options, const vulkan::SpecValues& fixed) {
-  for (const auto& [id, bits] : fixed) options.specializations[id] = bits;
+Options WithRunnersRules(Options options) {
+  if (options.target_env.empty()) options.target_env = "vulkan1.3";
   options.validator.scalar_block_layout = true;
   options.validator.workgroup_scalar_block_layout = true;
   options.validator.allow_local_size_id = true;
   options.remarks = false;
-  Result result = Optimize(words, options);
-  if (!result.ok()) throw Error("cannot optimize: " + result.error);
-  Variant variant = {"coopt", std::move(result.words)};
-  if (result.changed) RequireValid(variant);
-  return variant;
+  return options;
 }
 
-Variant OptimizeWithStock(const Words& words) {
-  std::string error;
-  spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
-  optimizer.SetMessageConsumer(KeepFirstError(error));
-  optimizer.RegisterPerformancePasses();
-  Variant variant = {"spirv-opt -O", {}};
-  if (!optimizer.Run(words.data(), words.size(), &variant.words, Lenient(),
-                     /*skip_validation=*/true)) {
-    throw Error("spirv-opt -O failed: " + error);
+void RequireValid(const Variant& variant, const Options& given) {
+  if (!given.validate) return;
+  Options options = WithRunnersRules(given);
+  try {
+    const std::optional<std::string> complaint = Validate(variant.words, options);
+    if (!complaint) return;
+    const std::string subject = variant.name + " is not valid SPIR-V for " + options.target_env;
+    options.target_env.clear();
+    throw Error(subject + ": " + ExplainRejection(variant.words, *complaint) +
+                (Validate(variant.words, options)
+                     ? "\nIf drivers take it all the same, pass --skip-validation."
+                     : "\nIf drivers take it all the same, pass --target-env spv1.6."));
+  } catch (const Failure& failure) {
+    throw Error(failure.message);
   }
-  RequireValid(variant);
-  return variant;
+}
+
+Variant OptimizeWithCoopt(const Words& words, Options options, const vulkan::SpecValues& fixed,
+                          const PipelineFacts& facts) {
+  for (const auto& [id, bits] : fixed) options.specializations[id] = bits;
+  Result result = Optimize(words, OptionsForPipeline(words, facts, WithRunnersRules(options)));
+  if (!result.ok()) throw Error("cannot optimize: " + result.error);
+  return {kCooptName, std::move(result.words), MadeFor{options.target.name, facts.subgroup_size}};
+}
+
+Variant OptimizeWithStock(const Words& words, Options options) {
+  options.passes = {"-O"};
+  Result result = Optimize(words, WithRunnersRules(std::move(options)));
+  if (!result.ok()) throw Error("spirv-opt -O failed: " + result.error);
+  return {kStockName, std::move(result.words)};
+}
+
+Variant OptimizeForLaunch(const Words& words, const Options& options, Constants constants,
+                          const Workload& workload, const vulkan::DeviceInfo& device) {
+  return OptimizeWithCoopt(
+      words, options,
+      constants == Constants::kNone ? vulkan::SpecValues() : ResolveSettings(workload, words).spec,
+      {SubgroupSizeOfLaunch(words, workload, device), constants == Constants::kAll});
+}
+
+std::uint32_t SubgroupSizeOfLaunch(const Words& words, const Workload& workload,
+                                   const vulkan::DeviceInfo& device) {
+  const vulkan::ModuleInfo module =
+      vulkan::Reflect(words, ResolveSettings(workload, words).spec, workload.entry_point);
+  return ChooseSubgroupSize(device, module, workload.subgroup_size);
+}
+
+Words WithoutUnusedCapabilities(const Words& words, const vulkan::DeviceInfo& device) {
+  const auto is_missing = [&](const std::string& capability) {
+    return device.features && !device.features->Missing(capability).empty();
+  };
+  const std::vector<std::string> declared = vulkan::ReflectCapabilities(words);
+  if (std::ranges::none_of(declared, is_missing)) return words;
+  // The pass only gives its opinion: nothing else of the module under test may change.
+  const Result trimmed = Optimize(words, {.passes = {"--trim-capabilities"}, .validate = false});
+  if (!trimmed.ok()) return words;
+  const std::vector<std::string> used = vulkan::ReflectCapabilities(trimmed.words);
+
+  constexpr std::ptrdiff_t kFirstCapability = 5;
+  Words kept = words;
+  auto at = kept.begin() + kFirstCapability;
+  for (const std::string& capability : declared) {
+    const bool drops = is_missing(capability) && std::ranges::count(used, capability) == 0;
+    at = drops ? kept.erase(at, at + 2) : at + 2;
+  }
+  return kept;
 }
 
 }  // namespace coopt::runner

@@ -4,6 +4,7 @@
 #include "src/runner/json_document.hpp"
 #include "src/runner/literal.hpp"
 #include "src/runner/workload.hpp"
+#include "tools/common/spec.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -56,7 +57,11 @@ class WorkloadParser {
     Workload workload;
     if (const auto* node = root.Find("entry_point")) workload.entry_point = node->String();
     if (const auto* node = root.Find("groups")) workload.groups = ReadTriple(*node);
-    if (const auto* node = root.Find("subgroup_size")) workload.subgroup_size = ReadWord(*node);
+    if (const auto* node = root.Find("subgroup_size")) {
+      workload.subgroup_size = ReadWord(*node);
+      const std::string problem = io::SubgroupSizeProblem(workload.subgroup_size);
+      if (!problem.empty()) node->Fail(problem);
+    }
     if (const auto* node = root.Find("seed")) workload.seed = node->Integer(0, ~std::uint64_t{0});
     if (const auto* node = root.Find("operations")) workload.operations = ReadNonNegative(*node);
     if (const auto* node = root.Find("tolerance")) workload.tolerance = ReadTolerance(*node);

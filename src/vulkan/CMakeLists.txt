@@ -1,5 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# Reflection needs no Vulkan, so that spirv-coopt builds without it.
+set(reflection layout.cpp module_index.cpp reflect.cpp scalar.cpp)
+add_library(coopt_reflect STATIC ${reflection})
+target_include_directories(coopt_reflect PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(coopt_reflect PRIVATE SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
+
+if(NOT TARGET coopt_volk)
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${reflection})
 add_library(coopt_vulkan STATIC ${sources})
-target_include_directories(coopt_vulkan PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(coopt_vulkan PUBLIC coopt_volk
-                      PRIVATE SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
+target_link_libraries(coopt_vulkan PUBLIC coopt_reflect coopt_volk)

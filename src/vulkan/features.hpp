@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace coopt::vulkan {
@@ -14,11 +15,13 @@ namespace coopt::vulkan {
 // are enabled, so that one VkDevice serves every module.
 class Features {
  public:
-  explicit Features(VkPhysicalDevice device);
+  // A validation layer rejects extensions that are newer than itself, so `validated` leaves them
+  // off.
+  Features(VkPhysicalDevice device, bool validated);
   Features(Features&&) = default;  // A copy's chain would point into the original.
   Features& operator=(Features&&) = default;
 
-  // By the name of a feature ("shaderFloat16"), property, subgroup operation or extension.
+  // By the name of a feature ("shaderFloat16") or an extension.
   bool Has(const std::string& name) const { return present_.contains(name); }
   // What the device lacks for a SPIR-V capability, or empty.
   std::string Missing(const std::string& capability) const;
@@ -29,11 +32,14 @@ class Features {
  private:
   static constexpr VkStructureType kCore = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
 
+  void Grant(std::string_view capabilities);
   void ChainStructs();
   void KeepListedFeatures();
   void AddProperties(VkPhysicalDevice device);
 
+  bool validated_;
   std::set<std::string> present_;
+  std::set<std::string> capabilities_;
   std::vector<const char*> extensions_;
   std::map<VkStructureType, std::vector<std::uint64_t>> structs_;
 };

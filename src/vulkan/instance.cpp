@@ -62,7 +62,7 @@ void QueryShapes(DeviceInfo& info) {
   }
 }
 
-DeviceInfo Inspect(VkPhysicalDevice handle) {
+DeviceInfo Inspect(VkPhysicalDevice handle, bool validated) {
   constexpr const char* kKinds[] = {"other", "integrated GPU", "discrete GPU", "virtual GPU",
                                     "CPU"};
   DeviceInfo info = {.handle = handle};
@@ -73,7 +73,7 @@ DeviceInfo Inspect(VkPhysicalDevice handle) {
   info.kind = kKinds[kind < std::size(kKinds) ? kind : 0];
   if (info.properties.apiVersion < VK_API_VERSION_1_3) return info;
 
-  info.features.emplace(handle);
+  info.features.emplace(handle, validated);
   VkPhysicalDeviceCooperativeMatrix2PropertiesNV matrix2 = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_PROPERTIES_NV};
   VkPhysicalDeviceVulkan13Properties v13 = {
@@ -155,7 +155,7 @@ Instance::Instance(bool validate) {
   }
   for (VkPhysicalDevice handle : Enumerate<VkPhysicalDevice>(
            [&](auto... out) { vkEnumeratePhysicalDevices(instance_, out...); })) {
-    devices_.push_back(Inspect(handle));
+    devices_.push_back(Inspect(handle, validate));
   }
   std::ranges::stable_sort(devices_, std::greater(), Merit);
 }

@@ -26,6 +26,10 @@ std::vector<Instruction> Parse(std::span<const std::uint32_t> words) {
     self.instructions.push_back({static_cast<Op>(parsed->opcode), parsed->type_id,
                                  parsed->result_id,
                                  self.rest.subspan(skipped, parsed->num_words - skipped)});
+    for (const spv_parsed_operand_t& operand : std::span(parsed->operands, parsed->num_operands)) {
+      if (operand.type != SPV_OPERAND_TYPE_ID) continue;
+      self.instructions.back().used_ids.push_back(self.rest[operand.offset]);
+    }
     self.rest = self.rest.subspan(parsed->num_words);
     return SPV_SUCCESS;
   };
@@ -232,6 +236,24 @@ std::uint32_t ModuleIndex::Size(std::uint32_t id) const {
                 " has no value; check the specialization constants for a division by zero");
   }
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(*value, ~0U));
+}
+
+std::unordered_set<std::uint32_t> ModuleIndex::IdsUsedFrom(std::uint32_t function) const {
+  std::unordered_set<std::uint32_t> used = {function};
+  std::vector<std::uint32_t> pending = {function};
+  const auto add_operands = [&](const Instruction& user) {
+    for (const std::uint32_t id : user.used_ids) {
+      if (used.insert(id).second) pending.push_back(id);
+    }
+  };
+  while (!pending.empty()) {
+    const Instruction* at = &Definition(pending.back());
+    pending.pop_back();
+    if (at->opcode == Op::OpVariable) add_operands(*at);  // Its initializer may be a pointer.
+    if (at->opcode != Op::OpFunction) continue;
+    for (; at != &instructions_.back() && at->opcode != Op::OpFunctionEnd; ++at) add_operands(*at);
+  }
+  return used;
 }
 
 }  // namespace coopt::vulkan

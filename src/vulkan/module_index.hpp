@@ -9,6 +9,7 @@
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "src/vulkan/reflect.hpp"
@@ -20,6 +21,7 @@ struct Instruction {
   std::uint32_t type;
   std::uint32_t id;
   std::span<const std::uint32_t> operands;  // The words after the type and the result.
+  std::vector<std::uint32_t> used_ids;      // Those of them that are ids.
 
   std::uint32_t operator[](std::size_t index) const;
   std::string StringAt(std::size_t index) const;
@@ -43,6 +45,8 @@ class ModuleIndex {
   std::optional<std::uint64_t> KnownConstant(std::uint32_t id) const;
   // The same for a size that must be known. Throws Error.
   std::uint32_t Size(std::uint32_t id) const;
+  // Whatever a function names, and so on through the functions and variables among that.
+  std::unordered_set<std::uint32_t> IdsUsedFrom(std::uint32_t function) const;
 
  private:
   void Record(const Instruction& instruction, const SpecValues& spec);

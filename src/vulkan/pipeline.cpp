@@ -6,22 +6,23 @@
 #include "src/vulkan/support.hpp"
 
 namespace coopt::vulkan {
-namespace {
 
 double ValueOf(const VkPipelineExecutableStatisticKHR& statistic) {
+  // NVIDIA's driver calls these 64 bits wide, but sets only the low 32 of some.
+  const std::string_view name = statistic.name;
+  const bool is_narrow = name.ends_with(" Size") || name == "Register Count";
+  constexpr std::uint32_t kLowWord = 0xFFFFFFFF;
   switch (statistic.format) {
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
       return statistic.value.b32;
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
-      return static_cast<double>(statistic.value.i64);
+      return static_cast<double>(is_narrow ? statistic.value.i64 & kLowWord : statistic.value.i64);
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
-      return static_cast<double>(statistic.value.u64);
+      return static_cast<double>(is_narrow ? statistic.value.u64 & kLowWord : statistic.value.u64);
     default:
       return statistic.value.f64;
   }
 }
-
-}  // namespace
 
 VkDescriptorType DescriptorType(ResourceKind kind) {
   // In the order of ResourceKind.

@@ -16,6 +16,8 @@ struct Statistic {
   double value = 0;
 };
 
+double ValueOf(const VkPipelineExecutableStatisticKHR& statistic);
+
 VkDescriptorType DescriptorType(ResourceKind kind);
 
 class Pipeline {

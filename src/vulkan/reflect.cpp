@@ -1,7 +1,6 @@
 #include "src/vulkan/reflect.hpp"
 
 #include <algorithm>
-#include <set>
 #include <spirv-tools/libspirv.hpp>
 #include <sstream>
 
@@ -16,31 +15,27 @@ using spv::Decoration;
 using spv::Op;
 using spv::StorageClass;
 
-// SPIRV-Tools names enumerants only through its disassembler.
-std::vector<std::string> CapabilityNames(std::span<const std::uint32_t> words) {
-  constexpr std::uint32_t kCapability = 2U << 16 | static_cast<std::uint32_t>(Op::OpCapability);
-  std::size_t end = 5;
-  while (end + 1 < words.size() && words[end] == kCapability) end += 2;
-  std::string text;
-  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
-      .Disassemble(words.data(), end, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER);
-  std::vector<std::string> names;
-  std::istringstream lines(text);
-  for (std::string opcode, name; lines >> opcode >> name;) names.push_back(name);
-  return names;
-}
-
 std::map<std::uint32_t, SpecConstant> SpecConstantsOf(const ModuleIndex& index) {
   std::map<std::uint32_t, SpecConstant> constants;
   for (const Instruction& constant : index.instructions()) {
     const auto bits = index.KnownConstant(constant.id);
     const auto spec_id = bits ? index.Decoration(constant.id, Decoration::SpecId) : std::nullopt;
     if (!spec_id) continue;
-    SpecConstant& known = constants[*spec_id];
-    known = {known.name.empty() ? index.NameOf(constant.id) : known.name,
-             *index.ScalarOf(constant.type), *bits};
+    const SpecConstant own = {index.NameOf(constant.id), *index.ScalarOf(constant.type), *bits};
+    SpecConstant& shared = constants.try_emplace(*spec_id, own).first->second;
+    if (shared.name.empty()) shared.name = own.name;
+    shared.has_one_value &= shared.bits == own.bits;
+    shared.has_one_size &= SizeOf(shared.type) == SizeOf(own.type);
+    // A boolean keeps only one bit of what the others get.
+    if (shared.type == Scalar::kBool)
+      std::tie(shared.type, shared.bits) = std::tie(own.type, own.bits);
   }
   return constants;
+}
+
+bool IsSampling(ResourceKind kind) {
+  return kind == ResourceKind::kSampler || kind == ResourceKind::kSampledImage ||
+         kind == ResourceKind::kCombinedImageSampler;
 }
 
 class Reflector {
@@ -49,14 +44,16 @@ class Reflector {
       : index_(words, spec),
         layouts_(LayOutTypes(index_)),
         lists_all_globals_(words[1] >= 0x10400) {
-    info_.capabilities = CapabilityNames(words);
+    info_.capabilities = ReflectCapabilities(words);
     info_.spec_constants = SpecConstantsOf(index_);
   }
 
   ModuleInfo Run(const std::string& entry_point) {
     ChooseEntryPoint(entry_point);
+    used_ = index_.IdsUsedFrom(function_);
     for (const Instruction& instruction : index_.instructions()) TraceMatrixAccess(instruction);
     for (const Instruction& instruction : index_.instructions()) Visit(instruction);
+    for (const auto& [variable, type] : unused_) AddUnused(index_.Definition(variable), type);
     std::ranges::sort(info_.resources, {}, &Resource::slot);
     info_.shared_bytes += shared_block_bytes_;
     return std::move(info_);
@@ -180,7 +177,10 @@ class Reflector {
   }
 
   void VisitVariable(const Instruction& variable, std::uint32_t type) {
-    if (lists_all_globals_ && !interface_.contains(variable.id)) return;
+    if (!used_.contains(variable.id)) {
+      if (!lists_all_globals_ || interface_.contains(variable.id)) unused_[variable.id] = type;
+      return;
+    }
     switch (StorageClass(variable[0])) {
       case StorageClass::PushConstant:
         info_.push_constants = layouts_[type];
@@ -202,11 +202,27 @@ class Reflector {
     }
   }
 
+  // Vulkan asks nothing of a variable that no code names. It gets only what the others leave free,
+  // so that a workload may still describe it.
+  void AddUnused(const Instruction& variable, std::uint32_t type) {
+    const StorageClass storage{variable[0]};
+    if (storage == StorageClass::PushConstant && info_.push_constants.size == 0) {
+      info_.push_constants = layouts_[type];
+    }
+    const bool is_buffer =
+        storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform;
+    if (is_buffer && std::ranges::count(info_.resources, SlotOf(variable), &Resource::slot) == 0) {
+      AddResource(variable, type);
+    }
+  }
+
+  Slot SlotOf(const Instruction& variable) const {
+    return {index_.Decoration(variable.id, Decoration::DescriptorSet).value_or(0),
+            index_.Decoration(variable.id, Decoration::Binding).value_or(0)};
+  }
+
   void AddResource(const Instruction& variable, std::uint32_t type) {
-    Resource resource = {
-        .slot = {index_.Decoration(variable.id, Decoration::DescriptorSet).value_or(0),
-                 index_.Decoration(variable.id, Decoration::Binding).value_or(0)},
-        .name = index_.NameOf(variable.id)};
+    Resource resource = {.slot = SlotOf(variable), .name = index_.NameOf(variable.id)};
     const Instruction& outer = index_.Definition(type);
     if (outer.opcode == Op::OpTypeArray || outer.opcode == Op::OpTypeRuntimeArray) {
       resource.count =
@@ -225,9 +241,22 @@ class Reflector {
     };
     if (known == info_.resources.end()) {
       info_.resources.push_back(std::move(resource));
-    } else if (has_floats(resource) && !has_floats(*known)) {
-      *known = std::move(resource);
+      return;
     }
+    const std::uint32_t count = std::max(known->count, resource.count);
+    const std::uint64_t size = std::max(known->layout.size, resource.layout.size);
+    if (known->kind == resource.kind) {
+      if (has_floats(resource) && !has_floats(*known)) *known = std::move(resource);
+    } else if (IsSampling(known->kind) && IsSampling(resource.kind)) {
+      // One combined descriptor serves an image and a sampler.
+      if (known->kind == ResourceKind::kSampler) *known = std::move(resource);
+      known->kind = ResourceKind::kCombinedImageSampler;
+    } else {
+      throw Unsupported("the entry point uses " + Describe(resource.slot) +
+                        " as two kinds of descriptor");
+    }
+    known->count = count;
+    known->layout.size = size;
   }
 
   void DescribeBuffer(const Instruction& variable, std::uint32_t type, Resource& resource) {
@@ -276,7 +305,9 @@ class Reflector {
   bool lists_all_globals_;  // From SPIR-V 1.4, an entry point lists every global that it uses.
   ModuleInfo info_;
   std::uint32_t function_ = 0;
-  std::set<std::uint32_t> interface_;
+  std::unordered_set<std::uint32_t> interface_;
+  std::unordered_set<std::uint32_t> used_;
+  std::map<std::uint32_t, std::uint32_t> unused_;  // Variables, with their types.
   std::unordered_map<std::uint32_t, std::uint32_t> roots_;
   std::unordered_map<std::uint32_t, Scalar> components_;
   std::uint64_t shared_block_bytes_ = 0;
@@ -299,6 +330,20 @@ std::string Describe(const MatrixShape& shape) {
   if (shape.invocations != 0) text << " of " << shape.invocations;
   if (shape.flexible) text << ", and multiples";
   return text.str();
+}
+
+// SPIRV-Tools names enumerants only through its disassembler.
+std::vector<std::string> ReflectCapabilities(std::span<const std::uint32_t> words) {
+  constexpr std::uint32_t kCapability = 2U << 16 | static_cast<std::uint32_t>(Op::OpCapability);
+  std::size_t end = 5;
+  while (end + 1 < words.size() && words[end] == kCapability) end += 2;
+  std::string text;
+  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+      .Disassemble(words.data(), end, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER);
+  std::vector<std::string> names;
+  std::istringstream lines(text);
+  for (std::string opcode, name; lines >> opcode >> name;) names.push_back(name);
+  return names;
 }
 
 std::map<std::uint32_t, SpecConstant> ReflectSpecConstants(std::span<const std::uint32_t> words) {

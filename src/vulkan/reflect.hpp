@@ -71,10 +71,13 @@ struct Resource {
   ImageInfo image;
 };
 
+// All the constants that share one SpecId.
 struct SpecConstant {
   std::string name;
   Scalar type = Scalar::kU32;
-  std::uint64_t bits = 0;  // After specialization.
+  std::uint64_t bits = 0;     // After specialization.
+  bool has_one_value = true;  // If not, `bits` is no default for all of them.
+  bool has_one_size = true;   // If not, Vulkan has no way to give them a value.
 };
 
 enum class MatrixUse { kA, kB, kAccumulator };
@@ -111,6 +114,9 @@ struct ModuleInfo {
   std::vector<MatrixShape> multiply_adds;
   std::uint64_t shared_bytes = 0;
 };
+
+// In the order of their declarations.
+std::vector<std::string> ReflectCapabilities(std::span<const std::uint32_t> words);
 
 // The constants alone, which can be read even if their defaults make no sense as sizes.
 std::map<std::uint32_t, SpecConstant> ReflectSpecConstants(std::span<const std::uint32_t> words);

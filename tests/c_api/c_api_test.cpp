@@ -40,6 +40,20 @@ class CApiTest : public testing::Test {
   coopt_result* result_ = nullptr;
 };
 
+TEST_F(CApiTest, APipelinesEntriesCountOnlyWhereTheModuleHasTheirId) {
+  const std::uint32_t two = 2;
+  const auto run = [&](const std::vector<coopt_specialization_entry>& entries) {
+    const coopt_specialization_info info = {static_cast<std::uint32_t>(entries.size()),
+                                            entries.data(), sizeof two, &two};
+    coopt_result_destroy(result_);
+    return coopt_optimize_for_pipeline(module_.data(), module_.size(), &info, 0, nullptr, &result_);
+  };
+  ASSERT_EQ(run({{0, 0, 4}, {77, 0, 3}, {78, 0, 0}}), COOPT_OK);
+  EXPECT_THAT(Disassemble(WordsOf(result_)), testing::Not(HasSubstr("SpecId")));
+  EXPECT_EQ(run({{0, 0, 3}}), COOPT_BAD_OPTIONS);
+  EXPECT_THAT(coopt_result_error(result_), HasSubstr("3 bytes"));
+}
+
 TEST_F(CApiTest, GivesWhatTheCppApiGives) {
   ASSERT_EQ(coopt_options_set_target(options_, "unlimited"), COOPT_OK);
   ASSERT_EQ(Specialize({{0, 1, 4}}), COOPT_OK);

@@ -61,6 +61,58 @@ TEST_F(CliTest, SpecFixesOneConstantAndWarnsOfUnknownIds) {
   EXPECT_THAT(Fail("--spec 3=many in.spv -o out.spv"), HasSubstr("many"));
 }
 
+TEST_F(CliTest, AWorkloadGivesEveryConstantAndFlagsOverrideIt) {
+  Put("in.spv", CompileGlsl(kSpecialized));
+  Put("w.json", R"({"version": 1, "spec": {"3": 77, "99": 1}})");
+  const Outcome outcome = Succeed("--workload w.json in.spv -S -o -");
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("OpConstant %uint 77"), Not(HasSubstr("SpecId"))));
+  EXPECT_THAT(outcome.err, HasSubstr("99"));
+  EXPECT_EQ(Succeed("--spec 3=77 --final-spec in.spv -S -o -").out, outcome.out);
+  EXPECT_THAT(Succeed("--workload w.json --spec 3=78 in.spv -S -o -").out, HasSubstr("%uint 78"));
+
+  EXPECT_THAT(Fail("--workload w.json in.spv -o ./w.json"), HasSubstr("is an input"));
+  EXPECT_THAT(Fail("--subgroup-size 48 in.spv -o out.spv"), HasSubstr("power of two"));
+  Put("w.json", "{\"version\": 1,\n\"spec\": {\"3\": -1}}");
+  EXPECT_THAT(Fail("--workload w.json in.spv -o out.spv"), HasSubstr("w.json:2"));
+}
+
+TEST_F(CliTest, AStockFlagsValueMayFollowASpace) {
+  Put("in.spv", CompileGlsl(kSpecialized));
+  EXPECT_THAT(Succeed("--set-spec-const-default-value '3:55 4:66' in.spv -S -o -").out,
+              AllOf(HasSubstr("OpSpecConstant %uint 55"), HasSubstr("OpSpecConstant %uint 66")));
+  Succeed("--loop-unroll-partial 2 --loop-fission 8 in.spv -o out.spv");
+  EXPECT_THAT(Fail("in.spv -o out.spv --loop-fusion"), HasSubstr("needs a value"));
+}
+
+TEST_F(CliTest, AConfigFileStandsForItsFlags) {
+  Put("my flags",
+      "\xEF\xBB\xBF# Ours first.\r\n--coopt  # --strip-debug\r\n\r\n--target unlimited\t"
+      "--set-spec-const-default-value \"0:1 1:2\"");
+  Succeed("--strip-nonsemantic '-Oconfig=my flags' --compact-ids in.spv -o out.spv");
+  EXPECT_EQ(Module("out.spv"),
+            Optimize(input_, {.passes = {"--strip-nonsemantic", "--coopt",
+                                         "--set-spec-const-default-value=0:1 1:2", "--compact-ids"},
+                              .target = {"unlimited"}})
+                .words);
+  for (const auto& [text, message] : {std::pair{"-Oconfig=bad", "may not hold"},
+                                      {"# Nothing.", "no flags"},
+                                      {"-O\n--spec '0=1\n'", "line 2: a quote"},
+                                      {"strip-debug", "'strip-debug' is no flag"}}) {
+    Put("bad", text);
+    EXPECT_THAT(Fail("-Oconfig=bad in.spv -o out.spv"),
+                AllOf(HasSubstr("bad: "), HasSubstr(message)));
+  }
+  EXPECT_THAT(Fail("-Oconfig=absent in.spv -o out.spv"), HasSubstr("cannot read absent"));
+}
+
+TEST_F(CliTest, ExtensionsCountInAnyCase) {
+  Succeed("in.spv -o OUT.SPVASM");
+  EXPECT_THAT(Get("OUT.SPVASM"), HasSubstr("OpCapability"));
+  Succeed("OUT.SPVASM --output-dir folder");
+  EXPECT_TRUE(Exists("folder/OUT.spv"));
+  EXPECT_THAT(Fail("in.spv OUT.SPVASM -o BOTH.SPV"), HasSubstr("need an output folder"));
+}
+
 TEST_F(CliTest, TheRewriteLimitNamesTheLastRewrite) {
   Succeed("in.spv -o out.spv --rewrite-limit 0");
   EXPECT_EQ(Get("out.spv"), Get("in.spv"));

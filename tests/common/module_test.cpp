@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "tests/support/compile.hpp"
 #include "tools/common/spec.hpp"
@@ -58,6 +59,57 @@ TEST(ModuleTest, ErrorsNameTheCause) {
   EXPECT_THAT(ErrorFor("[numthreads(1,1,1)] void main() {}"), HasSubstr("HLSL"));
   EXPECT_THAT(ErrorFor(std::string(64, '\0')), HasSubstr("magic number"));
   EXPECT_THAT(ErrorFor("OpCapability Shader\nOpWrong\n; #version 450"), HasSubstr("line 2"));
+}
+
+// The numbers in a format of printf's, one after the other.
+template <typename Numbers>
+std::string Printed(const Numbers& numbers, const char* format) {
+  std::string text;
+  for (const unsigned number : numbers) {
+    char item[32];
+    std::snprintf(item, sizeof item, format, number);
+    text += item;
+  }
+  return text;
+}
+
+TEST(ModuleTest, ReadsListsOfWordsAndBytes) {
+  const test::Words words = test::CompileFile(kCase);
+  const std::vector<unsigned char> bytes(AsBytes(words).begin(), AsBytes(words).end());
+  const std::string list = Printed(words, "0x%08x,\r\n");
+  for (const std::string& text :
+       {"\t// 1116.6.0\n\t" + list, "{" + list + "}\n",
+        "// 1.0\n\t #pragma once\nconst uint32_t kernel[] = {\n" + list + "};",
+        "\xEF\xBB\xBFnamespace a { /* { */ uint32_t k[]{" + Printed(words, "0x%Xu, ") + "}; }",
+        "unsigned char k[] = {" + Printed(bytes, " 0x%02x,") + "};\nunsigned int k_len = 9;\n",
+        Printed(words, "%08x "), Printed(words, "%u,"), Printed(bytes, "%02x "),
+        Printed(bytes, "x%02x ")}) {
+    EXPECT_EQ(ParseModule(text), words) << text.substr(0, 60);
+  }
+  EXPECT_THAT(ErrorFor("{" + list), HasSubstr("no closing brace"));
+  EXPECT_THAT(ErrorFor("0x07230203,\n0x123456789"), HasSubstr("line 2: '0x123456789'"));
+  EXPECT_THAT(ErrorFor("0x07230203, 0x10000"), HasSubstr("truncated"));
+  EXPECT_THAT(ErrorFor("a = {" + list + "}; b = {" + list + "};"), HasSubstr("several modules"));
+}
+
+TEST(ModuleTest, ReadsColouredDisassembly) {
+  EXPECT_EQ(ParseModule("\x1b[1;30m; Version: 1.3\n\x1b[0m\x1b[34m%1\x1b[0m = OpString "
+                        "\"\x1b[32mname\x1b[0m\"\n"),
+            Assemble("%1 = OpString \"name\"", "vulkan1.1"));
+  const std::string plain = "%1 = OpString \"\x1b[32mgreen\"";
+  EXPECT_EQ(ParseModule(plain), Assemble(plain));
+}
+
+TEST(ModuleTest, NamesWhatTextToolsDoToABinary) {
+  const std::string bytes(AsBytes(test::CompileFile(kCase)));
+  for (const char* end : {"\n", "\r\n", "\r\n\r\n"}) {
+    EXPECT_THAT(ErrorFor(bytes + end), testing::AllOf(HasSubstr("trailing newline"),
+                                                      HasSubstr(std::to_string(bytes.size()))));
+  }
+  EXPECT_THAT(ErrorFor(bytes + std::string(8, '\0')), HasSubstr("padding"));
+  std::string converted;
+  for (const char byte : bytes) converted += byte == '\n' ? "\r\n" : std::string(1, byte);
+  EXPECT_THAT(ErrorFor(converted), HasSubstr("CR LF"));
 }
 
 TEST(SpecTest, SplitsIdsFromValues) {

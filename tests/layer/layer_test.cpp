@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <set>
 #include <thread>
 
+#include "coopt/coopt.h"
 #include "coopt/coopt.hpp"
+#include "coopt/facts.hpp"
 #include "tests/layer/mock_driver.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/execute.hpp"
@@ -95,6 +98,12 @@ class LayerTest : public testing::Test {
     return count;
   }
 
+  // A shell's command, in the folder.
+  bool Run(const std::string& command) const {
+    // NOLINTNEXTLINE(bugprone-command-processor)
+    return std::system(("cd '" + folder_.path() + "' && " + command).c_str()) == 0;
+  }
+
   const Words strips_ = Strips();
   ScratchFolder folder_;
   std::vector<const char*> variables_;
@@ -117,6 +126,102 @@ TEST_F(LayerTest, EachPipelineOfASharedModuleGetsItsOwnConstants) {
   EXPECT_EQ(pipelines[0].cache, cache);
   device.DestroyModule(module);
   EXPECT_EQ(device.live_objects, 0);
+}
+
+TEST_F(LayerTest, ConstantsThatShareAnIdKeepTheirDefaultsOrAllTakeItsValue) {
+  Set("COOPT_CAPTURE", folder_ / "capture");
+  const Words words = CompileFile("tests/layer/shared_spec_id.spvasm");
+  MockDevice& device = Start();
+  EXPECT_EQ(Count(Received(device, words))->matrix_loads, 2U);
+  std::filesystem::path file = *std::filesystem::directory_iterator(folder_ / "capture");
+  EXPECT_THAT(io::ReadFile(file.replace_extension(".json")), testing::Not(HasSubstr("\"0\"")));
+  const Constant value(256);
+  EXPECT_EQ(Count(Received(device, words, &value.info))->matrix_loads, 1U);
+}
+
+TEST_F(LayerTest, IgnoresEntriesForIdsThatTheModuleLacks) {
+  const Constant three(3);
+  const VkSpecializationMapEntry entries[] = {
+      {7, 0, 0}, {8, 0, 3}, three.entry, {9, 0, 1}, {9, 1, 1}};
+  const VkSpecializationInfo more = {std::size(entries), entries, 4, &three.value};
+  MockDevice& device = Start();
+  EXPECT_EQ(Received(device, strips_, &more), Received(device, strips_, &three.info));
+  EXPECT_EQ(Logged("using the original shader"), 0) << Log();
+}
+
+TEST_F(LayerTest, WorksInAProgramThatHoldsAnotherSpirvTools) {
+  io::WriteFile(folder_ / "in.spv", io::AsBytes(strips_));
+  ASSERT_TRUE(Run("LD_LIBRARY_PATH=$(dirname '" COOPT_DECOY "') LD_PRELOAD=libSPIRV-Tools.so "
+                  "'" COOPT_BUILD_DIR "/tests/bin/layer_host' <in.spv >out.spv"));
+  EXPECT_TRUE(IsOptimized(io::ReadModule(folder_ / "out.spv")));
+}
+
+TEST_F(LayerTest, EveryWayInGivesTheSameBytesForTheSameFacts) {
+  const std::string bin = COOPT_BUILD_DIR "/bin/";
+  if (!std::filesystem::exists(bin + "spirv-coopt")) GTEST_SKIP() << "spirv-coopt is not built";
+  // The result depends on the size of a subgroup, on robustness, and on a constant left open.
+  const Words words = CompileGlsl(R"(#version 450
+      #include "common.glsl"
+      layout(constant_id = 0) const uint kStrips = 2;
+      layout(constant_id = 1) const int16_t kOpen = int16_t(-64);
+      void main() {
+        [[unroll]] for (uint i = 0; i < kStrips; i++) {
+          Tile a, b; LOAD(a, src, 64 + i * 64); LOAD(b, src, 64 + kOpen); OUTPUT(a + b, i);
+        }
+        barrier();
+        Tile c, d = Tile(1); STORE(d, dst, three * 64 + 512); LOAD(c, dst, three * 64 + 512);
+        STORE(c, src, 1024);
+      })");
+  io::WriteFile(folder_ / "in.spv", io::AsBytes(words));
+  io::WriteFile(folder_ / "w.json", R"({"version": 1, "subgroup_size": 8, "spec": {"0": 3}})");
+  Set("COOPT_TARGET", "nvidia");
+  const std::string flags = " in.spv --workload w.json --target nvidia --assume-in-bounds";
+
+  const Constant three(3);
+  std::set<Words> by_size;
+  Words expected;
+  MockDevice& device = Start();
+  for (const std::uint32_t size : {1, 8}) {
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, size};
+    expected = Received(device, words, &three.info, &required);
+    by_size.insert(expected);
+
+    ASSERT_TRUE(Run("'" + bin + "spirv-coopt' -o out.spv" + flags +
+                    (size == 8 ? "" : " --subgroup-size 1")));
+    EXPECT_EQ(io::ReadModule(folder_ / "out.spv"), expected) << "the command line";
+
+    const Options given = {
+        .specializations = {{0, "3"}}, .target = {"nvidia"}, .assume_in_bounds = true};
+    EXPECT_EQ(Optimize(words, OptionsForPipeline(words, {size}, given)).words, expected) << "C++";
+
+    coopt_options* options = coopt_options_create();
+    coopt_options_set_target(options, "nvidia");
+    coopt_options_set_flag(options, COOPT_FLAG_ASSUME_IN_BOUNDS, 1);
+    const coopt_specialization_entry entry = {0, 0, 4};
+    const coopt_specialization_info constants = {1, &entry, 4, &three.value};
+    coopt_result* result = nullptr;
+    coopt_optimize_for_pipeline(words.data(), words.size(), &constants, size, options, &result);
+    const std::uint32_t* from_c = coopt_result_words(result);
+    EXPECT_EQ(Words(from_c, from_c + coopt_result_word_count(result)), expected) << "C";
+    coopt_result_destroy(result);
+    coopt_options_destroy(options);
+  }
+  EXPECT_EQ(by_size.size(), 2);
+
+  // A layer that only captures shows what the runner gives the driver.
+  if (!std::filesystem::exists(bin + "spirv-coopt-bench")) GTEST_SKIP() << "no runner is built";
+  const std::string bench = "'" + bin + "spirv-coopt-bench'";
+  if (!Run(bench + " devices 2>&1 | grep -q llvmpipe")) GTEST_SKIP() << "the runner needs lavapipe";
+  ASSERT_TRUE(
+      Run("COOPT_OPTIMIZE=0 COOPT_CAPTURE=seen VK_INSTANCE_LAYERS=VK_LAYER_COOPT_optimizer "
+          "VK_ADD_LAYER_PATH='" COOPT_BUILD_DIR "/share/vulkan/explicit_layer.d' " +
+          bench + " compare --device lavapipe --seconds 0 >report" + flags));
+  std::set<Words> seen;
+  for (const auto& file : std::filesystem::directory_iterator(folder_ / "seen")) {
+    if (file.path().extension() == ".spv") seen.insert(io::ReadModule(file.path()));
+  }
+  EXPECT_EQ(seen, (std::set{words, expected})) << "the runner";
 }
 
 TEST_F(LayerTest, LeavesAloneWhatItCannotImprove) {

@@ -1,16 +1,8 @@
 // spirv-coopt-bench as a user runs it, with no environment set.
-#include <gmock/gmock.h>
-#include <sys/wait.h>
-
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "src/runner/candidates.hpp"
-#include "tests/support/compile.hpp"
-#include "tests/support/execute.hpp"
-#include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
+#include "tests/runner/bench_fixture.hpp"
 
 namespace coopt::test {
 namespace {
@@ -19,42 +11,6 @@ using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-class BenchTest : public testing::Test {
- protected:
-  void SetUp() override {
-    const std::string why = WhyNotExecutable(CompileFile("tests/cases/keep_aliased_blocks.comp"));
-    if (!why.empty()) GTEST_SKIP() << why;
-  }
-
-  // Returns standard output followed by standard error.
-  std::string Run(int status, const std::string& arguments,
-                  const std::string& variables = "") const {
-    const std::string command = "cd '" + folder_.path() + "' && env -i " + variables +
-                                " '" COOPT_BIN_DIR "/spirv-coopt-bench' >.out 2>.err " + arguments;
-    const int result = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
-    const std::string text = Get(".out") + Get(".err");
-    EXPECT_TRUE(WIFEXITED(result) && WEXITSTATUS(result) == status) << arguments << "\n" << text;
-    return text;
-  }
-
-  std::string Compare(int status, const std::string& arguments) const {
-    return Run(status, "compare --device lavapipe --validate --seconds 0 " + arguments);
-  }
-
-  // A shader with the buffers src and dst, and the push constants three, zero, one and five.
-  void Shader(const std::string& name, const std::string& body,
-              const std::string& globals = "") const {
-    const Words words =
-        CompileGlsl("#version 450\n#include \"common.glsl\"\n" + globals +
-                    "\nvoid main() { uint i = gl_GlobalInvocationID.x;" + body + "}");
-    io::WriteFile(folder_ / name, io::AsBytes(words));
-  }
-
-  std::string Get(const std::string& name) const { return io::ReadFile(folder_ / name); }
-
-  ScratchFolder folder_;
-};
 
 TEST_F(BenchTest, OptimizesComparesAndTimes) {
   Shader("a.spv",
@@ -80,6 +36,88 @@ TEST_F(BenchTest, ShowsTheFirstDifferencesUnlessTolerated) {
   EXPECT_THAT(Compare(0, "a.spv b.spv --groups 2 --absolute-tolerance 0.3"),
               HasSubstr("11 elements by the tolerance"));
   Compare(2, "a.spv b.spv --groups 2 --relative-tolerance 0.01");
+}
+
+TEST_F(BenchTest, TimesTheVariantsThatAgreeBesideOneThatDiffers) {
+  Shader("a.spv", "dst[i] = 1.0;");
+  Shader("b.spv", "dst[i] = 2.0;");
+  Run(2, "compare a.spv b.spv --stock --device lavapipe --seconds 0.1 --json");
+  const json variants = json::parse(Get(".out"))["variants"];
+  EXPECT_TRUE(variants[1].contains("ratio"));
+  EXPECT_FALSE(variants[2].contains("ratio"));
+}
+
+TEST_F(BenchTest, AnUnusedVariableDoesNotTakeABinding) {
+  Words words = CompileGlsl(R"(#version 450
+      layout(local_size_x = 8) in;
+      layout(binding = 0) uniform Unused { float unused; };
+      layout(binding = 0) buffer Used { uint used[]; };
+      layout(binding = 1) uniform samplerCube unsupported;
+      void main() { used[gl_LocalInvocationIndex * 1024] = 777; })");
+  io::WriteFile(folder_ / "a.spv", io::AsBytes(words));
+  EXPECT_THAT(Compare(0, "a.spv"), HasSubstr("changed 8 elements"));
+}
+
+// naga declares every capability for 16-bit storage, and gives Workgroup arrays a stride.
+TEST_F(BenchTest, RunsAModuleWithNagasHabits) {
+  const std::string text = R"(
+      OpCapability Shader
+      OpCapability StorageInputOutput16
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" %out %tile
+      OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %array ArrayStride 4
+      OpDecorate %Block Block
+      OpMemberDecorate %Block 0 Offset 0
+      OpDecorate %out DescriptorSet 0
+      OpDecorate %out Binding 0
+      %void = OpTypeVoid
+      %signature = OpTypeFunction %void
+      %uint = OpTypeInt 32 0
+      %zero = OpConstant %uint 0
+      %many = OpConstant %uint 777
+      %array = OpTypeArray %uint %many
+      %Block = OpTypeStruct %uint
+      %to_block = OpTypePointer StorageBuffer %Block
+      %to_uint = OpTypePointer StorageBuffer %uint
+      %to_array = OpTypePointer Workgroup %array
+      %out = OpVariable %to_block StorageBuffer
+      %tile = OpVariable %to_array Workgroup
+      %main = OpFunction %void None %signature
+      %entry = OpLabel
+      %at = OpAccessChain %to_uint %out %zero
+      OpStore %at %many
+      OpReturn
+      OpFunctionEnd)";
+  io::WriteFile(folder_ / "a.spvasm", text);
+  const std::string compare = "compare a.spvasm --stock --device lavapipe --seconds 0 ";
+  EXPECT_THAT(Run(1, compare), AllOf(HasSubstr("ArrayStride"), HasSubstr("--target-env spv1.6")));
+  EXPECT_THAT(Run(0, compare + "--target-env spv1.6"), HasSubstr("changed 1 element"));
+  EXPECT_THAT(Run(0, compare + "--skip-validation"), HasSubstr("changed 1 element"));
+  Run(0, "init a.spvasm --skip-validation");
+  EXPECT_THAT(Run(1, "stats a.spvasm --device lavapipe --skip-validation"),
+              HasSubstr("no statistics"));
+  EXPECT_THAT(Run(0, "tune a.spvasm -o BEST.SPVASM --device lavapipe --skip-validation"),
+              HasSubstr("--coopt-specialize --skip-validation"));
+  EXPECT_THAT(Get("BEST.SPVASM"), HasSubstr("OpCapability StorageInputOutput16"));
+}
+
+TEST_F(BenchTest, ConstantsThatShareAnIdKeepTheirDefaults) {
+  const std::string module = SourcePath("tests/layer/shared_spec_id.spvasm");
+  Run(0, "init '" + module + "' -o w.json");
+  EXPECT_TRUE(json::parse(Get("w.json"))["spec"].empty());
+  EXPECT_THAT(Compare(0, "'" + module + "' --workload w.json"), HasSubstr("bit for bit"));
+  EXPECT_THAT(Compare(0, "'" + module + "' --spec 0=256"), HasSubstr("bit for bit"));
+}
+
+TEST_F(BenchTest, SaysWhatItOptimizedForAndWhatTheLayerWouldAdd) {
+  Shader(
+      "a.spv",
+      "Tile a, b; LOAD(a, src, 0); STORE(a + a, dst, AT); LOAD(b, dst, AT); STORE(b + a, src, 64);",
+      "layout(constant_id = 0) const uint AT = 64;");
+  EXPECT_THAT(Compare(0, "a.spv"), AllOf(HasSubstr("Target: generic, with subgroups of 8"),
+                                         HasSubstr("add --assume-in-bounds --final-spec")));
+  EXPECT_THAT(Compare(0, "a.spv --assume-in-bounds --final-spec"), Not(HasSubstr("note")));
 }
 
 TEST_F(BenchTest, AKernelThatWritesNothingIsNoPass) {
@@ -186,6 +224,9 @@ TEST_F(BenchTest, RejectsBadArgumentsAndModules) {
       {"compare a.spv --spec 1", "ID=VALUE"},
       {"compare a.spv --seconds nan", "--seconds"},
       {"compare a.spv --target voodoo", "voodoo"},
+      {"compare a.spv --target-env voodoo", "voodoo"},
+      {"suite --pass=--voodoo", "voodoo"},
+      {"suite --resume", "--output"},
       {"suite attention", "no workload matches"},
       {"suite -o a.spv", "cannot create the folder"}};
   for (const auto& [arguments, message] : mistakes)
@@ -215,9 +256,11 @@ TEST_F(BenchTest, TunesAndEveryCandidatesFlagsReproduceIt) {
   EXPECT_TRUE(reproduce(Get("best.flags")) == Get("best.spv"));
 
   // Whichever won, the others' flags must hold too.
-  const auto candidates = runner::BuildCandidates(
-      io::ReadModule(folder_ / "a.spv"),
-      {.specializations = {{0, "64"}, {1, "-0.1"}}, .assume_in_bounds = true, .fast_math = true});
+  const auto candidates = runner::BuildCandidates(io::ReadModule(folder_ / "a.spv"),
+                                                  {.specializations = {{0, "64"}, {1, "-0.1"}},
+                                                   .assume_in_bounds = true,
+                                                   .fast_math = true,
+                                                   .facts = {8, false}});
   ASSERT_GE(candidates.size(), 2);
   ASSERT_EQ(report["candidates"].size(), candidates.size());
   for (std::size_t i = 0; i < candidates.size(); ++i) {

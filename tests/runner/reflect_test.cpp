@@ -18,6 +18,48 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 using enum Scalar;
 
+// Before SPIR-V 1.4 an entry point does not list its buffers.
+TEST(Reflect, TakesOnlyWhatTheEntryPointReaches) {
+  const test::Words words = test::Assemble(R"(
+      OpCapability Shader
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %reads "reads"
+      OpEntryPoint GLCompute %writes "writes"
+      OpDecorate %Block Block
+      OpMemberDecorate %Block 0 Offset 0
+      OpDecorate %uniform DescriptorSet 0
+      OpDecorate %uniform Binding 0
+      OpDecorate %storage DescriptorSet 0
+      OpDecorate %storage Binding 0
+      %void = OpTypeVoid
+      %signature = OpTypeFunction %void
+      %float = OpTypeFloat 32
+      %Block = OpTypeStruct %float
+      %null = OpConstantNull %Block
+      %to_uniform = OpTypePointer Uniform %Block
+      %to_storage = OpTypePointer StorageBuffer %Block
+      %uniform = OpVariable %to_uniform Uniform
+      %storage = OpVariable %to_storage StorageBuffer
+      %reads = OpFunction %void None %signature
+      %1 = OpLabel
+      %2 = OpLoad %Block %uniform
+      OpReturn
+      OpFunctionEnd
+      %writes = OpFunction %void None %signature
+      %3 = OpLabel
+      %4 = OpFunctionCall %void %callee
+      OpReturn
+      OpFunctionEnd
+      %callee = OpFunction %void None %signature
+      %5 = OpLabel
+      OpStore %storage %null
+      OpReturn
+      OpFunctionEnd)",
+                                           "vulkan1.1");
+  EXPECT_EQ(Reflect(words, {}, "reads").resources.at(0).kind, ResourceKind::kUniformBuffer);
+  EXPECT_EQ(Reflect(words, {}, "writes").resources.at(0).kind, ResourceKind::kStorageBuffer);
+}
+
 TEST(Scalar, EncodesKnownValues) {
   EXPECT_EQ(Encode(kF16, 1), 0x3c00);
   EXPECT_EQ(Encode(kF16, -65504), 0xfbff);
@@ -54,7 +96,7 @@ TEST(Reflect, FindsSizesAfterSpecialization) {
   const ModuleInfo module = Reflect(words, {{0, 64}, {1, 10}});
   EXPECT_THAT(module.local_size, ElementsAre(64, 2, 1));
   EXPECT_EQ(module.shared_bytes, 29 * 16 + 4);
-  EXPECT_THAT(module.spec_constants.at(1), FieldsAre("N", kI32, 10));
+  EXPECT_THAT(module.spec_constants.at(1), FieldsAre("N", kI32, 10, true, true));
   EXPECT_EQ(Reflect(words).shared_bytes, 16 + 4);
 }
 

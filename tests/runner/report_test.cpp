@@ -28,8 +28,7 @@ class ReportTest : public testing::Test {
   }
 
   std::string hostile_ = "=1+\"<script>\x1b[2J\xff\n";
-  vulkan::DeviceInfo device_ = {.name = hostile_, .driver = " @x", .kind = "discrete GPU"};
-  SuiteResult suite_ = {&device_, "generic", {}};
+  SuiteResult suite_ = {{hostile_, " @x", "discrete GPU"}, "generic"};
 };
 
 TEST_F(ReportTest, TextShowsRatiosAndCommandsNoTerminal) {
@@ -66,6 +65,54 @@ TEST_F(ReportTest, HtmlHasAChartAndNothingToRunOrFetch) {
   for (const char* forbidden : {"<script", "http", "src=", "href=", "\xff", "nan"}) {
     EXPECT_THAT(html, Not(HasSubstr(forbidden)));
   }
+}
+
+TEST_F(ReportTest, ATimingStaysWithItsVariantWhenAnEarlierOneDiffers) {
+  Comparison& comparison = suite_.workloads[0].comparison.value();
+  comparison.outcome = Outcome::kDifferent;
+  comparison.variants[1].differences.count = 1;
+  std::vector<SubjectTiming>& timed = comparison.timing.value().candidates;
+  timed.erase(timed.begin());
+  EXPECT_THAT(SuiteText(suite_), HasSubstr("differs  0.500 [0.450, 0.550]  faster"));
+  EXPECT_THAT(SuiteCsv(suite_), HasSubstr(R"("spirv-opt -O",,0,,,,,,)"));
+  EXPECT_THAT(SuiteCsv(suite_), HasSubstr(R"("coopt",,0,0.001,0.5,)"));
+  EXPECT_THAT(SuiteHtml(suite_), HasSubstr("<title>coopt: 0.500"));
+  EXPECT_THAT(SuiteHtml(suite_), Not(HasSubstr("<title>spirv-opt -O")));
+  const auto variants = nlohmann::json::parse(SuiteJson(suite_))["workloads"][0]["variants"];
+  EXPECT_FALSE(variants[1].contains("ratio"));
+  EXPECT_EQ(variants[2]["ratio"].get<double>(), 0.5);
+}
+
+TEST_F(ReportTest, JsonReadsBack) {
+  suite_.pending = {"later"};
+  suite_.settings = "--fast-math";
+  suite_.workloads.push_back({.name = "lost", .error = "the device was lost"});
+  WorkloadResult partial = suite_.workloads[0];
+  partial.error = "spirv-opt -O crashed";
+  partial.comparison.value().variants[1].ran = false;
+  partial.comparison.value().variants[2].made_for = MadeFor{"nvidia", 32};
+  partial.comparison.value().variants[2].counts = Counts{.instructions = 9, .matrix_loads = 3};
+  suite_.workloads.push_back(partial);
+  const std::string text = SuiteJson(suite_);
+  EXPECT_EQ(SuiteJson(ParseSuiteJson(text)), text);
+  EXPECT_THROW(ParseSuiteJson(text.substr(0, text.size() / 2)), Error);
+}
+
+TEST(Estimates, ReadNvidiasOwnDriver) {
+  std::vector<vulkan::Statistic> statistics;
+  for (const auto& [name, value] : {std::pair{"Register Count", 168U},
+                                    {"Binary Size", 16000U},
+                                    {"Stack Size", 16U},
+                                    {"Shared Memory Size", 4096U},
+                                    {"Local Memory Size", 32U}}) {
+    VkPipelineExecutableStatisticKHR raw = {
+        .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR,
+        .value = {.u64 = std::uint64_t{1} << 36 | value}};
+    std::string_view(name).copy(raw.name, sizeof raw.name);
+    statistics.push_back({name, vulkan::ValueOf(raw)});
+    EXPECT_EQ(statistics.back().value, value) << name;
+  }
+  EXPECT_THAT(CommonFigures(statistics), ElementsAre(1000, 168, 12, std::nullopt, std::nullopt));
 }
 
 TEST(Estimates, GoByEachDriversNames) {

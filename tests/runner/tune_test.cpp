@@ -41,12 +41,14 @@ Tuning Timed(const std::vector<Ratios>& script) {
     for (std::size_t i = 1; i < variants.size(); ++i) {
       const double value = ratios.at(variants[i].name);
       const Ratio ratio = {value, value - 0.05, value + 0.05};
-      timing.candidates.push_back({value, ratio, Judge(ratio)});
-      if (value != kBroken) continue;
+      if (value != kBroken) {
+        timing.candidates.push_back({value, ratio, Judge(ratio)});
+        continue;
+      }
       comparison.variants[i].differences.count = 1;
       comparison.outcome = Outcome::kDifferent;
     }
-    if (comparison.outcome == Outcome::kEqual) comparison.timing = timing;
+    if (!timing.candidates.empty()) comparison.timing = timing;
     return comparison;
   });
   EXPECT_EQ(calls, script.size());
@@ -61,7 +63,7 @@ TEST(TuneTest, TheFastestWinsOnceConfirmed) {
 }
 
 TEST(TuneTest, WrongOutputsAreRejected) {
-  const Tuning tuning = Timed({{{"a", kBroken}, {"b", 0.9}}, {{"b", 0.9}}, {{"b", 0.9}}});
+  const Tuning tuning = Timed({{{"a", kBroken}, {"b", 0.9}}, {{"b", 0.9}}});
   EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kWrongOutputs, kWinner));
   EXPECT_EQ(tuning.chosen, 2);
   EXPECT_EQ(Timed({{{"a", kBroken}, {"b", kBroken}}}).chosen, 0);

@@ -1,19 +1,17 @@
 #include "tools/common/module.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cctype>
 #include <spirv-tools/libspirv.hpp>
 
+#include "tools/common/binary.hpp"
 #include "tools/common/file.hpp"
 #include "tools/common/text.hpp"
+#include "tools/common/word_list.hpp"
 
 namespace coopt::io {
 namespace {
 
-constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
-constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
-constexpr std::uint32_t kMagic = 0x07230203;
-constexpr std::size_t kHeaderWords = 5;
 constexpr std::size_t kVersionWord = 1;
 constexpr std::size_t kMaxQuotedBytes = 300;
 constexpr spv_target_env kNewestEnvironment = SPV_ENV_UNIVERSAL_1_6;
@@ -22,24 +20,20 @@ bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-std::uint32_t SwapBytes(std::uint32_t word) {
-  return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
-}
-
-std::vector<std::uint32_t> ParseBinary(std::string_view bytes) {
-  const std::string truncated =
-      "the module is truncated: its " + std::to_string(bytes.size()) + " bytes end inside ";
-  if (bytes.size() < 4 * kHeaderWords) throw Error(truncated + "the header");
-  if (bytes.size() % 4 != 0) throw Error(truncated + "a word");
-  std::vector<std::uint32_t> words(bytes.size() / 4);
-  std::memcpy(words.data(), bytes.data(), bytes.size());
-  if (words[0] != kMagic) std::ranges::transform(words, words.begin(), SwapBytes);
-
-  // A word count of zero is corruption, not truncation, and the parser will say so.
-  std::size_t at = kHeaderWords;
-  while (at < words.size() && words[at] >> 16 != 0) at += words[at] >> 16;
-  if (at > words.size()) throw Error(truncated + "an instruction");
-  return words;
+// Takes out what `spirv-dis --color` adds, inside strings too. It colours every id, which tells its
+// output from a string that holds such a code itself.
+std::string WithoutColours(const std::string& text) {
+  std::string plain;
+  bool has_coloured_id = false;
+  std::size_t from = 0;
+  for (std::size_t at = 0; (at = text.find("\x1b[", at)) != std::string::npos; ++at) {
+    const std::size_t end = text.find_first_not_of("0123456789;", at + 2);
+    if (end == std::string::npos || text[end] != 'm') continue;
+    plain.append(text, from, at - from);
+    from = end + 1;
+    has_coloured_id |= text[from] == '%';
+  }
+  return has_coloured_id ? plain.append(text, from) : text;
 }
 
 // What text that does not assemble may be instead, with the remedy. Empty if it may be assembly.
@@ -51,7 +45,7 @@ std::string OtherLanguage(std::string_view text) {
   if (Contains(text, "numthreads")) return "HLSL or Slang source; compile it to SPIR-V first";
   if (Contains(text, "@compute")) return "WGSL source; compile it to SPIR-V first";
   if (Contains(text, "void main")) return "GLSL or other source; compile it to SPIR-V first";
-  if (Contains(text, "0x07230203")) return "a C array of SPIR-V words; give the binary instead";
+  if (Contains(text, "0x07230203")) return "source code that holds SPIR-V; give the array alone";
   if (text.starts_with("version https://git-lfs")) return "a Git LFS pointer; run git lfs pull";
   return {};
 }
@@ -78,16 +72,14 @@ std::vector<std::uint32_t> ReadModule(const std::string& path, const std::string
 
 std::vector<std::uint32_t> ParseModule(std::string_view bytes, const std::string& target_env) {
   if (bytes.empty()) throw Error("the input is empty");
-  const std::string_view start = bytes.substr(0, 4);
-  if (kLittleEndianMagic.starts_with(start) || kBigEndianMagic.starts_with(start)) {
-    return ParseBinary(bytes);
-  }
+  if (StartsAsBinary(bytes)) return ParseBinary(bytes);
   const std::string text = DecodeText(bytes);
   if (Contains(text, std::string_view("\0", 1))) {
     throw Error("not SPIR-V: the input is not text, and lacks the magic number 0x07230203");
   }
+  if (const std::optional<std::string> listed = BytesOfWordList(text)) return ParseBinary(*listed);
   try {
-    return Assemble(text, target_env);
+    return Assemble(WithoutColours(text), target_env);
   } catch (const Error&) {
     const std::string language = OtherLanguage(text);
     if (language.empty()) throw;
@@ -133,6 +125,12 @@ std::string Disassemble(std::span<const std::uint32_t> words, Ids ids) {
 
 std::string_view AsBytes(std::span<const std::uint32_t> words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+bool HasExtension(const std::string& path, std::string_view extension) {
+  if (path.size() < extension.size()) return false;
+  return std::ranges::equal(path.substr(path.size() - extension.size()), extension, {},
+                            [](unsigned char c) { return std::tolower(c); });
 }
 
 }  // namespace coopt::io

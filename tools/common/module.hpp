@@ -1,5 +1,5 @@
-// SPIR-V modules as files hold them: binary of either byte order, or assembly text. Words are in
-// host order. Failures throw Error. Nothing here validates.
+// SPIR-V modules as files hold them: binary of either byte order, a list of its numbers, or
+// assembly text. Words are in host order. Failures throw Error. Nothing here validates.
 #pragma once
 
 #include <cstdint>
@@ -28,5 +28,8 @@ std::string Disassemble(std::span<const std::uint32_t> words, Ids ids = Ids::kFr
 
 // A view of the words, for WriteFile().
 std::string_view AsBytes(std::span<const std::uint32_t> words);
+
+// Whether the name ends in this lower-case extension (".spvasm"), in whatever case.
+bool HasExtension(const std::string& path, std::string_view extension);
 
 }  // namespace coopt::io

@@ -1,5 +1,6 @@
 #include "tools/common/spec.hpp"
 
+#include <bit>
 #include <charconv>
 #include <string_view>
 
@@ -37,6 +38,11 @@ std::map<std::uint32_t, std::string> ParseSpecs(std::span<const std::string> arg
     if (known != value) throw Error(context + "that id already has the value " + known);
   }
   return values;
+}
+
+std::string SubgroupSizeProblem(std::uint32_t size) {
+  if (size == 0 || (std::has_single_bit(size) && size <= 128)) return {};
+  return "there are no subgroups of " + std::to_string(size) + "; give a power of two up to 128";
 }
 
 }  // namespace coopt::io

@@ -13,4 +13,7 @@ namespace coopt::io {
 // says how to read them. Throws Error on bad syntax, and on two different values for one id.
 std::map<std::uint32_t, std::string> ParseSpecs(std::span<const std::string> arguments);
 
+// The cause if this is not 0, for unknown, or a size that Vulkan allows a subgroup; else empty.
+std::string SubgroupSizeProblem(std::uint32_t size);
+
 }  // namespace coopt::io

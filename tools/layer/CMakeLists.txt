@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(coopt_layer MODULE ${sources} ${PROJECT_SOURCE_DIR}/src/runner/literal.cpp)
-# Of coopt_vulkan it takes the reflection alone. It calls Vulkan only through the loader's chain.
-target_link_libraries(coopt_layer PRIVATE coopt coopt_io coopt_vulkan SPIRV-Tools-opt
+# It calls Vulkan only through the loader's chain.
+target_include_directories(coopt_layer SYSTEM PRIVATE ${COOPT_VULKAN_INCLUDE_DIR})
+target_link_libraries(coopt_layer PRIVATE coopt coopt_io coopt_reflect SPIRV-Tools-opt
                                           SPIRV-Headers::SPIRV-Headers)
 # Its own code takes no measurable time beside the optimizer's.
 target_compile_options(coopt_layer PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
@@ -16,6 +17,8 @@ endif()
 set_target_properties(coopt_layer PROPERTIES OUTPUT_NAME VkLayer_coopt
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                       LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+include(${PROJECT_SOURCE_DIR}/cmake/PrivateSpirvTools.cmake)
+coopt_use_private_spirv_tools(coopt_layer)
 
 # The loader looks for the library from the manifest's folder, so both can move together.
 set(manifests vulkan/explicit_layer.d)

@@ -31,6 +31,7 @@ std::string WorkloadOf(const Request& request) {
   std::string constants;
   for (const auto& [id, constant] : vulkan::ReflectSpecConstants(request.words)) {
     const auto given = request.constants.find(id);
+    if (given == request.constants.end() && !constant.has_one_value) continue;
     const std::uint64_t bits = given != request.constants.end() ? given->second : constant.bits;
     constants += constants.empty() ? "\n" : ",\n";
     constants += "    " + Quote(std::to_string(id)) + ": " + JsonValue(constant.type, bits);

@@ -15,16 +15,15 @@ std::span<const std::uint32_t> WordsAt(const void* code, std::size_t bytes) {
   return {static_cast<const std::uint32_t*>(code), code ? bytes / sizeof(std::uint32_t) : 0};
 }
 
-std::map<std::uint32_t, std::uint64_t> ReadConstants(const VkSpecializationInfo* info) {
-  std::map<std::uint32_t, std::uint64_t> constants;
-  if (info == nullptr) return constants;
+std::map<std::uint32_t, std::uint64_t> ReadConstants(const VkSpecializationInfo* info,
+                                                     std::span<const std::uint32_t> words) {
+  if (info == nullptr) return {};
+  std::vector<coopt_specialization_entry> entries;
   for (const auto& [id, offset, size] : std::span(info->pMapEntries, info->mapEntryCount)) {
-    const std::uint64_t bits = ReadEntry({id, offset, size}, info->pData, info->dataSize);
-    if (constants.emplace(id, bits).first->second != bits) {
-      throw std::runtime_error("specialization constant " + std::to_string(id) + " has two values");
-    }
+    entries.push_back({id, offset, size});
   }
-  return constants;
+  return ReadPipelineConstants({info->mapEntryCount, entries.data(), info->dataSize, info->pData},
+                               words);
 }
 
 // With binaries or an identifier, the program asks for code that the driver has already.
@@ -40,10 +39,10 @@ bool NeedsNoSource(const VkComputePipelineCreateInfo& info) {
 }  // namespace
 
 Device::Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
-               Target target, std::shared_ptr<Optimizer> optimizer)
+               DeviceFacts facts, std::shared_ptr<Optimizer> optimizer)
     : handle_(handle),
       next_(next),
-      target_(std::move(target)),
+      facts_(std::move(facts)),
       robustness_(info),
       optimizer_(std::move(optimizer)) {
   const auto load = [&]<typename Function>(Function& function, const char* name) {
@@ -85,9 +84,9 @@ const Words* Device::Optimize(std::span<const std::uint32_t> words, const char* 
   const std::uint32_t subgroup_size = subgroup ? subgroup->requiredSubgroupSize : 0;
   const Request request = {.words = words,
                            .entry_point = entry_point ? entry_point : "",
-                           .constants = ReadConstants(constants),
+                           .constants = ReadConstants(constants, words),
                            .subgroup_size = subgroup_size,
-                           .target = WithSubgroupSize(target_, subgroup_size),
+                           .device = facts_,
                            .in_bounds = optimizer_->settings().assume_in_bounds.value_or(
                                !robustness_.Applies(stage_chain, pipeline_chain))};
   return substitutes.words.emplace_back(optimizer_->Get(request)).get();

@@ -16,7 +16,7 @@ namespace coopt::layer {
 class Device {
  public:
   Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
-         Target target, std::shared_ptr<Optimizer> optimizer);
+         DeviceFacts facts, std::shared_ptr<Optimizer> optimizer);
 
   // The next layer's or the driver's function.
   PFN_vkVoidFunction Next(const char* name) const { return next_(handle_, name); }
@@ -53,7 +53,7 @@ class Device {
 
   const VkDevice handle_;
   const PFN_vkGetDeviceProcAddr next_;
-  const Target target_;
+  const DeviceFacts facts_;
   const Robustness robustness_;
   const std::shared_ptr<Optimizer> optimizer_;
   Registry<VkShaderModule, const Words> modules_;  // Only those with matrices.

@@ -84,21 +84,21 @@ VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance handle,
   destroy(handle, allocator);
 }
 
-Target ChooseTarget(const Instance& instance, VkPhysicalDevice physical) {
+DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
   VkPhysicalDeviceProperties properties = {};
   instance.get_properties(physical, &properties);
-  Target target = instance.optimizer->settings().target.value_or(
-      TargetForDevice(properties.vendorID, properties.deviceID, properties.deviceName));
+  DeviceFacts facts = {instance.optimizer->settings().target.value_or(
+      TargetForDevice(properties.vendorID, properties.deviceID, properties.deviceName))};
   if (instance.get_properties2 && properties.apiVersion >= VK_API_VERSION_1_1) {
     VkPhysicalDeviceSubgroupProperties subgroups = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
     instance.get_properties2(physical, &all);
-    target = WithSubgroupSize(std::move(target), subgroups.subgroupSize);
+    facts.subgroup_size = subgroups.subgroupSize;
   }
   instance.optimizer->log().Write(LogLevel::kInfo, properties.deviceName,
-                                  ": the target is " + target.name);
-  return target;
+                                  ": the target is " + facts.target.name);
+  return facts;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
@@ -115,9 +115,9 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
   const VkResult result = create(physical, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   try {
-    All<Device>().Add(KeyOf(*handle), std::make_shared<Device>(*handle, next, *info,
-                                                               ChooseTarget(*instance, physical),
-                                                               instance->optimizer));
+    All<Device>().Add(KeyOf(*handle),
+                      std::make_shared<Device>(*handle, next, *info, Inspect(*instance, physical),
+                                               instance->optimizer));
   } catch (const std::exception&) {
     Load<PFN_vkDestroyDevice>(next, *handle, "vkDestroyDevice")(*handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -1,12 +1,13 @@
 #include "tools/layer/optimizer.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <spirv/unified1/spirv.hpp11>
 #include <stdexcept>
 
 #include "coopt/coopt.hpp"
+#include "coopt/facts.hpp"
 #include "src/spirv_tools.hpp"
-#include "src/vulkan/reflect.hpp"
 #include "tools/layer/capture.hpp"
 
 namespace coopt::layer {
@@ -16,12 +17,6 @@ double ThreadMilliseconds() {
   timespec now = {};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
-}
-
-Result OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& options) {
-  Result result = Optimize(words, options);
-  if (!result.ok()) throw std::runtime_error(result.error);
-  return result;
 }
 
 // Which layouts the device allows is for the validation layer to check; no pass changes one.
@@ -35,15 +30,13 @@ void RequireValid(std::span<const std::uint32_t> output, std::span<const std::ui
                                    : "the optimized shader is invalid: " + *complaint);
 }
 
-// Once a pipeline is created, the constants that the program did not give are final too.
-Words Specialize(const Request& request) {
-  Options options = {.passes = {"--coopt-specialize"}, .validate = false, .remarks = false};
-  for (const auto& [id, constant] : vulkan::ReflectSpecConstants(request.words)) {
-    const auto given = request.constants.find(id);
-    options.specializations[id] = given != request.constants.end() ? given->second : constant.bits;
+// Fixing constants is no gain: the driver does that too.
+std::uint32_t CountGains(const Result& result) {
+  std::uint32_t gains = 0;
+  for (const auto& [reason, count] : result.statistics.rewrites) {
+    if (!reason.starts_with("specialize.")) gains += count;
   }
-  if (options.specializations.empty()) return {request.words.begin(), request.words.end()};
-  return OptimizeOrThrow(request.words, options).words;
+  return gains;
 }
 
 std::string Describe(const Site& site) {
@@ -114,33 +107,41 @@ Cache::Value Optimizer::Make(const Request& request) const {
   }
 }
 
-// In two steps, so that `changed` tells of a gain: fixing constants alone is none.
+// The result counts as changed only if there is a gain.
 Result Optimizer::Run(const Request& request) const {
-  const Options options = {.target = request.target,
+  const Options options = {.specializations = {request.constants.begin(), request.constants.end()},
+                           .target = request.device.target,
                            .assume_in_bounds = request.in_bounds,
                            .assume_bindings_alias = settings_.assume_bindings_alias,
                            .fast_math = settings_.fast_math,
                            .rewrite_limit = settings_.rewrite_limit,
                            .validate = false,
                            .remarks = log_.Wants(LogLevel::kRemarks)};
-  Result result = OptimizeOrThrow(Specialize(request), options);
+  Result result = Optimize(
+      request.words, OptionsForPipeline(request.words, {request.PlannedSubgroupSize()}, options));
+  if (!result.ok()) throw std::runtime_error(result.error);
+  const auto abandoned = std::ranges::find(result.remarks, kAbandonedReason, &Remark::reason);
+  if (abandoned != result.remarks.end()) throw std::runtime_error(abandoned->message);
+  result.changed = result.changed && CountGains(result) != 0;
   if (settings_.validate && result.changed) RequireValid(result.words, request.words);
   return result;
 }
 
 void Optimizer::Report(const Request& request, const Result& result, double milliseconds) const {
-  std::uint32_t rewrites = 0;
-  for (const auto& [reason, count] : result.statistics.rewrites) rewrites += count;
+  std::string facts = request.device.target.name + (request.in_bounds ? ", in bounds" : ", robust");
+  if (const std::uint32_t size = request.PlannedSubgroupSize()) {
+    facts += ", subgroups of " + std::to_string(size);
+  }
   char time[32];
   std::snprintf(time, sizeof time, "%.2f", milliseconds);
   const std::string name = request.Name() + ": ";
   log_.Write(LogLevel::kInfo, name,
-             (result.changed ? "optimized by " + std::to_string(rewrites) + " rewrites"
+             (result.changed ? "optimized by " + std::to_string(CountGains(result)) + " rewrites"
                              : std::string("nothing to gain")) +
-                 " for " + request.target.name + (request.in_bounds ? ", in bounds" : ", robust") +
-                 ", in " + time + " ms of CPU time");
-  for (const Remark& remark : result.remarks)
-    log_.Write(LogLevel::kRemarks, name, Describe(remark));
+                 " for " + facts + ", in " + time + " ms of CPU time");
+  for (const Remark& remark : result.remarks) {
+    if (remark.pass != "specialize") log_.Write(LogLevel::kRemarks, name, Describe(remark));
+  }
 }
 
 }  // namespace coopt::layer

@@ -18,14 +18,8 @@ std::string ProgramsPart(const Request& request) {
 
 }  // namespace
 
-Target WithSubgroupSize(Target target, std::uint32_t size) {
-  for (GpuModel& gpu : target.gpus) gpu.subgroup_size = size != 0 ? size : gpu.subgroup_size;
-  return target;
-}
-
 std::string Request::Key() const {
-  std::string key = target.name;
-  for (const GpuModel& gpu : target.gpus) key += "/" + std::to_string(gpu.subgroup_size);
+  std::string key = device.target.name + "/" + std::to_string(PlannedSubgroupSize());
   key += (in_bounds ? "+" : "-") + ProgramsPart(*this);
   key.shrink_to_fit();
   return key;

@@ -12,8 +12,10 @@ namespace coopt::layer {
 
 using Words = std::vector<std::uint32_t>;
 
-// A size of 0 changes nothing.
-Target WithSubgroupSize(Target target, std::uint32_t size);
+struct DeviceFacts {
+  Target target;
+  std::uint32_t subgroup_size = 0;  // Its default; 0 if unknown.
+};
 
 // One compute shader, with all that is known once its pipeline is created.
 struct Request {
@@ -21,8 +23,12 @@ struct Request {
   std::string entry_point;
   std::map<std::uint32_t, std::uint64_t> constants;  // The bits that the program gave, by SpecId.
   std::uint32_t subgroup_size = 0;                   // 0: the driver chooses.
-  Target target;
+  DeviceFacts device;
   bool in_bounds = false;
+
+  std::uint32_t PlannedSubgroupSize() const {
+    return subgroup_size != 0 ? subgroup_size : device.subgroup_size;
+  }
 
   // Equal for equal requests.
   std::string Key() const;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "coopt/coopt.hpp"
+#include "tools/common/validator_flags.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -58,6 +59,11 @@ void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
       ->check(Finite(true));
 }
 
+void AddValidatorOptions(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Validation of modules (as in spirv-coopt)");
+  io::AddValidatorFlags(app, arguments.optimizer, "vulkan1.3");
+}
+
 void AddOptimizerOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Optimizer (as in spirv-coopt)");
   std::vector<std::string> targets = {kAutoTarget};
@@ -66,14 +72,21 @@ void AddOptimizerOptions(CLI::App& app, Arguments& arguments) {
                  "Default: generic, or auto for tune; all but suite take several")
       ->check(CLI::IsMember(targets))
       ->allow_extra_args(false);
-  app.add_option("--pass", arguments.passes, "As --pass=--coopt-promote, in place of the pipeline")
+  app.add_option("--pass", arguments.optimizer.passes,
+                 "As --pass=--coopt-promote, in place of the pipeline")
       ->type_name("FLAG")
       ->allow_extra_args(false);
-  app.add_flag("--assume-in-bounds", arguments.assume_in_bounds, "Nothing relies on robustness");
-  app.add_flag("--assume-bindings-alias", arguments.assume_bindings_alias, "Bindings may overlap");
-  app.add_flag("--fast-math", arguments.fast_math, "Allow rewrites that change rounding");
-  app.add_flag("--late-spec", arguments.late_spec,
-               "Give specialization constants to the driver only, not to the optimizer");
+  app.add_flag("--assume-in-bounds", arguments.optimizer.assume_in_bounds,
+               "Nothing relies on robustness");
+  app.add_flag("--assume-bindings-alias", arguments.optimizer.assume_bindings_alias,
+               "Bindings may overlap");
+  app.add_flag("--fast-math", arguments.optimizer.fast_math, "Allow rewrites that change rounding");
+  CLI::Option* late =
+      app.add_flag("--late-spec", arguments.late_spec,
+                   "Give specialization constants to the driver only, not to the optimizer");
+  app.add_flag("--final-spec", arguments.final_spec, "Fix the other constants at their defaults")
+      ->excludes(late);
+  AddValidatorOptions(app, arguments);
 }
 
 void AddDeviceOptions(CLI::App& app, Arguments& arguments) {
@@ -103,8 +116,15 @@ void AddSuiteOptions(CLI::App& app, Arguments& arguments) {
   app.add_flag("--short", arguments.short_suite, "Choose a few workloads, and time each for 1 s");
   app.add_option("--size", arguments.size, "Default: small on a CPU, large on a GPU")
       ->check(CLI::IsMember({"small", "large"}));
-  app.add_option("-o,--output", arguments.output, "Write suite.json, suite.csv and suite.html here")
-      ->type_name("FOLDER");
+  CLI::Option* output =
+      app.add_option("-o,--output", arguments.output,
+                     "Keep suite.json, .csv and .html here; an unfinished run there is continued")
+          ->type_name("FOLDER");
+  CLI::Option* resume =
+      app.add_flag("--resume", arguments.resume, "Keep the results of a finished run, too")
+          ->needs(output);
+  app.add_flag("--restart", arguments.restart, "Drop the results of an unfinished run")
+      ->excludes(resume);
   app.add_flag("--list", arguments.list, "Name the workloads instead of running them");
   app.add_option("--export", arguments.export_folder,
                  "Write each module and its workload, fitted to the device, instead of running")
@@ -151,6 +171,7 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   init.add_option("-o,--output", arguments.output, "A new file; default: standard output")
       ->type_name("FILE");
   AddLaunchOptions(init, arguments);
+  AddValidatorOptions(init, arguments);
 
   CLI::App& stats = add(Command::kStats, "stats", "Show the driver's figures for two modules");
   AddModules(stats, arguments);

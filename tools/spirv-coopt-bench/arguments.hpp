@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "coopt/options.hpp"
+
 namespace coopt::bench {
 
 enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices };
@@ -34,11 +36,9 @@ struct Arguments {
   std::optional<double> relative_tolerance;
 
   std::vector<std::string> targets = {"generic"};
-  std::vector<std::string> passes;
-  bool assume_in_bounds = false;
-  bool assume_bindings_alias = false;
-  bool fast_math = false;
+  Options optimizer;  // But for its target and constants.
   bool late_spec = false;
+  bool final_spec = false;
   bool stock = false;
 
   std::optional<double> seconds;
@@ -52,6 +52,8 @@ struct Arguments {
   std::vector<std::string> algorithms;
   bool short_suite = false;
   bool list = false;
+  bool resume = false;
+  bool restart = false;
   std::string size;
   std::string export_folder;
 };

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "tools/common/file.hpp"
 #include "tools/common/text.hpp"
 
 namespace coopt::bench {
@@ -53,6 +54,11 @@ void ShowProgress(const std::string& step, bool log) {
 void ClearProgress() {
   if (progress_shown) Write("\r\x1b[K");
   progress_shown = false;
+}
+
+void Print(const std::string& text) {
+  ClearProgress();
+  io::WriteFile("-", text);
 }
 
 void Complain(const std::string& severity, const std::string& message) {

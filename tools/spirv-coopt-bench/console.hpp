@@ -1,4 +1,4 @@
-// What goes to standard error: progress, warnings, and a last word if the process crashes.
+// Reports on standard output. On standard error: progress, warnings, and a last word after a crash.
 #pragma once
 
 #include <string>
@@ -9,6 +9,8 @@ namespace coopt::bench {
 // then once for each text before a colon.
 void ShowProgress(const std::string& step, bool log);
 void ClearProgress();
+
+void Print(const std::string& text);
 
 // `severity` is "error", "warning" or "note".
 void Complain(const std::string& severity, const std::string& message);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "src/runner/contents.hpp"
 #include "src/runner/literal.hpp"
@@ -59,6 +60,41 @@ void OverlayPush(const std::string& text, Workload& workload) {
   }
 }
 
+Target OwnTarget(const vulkan::DeviceInfo& device) {
+  return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name);
+}
+
+runner::Constants ConstantsOf(const Arguments& arguments) {
+  using enum runner::Constants;
+  if (arguments.late_spec) return kNone;
+  return arguments.final_spec || !arguments.workload.empty() ? kAll : kGiven;
+}
+
+// The layer knows that robustness is off and that the constants are final. Whoever asks for other
+// passes or targets, or for open constants, knows that the layer would not.
+void PointOutTheLayersModule(const Arguments& arguments, const Workload& workload,
+                             const vulkan::DeviceInfo& device,
+                             const std::vector<Variant>& variants) {
+  if (arguments.late_spec || !arguments.optimizer.passes.empty() || variants.size() != 2 ||
+      variants[1].made_for->target != OwnTarget(device).name) {
+    return;
+  }
+  Options options = OptimizerOptions(arguments, OwnTarget(device).name);
+  const bool lacks_bounds = !std::exchange(options.assume_in_bounds, true);
+  const bool lacks_constants = ConstantsOf(arguments) != runner::Constants::kAll &&
+                               ResolveSettings(workload, variants[0].words).spec.size() !=
+                                   vulkan::ReflectSpecConstants(variants[0].words).size();
+  if (!lacks_bounds && !lacks_constants) return;
+  if (!lacks_constants &&
+      OptimizeForLaunch(variants[0].words, options, runner::Constants::kAll, workload, device)
+              .words == variants[1].words) {
+    return;
+  }
+  Complain("note", std::string("for the module that the layer makes of this pipeline, add") +
+                       (lacks_bounds ? " --assume-in-bounds" : "") +
+                       (lacks_constants ? " --final-spec" : ""));
+}
+
 }  // namespace
 
 void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants) {
@@ -108,11 +144,16 @@ Workload ReadWorkload(const Arguments& arguments) {
 }
 
 Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device) {
+  const std::string own = OwnTarget(device).name;
   for (std::string& target : arguments.targets) {
     if (target != kAutoTarget) continue;
-    target =
-        TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name).name;
+    target = own;
     Complain("note", "--target auto chose " + target + " for " + device.name);
+  }
+  if (std::ranges::count(arguments.targets, own) == 0) {
+    Complain("note", "the target is " + arguments.targets[0] +
+                         ", but --target auto and the layer " + "choose " + own + " for " +
+                         device.name);
   }
   return arguments;
 }
@@ -122,35 +163,34 @@ runner::TimingOptions TimingOptions(const Arguments& arguments) {
 }
 
 Options OptimizerOptions(const Arguments& arguments, const std::string& target) {
-  return {.passes = arguments.passes,
-          .target = FindTarget(target).value(),
-          .assume_in_bounds = arguments.assume_in_bounds,
-          .assume_bindings_alias = arguments.assume_bindings_alias,
-          .fast_math = arguments.fast_math};
+  Options options = arguments.optimizer;
+  options.target = FindTarget(target).value();
+  return options;
 }
 
-Variant ReadVariant(const std::string& path) {
-  Variant variant = {io::InputName(path), io::ReadModule(path)};
-  RequireValid(variant);
+Variant ReadVariant(const std::string& path, const Arguments& arguments) {
+  Variant variant = {io::InputName(path), io::ReadModule(path, arguments.optimizer.target_env)};
+  RequireValid(variant, arguments.optimizer);
   return variant;
 }
 
 std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& workload,
                                   const vulkan::DeviceInfo& device) {
-  std::vector<Variant> variants = {ReadVariant(arguments.first_module)};
-  if (!arguments.second_module.empty()) variants.push_back(ReadVariant(arguments.second_module));
+  std::vector<Variant> variants = {ReadVariant(arguments.first_module, arguments)};
+  if (!arguments.second_module.empty()) {
+    variants.push_back(ReadVariant(arguments.second_module, arguments));
+  }
   WarnOfUnused(workload, variants);
   const runner::Words original = variants[0].words;
   if (arguments.second_module.empty()) {
     ShowProgress("optimizing", false);
-    const vulkan::SpecValues fixed =
-        arguments.late_spec ? vulkan::SpecValues() : ResolveSettings(workload, original).spec;
     const std::vector<std::string> targets = ResolveTargets(arguments, device).targets;
     for (const std::string& target : targets) {
-      variants.push_back(
-          runner::OptimizeWithCoopt(original, OptimizerOptions(arguments, target), fixed));
+      variants.push_back(OptimizeForLaunch(original, OptimizerOptions(arguments, target),
+                                           ConstantsOf(arguments), workload, device));
       if (targets.size() > 1 || targets != arguments.targets) variants.back().name += " " + target;
     }
+    PointOutTheLayersModule(arguments, workload, device, variants);
   }
   if (!arguments.labels.empty()) {
     if (arguments.labels.size() != 2) throw Error("--names takes two names, as in before,after");
@@ -158,7 +198,7 @@ std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& wo
   }
   if (arguments.stock) {
     ShowProgress("optimizing with spirv-opt -O", false);
-    variants.insert(variants.begin() + 1, runner::OptimizeWithStock(original));
+    variants.insert(variants.begin() + 1, runner::OptimizeWithStock(original, arguments.optimizer));
   }
   return variants;
 }

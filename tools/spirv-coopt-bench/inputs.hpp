@@ -13,7 +13,8 @@ namespace coopt::bench {
 // The --workload file, if any, with the flags laid over it.
 runner::Workload ReadWorkload(const Arguments& arguments);
 
-// Replaces the target "auto" by the device's, and says which that is.
+// Replaces the target "auto" by the device's, and says which that is. If no target is the
+// device's, it points that out.
 Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device);
 
 runner::TimingOptions TimingOptions(const Arguments& arguments);
@@ -21,7 +22,7 @@ runner::TimingOptions TimingOptions(const Arguments& arguments);
 Options OptimizerOptions(const Arguments& arguments, const std::string& target);
 
 // Reads and validates a module.
-runner::Variant ReadVariant(const std::string& path);
+runner::Variant ReadVariant(const std::string& path, const Arguments& arguments);
 
 // Warns of what the workload gives and no module takes.
 void WarnOfUnused(const runner::Workload& workload, const std::vector<runner::Variant>& variants);

@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <new>
 
-#include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
 #include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
+#include "tools/spirv-coopt-bench/session.hpp"
+#include "tools/spirv-coopt-bench/suite.hpp"
 #include "tools/spirv-coopt-bench/tune.hpp"
 
 namespace coopt::bench {
@@ -18,55 +18,10 @@ namespace fs = std::filesystem;
 using runner::Error;
 using runner::Outcome;
 
-constexpr int kEqual = 0, kFailed = 1, kDifferent = 2;
-
-void Print(const std::string& text) {
-  ClearProgress();
-  io::WriteFile("-", text);
-}
-
-// The chosen device, for the length of a command.
-class Session {
- public:
-  explicit Session(const Arguments& arguments)
-      : instance_(arguments.validate),
-        device_(instance_, instance_.Select(arguments.device), Timeout(arguments)) {}
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { Finish(kFailed); }  // After an error, the layer may know more than the driver said.
-
-  vulkan::Device& device() { return device_; }
-  const vulkan::DeviceInfo& info() const { return device_.info(); }
-
-  // Shows the validation layer's messages. Any of them turns success into failure.
-  int Finish(int status) {
-    const std::vector<std::string> messages = instance_.TakeMessages();
-    for (const std::string& message : messages) Complain("error", "validation layer: " + message);
-    return status == kEqual && !messages.empty() ? kFailed : status;
-  }
-
- private:
-  // A CPU driver compiles during the first dispatch, which is slow on a busy machine.
-  double Timeout(const Arguments& arguments) const {
-    return arguments.timeout.value_or(instance_.Select(arguments.device).is_cpu() ? 300 : 60);
-  }
-
-  vulkan::Instance instance_;
-  vulkan::Device device_;
-};
-
-// Waking lavapipe's threads is noisier than a small launch is long. Call it before Vulkan starts.
-void RunLavapipeOnOneThread() { setenv("LP_NUM_THREADS", "0", /*replace=*/0); }
-
 void FitLavapipeTo(const runner::Workload& workload) {
   constexpr double kFewGroups = 64;
   const auto [x, y, z] = workload.groups;
   if (1.0 * x * y * z <= kFewGroups) RunLavapipeOnOneThread();
-}
-
-int StatusOf(Outcome outcome) {
-  if (outcome == Outcome::kEqual) return kEqual;
-  return outcome == Outcome::kDifferent ? kDifferent : kFailed;
 }
 
 int Compare(const Arguments& arguments) {
@@ -95,7 +50,7 @@ int Init(const Arguments& arguments) {
     throw Error(output + " exists and may hold your edits; remove it or choose another name");
   }
   const runner::Workload given = ReadWorkload(arguments);
-  const runner::Words words = ReadVariant(arguments.first_module).words;
+  const runner::Words words = ReadVariant(arguments.first_module, arguments).words;
   const auto module = vulkan::Reflect(words, ResolveSettings(given, words).spec, given.entry_point);
   io::WriteFile(output, FormatWorkload(StartingWorkload(given, module)));
   return kEqual;
@@ -133,76 +88,6 @@ int Tune(const Arguments& given) {
   Print(arguments.json ? TuningJson(session.info(), arguments.targets, tuning)
                        : TuningText(session.info(), tuning));
   return kEqual;
-}
-
-void MakeFolder(const std::string& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw Error("cannot create the folder " + folder + ": " + error.message());
-}
-
-int Export(const std::vector<runner::SuiteEntry>& entries, const runner::Fit& fit,
-           const std::string& folder) {
-  MakeFolder(folder);
-  int status = kFailed;
-  for (const runner::SuiteEntry& entry : entries) {
-    try {
-      const runner::FittedWorkload fitted = entry.fit(fit);
-      const std::string stem = fs::path(folder) / entry.name;
-      io::WriteFile(stem + ".spv", io::AsBytes(runner::LoadShader(fitted.module)));
-      io::WriteFile(stem + ".json", FormatWorkload(fitted.workload));
-      status = kEqual;
-    } catch (const vulkan::Unsupported& error) {
-      Complain("warning", "skipping " + entry.name + ": " + error.what());
-    }
-  }
-  return status;
-}
-
-int StatusOf(const runner::SuiteResult& suite) {
-  int status = kEqual;
-  bool ran = false;
-  for (const runner::WorkloadResult& result : suite.workloads) {
-    if (!result.skipped.empty()) continue;
-    ran = true;
-    if (result.Status() != "equal") Complain("error", result.name + ": " + NoteOn(result));
-    status = std::max(status, result.comparison ? StatusOf(result.comparison->outcome) : kFailed);
-  }
-  if (!ran) throw Error(suite.device->name + " can run none of these workloads");
-  return status;
-}
-
-int Suite(const Arguments& arguments) {
-  if (arguments.targets.size() > 1) throw Error("suite takes one --target");
-  const auto entries =
-      runner::SelectEntries({arguments.names, arguments.algorithms, arguments.short_suite});
-  if (arguments.list) {
-    std::vector<std::vector<std::string>> rows;
-    rows.reserve(entries.size());
-    for (const runner::SuiteEntry& entry : entries) rows.push_back({entry.name, entry.description});
-    Print(runner::Table(rows));
-    return kEqual;
-  }
-  if (arguments.size != "large") RunLavapipeOnOneThread();
-  Session session(arguments);
-  const bool small = arguments.size.empty() ? session.info().is_cpu() : arguments.size == "small";
-  if (!arguments.export_folder.empty()) {
-    return Export(entries, {session.info(), small}, arguments.export_folder);
-  }
-  if (!arguments.output.empty()) MakeFolder(arguments.output);  // Fail before the long part.
-  const std::string target = ResolveTargets(arguments, session.info()).targets[0];
-  const runner::SuiteResult suite = RunSuite(
-      session.device(), entries,
-      {small, OptimizerOptions(arguments, target), arguments.late_spec, TimingOptions(arguments),
-       [](const std::string& step) { ShowProgress(step, true); }});
-  Print(SuiteText(suite));
-  if (!arguments.output.empty()) {
-    const std::string stem = fs::path(arguments.output) / "suite";
-    io::WriteFile(stem + ".json", SuiteJson(suite));
-    io::WriteFile(stem + ".csv", SuiteCsv(suite));
-    io::WriteFile(stem + ".html", SuiteHtml(suite));
-  }
-  return session.Finish(StatusOf(suite));
 }
 
 int Devices(const Arguments& arguments) {

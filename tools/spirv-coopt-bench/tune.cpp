@@ -28,18 +28,28 @@ bool HasNoopShim() {
 
 runner::CandidateOptions CandidateOptions(const Arguments& arguments,
                                           const runner::Workload& workload,
-                                          const runner::Words& module) {
-  runner::CandidateOptions options = {.assume_in_bounds = arguments.assume_in_bounds,
-                                      .assume_bindings_alias = arguments.assume_bindings_alias,
-                                      .fast_math = arguments.fast_math,
-                                      .targets = arguments.targets,
-                                      .passes = arguments.passes};
+                                          const runner::Words& module,
+                                          const vulkan::DeviceInfo& device) {
+  const Options& given = arguments.optimizer;
+  // Its output is kept and used again, so even with a workload it fixes only what it is told to.
+  runner::CandidateOptions options = {
+      .assume_in_bounds = given.assume_in_bounds,
+      .assume_bindings_alias = given.assume_bindings_alias,
+      .fast_math = given.fast_math,
+      .targets = arguments.targets,
+      .passes = given.passes,
+      .facts = {SubgroupSizeOfLaunch(module, workload, device), arguments.final_spec},
+      .validation = given};
   if (arguments.late_spec) return options;
   const auto constants = vulkan::ReflectSpecConstants(module);
   for (const auto& [id, bits] : ResolveSettings(workload, module).spec) {
     const vulkan::Scalar type = constants.at(id).type;
     // spirv-coopt's --spec reads no "inf" or "nan", so those are left to the driver.
-    if (IsFloat(type) && !std::isfinite(Decode(type, bits))) continue;
+    if (IsFloat(type) && !std::isfinite(Decode(type, bits))) {
+      if (!arguments.final_spec) continue;
+      throw Error("constant " + std::to_string(id) +
+                  " is not finite, which --final-spec cannot fix");
+    }
     options.specializations[id] = runner::FormatLiteral(type, bits);
   }
   return options;
@@ -71,11 +81,11 @@ void CheckTuningOutputs(const Arguments& arguments) {
 
 runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& workload,
                             vulkan::Device& device) {
-  const Variant original = ReadVariant(arguments.first_module);
+  const Variant original = ReadVariant(arguments.first_module, arguments);
   WarnOfUnused(workload, {original});
   ShowProgress("optimizing", false);
-  const auto candidates =
-      BuildCandidates(original.words, CandidateOptions(arguments, workload, original.words));
+  const auto candidates = BuildCandidates(
+      original.words, CandidateOptions(arguments, workload, original.words, device.info()));
   if (arguments.estimate || HasNoopShim()) {
     ShowProgress("compiling", false);
     return TuneByEstimates(candidates, [&](const std::vector<Variant>& variants) {
@@ -91,7 +101,7 @@ runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& 
 
 void WriteChoice(const Arguments& arguments, const runner::Candidate& choice) {
   const runner::Words& words = choice.variant.words;
-  if (arguments.output.ends_with(".spvasm")) {
+  if (io::HasExtension(arguments.output, ".spvasm")) {
     io::WriteFile(arguments.output, io::Disassemble(words));
   } else {
     io::WriteFile(arguments.output, io::AsBytes(words));

@@ -1,5 +1,3 @@
-find_package(CLI11 2 CONFIG QUIET)
-find_package(nlohmann_json 3 CONFIG QUIET)
 if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
   if(NOT PROJECT_IS_TOP_LEVEL)
     message(STATUS "Not building spirv-coopt: it needs CLI11 and nlohmann_json")
@@ -10,14 +8,15 @@ if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
                       "-DCOOPT_BUILD_TOOLS=OFF to build the library alone.")
 endif()
 
-add_executable(spirv-coopt arguments.cpp console.cpp crash.cpp job.cpp json_report.cpp main.cpp
-                           text_report.cpp)
+add_executable(spirv-coopt arguments.cpp command_line.cpp console.cpp crash.cpp job.cpp
+                           json_report.cpp main.cpp text_report.cpp)
 add_executable(coopt::spirv-coopt ALIAS spirv-coopt)
 # A parent project builds it only if its shaders need it.
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT COOPT_INSTALL)
   set_target_properties(spirv-coopt PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-target_link_libraries(spirv-coopt PRIVATE coopt coopt_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(spirv-coopt PRIVATE coopt coopt_workload CLI11::CLI11
+                                          nlohmann_json::nlohmann_json)
 # These two expand large template libraries and take no measurable time to run.
 set_source_files_properties(arguments.cpp json_report.cpp PROPERTIES
                             COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-Og>)

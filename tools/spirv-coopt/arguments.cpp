@@ -10,6 +10,8 @@
 #include "tools/common/module.hpp"
 #include "tools/common/parallel.hpp"
 #include "tools/common/spec.hpp"
+#include "tools/common/validator_flags.hpp"
+#include "tools/spirv-coopt/command_line.hpp"
 
 namespace coopt::cli {
 namespace {
@@ -25,7 +27,8 @@ struct RawArguments {
   std::string stats;
   std::string target = Target{}.name;
   std::vector<std::string> specs;
-  bool skip_validation = false;
+  std::string workload;
+  std::optional<std::uint32_t> subgroup_size;
 };
 
 std::string TargetNames() {
@@ -40,7 +43,8 @@ std::string PassHelp() {
   for (const PassInfo& pass : Passes()) {
     help << "  " << std::left << std::setw(28) << pass.flag << pass.summary << "\n";
   }
-  help << "  and spirv-opt's pass flags, such as -O and --strip-debug\n\n"
+  help << "  and spirv-opt's pass flags, such as -O and --strip-debug\n"
+          "  -Oconfig=FILE stands for the flags in that file\n\n"
           "Examples:\n"
           "  spirv-coopt in.spv -o out.spv --stats\n"
           "  spirv-coopt in.spv -o out.spv --spec 0=128 --spec 1=64 --target nvidia\n"
@@ -52,7 +56,7 @@ std::string PassHelp() {
 
 void AddFileOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
   app.option_defaults()->group("Files");
-  app.add_option("INPUT", arguments.inputs, "SPIR-V binary or assembly; - is standard input")
+  app.add_option("INPUT", arguments.inputs, "SPIR-V binary, hex or assembly; - is standard input")
       ->type_name("");
   CLI::Option* output =
       app.add_option("-o,--output", arguments.output, "File or folder; - is standard output")
@@ -73,11 +77,19 @@ void AddFileOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
       ->check(CLI::Range(1, 1024));
 }
 
-void AddOptimizerOptions(CLI::App& app, Options& options, RawArguments& raw) {
+void AddOptimizerOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
+  Options& options = arguments.options;
   app.option_defaults()->group("Optimization");
   app.add_option("--spec", raw.specs, "Fix a specialization constant; repeatable")
       ->option_text("ID=VALUE")
       ->allow_extra_args(false);
+  app.add_flag("--final-spec", arguments.facts.constants_are_final,
+               "Fix the other constants too, at their defaults");
+  app.add_option("--subgroup-size", raw.subgroup_size,
+                 "The size that the pipeline will run with; default: the target's")
+      ->type_name("N");
+  app.add_option("--workload", raw.workload, "Take all constants and the subgroup size from it")
+      ->type_name("FILE");
   app.add_option("--target", raw.target, TargetNames() + "; default: " + raw.target)
       ->type_name("NAME");
   app.add_flag("--assume-in-bounds", options.assume_in_bounds,
@@ -109,21 +121,9 @@ void AddReportOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
       ->type_name("FILE");
 }
 
-void AddStockOptions(CLI::App& app, Options& options, RawArguments& raw) {
+void AddStockOptions(CLI::App& app, Options& options) {
   app.option_defaults()->group("As in spirv-opt and spirv-val");
-  app.add_option("--target-env", options.target_env, "Such as vulkan1.3; default: newest SPIR-V")
-      ->type_name("ENV");
-  app.add_flag("--skip-validation", raw.skip_validation, "Validate neither input nor output");
-  ValidatorOptions& validator = options.validator;
-  app.add_flag("--scalar-block-layout", validator.scalar_block_layout);
-  app.add_flag("--workgroup-scalar-block-layout", validator.workgroup_scalar_block_layout);
-  app.add_flag("--relax-block-layout", validator.relax_block_layout);
-  app.add_flag("--uniform-buffer-standard-layout", validator.uniform_buffer_standard_layout);
-  app.add_flag("--skip-block-layout", validator.skip_block_layout);
-  app.add_flag("--relax-struct-store", validator.relax_struct_store);
-  app.add_flag("--relax-logical-pointer", validator.relax_logical_pointer);
-  app.add_flag("--before-hlsl-legalization", validator.before_hlsl_legalization);
-  app.add_flag("--allow-localsizeid", validator.allow_local_size_id);
+  io::AddValidatorFlags(app, options, "the newest SPIR-V");
   app.add_flag("--preserve-bindings", options.preserve_bindings);
   app.add_flag("--preserve-interface", options.preserve_interface);
   app.add_flag("--preserve-spec-constants", options.preserve_spec_constants);
@@ -158,10 +158,18 @@ void FinishOptions(const RawArguments& raw, Arguments& arguments) {
   const std::optional<Target> target = FindTarget(raw.target);
   if (!target) throw io::Error("unknown target " + raw.target + "; choose from " + TargetNames());
   options.target = *target;
-  options.validate = !raw.skip_validation;
   for (const auto& [id, value] : io::ParseSpecs(raw.specs)) options.specializations[id] = value;
+  if (!raw.workload.empty()) {
+    arguments.workload = runner::ParseWorkload(io::ReadFile(raw.workload), raw.workload);
+    for (const auto& [id, value] : options.specializations) arguments.workload.spec.erase(id);
+    arguments.facts.constants_are_final = true;
+    arguments.settings_files.push_back(raw.workload);
+  }
+  arguments.facts.subgroup_size = raw.subgroup_size.value_or(arguments.workload.subgroup_size);
+  const std::string problem = io::SubgroupSizeProblem(arguments.facts.subgroup_size);
+  if (!problem.empty()) throw io::Error("--subgroup-size: " + problem);
   // An unknown specialization id is told by a remark.
-  options.remarks = !raw.remarks.empty() || !raw.specs.empty();
+  options.remarks = !raw.remarks.empty() || !raw.specs.empty() || !raw.workload.empty();
   CheckOptions(options);
 }
 
@@ -170,7 +178,8 @@ bool NamesFolder(const std::string& output, std::size_t input_count) {
   std::error_code ignored;
   if (fs::exists(output, ignored)) return fs::is_directory(output, ignored);
   if (output.ends_with('/')) return true;
-  return input_count > 1 && !output.ends_with(".spv") && !output.ends_with(".spvasm");
+  return input_count > 1 && !io::HasExtension(output, ".spv") &&
+         !io::HasExtension(output, ".spvasm");
 }
 
 void FinishFiles(const RawArguments& raw, Arguments& arguments) {
@@ -215,11 +224,13 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   // Whatever is left over is a pass flag, and keeps its place among the others.
   app.allow_extras();
   AddFileOptions(app, arguments, raw);
-  AddOptimizerOptions(app, arguments.options, raw);
+  AddOptimizerOptions(app, arguments, raw);
   AddReportOptions(app, arguments, raw);
-  AddStockOptions(app, arguments.options, raw);
+  AddStockOptions(app, arguments.options);
+  const CommandLine line = ExpandCommandLine({argv + std::min(argc, 1), argv + argc});
+  arguments.settings_files = line.config_files;
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector<std::string>(line.words.rbegin(), line.words.rend()));
   } catch (const CLI::CallForHelp&) {
     io::WriteFile("-", app.help() + "\n" + PassHelp());
     return std::nullopt;

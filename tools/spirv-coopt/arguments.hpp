@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "coopt/options.hpp"
+#include "coopt/facts.hpp"
+#include "src/runner/workload.hpp"
 
 namespace coopt::cli {
 
@@ -25,6 +26,9 @@ struct Arguments {
 
   unsigned jobs = 1;
   Options options;
+  PipelineFacts facts = {.constants_are_final = false};
+  runner::Workload workload;                // Without the constants that --spec overrides.
+  std::vector<std::string> settings_files;  // The workload and those of -Oconfig.
 };
 
 // Empty after it has answered --help or --version. Throws io::Error on a mistake.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "coopt/coopt.hpp"
+#include "src/runner/settings.hpp"
 #include "tools/common/file.hpp"
 #include "tools/common/module.hpp"
 
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 std::string NameInFolder(const std::string& input, bool assembly) {
   if (input == "-") throw io::Error("standard input has no name to use in an output folder");
   fs::path name = fs::path(input).filename();
-  if (name.extension() == ".spv" || name.extension() == ".spvasm") name = name.stem();
+  if (io::HasExtension(name, ".spv") || io::HasExtension(name, ".spvasm")) name = name.stem();
   return name.string() + (assembly ? ".spvasm" : ".spv");
 }
 
@@ -29,7 +30,8 @@ fs::path Identity(const std::string& path) {
   return error ? fs::path(path) : resolved;
 }
 
-void CheckCollisions(const std::vector<Job>& jobs, const std::string& report) {
+void CheckCollisions(const std::vector<Job>& jobs, const Arguments& arguments) {
+  const std::string& report = arguments.report;
   std::map<fs::path, const Job*> writers;
   for (const Job& job : jobs) {
     if (job.output.empty() || job.output == "-") continue;
@@ -40,6 +42,12 @@ void CheckCollisions(const std::vector<Job>& jobs, const std::string& report) {
     }
   }
   const bool report_is_file = !report.empty() && report != "-";
+  for (const std::string& file : arguments.settings_files) {
+    if (writers.contains(Identity(file)) ||
+        (report_is_file && Identity(report) == Identity(file))) {
+      throw io::Error(file + " is an input, and would be replaced; choose another name");
+    }
+  }
   for (const Job& job : jobs) {
     const fs::path input = job.input == "-" ? fs::path() : Identity(job.input);
     const auto writer = writers.find(input);
@@ -54,6 +62,18 @@ void CheckCollisions(const std::vector<Job>& jobs, const std::string& report) {
   }
 }
 
+Options OptionsFor(std::span<const std::uint32_t> words, const Arguments& arguments) {
+  Options options = arguments.options;
+  if (!arguments.workload.spec.empty()) {
+    const vulkan::SpecValues bits = ResolveSettings(arguments.workload, words).spec;
+    // An id that the module lacks goes along for its warning.
+    for (const auto& [id, setting] : arguments.workload.spec) {
+      options.specializations[id] = bits.contains(id) ? SpecValue(bits.at(id)) : setting.text;
+    }
+  }
+  return OptionsForPipeline(words, arguments.facts, std::move(options));
+}
+
 void Write(const Arguments& arguments, const Job& job, std::span<const std::uint32_t> words) {
   if (job.writes_assembly) {
     const io::Ids ids = arguments.raw_ids ? io::Ids::kNumeric : io::Ids::kFriendly;
@@ -66,7 +86,8 @@ void Write(const Arguments& arguments, const Job& job, std::span<const std::uint
 }  // namespace
 
 std::vector<Job> PlanJobs(const Arguments& arguments) {
-  const bool named_assembly = !arguments.output_is_folder && arguments.output.ends_with(".spvasm");
+  const bool named_assembly =
+      !arguments.output_is_folder && io::HasExtension(arguments.output, ".spvasm");
   const bool assembly = arguments.format == ModuleFormat::kAssembly ||
                         (arguments.format == ModuleFormat::kByName && named_assembly);
   if (!assembly && io::IsStandardOutput(arguments.output) && isatty(STDOUT_FILENO)) {
@@ -78,15 +99,16 @@ std::vector<Job> PlanJobs(const Arguments& arguments) {
     if (arguments.output_is_folder) output /= NameInFolder(input, assembly);
     jobs.push_back({.input = input, .output = output, .writes_assembly = assembly});
   }
-  CheckCollisions(jobs, arguments.report);
+  CheckCollisions(jobs, arguments);
   return jobs;
 }
 
 void RunJob(const Arguments& arguments, Job& job) {
   const std::string prefix = io::InputName(job.input) + ": ";
   try {
-    const Options& options = arguments.options;
-    const std::vector<std::uint32_t> input = io::ReadModule(job.input, options.target_env);
+    const std::vector<std::uint32_t> input =
+        io::ReadModule(job.input, arguments.options.target_env);
+    const Options options = OptionsFor(input, arguments);
     job.result = Optimize(input, options);
     if (!job.result.ok()) throw io::Error(prefix + job.result.error);
     if (arguments.print_analysis) job.analyses = DescribeAnalyses(input, options);

@@ -17,8 +17,8 @@ struct Job {
   // Filled by RunJob(). Messages name the file.
   std::string error;
   std::vector<std::string> warnings;
-  Result result;
-  std::string analyses;  // For --print-analysis.  // Without its words.
+  Result result;         // Without its words.
+  std::string analyses;  // For --print-analysis.
 
   bool ok() const { return error.empty(); }
 };

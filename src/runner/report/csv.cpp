@@ -22,15 +22,16 @@ void WriteVariant(std::ostream& out, const Comparison& comparison, std::size_t i
   const VariantResult& variant = comparison.variants[index];
   out << Cell(variant.name) << ',';
   if (variant.counts) out << variant.counts->matrix_loads;
-  out << ',' << variant.creation_seconds << ',';
-  if (comparison.timing) out << SecondsOf(comparison, index);
-  if (!comparison.timing || index == 0) {
-    out << ",,,,";
+  out << ',';
+  if (variant.ran) out << variant.creation_seconds;
+  out << ',';
+  if (const SubjectTiming* timing = comparison.TimingOf(index)) {
+    out << timing->seconds << ',' << timing->ratio.estimate << ',' << timing->ratio.low << ','
+        << timing->ratio.high << ',' << Name(timing->verdict);
     return;
   }
-  const SubjectTiming& timing = comparison.timing->candidates[index - 1];
-  out << ',' << timing.ratio.estimate << ',' << timing.ratio.low << ',' << timing.ratio.high << ','
-      << Name(timing.verdict);
+  if (comparison.timing && index == 0) out << comparison.timing->baseline_seconds;
+  out << ",,,,";
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ std::string SuiteCsv(const SuiteResult& suite) {
   for (const WorkloadResult& result : suite.workloads) {
     const std::size_t rows = result.comparison ? result.comparison->variants.size() : 1;
     for (std::size_t i = 0; i < rows; ++i) {
-      out << kReportVersion << ',' << Cell(suite.device->name) << ',' << Cell(suite.device->driver)
+      out << kReportVersion << ',' << Cell(suite.device.name) << ',' << Cell(suite.device.driver)
           << ',' << Cell(suite.target) << ',' << Cell(result.name) << ',' << Cell(result.size)
           << ',' << result.Status() << ',';
       if (result.comparison) {

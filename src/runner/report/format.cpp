@@ -31,9 +31,13 @@ std::string EqualSentence(const Comparison& comparison) {
 std::string DifferentSentence(const Comparison& comparison) {
   std::string text = "Outputs DIFFER";
   for (const VariantResult& variant : comparison.variants) {
-    if (variant.differences.count == 0 && variant.repeatable) continue;
+    if (!variant.differs()) continue;
     text += "; " + variant.name + " in " + Elements(variant.differences.count);
     if (!variant.repeatable) text += ", and from itself between runs";
+  }
+  if (!comparison.reference_error.empty()) {
+    text += "; " + comparison.variants[0].name +
+            " disagrees with the host: " + comparison.reference_error;
   }
   return text + ".";
 }
@@ -60,14 +64,17 @@ std::string Interval(const Ratio& ratio) {
   return Fixed(ratio.estimate, 3) + " [" + Fixed(ratio.low, 3) + ", " + Fixed(ratio.high, 3) + "]";
 }
 
-std::string DeviceLine(const vulkan::DeviceInfo& device) {
+std::string DeviceLine(const DeviceLabel& device) {
   return device.name + " (" + device.kind + (device.driver.empty() ? "" : "; ") + device.driver +
          ")";
 }
 
-double SecondsOf(const Comparison& comparison, std::size_t variant) {
-  return variant == 0 ? comparison.timing->baseline_seconds
-                      : comparison.timing->candidates[variant - 1].seconds;
+std::string WhyUntimed(const VariantResult& variant) { return variant.ran ? "differs" : "failed"; }
+
+std::string PendingSentence(const SuiteResult& suite) {
+  std::string names;
+  for (const std::string& name : suite.pending) names += (names.empty() ? "" : ", ") + name;
+  return names.empty() ? "" : "The run is unfinished. Yet to run: " + names + ".";
 }
 
 std::string OutcomeSentence(const Comparison& comparison) {
@@ -93,8 +100,14 @@ std::string OutcomeSentence(const Comparison& comparison) {
 
 std::string NoteOn(const WorkloadResult& result) {
   if (!result.comparison) return result.skipped + result.error;
-  if (result.comparison->outcome != Outcome::kEqual) return OutcomeSentence(*result.comparison);
-  return result.comparison->timing ? result.comparison->timing->doubt : "";
+  const Comparison& comparison = *result.comparison;
+  std::string note;
+  for (const std::string& part :
+       {comparison.outcome != Outcome::kEqual ? OutcomeSentence(comparison) : "", result.error,
+        comparison.timing ? comparison.timing->doubt : ""}) {
+    if (!part.empty()) note += (note.empty() ? "" : note.ends_with('.') ? " " : "; ") + part;
+  }
+  return note;
 }
 
 std::string Table(const std::vector<std::vector<std::string>>& rows) {

@@ -11,14 +11,16 @@ namespace coopt::runner {
 std::string Fixed(double value, int decimals);
 std::string Duration(double seconds);      // "1.23 ms"
 std::string Interval(const Ratio& ratio);  // "0.950 [0.945, 0.955]"
-std::string DeviceLine(const vulkan::DeviceInfo& device);
+std::string DeviceLine(const DeviceLabel& device);
 
-// The median time of one dispatch of a variant. The comparison must be timed.
-double SecondsOf(const Comparison& comparison, std::size_t variant);
+// What stands in place of the timing of a variant that has none, in a comparison that was timed.
+std::string WhyUntimed(const VariantResult& variant);
+// That some workloads have yet to run, or nothing.
+std::string PendingSentence(const SuiteResult& suite);
 
 // One sentence on the outputs.
 std::string OutcomeSentence(const Comparison& comparison);
-// Why a workload has no verdicts, or nothing.
+// Why a workload lacks verdicts, or nothing.
 std::string NoteOn(const WorkloadResult& result);
 
 // Aligned columns, made safe for a terminal.

@@ -53,9 +53,11 @@ struct Series {
 constexpr Series kSeries[] = {
     {"stock", "spirv-opt -O"}, {"ours", "coopt"}, {"control", "A/A control"}};
 
-const SubjectTiming& TimingOf(const WorkloadResult& result, std::size_t series) {
-  const Timing& timing = *result.comparison->timing;
-  return series < timing.candidates.size() ? timing.candidates[series] : timing.control;
+// Null for a variant that was not timed.
+const SubjectTiming* TimingOf(const WorkloadResult& result, std::size_t series) {
+  const Comparison& comparison = *result.comparison;
+  return series + 1 < comparison.variants.size() ? comparison.TimingOf(series + 1)
+                                                 : &comparison.timing->control;
 }
 
 // A forest plot on a logarithmic axis: a row for each workload, a mark and interval for each
@@ -65,8 +67,10 @@ class Chart {
   explicit Chart(std::vector<const WorkloadResult*> rows) : rows_(std::move(rows)) {
     for (const WorkloadResult* row : rows_) {
       for (std::size_t series = 0; series < std::size(kSeries); ++series) {
+        const SubjectTiming* timing = TimingOf(*row, series);
+        if (timing == nullptr) continue;
         // One wild interval must not flatten the rest. It is cut at the edge.
-        const Ratio& ratio = TimingOf(*row, series).ratio;
+        const Ratio& ratio = timing->ratio;
         low_ = std::min(low_, std::max(ratio.low, ratio.estimate / 1.2) / 1.01);
         high_ = std::max(high_, std::min(ratio.high, ratio.estimate * 1.2) * 1.01);
       }
@@ -140,7 +144,8 @@ class Chart {
   void DrawRow(std::size_t row) {
     Text(kLeft - 14, Y(row) + kRow / 2 + 4, "end", rows_[row]->name);
     for (std::size_t series = 0; series < std::size(kSeries); ++series) {
-      const SubjectTiming& timing = TimingOf(*rows_[row], series);
+      if (TimingOf(*rows_[row], series) == nullptr) continue;
+      const SubjectTiming& timing = *TimingOf(*rows_[row], series);
       const double y = Y(row) + 8 + 10 * static_cast<double>(series);
       out_ << "<g class=\"" << kSeries[series].style << "\"><title>" << kSeries[series].label
            << ": " << Interval(timing.ratio) << ", " << Name(timing.verdict) << "</title>";
@@ -169,7 +174,12 @@ void WriteRow(std::ostream& out, const WorkloadResult& result) {
   const double seconds = comparison.timing->baseline_seconds;
   out << "<td>" << Duration(seconds) << "<small>" << Fixed(comparison.operations / seconds / 1e9, 2)
       << " Gop/s</small></td>";
-  for (const SubjectTiming& timing : comparison.timing->candidates) {
+  for (std::size_t i = 1; i < comparison.variants.size(); ++i) {
+    if (comparison.TimingOf(i) == nullptr) {
+      out << "<td class=\"failed\">" << WhyUntimed(comparison.variants[i]) << "</td>";
+      continue;
+    }
+    const SubjectTiming& timing = *comparison.TimingOf(i);
     out << "<td>" << Interval(timing.ratio) << "<small class=\"" << Name(timing.verdict) << "\">"
         << Name(timing.verdict) << "</small></td>";
   }
@@ -181,11 +191,10 @@ void WriteRow(std::ostream& out, const WorkloadResult& result) {
         << after.counts->matrix_loads << '/' << after.counts->multiply_adds;
   }
   out << (after.identical ? "<small>unchanged</small>" : "") << "</td><td>"
-      << Duration(before.creation_seconds) << " &rarr; " << Duration(after.creation_seconds)
-      << "</td></tr>\n";
+      << Duration(before.creation_seconds) << " &rarr; "
+      << (after.ran ? Duration(after.creation_seconds) : "-") << "</td></tr>\n";
   if (!NoteOn(result).empty()) {
-    out << R"(<tr><td colspan="7" class="quiet">No verdict: )" << Escape(NoteOn(result))
-        << ".</td></tr>\n";
+    out << R"(<tr><td colspan="7" class="quiet">)" << Escape(NoteOn(result)) << "</td></tr>\n";
   }
 }
 
@@ -200,7 +209,7 @@ std::string SuiteHtml(const SuiteResult& suite) {
   }
   std::ostringstream out;
   out << kHead << "<h1>spirv-coopt suite</h1>\n<p class=\"quiet\">"
-      << Escape(DeviceLine(*suite.device)) << "<br>spirv-coopt " << Version() << ", target "
+      << Escape(DeviceLine(suite.device)) << "<br>spirv-coopt " << Version() << ", target "
       << Escape(suite.target) << "</p>\n<p>Outputs:";
   const char* separator = " ";
   for (const auto& [status, count] : statuses) {
@@ -208,8 +217,9 @@ std::string SuiteHtml(const SuiteResult& suite) {
   }
   out << ". Equal means that all three modules wrote the same bytes, and that these agree with a "
          "reference computed on the host.";
-  if (suite.device->is_cpu()) out << " <b>These are CPU timings: they do not predict a GPU's.</b>";
+  if (suite.device.is_cpu()) out << " <b>These are CPU timings: they do not predict a GPU's.</b>";
   out << "</p>\n";
+  if (!suite.pending.empty()) out << "<p><b>" << Escape(PendingSentence(suite)) << "</b></p>\n";
   if (!timed.empty()) out << "<h2>Time ratios</h2>\n" << Chart(timed).Draw();
   out << "<h2>Workloads</h2>\n<div class=\"scroll\"><table>\n<tr><th>Workload</th><th>Outputs</th>"
          "<th>Original</th><th>spirv-opt -O</th><th>coopt</th><th>Loads/multiply-adds</th>"

@@ -22,7 +22,7 @@ std::string Report(const char* kind, const Json& body) {
   return Dump(report, 2) + "\n";
 }
 
-Json ToJson(const vulkan::DeviceInfo& device) {
+Json ToJson(const DeviceLabel& device) {
   return {{"name", device.name}, {"driver", device.driver}, {"kind", device.kind}};
 }
 
@@ -33,6 +33,11 @@ Json ToJson(const std::optional<Counts>& counts) {
           {"matrix_loads", counts->matrix_loads},
           {"matrix_stores", counts->matrix_stores},
           {"multiply_adds", counts->multiply_adds}};
+}
+
+Json ToJson(const std::optional<MadeFor>& made_for) {
+  if (!made_for) return nullptr;
+  return {{"target", made_for->target}, {"subgroup_size", made_for->subgroup_size}};
 }
 
 Json ToJson(const SubjectTiming& timing) {
@@ -54,6 +59,8 @@ Json ToJson(const VariantResult& variant) {
   }
   return {{"name", variant.name},
           {"unchanged", variant.identical},
+          {"ran", variant.ran},
+          {"made_for", ToJson(variant.made_for)},
           {"counts", ToJson(variant.counts)},
           {"pipeline_creation_seconds", variant.creation_seconds},
           {"first_dispatch_seconds", variant.first_run_seconds},
@@ -68,6 +75,7 @@ Json ToJson(const Comparison& comparison) {
                {"summary", OutcomeSentence(comparison)},
                {"written_elements", comparison.written},
                {"nan_elements", comparison.nans},
+               {"reference_error", comparison.reference_error},
                {"operations", comparison.operations},
                {"timing", nullptr},
                {"variants", Json::array()}};
@@ -84,8 +92,8 @@ Json ToJson(const Comparison& comparison) {
                     {"doubt", timing.doubt},
                     {"control", ToJson(timing.control)}};
   json["variants"][0]["seconds"] = timing.baseline_seconds;
-  for (std::size_t i = 0; i < timing.candidates.size(); ++i) {
-    json["variants"][i + 1].update(ToJson(timing.candidates[i]));
+  for (std::size_t i = 1; i < comparison.variants.size(); ++i) {
+    if (const SubjectTiming* own = comparison.TimingOf(i)) json["variants"][i].update(ToJson(*own));
   }
   return json;
 }
@@ -194,7 +202,7 @@ std::string FormatWorkload(const Workload& workload) {
 std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices) {
   Json list = Json::array();
   for (const vulkan::DeviceInfo& device : devices) {
-    Json& json = list.emplace_back(ToJson(device));
+    Json& json = list.emplace_back(ToJson(LabelOf(device)));
     json["usable"] = device.features.has_value();
     json["subgroup_size"] = device.subgroup_size;
     json["min_subgroup_size"] = device.min_subgroup_size;
@@ -219,7 +227,7 @@ std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices) {
 }
 
 std::string ComparisonJson(const vulkan::DeviceInfo& device, const Comparison& comparison) {
-  Json json = {{"device", ToJson(device)}};
+  Json json = {{"device", ToJson(LabelOf(device))}};
   json.update(ToJson(comparison));
   return Report("compare", json);
 }
@@ -230,6 +238,7 @@ std::string EstimatesJson(const vulkan::DeviceInfo& device,
   for (const Estimate& estimate : estimates) {
     Json& json = variants.emplace_back(Json{{"name", estimate.name},
                                             {"unchanged", estimate.identical},
+                                            {"made_for", ToJson(estimate.made_for)},
                                             {"counts", ToJson(estimate.counts)}});
     json.update(FiguresOf(estimate));
     json["driver"] = Json::object();
@@ -237,7 +246,7 @@ std::string EstimatesJson(const vulkan::DeviceInfo& device,
       json["driver"][statistic.name] = statistic.value;
     }
   }
-  return Report("stats", {{"device", ToJson(device)}, {"variants", variants}});
+  return Report("stats", {{"device", ToJson(LabelOf(device))}, {"variants", variants}});
 }
 
 std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::string>& targets,
@@ -253,7 +262,7 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
   }
   if (tuning.original_seconds > 0) candidates[0]["seconds"] = tuning.original_seconds;
   return Report("tune",
-                {{"device", ToJson(device)},
+                {{"device", ToJson(LabelOf(device))},
                  {"targets", targets},
                  {"method", tuning.estimated ? "estimates" : "timing"},
                  {"chosen", tuning.choice().variant.name},
@@ -270,12 +279,18 @@ std::string SuiteJson(const SuiteResult& suite) {
                                              {"description", result.description},
                                              {"size", result.size},
                                              {"outcome", result.Status()},
-                                             {"summary", NoteOn(result)}});
-    if (result.comparison) json.update(ToJson(*result.comparison));
+                                             {"summary", NoteOn(result)},
+                                             {"error", result.error}});
+    if (!result.comparison) continue;
+    json.update(ToJson(*result.comparison));
+    if (result.error.empty()) continue;
+    json.update({{"outcome", result.Status()}, {"summary", NoteOn(result)}});
   }
-  return Report(
-      "suite",
-      {{"device", ToJson(*suite.device)}, {"target", suite.target}, {"workloads", workloads}});
+  return Report("suite", {{"device", ToJson(suite.device)},
+                          {"target", suite.target},
+                          {"settings", suite.settings},
+                          {"pending", suite.pending},
+                          {"workloads", workloads}});
 }
 
 }  // namespace coopt::runner

@@ -31,6 +31,9 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
 
 std::string SuiteText(const SuiteResult& suite);
 std::string SuiteJson(const SuiteResult& suite);
+// Reads SuiteJson's text back. Of a report from before runs could be resumed, which has no
+// `settings`, nothing is kept. Throws Error.
+SuiteResult ParseSuiteJson(const std::string& text);
 std::string SuiteCsv(const SuiteResult& suite);
 std::string SuiteHtml(const SuiteResult& suite);
 

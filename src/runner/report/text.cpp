@@ -18,6 +18,19 @@ std::string Label(const std::string& name, bool identical) {
   return identical ? name + " (unchanged)" : name;
 }
 
+// Of VariantResults or Estimates.
+std::string TargetLine(const auto& variants) {
+  std::string targets;
+  std::uint32_t subgroup_size = 0;
+  for (const auto& variant : variants) {
+    if (!variant.made_for) continue;
+    targets += (targets.empty() ? "" : ", ") + variant.made_for->target;
+    subgroup_size = variant.made_for->subgroup_size;
+  }
+  if (targets.empty()) return "";
+  return Line("Target: " + targets + ", with subgroups of " + to_string(subgroup_size));
+}
+
 std::string ModuleTable(const Comparison& comparison) {
   std::vector<Row> rows = {{"", "matrix loads", "multiply-adds", "matrix variables",
                             "pipeline creation", "first dispatch"}};
@@ -59,10 +72,13 @@ std::string TimingText(const Comparison& comparison) {
     rows.push_back(std::move(row));
   };
   add({comparison.variants[0].name, "", ""}, timing.baseline_seconds);
-  for (std::size_t i = 0; i < timing.candidates.size(); ++i) {
-    const SubjectTiming& candidate = timing.candidates[i];
-    add({comparison.variants[i + 1].name, Interval(candidate.ratio), Name(candidate.verdict)},
-        candidate.seconds);
+  for (std::size_t i = 1; i < comparison.variants.size(); ++i) {
+    const VariantResult& variant = comparison.variants[i];
+    if (const SubjectTiming* own = comparison.TimingOf(i)) {
+      add({variant.name, Interval(own->ratio), Name(own->verdict)}, own->seconds);
+    } else {
+      rows.push_back({variant.name, "-", "-", WhyUntimed(variant)});
+    }
   }
   add({"A/A control", Interval(timing.control.ratio), Name(timing.control.verdict)},
       timing.control.seconds);
@@ -121,7 +137,7 @@ std::string DevicesText(const std::vector<vulkan::DeviceInfo>& devices) {
   std::string text;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const vulkan::DeviceInfo& device = devices[i];
-    text += Line(to_string(i) + ": " + DeviceLine(device));
+    text += Line(to_string(i) + ": " + DeviceLine(LabelOf(device)));
     if (!device.features) {
       text += "   unusable: it lacks Vulkan 1.3\n";
       continue;
@@ -137,7 +153,8 @@ std::string DevicesText(const std::vector<vulkan::DeviceInfo>& devices) {
 }
 
 std::string ComparisonText(const vulkan::DeviceInfo& device, const Comparison& comparison) {
-  std::string text = Line("Device: " + DeviceLine(device)) + "\n" + ModuleTable(comparison) + "\n" +
+  std::string text = Line("Device: " + DeviceLine(LabelOf(device))) +
+                     TargetLine(comparison.variants) + "\n" + ModuleTable(comparison) + "\n" +
                      Line(OutcomeSentence(comparison)) + DifferenceTables(comparison);
   if (!comparison.timing) return text;
   text += "\n" + TimingText(comparison);
@@ -169,12 +186,13 @@ std::string EstimatesText(const vulkan::DeviceInfo& device, const std::vector<Es
       });
     }
   }
-  return Line("Compiler's estimates, not timings, for " + DeviceLine(device)) + "\n" + Table(rows);
+  return Line("Compiler's estimates, not timings, for " + DeviceLine(LabelOf(device))) +
+         TargetLine(estimates) + "\n" + Table(rows);
 }
 
 std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
   const char* heading = tuning.estimated ? "Compiler's estimates, not timings, for " : "Device: ";
-  std::string text = Line(heading + DeviceLine(device)) + "\n" + TrialTable(tuning) + "\n";
+  std::string text = Line(heading + DeviceLine(LabelOf(device))) + "\n" + TrialTable(tuning) + "\n";
   for (const Trial& trial : tuning.trials) {
     std::string twins;
     for (const std::string& twin : trial.candidate.twins)
@@ -208,13 +226,16 @@ std::string SuiteText(const SuiteResult& suite) {
     remarks += DifferenceTables(*result.comparison);
     if (!result.comparison->timing) continue;
     row.push_back(Duration(result.comparison->timing->baseline_seconds));
-    for (const SubjectTiming& candidate : result.comparison->timing->candidates) {
-      row.insert(row.end(), {Interval(candidate.ratio), Name(candidate.verdict)});
+    for (std::size_t i = 1; i < result.comparison->variants.size(); ++i) {
+      const SubjectTiming* own = result.comparison->TimingOf(i);
+      row.push_back(own ? Interval(own->ratio) : "-");
+      row.push_back(own ? Name(own->verdict) : WhyUntimed(result.comparison->variants[i]));
     }
   }
-  return Line("Device: " + DeviceLine(*suite.device)) +
+  if (!suite.pending.empty()) remarks += Line(PendingSentence(suite));
+  return Line("Device: " + DeviceLine(suite.device)) + Line("Target: " + suite.target) +
          "Ratios are times divided by the original's, with 99% intervals.\n" +
-         (suite.device->is_cpu() ? "These are CPU timings: they do not predict a GPU's.\n" : "") +
+         (suite.device.is_cpu() ? "These are CPU timings: they do not predict a GPU's.\n" : "") +
          "\n" + Table(rows) + (remarks.empty() ? "" : "\n" + remarks);
 }
 

@@ -12,18 +12,22 @@ bool Matches(const std::string& pattern, const SuiteEntry& entry) {
 }
 
 Comparison RunEntry(vulkan::Device& device, const FittedWorkload& fitted,
-                    const SuiteOptions& options,
-                    const std::function<void(const std::string&)>& progress) {
-  progress("optimizing");
-  const Variant original = {"original", LoadShader(fitted.module)};
-  RequireValid(original);
-  const vulkan::SpecValues fixed = options.late_spec
-                                       ? vulkan::SpecValues()
-                                       : ResolveSettings(fitted.workload, original.words).spec;
-  return Compare(device,
-                 {original, OptimizeWithStock(original.words),
-                  OptimizeWithCoopt(original.words, options.optimizer, fixed)},
-                 fitted.workload, {options.timing, fitted.reference, progress});
+                    const SuiteOptions& options) {
+  std::vector<Variant> variants = {{"original", LoadShader(fitted.module)}};
+  const Words original = variants[0].words;
+  RequireValid(variants[0], options.optimizer);
+  const auto add = [&](const std::string& name, const auto& make) {
+    if (options.progress) options.progress("optimizing with " + name);
+    variants.push_back(options.left_out.contains(name) ? Variant{name} : make());
+  };
+  add(kStockName, [&] { return OptimizeWithStock(original, options.optimizer); });
+  add(kCooptName, [&] {
+    return OptimizeForLaunch(original, options.optimizer, options.constants, fitted.workload,
+                             device.info());
+  });
+  if (options.progress) options.progress("preparing the device");
+  return Compare(device, variants, fitted.workload,
+                 {options.timing, fitted.reference, options.progress});
 }
 
 }  // namespace
@@ -54,32 +58,28 @@ std::vector<SuiteEntry> SelectEntries(const SuiteSelection& selection) {
 }
 
 std::string WorkloadResult::Status() const {
-  if (comparison) return Name(comparison->outcome);
-  return skipped.empty() ? "error" : "skipped";
+  if (!skipped.empty()) return "skipped";
+  if (!comparison || (comparison->outcome == Outcome::kEqual && !error.empty())) return "error";
+  return Name(comparison->outcome);
 }
 
-SuiteResult RunSuite(vulkan::Device& device, const std::vector<SuiteEntry>& entries,
-                     const SuiteOptions& options) {
-  SuiteResult suite = {&device.info(), options.optimizer.target.name, {}};
-  for (const SuiteEntry& entry : entries) {
-    WorkloadResult& result =
-        suite.workloads.emplace_back(WorkloadResult{entry.name, entry.description});
-    const auto progress = [&](const std::string& step) {
-      if (!options.progress) return;
-      options.progress("[" + std::to_string(suite.workloads.size()) + "/" +
-                       std::to_string(entries.size()) + "] " + entry.name + ": " + step);
-    };
-    try {
-      const FittedWorkload fitted = entry.fit({device.info(), options.small});
-      result.size = fitted.size;
-      result.comparison = RunEntry(device, fitted, options, progress);
-    } catch (const vulkan::Unsupported& error) {
-      result.skipped = error.what();
-    } catch (const std::runtime_error& error) {
-      result.error = error.what();
-    }
+DeviceLabel LabelOf(const vulkan::DeviceInfo& device) {
+  return {device.name, device.driver, device.kind};
+}
+
+WorkloadResult RunWorkload(vulkan::Device& device, const SuiteEntry& entry,
+                           const SuiteOptions& options) {
+  WorkloadResult result = {entry.name, entry.description};
+  try {
+    const FittedWorkload fitted = entry.fit({device.info(), options.small});
+    result.size = fitted.size;
+    result.comparison = RunEntry(device, fitted, options);
+  } catch (const vulkan::Unsupported& error) {
+    result.skipped = error.what();
+  } catch (const std::runtime_error& error) {
+    result.error = error.what();
   }
-  return suite;
+  return result;
 }
 
 }  // namespace coopt::runner

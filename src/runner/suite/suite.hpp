@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,9 @@ std::vector<SuiteEntry> SelectEntries(const SuiteSelection& selection);
 struct SuiteOptions {
   bool small = false;
   Options optimizer;
-  bool late_spec = false;  // Keep the constants' values from the optimizer.
+  Constants constants = Constants::kAll;
   TimingOptions timing;
+  std::set<std::string> left_out;  // Variants that failed in an earlier attempt.
   std::function<void(const std::string& step)> progress;
 };
 
@@ -31,22 +33,36 @@ struct WorkloadResult {
   std::string name;
   std::string description;
   std::string size;
-  std::string skipped;                   // Why the device cannot run it,
-  std::string error;                     // or what went wrong,
-  std::optional<Comparison> comparison;  // or: the original, spirv-opt -O and ours.
+  std::string skipped;                   // Why the device cannot run it.
+  std::string error;                     // What went wrong, perhaps with one variant only.
+  std::optional<Comparison> comparison;  // The original, spirv-opt -O and ours.
 
   // "skipped", "error", or the comparison's outcome.
   std::string Status() const;
 };
 
+// What reports say of a device. It outlives the process that opened that.
+struct DeviceLabel {
+  std::string name;
+  std::string driver;
+  std::string kind;
+
+  bool is_cpu() const { return kind == "CPU"; }
+  bool operator==(const DeviceLabel&) const = default;
+};
+DeviceLabel LabelOf(const vulkan::DeviceInfo& device);
+
 struct SuiteResult {
-  const vulkan::DeviceInfo* device = nullptr;
+  DeviceLabel device;
   std::string target;
   std::vector<WorkloadResult> workloads;
+  std::vector<std::string> pending;  // Workloads that have yet to run, in that order.
+  std::string settings;              // All else that must be equal for two runs to be joined.
 };
 
-// A workload that fails is recorded, and the rest still run.
-SuiteResult RunSuite(vulkan::Device& device, const std::vector<SuiteEntry>& entries,
-                     const SuiteOptions& options);
+// A failure is recorded. After one, the device may take no more work. A step that concerns one
+// variant ends in its name.
+WorkloadResult RunWorkload(vulkan::Device& device, const SuiteEntry& entry,
+                           const SuiteOptions& options);
 
 }  // namespace coopt::runner

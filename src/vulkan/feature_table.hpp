@@ -1,0 +1,54 @@
+// Which of Vulkan's features grant which SPIR-V capabilities. A test holds it against the registry.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace coopt::vulkan {
+
+struct FeatureStruct {
+  VkStructureType type;
+  std::size_t size;
+  const char* extension;   // Null for core Vulkan 1.3.
+  bool is_recent = false;  // Newer than the validation layer that tools/build gets.
+};
+
+// Capabilities are listed between spaces. Any one of a capability's grants suffices.
+struct Feature {
+  FeatureStruct home;
+  std::size_t offset;
+  const char* name;
+  std::string_view capabilities;
+};
+
+// An extension with no features of its own.
+struct PlainExtension {
+  const char* name;
+  std::string_view capabilities;
+};
+
+std::span<const Feature> KnownFeatures();
+std::span<const PlainExtension> KnownPlainExtensions();
+
+// Capabilities that every Vulkan 1.3 device has.
+inline constexpr std::string_view kCoreCapabilities =
+    " Shader Matrix Sampled1D Image1D SampledBuffer ImageBuffer ImageQuery DerivativeControl "
+    "StorageImageExtendedFormats StorageImageReadWithoutFormat StorageImageWriteWithoutFormat "
+    "DeviceGroup ShaderNonUniform ";
+
+// Capabilities that a property grants.
+inline constexpr std::string_view kPropertyCapabilities =
+    " GroupNonUniform GroupNonUniformVote GroupNonUniformArithmetic GroupNonUniformBallot "
+    "GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformClustered "
+    "GroupNonUniformQuad DenormPreserve DenormFlushToZero SignedZeroInfNanPreserve "
+    "RoundingModeRTE RoundingModeRTZ ";
+
+inline bool Lists(std::string_view list, const std::string& word) {
+  return list.find(" " + word + " ") != std::string_view::npos;
+}
+
+}  // namespace coopt::vulkan

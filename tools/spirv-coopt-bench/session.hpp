@@ -1,0 +1,35 @@
+#pragma once
+
+#include "src/runner/compare.hpp"
+#include "src/vulkan/device.hpp"
+#include "tools/spirv-coopt-bench/arguments.hpp"
+
+namespace coopt::bench {
+
+// The exit statuses.
+inline constexpr int kEqual = 0, kFailed = 1, kDifferent = 2;
+int StatusOf(runner::Outcome outcome);
+
+// Waking lavapipe's threads is noisier than a small launch is long. Call it before Vulkan starts.
+void RunLavapipeOnOneThread();
+
+// The chosen device, for the length of a command.
+class Session {
+ public:
+  explicit Session(const Arguments& arguments);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { Finish(kFailed); }  // After an error, the layer may know more than the driver said.
+
+  vulkan::Device& device() { return device_; }
+  const vulkan::DeviceInfo& info() const { return device_.info(); }
+
+  // Shows the validation layer's messages. Any of them turns success into failure.
+  int Finish(int status);
+
+ private:
+  vulkan::Instance instance_;
+  vulkan::Device device_;
+};
+
+}  // namespace coopt::bench
