@@ -37,7 +37,7 @@ layout(constant_id = 3) const uint second = SECOND;
 #define work far.at
 #else
 layout(binding = 0) buffer Src { uint src[]; };
-layout(binding = 1) buffer Dst { uint dst[]; };
+layout(binding = 1) COHERENT buffer Dst { uint dst[]; };
 layout(binding = 2) COHERENT buffer Work { uint work[]; };
 #endif
 layout(binding = 2) COHERENT buffer WideWork { uvec4 wide_work[]; };
