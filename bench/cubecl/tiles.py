@@ -6,13 +6,11 @@ It knows what CubeCL emits: one function, with scalars in SSA.
 from dataclasses import dataclass, field
 
 # Their result depends on their operands alone.
-PURE = {
-    f"Op{name}"
-    for name in """AccessChain InBoundsAccessChain Bitcast BitwiseAnd BitwiseOr BitwiseXor
-        CompositeConstruct CompositeExtract Constant CopyObject ExtInst IAdd IMul ISub SConvert
-        Select ShiftLeftLogical ShiftRightLogical UConvert UDiv UMod IEqual INotEqual ULessThan
-        ULessThanEqual UGreaterThan UGreaterThanEqual LogicalAnd LogicalNot LogicalOr""".split()
-}
+PURE_NAMES = """AccessChain InBoundsAccessChain Bitcast BitwiseAnd BitwiseOr BitwiseXor
+    CompositeConstruct CompositeExtract Constant CopyObject ExtInst IAdd IMul ISub SConvert
+    Select ShiftLeftLogical ShiftRightLogical UConvert UDiv UMod IEqual INotEqual ULessThan
+    ULessThanEqual UGreaterThan UGreaterThanEqual LogicalAnd LogicalNot LogicalOr"""
+PURE = {f"Op{name}" for name in PURE_NAMES.split()}
 COMMUTATIVE = {"OpIAdd", "OpIMul", "OpBitwiseAnd", "OpBitwiseOr", "OpBitwiseXor"}
 # Addresses are computed from no other memory that a kernel writes.
 WRITTEN = {"Function", "Private", "Workgroup"}

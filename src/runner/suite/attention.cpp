@@ -76,8 +76,8 @@ FittedWorkload FitAttention(Style style, std::uint32_t dimension, const Fit& fit
 
 std::vector<SuiteEntry> AttentionEntries() {
   constexpr const char* kDescriptions[] = {
-      "FlashAttention as CubeCL 0.10 emits it: a variable per fragment, aliased shared blocks",
-      "FlashAttention as later CubeCL emits it: device addresses and clamped indices",
+      "FlashAttention in the style of CubeCL 0.10: a variable per fragment, aliased shared blocks",
+      "FlashAttention in the style of CubeCL 0.11: device addresses and clamped indices",
       "FlashAttention as GLSL is written: arrays of fragments, K and V staged in shared memory"};
   std::vector<SuiteEntry> entries;
   for (const Style style : {Style::kCubeCl, Style::kCubeClAddress, Style::kGlsl}) {
