@@ -161,6 +161,7 @@ class Chooser {
 
   bool DependsOnSpecialization(const LoopShape& shape) const {
     std::vector<Id> pending;
+    pending.reserve(shape.tests.size());
     for (const LoopShape::Test& test : shape.tests) pending.push_back(test.condition());
     for (std::set<Id> seen; !pending.empty() && seen.size() < kMaxValuesBehindTest;) {
       const Instruction& value = module_.Def(pending.back());

@@ -30,7 +30,7 @@ struct Variant {
 Options WithRunnersRules(Options options);
 
 // Drivers may do anything with an invalid module. Throws Error, which starts with the name.
-void RequireValid(const Variant& variant, const Options& options = {});
+void RequireValid(const Variant& variant, const Options& given = {});
 
 // Our optimizer's output, with `fixed` as its --spec.
 Variant OptimizeWithCoopt(const Words& words, Options options, const vulkan::SpecValues& fixed,

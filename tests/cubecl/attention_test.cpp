@@ -83,7 +83,7 @@ TEST(CubeClAttention, ComputesAttentionWithTheSameBitsBeforeAndAfter) {
   const Result result = Optimize(words, {});
   ASSERT_TRUE(result.ok()) << result.error;
 
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   const Tensor query = RandomTensor(random), key = RandomTensor(random);
   const Tensor value = RandomTensor(random);
   const auto workload = nlohmann::json::parse(io::ReadFile(KernelFile("attention.json")));

@@ -6,7 +6,7 @@
 
 namespace coopt::differential {
 
-void RequireValid(const Words& words);
+void RequireValid(const Words& module);
 // Entry points, bindings, built-ins, and the specialization constants that were not fixed.
 void RequireSameInterface(const Words& input, const Words& output, const Options& options);
 // With remarks or without.

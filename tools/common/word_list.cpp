@@ -57,7 +57,8 @@ struct Notation {
     if (!has_prefix && base == 16 && token.size() != 2 * bytes) return false;
     std::uint32_t value = 0;
     const char* last = token.data() + token.size();
-    const auto [end, error] = std::from_chars(token.data(), last, value, base);
+    const auto [end, error] =
+        std::from_chars(token.data(), token.data() + token.size(), value, base);
     if (error != std::errc() || end != last || (bytes == 1 && value > 0xFF)) return false;
     for (std::size_t i = 0; i < bytes; ++i) out += static_cast<char>(value >> 8 * i);
     return true;
@@ -99,7 +100,7 @@ std::optional<std::string> BytesOfWordList(std::string_view text) {
   for (std::string_view token = tokens.Next(); token != closing; token = tokens.Next()) {
     if (token.empty()) throw Error("the array is truncated: it has no closing brace");
     if (notation->Append(token, bytes)) continue;
-    const auto line = std::count(text.data(), token.data(), '\n') + 1;
+    const auto line = std::ranges::count(text.substr(0, token.data() - text.data()), '\n') + 1;
     throw Error("line " + std::to_string(line) + ": '" + std::string(token.substr(0, 40)) +
                 "' is no " + (notation->bytes == 1 ? "byte" : "32-bit word") +
                 " like those before");
