@@ -64,6 +64,17 @@ bool MayBeVolatileCopy(const ir::Module& module, const Instruction& copy) {
   return module.has_volatile_decoration() || CopyMayHave(copy, spv::MemoryAccessMask::Volatile);
 }
 
+// An index of reads_by_reach_. Empty for a scope that is not known.
+std::optional<std::size_t> ReachOf(const ir::Module& module, const Access& load) {
+  using enum spv::Scope;
+  constexpr std::array kByWidth = {Invocation, Subgroup, Workgroup, QueueFamily, Device};
+  if (!load.Has(spv::MemoryAccessMask::MakePointerVisible)) return 0;
+  for (std::size_t i = 0; i < kByWidth.size(); ++i) {
+    if (ir::ConstantValue(module, load.scope) == static_cast<unsigned>(kByWidth[i])) return i;
+  }
+  return std::nullopt;
+}
+
 void SortUnique(std::vector<Root>& roots) {
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
@@ -237,7 +248,7 @@ void ModuleEffects::SummarizeFunctions() {
       if (MayHaveAny(instruction)) Survey(instruction);
     });
   }
-  SortUnique(plain_reads_.reads);
+  for (Effects& loads : reads_by_reach_) SortUnique(loads.reads);
   for (const ir::Function* function : BottomUpOrder(module_)) Summarize(*function);
   SortUnique(whole_module_.reads);
   SortUnique(whole_module_.writes);
@@ -250,10 +261,12 @@ void ModuleEffects::Survey(Instruction& instruction) {
   can_poll_ |= behavior == Behavior::kAtomic || behavior == Behavior::kUnknown ||
                (access && access->is_volatile()) ||
                (behavior == Behavior::kCopy && MayBeVolatileCopy(module_, instruction));
-  if (behavior == Behavior::kUnknown) Merge(unknown_, plain_reads_);
-  if (behavior == Behavior::kCopy) plain_reads_.reads.push_back(RootOf(instruction[1]));
-  if (behavior == Behavior::kLoad && !access->Has(spv::MemoryAccessMask::MakePointerVisible)) {
-    if (const Root root = RootOf(*access); root.is_shared()) plain_reads_.reads.push_back(root);
+  if (behavior == Behavior::kUnknown) Merge(unknown_, reads_by_reach_[0]);
+  if (behavior == Behavior::kCopy) reads_by_reach_[0].reads.push_back(RootOf(instruction[1]));
+  if (behavior == Behavior::kLoad) {
+    if (const Root root = RootOf(*access); root.is_shared()) {
+      reads_by_reach_[ReachOf(module_, *access).value_or(0)].reads.push_back(root);
+    }
   }
   if (behavior != Behavior::kControlBarrier) return;
   const std::uint64_t semantics = ir::ConstantValue(module_, instruction[2]).value_or(~0U);
@@ -405,8 +418,11 @@ void ModuleEffects::CollectBarrier(const Instruction& barrier, Effects& effects)
   const bool orders_only_those_who_meet = ScopeOf(module_, barrier[1]) < execution ||
                                           ir::ConstantValue(module_, barrier[1]).value_or(~0U) ==
                                               ir::ConstantValue(module_, barrier[0]);
-  effects.fence |=
-      (can_poll_ || PublishingSemanticsOf(barrier) != 0) && !orders_only_those_who_meet;
+  // Between subgroups, any workgroup barrier links a release to an acquire, as an atomic would.
+  const bool needs_no_atomic =
+      execution < Scope::kWorkgroup && ir::ConstantValue(module_, barrier[2]) != 0;
+  effects.fence |= (can_poll_ || needs_no_atomic || PublishingSemanticsOf(barrier) != 0) &&
+                   !orders_only_those_who_meet;
 }
 
 bool ModuleEffects::ReadsFixedMemory(const Access& load) const {
@@ -421,8 +437,10 @@ bool ModuleEffects::ReadsFixedMemory(const Access& load) const {
 
 bool ModuleEffects::CanDrop(const Access& load) const {
   if (load.is_volatile()) return false;
-  return !load.Has(spv::MemoryAccessMask::MakePointerVisible) ||
-         !plain_reads_.MayRead(RootOf(load));
+  const auto narrower =
+      std::span(reads_by_reach_).first(ReachOf(module_, load).value_or(reads_by_reach_.size()));
+  return std::ranges::none_of(narrower,
+                              [&](const Effects& loads) { return loads.MayRead(RootOf(load)); });
 }
 
 }  // namespace coopt::analysis

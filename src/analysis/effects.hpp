@@ -5,6 +5,7 @@
 //   %c = OpVariable StorageBuffer   ; binding 1      A physical pointer may alias all three.
 #pragma once
 
+#include <array>
 #include <compare>
 
 #include "src/analysis/opcodes.hpp"
@@ -86,7 +87,7 @@ class ModuleEffects {
   // Whether no other invocation or dispatch can change what this load reads.
   bool ReadsFixedMemory(const Access& load) const;
   // Whether the load may go once its value is known. One that makes memory visible must stay if
-  // another load of that memory counts on it.
+  // another load of that memory, with a narrower scope or none, may count on it.
   bool CanDrop(const Access& load) const;
 
   // The semantics with which a barrier orders this space as well as any in the module does. They
@@ -119,7 +120,8 @@ class ModuleEffects {
   std::unordered_map<ir::Id, Effects> summaries_;
   Effects unknown_;
   Effects whole_module_;
-  Effects plain_reads_;  // Those without MakePointerVisible.
+  // By the scope to which they make memory visible, from none to the device's.
+  std::array<Effects, 5> reads_by_reach_;
   // In the GLSL450 memory model, accesses have no flags. Any may be coherent.
   bool is_implicitly_coherent_;
   bool can_poll_;

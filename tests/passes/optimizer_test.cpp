@@ -216,6 +216,7 @@ TEST(Spec, GivesTheValueToEveryConstantWithTheId) {
                             {"SpecId 1 => SpecId 0"});
   const Result result = Specialized(input, "7");
   ExpectOf(result, {"OpSpecConstant==0"});
+  if (const std::string why = WhyNotExecutable(result.words); !why.empty()) GTEST_SKIP() << why;
   EXPECT_EQ(FromBytes<float>(Execute(result.words, StandardInputs())[1])[7], 7);
 }
 
