@@ -118,9 +118,9 @@ class Finder {
     }
   }
 
-  // Moving a load above a branch is poor advice if the tile changes on the way in any case.
+  // Moving a load above a branch is poor advice if the tile changes on the way in any case. It asks
+  // even without remarks: what the analyses have cached can change their later answers.
   void ExplainPartialSupply(const Access& load, const Access& last) {
-    if (!context_.options().remarks) return;
     const analysis::Span since =
         analyses_.paths().Hull(Point::After(*last.instruction), Point::Before(*load.instruction));
     if (const auto conflict = analyses_.interference().Since(last, load, {{since}})) {

@@ -4,6 +4,7 @@
 
 // These keep their own visibility, and are precompiled.
 #include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -24,6 +25,7 @@
 #include "coopt/coopt.h"
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
+#include "coopt/profile.hpp"
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif

@@ -215,6 +215,41 @@ size_t coopt_result_remark_count(const coopt_result* result);
 // NULL past the last.
 const coopt_remark* coopt_result_remark(const coopt_result* result, size_t index);
 
+// ---- Profiles ----
+
+// What `spirv-coopt-bench tune` found to be faster, pipeline by pipeline.
+typedef struct coopt_profile coopt_profile;
+
+// Reads `size` bytes of UTF-8. A damaged profile gives COOPT_INVALID_INPUT, and can still be
+// applied: it changes nothing. *profile is a new object that the caller owns. It is NULL only with
+// COOPT_OUT_OF_MEMORY or a null argument.
+coopt_status coopt_profile_parse(const char* text, size_t size, coopt_profile** profile);
+
+// Accepts NULL.
+void coopt_profile_destroy(coopt_profile* profile);
+
+// What is wrong with it, or "".
+const char* coopt_profile_error(const coopt_profile* profile);
+
+// A pipeline that is being created. The caller fills it in; it will not grow.
+typedef struct coopt_pipeline {
+  const char* device_name;  // These four are from VkPhysicalDeviceProperties.
+  uint32_t vendor_id;
+  uint32_t device_id;
+  uint32_t driver_version;
+  const char* entry_point;
+  const coopt_specialization_info* constants;  // May be NULL.
+  uint32_t subgroup_size;                      // The one that it requires, or 0.
+  int in_bounds;                               // As COOPT_FLAG_ASSUME_IN_BOUNDS.
+} coopt_pipeline;
+
+// Gives the pipeline's winner, or else the words as they came, which are in host order. *result is
+// as for coopt_optimize(). Its one remark has the reason "winner", "no-winner", "other-gpu",
+// "stale" or "damaged".
+coopt_status coopt_profile_apply(const coopt_profile* profile, const uint32_t* words,
+                                 size_t word_count, const coopt_pipeline* pipeline,
+                                 coopt_result** result);
+
 // NOLINTEND(modernize-use-using)
 #ifdef __cplusplus
 }

@@ -1,3 +1,5 @@
+#include "src/c_api/result.hpp"
+
 #include <deque>
 #include <stdexcept>
 
@@ -64,22 +66,21 @@ coopt_status ToC(coopt::Status status) {
   return COOPT_PASS_FAILED;
 }
 
-// `adjust` takes the words and a copy of the options, and returns those to use.
-template <typename Adjust>
-coopt_status Run(const uint32_t* words, size_t word_count, const coopt_options* options,
-                 coopt_result** result, Adjust adjust) {
+}  // namespace
+
+coopt_status coopt::Deliver(const uint32_t* words, size_t word_count, coopt_result** result,
+                            const std::function<Result(std::span<const std::uint32_t>)>& make) {
   if (result == nullptr) return COOPT_BAD_OPTIONS;
-  const auto optimize = [&]() -> coopt::Result {
+  const auto attempt = [&]() -> Result {
     try {
       if (words == nullptr && word_count != 0) throw std::invalid_argument("the words are null");
-      const std::span module(words, word_count);
-      return coopt::Optimize(module, adjust(module, options ? options->options : coopt::Options()));
+      return make({words, word_count});
     } catch (const std::invalid_argument& error) {
-      return {coopt::Status::kBadOptions, error.what()};
+      return {Status::kBadOptions, error.what()};
     }
   };
   try {
-    *result = new coopt_result(optimize());
+    *result = new coopt_result(attempt());
     return ToC((*result)->result.status);
   } catch (...) {
     *result = nullptr;
@@ -87,24 +88,25 @@ coopt_status Run(const uint32_t* words, size_t word_count, const coopt_options* 
   }
 }
 
-}  // namespace
-
 coopt_status coopt_optimize(const uint32_t* words, size_t word_count, const coopt_options* options,
                             coopt_result** result) {
-  return Run(words, word_count, options, result, [](auto, coopt::Options given) { return given; });
+  return coopt::Deliver(words, word_count, result, [&](auto module) {
+    return coopt::Optimize(module, options ? options->options : coopt::Options());
+  });
 }
 
 coopt_status coopt_optimize_for_pipeline(const uint32_t* words, size_t word_count,
                                          const coopt_specialization_info* constants,
                                          uint32_t subgroup_size, const coopt_options* options,
                                          coopt_result** result) {
-  return Run(words, word_count, options, result, [&](auto module, coopt::Options given) {
+  return coopt::Deliver(words, word_count, result, [&](auto module) {
+    coopt::Options given = options ? options->options : coopt::Options();
     if (constants != nullptr) {
       for (const auto& [id, bits] : coopt::ReadPipelineConstants(*constants, module)) {
         given.specializations[id] = bits;
       }
     }
-    return coopt::OptionsForPipeline(module, {subgroup_size}, std::move(given));
+    return coopt::Optimize(module, coopt::OptionsForPipeline(module, {subgroup_size}, given));
   });
 }
 

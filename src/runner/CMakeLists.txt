@@ -1,7 +1,8 @@
-# Reading a workload needs no Vulkan, so that spirv-coopt builds without it.
-set(reading json_document.cpp literal.cpp settings.cpp workload_parser.cpp)
+# Workloads and recordings need no Vulkan loader, so that spirv-coopt and the layer do without.
+set(reading json_document.cpp literal.cpp recording.cpp settings.cpp workload_parser.cpp
+            workload_writer.cpp)
 add_library(coopt_workload STATIC ${reading})
-target_link_libraries(coopt_workload PUBLIC coopt_io coopt_reflect
+target_link_libraries(coopt_workload PUBLIC coopt coopt_io coopt_reflect
                       PRIVATE nlohmann_json::nlohmann_json)
 
 # Only these loop over buffers or samples. The rest compiles several times quicker unoptimized.

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "coopt/coopt.hpp"
+#include "src/winners.hpp"
 #include "tools/common/validator_flags.hpp"
 
 namespace coopt::runner {
@@ -80,6 +81,17 @@ Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
   return flags;
 }
 
+void Add(const Recipe& recipe, Words words, const CandidateOptions& options,
+         std::vector<Candidate>& candidates) {
+  const auto twin = std::ranges::find_if(
+      candidates, [&](const Candidate& candidate) { return candidate.variant.words == words; });
+  if (twin != candidates.end()) {
+    twin->twins.push_back(recipe.name);
+  } else {
+    candidates.push_back({{recipe.name, std::move(words)}, FlagsOf(recipe, options), {}});
+  }
+}
+
 // The runner accepts layouts that spirv-coopt accepts only when told to.
 bool NeedsLenientValidation(const Words& words, const Options& given) {
   return given.validate && !Optimize(words, {.passes = {kCopy}, .validator = given.validator}).ok();
@@ -90,14 +102,8 @@ bool NeedsLenientValidation(const Words& words, const Options& given) {
 std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options) {
   std::vector<Candidate> candidates = {{{"original", original}, {kCopy}, {}}};
   for (const Recipe& recipe : Recipes(options)) {
-    Words words = OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words;
-    const auto twin = std::ranges::find_if(
-        candidates, [&](const Candidate& candidate) { return candidate.variant.words == words; });
-    if (twin != candidates.end()) {
-      twin->twins.push_back(recipe.name);
-    } else {
-      candidates.push_back({{recipe.name, std::move(words)}, FlagsOf(recipe, options), {}});
-    }
+    Add(recipe, OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words,
+        options, candidates);
   }
   const bool original_needs_it = NeedsLenientValidation(original, options.validation);
   for (Candidate& candidate : candidates) {
@@ -110,10 +116,23 @@ std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOpt
   return candidates;
 }
 
+std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIdentity& pipeline,
+                                       const CandidateOptions& options, bool first_only) {
+  const Recipe first = {options.targets.at(0), options.targets[0],
+                        first_only ? options.passes : Flags()};
+  std::vector<Candidate> candidates = {{{"original", original}, FlagsOf(first, options), {}}};
+  for (const Recipe& recipe : first_only ? std::vector{first} : Recipes(options)) {
+    const Result result = BuildVariant(original, pipeline, FlagsOf(recipe, options));
+    if (!result.ok()) throw Error("cannot optimize: " + result.error);
+    Add(recipe, CountGains(result) != 0 ? result.words : original, options, candidates);
+  }
+  return candidates;
+}
+
 std::string CommandLine(const Flags& flags) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
-           std::string_view("-+=._").find(static_cast<char>(c)) != std::string_view::npos;
+           std::string_view("-+=._/,:").find(static_cast<char>(c)) != std::string_view::npos;
   };
   std::string line;
   for (const std::string& flag : flags) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "coopt/profile.hpp"
 #include "src/runner/variant.hpp"
 
 namespace coopt::runner {
@@ -29,6 +30,12 @@ struct CandidateOptions {
 
 // The original comes first, and no two have the same words.
 std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options);
+
+// The same as a profile can make them, from the pipeline's constants and not from `options`. None
+// is validated, and none that only fixes constants is among them. With `first_only`, there is just
+// the first recipe. The original has that recipe's flags.
+std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIdentity& pipeline,
+                                       const CandidateOptions& options, bool first_only);
 
 // The flags as a POSIX shell reads them.
 std::string CommandLine(const std::vector<std::string>& flags);

@@ -1,16 +1,24 @@
 #include "src/runner/compare.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
 
 #include "coopt/coopt.hpp"
+#include "src/hash.hpp"
 #include "src/vulkan/kernel.hpp"
 #include "src/vulkan/support.hpp"
 
 namespace coopt::runner {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr int kRuns = 3;
+// Launches are timed until they cover this share of the kernel's time, or reach these limits.
+constexpr double kTimedShare = 0.99;
+constexpr std::size_t kMostTimed = 8;
+constexpr std::uint64_t kMostTimedBytes = std::uint64_t{2} << 30;
 
 Plan PlanFor(const vulkan::DeviceInfo& device, const std::vector<Variant>& variants,
              const Workload& workload) {
@@ -25,20 +33,69 @@ Plan PlanFor(const vulkan::DeviceInfo& device, const std::vector<Variant>& varia
   return MakePlan(workload, modules, device.max_buffer_size);
 }
 
+// A launch on the device.
+struct Stage {
+  Stage(vulkan::Device& device, Plan plan, const WeightedWorkload& given)
+      : labels(std::move(plan.labels)),
+        tolerance(given.workload.tolerance),
+        weight(given.seconds),
+        memory(device, std::move(plan.launch)) {}
+
+  Differences From(const std::vector<Bytes>& wanted, const std::vector<Bytes>& actual) const {
+    return FindDifferences(labels, wanted, actual, tolerance);
+  }
+
+  std::uint64_t bytes() const {
+    std::uint64_t total = 0;
+    for (const Bytes& buffer : memory.launch().buffers) total += buffer.size();
+    return total;
+  }
+
+  std::vector<BufferLabel> labels;
+  std::optional<Tolerance> tolerance;
+  double weight;
+  vulkan::Memory memory;
+  std::deque<vulkan::Kernel> kernels;
+  std::vector<Bytes> expected;
+  std::vector<std::size_t> to_restore;  // Buffers, before each sample.
+};
+
+// Empty if the workload does not say what the program wrote.
+std::optional<bool> MatchesProgram(Stage& stage) {
+  std::optional<bool> matches;
+  for (std::size_t i = 0; i < stage.labels.size(); ++i) {
+    if (!stage.labels[i].after) continue;
+    Bytes bytes = stage.expected[i];
+    for (const vulkan::AddressPatch& patch : stage.memory.launch().addresses) {
+      if (patch.into == i) WriteBits(Scalar::kU64, 0, &bytes[patch.offset]);
+    }
+    matches = matches.value_or(true) && Hash(bytes) == stage.labels[i].after;
+  }
+  return matches;
+}
+
 class Comparer {
  public:
-  Comparer(vulkan::Device& device, const std::vector<Variant>& variants, const Workload& workload,
-           const CompareOptions& options, Plan plan)
-      : device_(device),
-        variants_(variants),
-        workload_(workload),
-        options_(options),
-        labels_(std::move(plan.labels)),
-        memory_(device, std::move(plan.launch)) {}
+  Comparer(vulkan::Device& device, const std::vector<Variant>& variants,
+           std::vector<WeightedWorkload> workloads, const CompareOptions& options)
+      : device_(device), variants_(variants), workloads_(std::move(workloads)), options_(options) {
+    std::ranges::stable_sort(workloads_, std::greater(), &WeightedWorkload::seconds);
+    result_.operations = workloads_.at(0).workload.operations;
+    for (const Variant& variant : variants) {
+      result_.variants.push_back({.name = variant.name, .ran = !variant.words.empty()});
+    }
+  }
 
   Comparison Run() {
-    result_.operations = workload_.operations;
-    for (const Variant& variant : variants_) Check(variant);
+    for (const WeightedWorkload& each : workloads_) {
+      Stage& stage =
+          stages_.emplace_back(device_, PlanFor(device_.info(), variants_, each.workload), each);
+      for (std::size_t i = 0; i < variants_.size(); ++i) {
+        if (result_.variants[i].ran) Check(stage, i);
+      }
+      Inspect(stage);
+      if (!IsLastStageWorthKeeping()) stages_.pop_back();
+    }
     result_.outcome = Decide();
     if (options_.timing.seconds > 0 && IsWorthTiming()) Time();
     return std::move(result_);
@@ -49,90 +106,142 @@ class Comparer {
     if (options_.progress) options_.progress(step);
   }
 
-  vulkan::Kernel& AddKernel(const Variant& variant) {
-    return kernels_.emplace_back(device_, WithoutUnusedCapabilities(variant.words, device_.info()),
-                                 ResolveSettings(workload_, variant.words), memory_);
+  std::shared_ptr<const vulkan::Pipeline> Compile(const Variant& variant) const {
+    return std::make_shared<vulkan::Pipeline>(
+        device_, WithoutUnusedCapabilities(variant.words, device_.info()),
+        ResolveSettings(workloads_[0].workload, variant.words));
   }
 
-  Differences From(const std::vector<Bytes>& expected, const std::vector<Bytes>& actual) const {
-    return FindDifferences(labels_, expected, actual, workload_.tolerance);
-  }
-
-  void Check(const Variant& variant) {
-    if (variant.words.empty()) {
-      result_.variants.push_back({.name = variant.name, .ran = false});
-      return;
-    }
+  void Check(Stage& stage, std::size_t index) {
+    const Variant& variant = variants_[index];
+    VariantResult& result = result_.variants[index];
     Report("running " + variant.name);
-    const bool is_first = kernels_.empty();
-    vulkan::Kernel& kernel = AddKernel(variant);
-    VariantResult result = {.name = variant.name,
-                            .identical = !is_first && variant.words == variants_[0].words,
-                            .made_for = variant.made_for,
-                            .counts = Count(variant.words),
-                            .creation_seconds = kernel.pipeline().creation_seconds()};
-    memory_.Reset();
-    result.first_run_seconds = kernel.Dispatch();
-    const std::vector<Bytes> outputs = memory_.Read();
-    if (is_first) expected_ = outputs;
-    result.differences = From(expected_, outputs);
+    const bool is_new = !pipelines_.contains(index);
+    if (is_new) pipelines_[index] = Compile(variant);
+    vulkan::Kernel& kernel = stage.kernels.emplace_back(device_, pipelines_[index], stage.memory);
+    stage.memory.Reset();
+    const double seconds = kernel.Dispatch();
+    if (is_new) {
+      result.identical = index != 0 && variant.words == variants_[0].words;
+      result.made_for = variant.made_for;
+      result.counts = Count(variant.words);
+      result.creation_seconds = kernel.pipeline().creation_seconds();
+      result.first_run_seconds = seconds;
+    }
+    const std::vector<Bytes> outputs = stage.memory.Read();
+    if (index == 0) stage.expected = outputs;
+    if (result.differences.count == 0) result.differences = stage.From(stage.expected, outputs);
     for (int run = 1; run < kRuns && result.repeatable; ++run) {
       const std::vector<Bytes> again = kernel.Run();
       if (again == outputs) continue;
-      result.repeatable = From(outputs, again).count == 0;
-      if (result.differences.count == 0) result.differences = From(expected_, again);
+      result.repeatable = stage.From(outputs, again).count == 0;
+      if (result.differences.count == 0) result.differences = stage.From(stage.expected, again);
     }
-    if (!is_first && result.agrees()) agreeing_.push_back(&kernel);
-    result_.variants.push_back(std::move(result));
   }
 
-  Outcome Decide() {
-    const std::vector<Bytes>& inputs = memory_.launch().buffers;
-    const Differences written = FindDifferences(labels_, inputs, expected_, std::nullopt);
-    result_.written = written.count;
-    result_.nans = written.nans;
-    if (!result_.variants[0].repeatable) return Outcome::kUnrepeatable;
-    if (written.count != 0 && options_.reference) {
-      Report("checking against the host");
-      result_.reference_error = options_.reference(inputs, expected_);
+  // What the first variant's own outputs are worth.
+  void Inspect(Stage& stage) {
+    const std::vector<Bytes>& inputs = stage.memory.launch().buffers;
+    const Differences written = FindDifferences(stage.labels, inputs, stage.expected, std::nullopt);
+    result_.written += written.count;
+    result_.nans += written.nans;
+    if (const std::optional<bool> matches = MatchesProgram(stage)) {
+      result_.matches_program = result_.matches_program.value_or(true) && *matches;
     }
+    if (result_.variants[0].repeatable && written.count != 0 && options_.reference) {
+      Report("checking against the host");
+      result_.reference_error += options_.reference(inputs, stage.expected);
+    }
+  }
+
+  // All that are timed have to be on the device at once.
+  bool IsLastStageWorthKeeping() const {
+    double kept = 0, total = 0;
+    std::uint64_t bytes = 0;
+    for (const WeightedWorkload& each : workloads_) total += each.seconds;
+    for (const Stage& stage : stages_) {
+      kept += stage.weight;
+      bytes += stage.bytes();
+    }
+    return stages_.size() == 1 || (stages_.size() <= kMostTimed && bytes <= kMostTimedBytes &&
+                                   kept - stages_.back().weight < kTimedShare * total);
+  }
+
+  Outcome Decide() const {
+    if (!result_.variants[0].repeatable) return Outcome::kUnrepeatable;
     if (std::ranges::any_of(result_.variants, &VariantResult::differs)) return Outcome::kDifferent;
-    if (written.count == 0) return Outcome::kWroteNothing;
+    if (result_.written == 0) return Outcome::kWroteNothing;
     return result_.reference_error.empty() ? Outcome::kEqual : Outcome::kWrong;
   }
 
   bool IsWorthTiming() const {
-    return !agreeing_.empty() && result_.variants[0].repeatable && result_.written != 0 &&
+    return std::ranges::count_if(result_.variants, &VariantResult::agrees) > 1 &&
+           result_.variants[0].repeatable && result_.written != 0 &&
            result_.reference_error.empty();
+  }
+
+  // Turns the weights into shares of the dispatches, such that each launch takes the share of the
+  // time here that it took in the program.
+  void Prepare(const std::shared_ptr<const vulkan::Pipeline>& control) {
+    double total = 0;
+    for (Stage& stage : stages_) {
+      vulkan::Kernel& kernel = stage.kernels.emplace_back(device_, control, stage.memory);
+      stage.memory.Reset();
+      kernel.Dispatch(2);
+      const std::vector<Bytes> twice = stage.memory.Read();
+      const bool feeds_on_itself = stage.From(stage.expected, twice).count != 0;
+      for (std::size_t i = 0; feeds_on_itself && i < twice.size(); ++i) {
+        const Bytes& input = stage.memory.launch().buffers[i];
+        if (twice[i] != input || stage.expected[i] != input) stage.to_restore.push_back(i);
+      }
+      result_.restored_inputs |= feeds_on_itself;
+      stage.expected.clear();
+      const auto sample = [&] { return std::max(Sample(stage, kernel, 1), 1e-9); };
+      stage.weight =
+          stages_.size() == 1 ? 1 : stage.weight / std::min({sample(), sample(), sample()});
+      total += stage.weight;
+    }
+    for (Stage& stage : stages_) stage.weight /= total;
+  }
+
+  static double Sample(Stage& stage, vulkan::Kernel& kernel, std::uint32_t dispatches) {
+    for (const std::size_t buffer : stage.to_restore) stage.memory.Reset(buffer);
+    return kernel.Dispatch(dispatches);
+  }
+
+  Subject SubjectOf(std::size_t kernel) {
+    return [this, kernel](std::uint32_t dispatches) {
+      // A sign of life, for whoever watches over a long measurement.
+      if (const auto now = Clock::now(); now - last_report_ > std::chrono::seconds(1)) {
+        last_report_ = now;
+        Report("timing");
+      }
+      double seconds = 0;
+      for (Stage& stage : stages_)
+        seconds += stage.weight * Sample(stage, stage.kernels[kernel], dispatches);
+      return seconds;
+    };
   }
 
   void Time() {
     Report("timing");
-    vulkan::Kernel& control = AddKernel(variants_[0]);
-    memory_.Reset();
-    control.Dispatch(2);
-    result_.restored_inputs = From(expected_, memory_.Read()).count != 0;
-    const auto subject = [this](vulkan::Kernel& kernel) -> Subject {
-      return [this, &kernel](std::uint32_t dispatches) {
-        if (result_.restored_inputs) memory_.Reset();
-        return kernel.Dispatch(dispatches);
-      };
-    };
+    Prepare(Compile(variants_[0]));
     std::vector<Subject> candidates;
-    candidates.reserve(agreeing_.size());
-    for (vulkan::Kernel* kernel : agreeing_) candidates.push_back(subject(*kernel));
-    result_.timing = Measure(subject(kernels_[0]), subject(control), candidates, options_.timing);
+    std::size_t kernel = 0;  // Each stage has one for each pipeline, and then the control's.
+    for (const auto& [index, pipeline] : pipelines_) {
+      if (index != 0 && result_.variants[index].agrees()) candidates.push_back(SubjectOf(kernel));
+      ++kernel;
+    }
+    result_.timing = Measure(SubjectOf(0), SubjectOf(kernel), candidates, options_.timing);
   }
 
   vulkan::Device& device_;
   const std::vector<Variant>& variants_;
-  const Workload& workload_;
+  std::vector<WeightedWorkload> workloads_;
   const CompareOptions& options_;
-  std::vector<BufferLabel> labels_;
-  vulkan::Memory memory_;
-  std::deque<vulkan::Kernel> kernels_;
-  std::vector<vulkan::Kernel*> agreeing_;
-  std::vector<Bytes> expected_;
+  std::map<std::size_t, std::shared_ptr<const vulkan::Pipeline>> pipelines_;  // By variant.
+  std::deque<Stage> stages_;
+  Clock::time_point last_report_;
   Comparison result_;
 };
 
@@ -151,8 +260,12 @@ const SubjectTiming* Comparison::TimingOf(std::size_t variant) const {
 
 Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
                    const Workload& workload, const CompareOptions& options) {
-  return Comparer(device, variants, workload, options, PlanFor(device.info(), variants, workload))
-      .Run();
+  return Comparer(device, variants, {{workload, 1}}, options).Run();
+}
+
+Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
+                   std::vector<WeightedWorkload> workloads, const CompareOptions& options) {
+  return Comparer(device, variants, std::move(workloads), options).Run();
 }
 
 }  // namespace coopt::runner

@@ -44,6 +44,8 @@ struct Comparison {
   std::uint64_t written = 0;  // Elements that the first variant changed,
   std::uint64_t nans = 0;     // and how many of them are NaN.
   std::string reference_error;
+  // Whether the first variant wrote what the program did. Empty unless the workloads are recorded.
+  std::optional<bool> matches_program;
   double operations = 0;
   bool restored_inputs = false;  // Before each sample, since the kernel feeds on its own output.
   std::optional<Timing> timing;  // Its candidates are the variants that agree with the first.
@@ -65,5 +67,15 @@ struct CompareOptions {
 // The variants must be valid. Those that agree with the first are timed, if its own outputs hold.
 Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
                    const Workload& workload, const CompareOptions& options);
+
+// One of several launches of a pipeline, with the time that a program spent in those like it.
+struct WeightedWorkload {
+  Workload workload;
+  double seconds = 0;
+};
+
+// Outputs are compared on all of them. The heaviest are timed, and each counts by its share.
+Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
+                   std::vector<WeightedWorkload> workloads, const CompareOptions& options);
 
 }  // namespace coopt::runner

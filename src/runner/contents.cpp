@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <random>
 
 #include "src/runner/literal.hpp"
@@ -67,8 +68,16 @@ Bytes Convert(const TypedBytes& array, Scalar type) {
   return bytes;
 }
 
-Bytes ReadData(const std::filesystem::path& path, std::optional<Scalar> named,
-               std::optional<Scalar> declared) {
+Bytes ReadData(const std::filesystem::path& path, std::optional<std::uint64_t> size,
+               std::optional<Scalar> named, std::optional<Scalar> declared) {
+  // A file of just the buffer's size is its bytes, whatever they look like and however many.
+  std::error_code unknown;
+  if (path.extension() != ".npy" && std::filesystem::file_size(path, unknown) == size) {
+    Bytes bytes(*size);
+    std::ifstream in(path, std::ios::binary);
+    if (in.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) return bytes;
+    throw Error("cannot read " + path.string());
+  }
   const std::string file = io::ReadFile(path.string());
   if (path.extension() != ".npy" && !IsNpy(file)) return {file.begin(), file.end()};
   try {
@@ -102,7 +111,7 @@ Contents MakeContents(const BufferDescription& buffer, const vulkan::Layout& dec
   const auto* listed = std::get_if<ListedContents>(&buffer.contents);
   if (file != nullptr || listed != nullptr) {
     contents.bytes =
-        file != nullptr ? ReadData(file->path, buffer.type, type) : PackValues(*listed);
+        file != nullptr ? ReadData(file->path, size, buffer.type, type) : PackValues(*listed);
     if (size && contents.bytes.size() > *size) {
       throw Error("its data has " + std::to_string(contents.bytes.size()) +
                   " bytes, more than its size of " + std::to_string(*size));

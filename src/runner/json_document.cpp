@@ -13,16 +13,15 @@ namespace coopt::runner {
 namespace {
 
 using Kind = JsonNode::Kind;
-using nlohmann::json;
 
-class TreeBuilder : public json::json_sax_t {
+class TreeBuilder : public nlohmann::json::json_sax_t {
  public:
   TreeBuilder(const std::string& text, const std::string& file)
       : text_(text), file_(file), stream_(text) {}
 
   JsonNode Build() {
-    json::sax_parse(stream_, this, json::input_format_t::json, /*strict=*/true,
-                    /*ignore_comments=*/true);
+    nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json, /*strict=*/true,
+                              /*ignore_comments=*/true);
     return std::move(root_);
   }
 
@@ -36,7 +35,7 @@ class TreeBuilder : public json::json_sax_t {
   }
   bool number_float(double, const std::string& text) override { return Add(Kind::kNumber, text); }
   bool string(std::string& text) override { return Add(Kind::kString, text); }
-  bool binary(json::binary_t&) override { return false; }
+  bool binary(nlohmann::json::binary_t&) override { return false; }
   bool start_object(std::size_t) override { return Add(Kind::kObject, ""); }
   bool start_array(std::size_t) override { return Add(Kind::kArray, ""); }
   bool end_object() override { return end_array(); }
@@ -48,7 +47,8 @@ class TreeBuilder : public json::json_sax_t {
     key_ = name;
     return true;
   }
-  bool parse_error(std::size_t, const std::string&, const json::exception& error) override {
+  bool parse_error(std::size_t, const std::string&,
+                   const nlohmann::json::exception& error) override {
     std::string cause = error.what();  // "[json.exception...] parse error at line 1, column 2: ..."
     const std::size_t colon = cause.find(": ");
     cause.erase(0, (colon != std::string::npos ? colon : cause.find("] ")) + 2);
@@ -144,6 +144,11 @@ const std::vector<JsonNode>& JsonNode::Items() const {
 const std::string& JsonNode::String() const {
   if (kind != Kind::kString) Expected(*this, "a string");
   return text;
+}
+
+bool JsonNode::Boolean() const {
+  if (kind != Kind::kBoolean) Expected(*this, "true or false");
+  return text == "true";
 }
 
 double JsonNode::Number() const {

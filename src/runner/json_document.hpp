@@ -29,6 +29,7 @@ struct JsonNode {
   const std::vector<JsonNode>& Members() const;
   const std::vector<JsonNode>& Items() const;
   const std::string& String() const;
+  bool Boolean() const;
   double Number() const;
   std::uint64_t Integer(std::uint64_t least, std::uint64_t most) const;
 };

@@ -90,6 +90,7 @@ class Completer {
   }
 
   Layout DeclaredLayout(const BufferDescription& buffer) const {
+    if (!buffer.parts.empty()) return {};  // No binding's layout is that of the whole.
     if (const Resource* resource = ResourceOf(buffer)) return LayoutOf(*resource);
     return pointees_.contains(buffer.name) ? ArrayOf(pointees_.at(buffer.name)) : Layout();
   }
@@ -121,6 +122,10 @@ class Completer {
   }
 
   void AddAddressesInBuffer(std::size_t index) {
+    if (const auto& given = workload_.buffers[index].addresses) {
+      hidden_[index] = PlaceValues(*given);
+      return;
+    }
     const Layout layout = DeclaredLayout(workload_.buffers[index]);
     const auto* listed = std::get_if<ListedContents>(&workload_.buffers[index].contents);
     const bool is_listed = listed != nullptr;
@@ -153,8 +158,8 @@ void AddPatches(const Workload& workload, const std::vector<Value>& placed,
     if (value.address.empty()) continue;
     const auto target =
         std::ranges::find(workload.buffers, value.address, &BufferDescription::name);
-    launch.addresses.push_back(
-        {static_cast<std::size_t>(target - workload.buffers.begin()), into, *value.offset});
+    launch.addresses.push_back({static_cast<std::size_t>(target - workload.buffers.begin()), into,
+                                *value.offset, value.plus});
   }
 }
 
@@ -211,7 +216,9 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
     const Resource* resource = completer.ResourceOf(buffer);
     Contents contents = ContentsOf(completer, i, max_buffer_size);
     plan.launch.buffers.push_back(std::move(contents.bytes));
-    plan.labels.push_back({LabelOf(buffer, resource), std::move(contents.fields)});
+    plan.labels.push_back({LabelOf(buffer, resource), std::move(contents.fields), buffer.after});
+    plan.launch.parts.insert(buffer.parts.begin(), buffer.parts.end());
+    plan.launch.origins[i] = buffer.offset;
     for (const Slot& slot : buffer.slots) {
       plan.launch.bindings[slot] = i;
       if (resource == nullptr || !IsImage(resource->kind)) continue;

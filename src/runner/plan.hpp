@@ -15,6 +15,7 @@ using Words = std::vector<std::uint32_t>;
 struct BufferLabel {
   std::string name;  // "binding 1 (dst)"
   std::vector<vulkan::Field> fields;
+  std::optional<std::uint64_t> after;  // As in its description.
 };
 
 struct Plan {

@@ -6,7 +6,8 @@ namespace coopt::runner {
 
 vulkan::PipelineSettings ResolveSettings(const Workload& workload,
                                          std::span<const std::uint32_t> module) {
-  vulkan::PipelineSettings settings = {{}, workload.subgroup_size, workload.entry_point};
+  vulkan::PipelineSettings settings = {
+      {}, workload.subgroup_size, workload.entry_point, workload.open_subgroup_size};
   const auto constants = vulkan::ReflectSpecConstants(module);
   for (const auto& [id, setting] : workload.spec) {
     if (!constants.contains(id)) continue;
@@ -23,6 +24,30 @@ vulkan::PipelineSettings ResolveSettings(const Workload& workload,
     settings.spec[id] = *bits;
   }
   return settings;
+}
+
+std::map<std::uint32_t, std::string> ResolveNames(const io::Specs& specs,
+                                                  std::span<const std::uint32_t> module) {
+  std::map<std::uint32_t, std::string> values = specs.by_id;
+  if (specs.by_name.empty()) return values;
+  const auto constants = vulkan::ReflectSpecConstants(module);
+  for (const auto& [name, text] : specs.by_name) {
+    const std::string context = "--spec " + name + "=" + text + ": ";
+    std::vector<std::uint32_t> ids;
+    std::string names;
+    for (const auto& [id, constant] : constants) {
+      if (constant.name == name) ids.push_back(id);
+      if (!constant.name.empty()) names += (names.empty() ? "" : ", ") + constant.name;
+    }
+    if (ids.size() > 1) throw Error(context + "several constants have that name; give the id");
+    if (ids.empty()) {
+      throw Error(context + (names.empty() ? "the module names no constant; give the SpecId"
+                                           : "the module has no such constant, only " + names));
+    }
+    const std::string& known = values.try_emplace(ids[0], text).first->second;
+    if (known != text) throw Error(context + "its id already has the value " + known);
+  }
+  return values;
 }
 
 }  // namespace coopt::runner

@@ -6,11 +6,16 @@
 
 #include "src/runner/workload.hpp"
 #include "src/vulkan/launch.hpp"
+#include "tools/common/spec.hpp"
 
 namespace coopt::runner {
 
 // Reads each constant's text by its type in `module`. Ids that it lacks are left out.
 vulkan::PipelineSettings ResolveSettings(const Workload& workload,
                                          std::span<const std::uint32_t> module);
+
+// The values by id, with names looked up in `module`. Throws Error for a name that it lacks.
+std::map<std::uint32_t, std::string> ResolveNames(const io::Specs& specs,
+                                                  std::span<const std::uint32_t> module);
 
 }  // namespace coopt::runner

@@ -84,7 +84,11 @@ std::string Name(Standing standing) {
   return kNames[static_cast<int>(standing)];
 }
 
-Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare) {
+Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare,
+                    double least_gain) {
+  const auto wins = [&](const SubjectTiming& measured) {
+    return measured.verdict == Verdict::kFaster && measured.ratio.estimate < 1 - least_gain;
+  };
   Tuning tuning = Start(candidates);
   if (candidates.size() == 1) return tuning;
   std::optional<Timing> timing = CheckAndTime(Contenders(tuning), compare);
@@ -95,7 +99,7 @@ Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunct
   for (std::size_t i = 1; i < trials.size(); ++i) {
     const SubjectTiming& measured = timing->candidates[i - 1];
     trials[i]->timing = measured;
-    if (measured.verdict == Verdict::kFaster) trials[i]->standing = Standing::kFaster;
+    if (wins(measured)) trials[i]->standing = Standing::kFaster;
   }
 
   // Only the leader gets a second chance: each further one would be a chance for noise to win.
@@ -107,7 +111,7 @@ Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunct
   if (!timing) return tuning;
   tuning.doubt = timing->doubt;
   tuning.confirmation = timing->candidates[0];
-  Conclude(tuning, *leader, timing->candidates[0].verdict == Verdict::kFaster);
+  Conclude(tuning, *leader, wins(timing->candidates[0]));
   return tuning;
 }
 

@@ -46,8 +46,10 @@ struct Tuning {
 using CompareFunction = std::function<Comparison(const std::vector<Variant>&)>;
 using EstimateFunction = std::function<std::vector<Estimate>(const std::vector<Variant>&)>;
 
-// Throws Error if the original writes nothing or differs from itself.
-Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare);
+// A winner saves more than `least_gain` of the time in both measurements. Throws Error if the
+// original writes nothing or differs from itself.
+Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare,
+                    double least_gain = 0);
 
 // Throws Error if the driver does not estimate cycles.
 Tuning TuneByEstimates(const std::vector<Candidate>& candidates, const EstimateFunction& estimate);

@@ -6,13 +6,14 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "src/vulkan/error.hpp"
-#include "src/vulkan/reflect.hpp"
+#include "src/vulkan/launch.hpp"
 
 namespace coopt::runner {
 
@@ -27,6 +28,7 @@ struct Value {
   std::optional<std::uint64_t> offset;  // Empty: after the previous value, aligned to its size.
   std::string address;                  // If set, the value is the address of this buffer.
   std::string name;                     // For readers only.
+  std::uint64_t plus = 0;               // For an address: bytes from that buffer's start.
 };
 
 struct RandomContents {
@@ -49,6 +51,11 @@ struct BufferDescription {
   std::variant<RandomContents, ConstantContents, FileContents, ListedContents> contents;
   std::optional<std::array<std::uint32_t, 3>> extent;  // For an image.
   std::string place;                                   // Where it was described, for errors.
+  std::map<vulkan::Slot, vulkan::ByteRange> parts;     // Those of its slots that get only a part.
+  std::uint64_t offset = 0;                            // Where it lay in the program's memory.
+  std::optional<std::vector<Value>> addresses;         // If set, all that it holds.
+  // The hash of its bytes after the program's own dispatch, with 0 for its addresses.
+  std::optional<std::uint64_t> after;
 };
 
 // Floats match if they differ by at most absolute + relative * |first module's value|.
@@ -73,6 +80,8 @@ struct Workload {
   std::uint64_t seed = 1;
   double operations = 0;  // In one dispatch; 0 if unknown.
   std::optional<Tolerance> tolerance;
+  bool open_subgroup_size = false;
+  std::set<std::string> robustness;  // The names of Vulkan's features.
 };
 
 // Errors name `origin`, the line and the key. Files are relative to the folder of `origin`.

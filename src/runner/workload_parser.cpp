@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "src/hash.hpp"
 #include "src/runner/json_document.hpp"
 #include "src/runner/literal.hpp"
 #include "src/runner/workload.hpp"
@@ -53,7 +54,7 @@ class WorkloadParser {
     const JsonNode& version = root.Get("version");
     if (version.Integer(1, kMaxWord) != 1) version.Fail("this program reads only version 1");
     root.AllowKeys({"version", "entry_point", "groups", "subgroup_size", "spec", "push", "buffers",
-                    "seed", "operations", "tolerance"});
+                    "seed", "operations", "tolerance", "open_subgroup_size", "robustness"});
     Workload workload;
     if (const auto* node = root.Find("entry_point")) workload.entry_point = node->String();
     if (const auto* node = root.Find("groups")) workload.groups = ReadTriple(*node);
@@ -62,6 +63,10 @@ class WorkloadParser {
       const std::string problem = io::SubgroupSizeProblem(workload.subgroup_size);
       if (!problem.empty()) node->Fail(problem);
     }
+    if (const auto* node = root.Find("open_subgroup_size")) {
+      workload.open_subgroup_size = node->Boolean();
+    }
+    if (const auto* node = root.Find("robustness")) workload.robustness = ReadRobustness(*node);
     if (const auto* node = root.Find("seed")) workload.seed = node->Integer(0, ~std::uint64_t{0});
     if (const auto* node = root.Find("operations")) workload.operations = ReadNonNegative(*node);
     if (const auto* node = root.Find("tolerance")) workload.tolerance = ReadTolerance(*node);
@@ -79,6 +84,22 @@ class WorkloadParser {
   }
 
  private:
+  static std::set<std::string> ReadRobustness(const JsonNode& list) {
+    std::set<std::string> names;
+    for (const JsonNode& item : list.Items()) {
+      if (item.String() != "robustBufferAccess" && item.text != "robustBufferAccess2" &&
+          item.text != "cooperativeMatrixRobustBufferAccess") {
+        item.Fail(
+            "expected robustBufferAccess, robustBufferAccess2 or "
+            "cooperativeMatrixRobustBufferAccess");
+      }
+      names.insert(item.text);
+    }
+    // Vulkan has the second only with the first.
+    if (names.contains("robustBufferAccess2")) names.insert("robustBufferAccess");
+    return names;
+  }
+
   static Tolerance ReadTolerance(const JsonNode& node) {
     node.AllowKeys({"absolute", "relative"});
     Tolerance tolerance;
@@ -112,13 +133,18 @@ class WorkloadParser {
     Value value;
     const JsonNode* literal = &node;
     if (node.kind == Kind::kObject) {
-      node.AllowKeys({"name", "offset", "type", "value", "address"});
+      node.AllowKeys({"name", "offset", "type", "value", "address", "plus"});
       if (const auto* offset = node.Find("offset")) value.offset = offset->Integer(0, kMaxOffset);
       if (const auto* address = node.Find("address")) {
         if (node.Find("value") || node.Find("type")) node.Fail("an address has no value or type");
         addresses_.push_back(address);
-        return {.type = Scalar::kU64, .offset = value.offset, .address = address->String()};
+        const JsonNode* plus = node.Find("plus");
+        return {.type = Scalar::kU64,
+                .offset = value.offset,
+                .address = address->String(),
+                .plus = plus ? plus->Integer(0, kMaxBytes) : 0};
       }
+      if (node.Find("plus")) node.Fail("plus goes with an address");
       if (const auto* named = node.Find("type")) type = ReadType(*named);
       literal = &node.Get("value");
     }
@@ -133,7 +159,8 @@ class WorkloadParser {
 
   BufferDescription ReadBuffer(const JsonNode& node) {
     node.AllowKeys({"name", "set", "binding", "element", "type", "count", "bytes", "extent",
-                    "random", "constant", "file", "values"});
+                    "random", "constant", "file", "values", "parts", "offset", "addresses",
+                    "after"});
     BufferDescription buffer = {.place = node.origin + ": " + node.path};
     if (const auto* name = node.Find("name")) {
       buffer.name = name->String();
@@ -141,14 +168,39 @@ class WorkloadParser {
       if (!names_.insert(buffer.name).second) name->Fail("another buffer has this name");
     }
     buffer.slots = ReadSlots(node);
+    if (const auto* parts = node.Find("parts")) {
+      for (const JsonNode& part : parts->Items()) ReadPart(part, buffer);
+    }
     if (buffer.name.empty() && buffer.slots.empty()) node.Fail("needs a binding or a name");
     if (const auto* type = node.Find("type")) buffer.type = ReadType(*type);
     if (const auto* count = node.Find("count")) buffer.count = count->Integer(1, kMaxBytes);
     if (const auto* bytes = node.Find("bytes")) buffer.bytes = bytes->Integer(1, kMaxBytes);
     if (buffer.count && buffer.bytes) node.Fail("give count or bytes, not both");
     if (const auto* extent = node.Find("extent")) buffer.extent = ReadTriple(*extent);
+    if (const auto* offset = node.Find("offset"))
+      buffer.offset = offset->Integer(0, ~std::uint64_t{0});
+    if (const auto* list = node.Find("addresses")) {
+      buffer.addresses = ReadValues(*list, std::nullopt);
+      for (const JsonNode& item : list->Items()) item.Get("address");
+      if (node.Find("values")) list->Fail("beside values, give addresses among them");
+    }
+    if (const auto* after = node.Find("after")) {
+      buffer.after = ParseHash(after->String());
+      if (!buffer.after) after->Fail("expected 16 hexadecimal digits");
+    }
     ReadContents(node, buffer);
     return buffer;
+  }
+
+  void ReadPart(const JsonNode& node, BufferDescription& buffer) {
+    node.AllowKeys({"set", "binding", "element", "offset", "bytes"});
+    node.Get("binding");
+    const JsonNode* offset = node.Find("offset");
+    for (const vulkan::Slot& slot : ReadSlots(node)) {
+      buffer.slots.push_back(slot);
+      buffer.parts[slot] = {offset ? offset->Integer(0, kMaxBytes) : 0,
+                            node.Get("bytes").Integer(1, kMaxBytes)};
+    }
   }
 
   std::vector<vulkan::Slot> ReadSlots(const JsonNode& node) {

@@ -40,20 +40,22 @@ VkDeviceMemory Device::Objects::Allocate(const VkMemoryRequirements& needs,
                     " bytes");
 }
 
-Device::Device(Instance& instance, const DeviceInfo& info, double timeout_seconds)
+Device::Device(Instance& instance, const DeviceInfo& info, double timeout_seconds,
+               const std::set<std::string>& robustness)
     : instance_(instance), info_(info), timeout_seconds_(timeout_seconds) {
   if (!info.features) throw Unsupported(info.name + " lacks Vulkan 1.3");
+  const Features features(info.handle, info.features->validated(), robustness);
   const std::uint32_t family = ChooseQueueFamily();
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue = {
       VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority};
   const VkDeviceCreateInfo create = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = info.features->chain(),
+      .pNext = features.chain(),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
-      .enabledExtensionCount = static_cast<std::uint32_t>(info.features->extensions().size()),
-      .ppEnabledExtensionNames = info.features->extensions().data()};
+      .enabledExtensionCount = static_cast<std::uint32_t>(features.extensions().size()),
+      .ppEnabledExtensionNames = features.extensions().data()};
   Check(vkCreateDevice(info.handle, &create, nullptr, &device_), "open " + info.name);
   objects_.Adopt<VkDevice>(device_,
                            [](VkDevice, VkDevice device, const VkAllocationCallbacks* allocator) {

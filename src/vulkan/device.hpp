@@ -48,7 +48,8 @@ class Device {
     std::vector<std::function<void(VkDevice)>> destroyers_;
   };
 
-  Device(Instance& instance, const DeviceInfo& info, double timeout_seconds = 60);
+  Device(Instance& instance, const DeviceInfo& info, double timeout_seconds = 60,
+         const std::set<std::string>& robustness = {});
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 

@@ -23,6 +23,7 @@ HOME(V13, Vulkan13Features, VULKAN_1_3_FEATURES, nullptr);
 HOME(Matrix, CooperativeMatrixFeaturesKHR, COOPERATIVE_MATRIX_FEATURES_KHR, "VK_KHR_cooperative_matrix");
 HOME(MatrixNv, CooperativeMatrixFeaturesNV, COOPERATIVE_MATRIX_FEATURES_NV, "VK_NV_cooperative_matrix");
 HOME(Matrix2, CooperativeMatrix2FeaturesNV, COOPERATIVE_MATRIX_2_FEATURES_NV, "VK_NV_cooperative_matrix2");
+HOME(Robust2, Robustness2FeaturesEXT, ROBUSTNESS_2_FEATURES_EXT, "VK_EXT_robustness2");
 HOME(Explicit, WorkgroupMemoryExplicitLayoutFeaturesKHR, WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, "VK_KHR_workgroup_memory_explicit_layout");
 HOME(Executable, PipelineExecutablePropertiesFeaturesKHR, PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, "VK_KHR_pipeline_executable_properties");
 HOME(Atomic, ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, "VK_EXT_shader_atomic_float");
@@ -76,7 +77,12 @@ HOME(Indexing, Shader64BitIndexingFeaturesEXT, SHADER_64_BIT_INDEXING_FEATURES_E
 HOME(Long, ShaderLongVectorFeaturesEXT, SHADER_LONG_VECTOR_FEATURES_EXT, "VK_EXT_shader_long_vector");
 #endif
 
-// Robustness stays off: it would change the code under test.
+constexpr Feature kRobustness[] = {
+    CORE(robustBufferAccess, ""),
+    FEATURE(Robust2, robustBufferAccess2, ""),
+    FEATURE(Matrix, cooperativeMatrixRobustBufferAccess, ""),
+};
+
 constexpr Feature kFeatures[] = {
     CORE(shaderFloat64, "Float64"),
     CORE(shaderInt64, "Int64"),
@@ -243,6 +249,7 @@ constexpr PlainExtension kPlainExtensions[] = {
 
 }  // namespace
 
+std::span<const Feature> RobustnessFeatures() { return kRobustness; }
 std::span<const Feature> KnownFeatures() { return kFeatures; }
 std::span<const PlainExtension> KnownPlainExtensions() { return kPlainExtensions; }
 

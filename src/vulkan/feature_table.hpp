@@ -31,6 +31,8 @@ struct PlainExtension {
   std::string_view capabilities;
 };
 
+// These change the code under test, so they are enabled only by name.
+std::span<const Feature> RobustnessFeatures();
 std::span<const Feature> KnownFeatures();
 std::span<const PlainExtension> KnownPlainExtensions();
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <sstream>
 
-#include "src/vulkan/feature_table.hpp"
+#include "src/vulkan/error.hpp"
 #include "src/vulkan/loader.hpp"
 
 namespace coopt::vulkan {
@@ -16,15 +16,23 @@ VkBaseOutStructure* Header(std::vector<std::uint64_t>& storage) {
 
 }  // namespace
 
-Features::Features(VkPhysicalDevice device, bool validated) : validated_(validated) {
+Features::Features(VkPhysicalDevice device, bool validated, const std::set<std::string>& robustness)
+    : validated_(validated) {
   for (const auto& extension : Enumerate<VkExtensionProperties>(
            [&](auto... out) { vkEnumerateDeviceExtensionProperties(device, nullptr, out...); })) {
     present_.insert(extension.extensionName);
   }
-  ChainStructs();
+  std::vector<Feature> wanted(KnownFeatures().begin(), KnownFeatures().end());
+  for (const Feature& feature : RobustnessFeatures()) {
+    if (robustness.contains(feature.name)) wanted.push_back(feature);
+  }
+  ChainStructs(wanted);
   vkGetPhysicalDeviceFeatures2(
       device, reinterpret_cast<VkPhysicalDeviceFeatures2*>(structs_.at(kCore).data()));
-  KeepListedFeatures();
+  KeepOnly(wanted);
+  for (const std::string& name : robustness) {
+    if (!Has(name)) throw Unsupported("the device lacks the feature " + name);
+  }
   AddProperties(device);
   Grant(kCoreCapabilities);
   for (const PlainExtension& extension : KnownPlainExtensions()) {
@@ -39,9 +47,9 @@ void Features::Grant(std::string_view capabilities) {
   for (std::string name; names >> name;) capabilities_.insert(name);
 }
 
-void Features::ChainStructs() {
+void Features::ChainStructs(std::span<const Feature> wanted) {
   VkBaseOutStructure* last = nullptr;
-  for (const Feature& feature : KnownFeatures()) {
+  for (const Feature& feature : wanted) {
     const FeatureStruct& home = feature.home;
     if (structs_.contains(home.type) || (home.extension && !Has(home.extension))) continue;
     if (home.is_recent && validated_) continue;
@@ -54,12 +62,12 @@ void Features::ChainStructs() {
   }
 }
 
-void Features::KeepListedFeatures() {
+void Features::KeepOnly(std::span<const Feature> wanted) {
   const auto reported = structs_;
   for (auto& [type, storage] : structs_) {
     std::fill(storage.begin() + sizeof(VkBaseOutStructure) / 8, storage.end(), 0);
   }
-  for (const Feature& feature : KnownFeatures()) {
+  for (const Feature& feature : wanted) {
     if (!reported.contains(feature.home.type)) continue;
     VkBool32 value = VK_FALSE;
     const auto* from = reinterpret_cast<const char*>(reported.at(feature.home.type).data());

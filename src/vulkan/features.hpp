@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "src/vulkan/feature_table.hpp"
+
 namespace coopt::vulkan {
 
 // The features and extensions that a compute module can need, as one device has them. All of them
@@ -17,10 +19,12 @@ class Features {
  public:
   // A validation layer rejects extensions that are newer than itself, so `validated` leaves them
   // off.
-  Features(VkPhysicalDevice device, bool validated);
+  // `robustness` names the robustness features to enable. Throws Unsupported if one is lacking.
+  Features(VkPhysicalDevice device, bool validated, const std::set<std::string>& robustness = {});
   Features(Features&&) = default;  // A copy's chain would point into the original.
   Features& operator=(Features&&) = default;
 
+  bool validated() const { return validated_; }
   // By the name of a feature ("shaderFloat16") or an extension.
   bool Has(const std::string& name) const { return present_.contains(name); }
   // What the device lacks for a SPIR-V capability, or empty.
@@ -33,8 +37,8 @@ class Features {
   static constexpr VkStructureType kCore = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
 
   void Grant(std::string_view capabilities);
-  void ChainStructs();
-  void KeepListedFeatures();
+  void ChainStructs(std::span<const Feature> wanted);
+  void KeepOnly(std::span<const Feature> wanted);
   void AddProperties(VkPhysicalDevice device);
 
   bool validated_;

@@ -6,9 +6,12 @@ namespace coopt::vulkan {
 
 Kernel::Kernel(Device& device, std::span<const std::uint32_t> words,
                const PipelineSettings& settings, Memory& memory)
+    : Kernel(device, std::make_shared<Pipeline>(device, words, settings), memory) {}
+
+Kernel::Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory)
     : device_(device),
       memory_(memory),
-      pipeline_(device, words, settings),
+      pipeline_(std::move(pipeline)),
       objects_(device),
       push_constants_(memory.launch().push_constants) {
   for (int i = 0; i < 3; ++i) {
@@ -18,18 +21,18 @@ Kernel::Kernel(Device& device, std::span<const std::uint32_t> words,
                       " workgroups along " + "xyz"[i] + ", not " +
                       std::to_string(memory.launch().groups[i]));
   }
-  push_constants_.resize(pipeline_.push_constant_bytes());
-  if (!pipeline_.set_layouts().empty()) BindDescriptors();
+  push_constants_.resize(pipeline_->push_constant_bytes());
+  if (!pipeline_->set_layouts().empty()) BindDescriptors();
 }
 
 void Kernel::BindDescriptors() {
-  const std::vector<Resource>& resources = pipeline_.module().resources;
+  const std::vector<Resource>& resources = pipeline_->module().resources;
   std::vector<VkDescriptorPoolSize> sizes;
   sizes.reserve(resources.size());
   for (const Resource& resource : resources) {
     sizes.push_back({DescriptorType(resource.kind), resource.count});
   }
-  const auto set_count = static_cast<std::uint32_t>(pipeline_.set_layouts().size());
+  const auto set_count = static_cast<std::uint32_t>(pipeline_->set_layouts().size());
   VkDescriptorPool pool =
       objects_.Create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                       {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, set_count,
@@ -37,7 +40,7 @@ void Kernel::BindDescriptors() {
                       "create a descriptor pool");
   const VkDescriptorSetAllocateInfo allocate = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                                 nullptr, pool, set_count,
-                                                pipeline_.set_layouts().data()};
+                                                pipeline_->set_layouts().data()};
   sets_.resize(set_count);
   Check(vkAllocateDescriptorSets(device_.handle(), &allocate, sets_.data()),
         "allocate descriptors");
@@ -61,14 +64,14 @@ void Kernel::BindDescriptors() {
 
 double Kernel::Dispatch(std::uint32_t count) {
   return device_.Submit([&](VkCommandBuffer commands) {
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.handle());
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->handle());
     if (!sets_.empty()) {
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.layout(), 0,
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->layout(), 0,
                               static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
     }
     if (!push_constants_.empty()) {
-      vkCmdPushConstants(commands, pipeline_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                         pipeline_.push_constant_bytes(), push_constants_.data());
+      vkCmdPushConstants(commands, pipeline_->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                         pipeline_->push_constant_bytes(), push_constants_.data());
     }
     const auto& [x, y, z] = memory_.launch().groups;
     for (std::uint32_t i = 0; i < count; ++i) {

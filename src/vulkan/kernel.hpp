@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -14,8 +15,10 @@ class Kernel {
  public:
   Kernel(Device& device, std::span<const std::uint32_t> words, const PipelineSettings& settings,
          Memory& memory);
+  // One pipeline may serve many launches.
+  Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory);
 
-  const Pipeline& pipeline() const { return pipeline_; }
+  const Pipeline& pipeline() const { return *pipeline_; }
 
   // Runs `count` dispatches one after another, on whatever the memory holds. Returns seconds.
   double Dispatch(std::uint32_t count = 1);
@@ -28,7 +31,7 @@ class Kernel {
 
   Device& device_;
   Memory& memory_;
-  Pipeline pipeline_;
+  std::shared_ptr<const Pipeline> pipeline_;
   Device::Objects objects_;
   std::vector<VkDescriptorSet> sets_;
   Bytes push_constants_;

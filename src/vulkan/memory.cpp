@@ -26,8 +26,8 @@ Memory::Memory(Device& device, Launch launch)
   for (const Bytes& contents : launch_.buffers) {
     if (contents.empty()) throw Error("a buffer is empty");
     RequireAtMost(contents.size(), device.info().max_buffer_size, "a buffer");
-    buffers_.push_back(
-        CreateBuffer(contents.size(), VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0).handle);
+    const std::uint64_t size = Padding(buffers_.size()) + contents.size();
+    buffers_.push_back(CreateBuffer(size, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0).handle);
     largest = std::max<std::uint64_t>(largest, contents.size());
   }
   const Buffer staging = CreateBuffer(
@@ -55,11 +55,18 @@ Memory::Buffer Memory::CreateBuffer(std::uint64_t size, VkMemoryPropertyFlags re
   return {buffer, memory};
 }
 
+// The bytes before a buffer's contents.
+std::uint64_t Memory::Padding(std::size_t buffer) const {
+  constexpr std::uint64_t kStrictestAlignment = 256;
+  return launch_.origins.contains(buffer) ? launch_.origins.at(buffer) % kStrictestAlignment : 0;
+}
+
 void Memory::PatchAddresses() {
   for (const AddressPatch& patch : launch_.addresses) {
     const VkBufferDeviceAddressInfo query = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
                                              buffers_.at(patch.buffer)};
-    const VkDeviceAddress address = vkGetBufferDeviceAddress(device_.handle(), &query);
+    const VkDeviceAddress address =
+        vkGetBufferDeviceAddress(device_.handle(), &query) + Padding(patch.buffer) + patch.plus;
     Bytes& target = patch.into ? launch_.buffers.at(*patch.into) : launch_.push_constants;
     const std::uint64_t end = patch.offset + sizeof address;
     if (!patch.into && end <= device_.info().properties.limits.maxPushConstantsSize) {
@@ -112,12 +119,23 @@ Memory::View Memory::ViewOf(const Resource& resource, const Slot& slot) {
     if (kind == ResourceKind::kSampler) return view;
   }
   const std::size_t index = BufferAt(resource, slot);
-  const std::uint64_t size = launch_.buffers[index].size();
+  const std::uint64_t whole = launch_.buffers[index].size();
+  const auto [from, size] =
+      launch_.parts.contains(slot) ? launch_.parts.at(slot) : ByteRange{0, whole};
+  if (from + size > whole) throw Error(Describe(slot) + " ends past its buffer");
+  const auto aligned = [&, start = Padding(index) + from](std::uint64_t alignment) {
+    if (start % alignment == 0) return start;
+    throw Unsupported(Describe(slot) + " starts at a byte that is no multiple of " +
+                      to_string(alignment) + ", as " + device_.info().name + " demands");
+  };
   if (kind == ResourceKind::kStorageBuffer) {
     RequireAtMost(size, limits.maxStorageBufferRange, Describe(slot));
-    view.buffer = {buffers_[index], 0, size};
+    view.buffer = {buffers_[index], aligned(limits.minStorageBufferOffsetAlignment), size};
   } else if (kind == ResourceKind::kUniformBuffer) {
-    view.buffer = {buffers_[index], 0, std::min<std::uint64_t>(size, limits.maxUniformBufferRange)};
+    view.buffer = {buffers_[index], aligned(limits.minUniformBufferOffsetAlignment),
+                   std::min<std::uint64_t>(size, limits.maxUniformBufferRange)};
+  } else if (Padding(index) != 0 || size != whole) {
+    throw Error(Describe(slot) + " holds texels, so it takes a whole buffer with no offset");
   } else if (kind == ResourceKind::kStorageTexelBuffer ||
              kind == ResourceKind::kUniformTexelBuffer) {
     RequireFormat(resource);
@@ -198,25 +216,27 @@ const Memory::Image& Memory::ImageAt(const Resource& resource, const Slot& slot)
   return images_[slot] = {image, view, index, region};
 }
 
-void Memory::Write(const std::vector<Bytes>& contents) {
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    const VkBufferCopy whole = {0, 0, launch_.buffers[i].size()};
-    std::memcpy(staged_, contents.at(i).data(), whole.size);
-    device_.Submit([&](VkCommandBuffer commands) {
-      vkCmdCopyBuffer(commands, staging_, buffers_[i], 1, &whole);
-      for (const auto& [slot, image] : images_) {
-        if (image.buffer != i) continue;
-        vkCmdCopyBufferToImage(commands, staging_, image.handle, VK_IMAGE_LAYOUT_GENERAL, 1,
-                               &image.region);
-      }
-    });
-  }
+void Memory::Reset() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) Reset(i);
+}
+
+void Memory::Reset(std::size_t buffer) {
+  const VkBufferCopy whole = {0, Padding(buffer), launch_.buffers[buffer].size()};
+  std::memcpy(staged_, launch_.buffers[buffer].data(), whole.size);
+  device_.Submit([&](VkCommandBuffer commands) {
+    vkCmdCopyBuffer(commands, staging_, buffers_[buffer], 1, &whole);
+    for (const auto& [slot, image] : images_) {
+      if (image.buffer != buffer) continue;
+      vkCmdCopyBufferToImage(commands, staging_, image.handle, VK_IMAGE_LAYOUT_GENERAL, 1,
+                             &image.region);
+    }
+  });
 }
 
 std::vector<Bytes> Memory::Read() {
   std::vector<Bytes> contents;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    const VkBufferCopy whole = {0, 0, launch_.buffers[i].size()};
+    const VkBufferCopy whole = {Padding(i), 0, launch_.buffers[i].size()};
     device_.Submit([&](VkCommandBuffer commands) {
       vkCmdCopyBuffer(commands, buffers_[i], staging_, 1, &whole);
       for (const auto& [slot, image] : images_) {

@@ -27,8 +27,8 @@ class Memory {
   View ViewOf(const Resource& resource, const Slot& slot);
 
   // Sets every buffer and image to the launch's contents.
-  void Reset() { Write(launch_.buffers); }
-  void Write(const std::vector<Bytes>& contents);
+  void Reset();
+  void Reset(std::size_t buffer);
   std::vector<Bytes> Read();
 
  private:
@@ -45,6 +45,7 @@ class Memory {
 
   Buffer CreateBuffer(std::uint64_t size, VkMemoryPropertyFlags required,
                       VkMemoryPropertyFlags preferred);
+  std::uint64_t Padding(std::size_t buffer) const;
   void PatchAddresses();
   std::size_t BufferAt(const Resource& resource, const Slot& slot) const;
   void RequireFormat(const Resource& resource) const;

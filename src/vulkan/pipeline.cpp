@@ -91,7 +91,9 @@ void Pipeline::Compile(std::span<const std::uint32_t> words, const PipelineSetti
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup = {
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
       ChooseSubgroupSize(device_.info(), module_, settings.subgroup_size)};
-  const bool full_subgroups = !module_.matrix_types.empty();
+  const bool is_open = settings.open_subgroup_size && settings.subgroup_size == 0;
+  const bool requires_size = device_.info().can_require_subgroup_size && !is_open;
+  const bool full_subgroups = !module_.matrix_types.empty() && !is_open;
 
   const auto start = std::chrono::steady_clock::now();
   VkShaderModule shader = objects_.Create(
@@ -102,7 +104,7 @@ void Pipeline::Compile(std::span<const std::uint32_t> words, const PipelineSetti
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .flags = flags,
       .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                device_.info().can_require_subgroup_size ? &subgroup : nullptr,
+                requires_size ? &subgroup : nullptr,
                 full_subgroups ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT}
                                : 0,
                 VK_SHADER_STAGE_COMPUTE_BIT, shader, module_.entry_point.c_str(), &specialization},

@@ -124,6 +124,19 @@ class Reflector {
         return info_.matrix_types.push_back(MatrixOf(instruction.id));
       case Op::OpCooperativeMatrixMulAddKHR:
         return VisitMultiplyAdd(instruction);
+      case Op::OpSource:
+        if (instruction.operands.size() > 2) {
+          info_.source_file = index_.Definition(instruction[2]).StringAt(0);
+        }
+        return;
+      case Op::OpConvertUToPtr:
+      case Op::OpBitcast:
+        info_.makes_addresses_of_integers |=
+            IsAddress(instruction.id) && !IsAddress(instruction[0]);
+        return;
+      case Op::OpLoad:
+        info_.loads_addresses_by_address |= IsAddress(instruction.id) && IsAddress(instruction[0]);
+        return;
       case Op::OpVariable:
         return VisitVariable(instruction, index_.Definition(instruction.type)[1]);
       case Op::OpUntypedVariableKHR:
@@ -132,6 +145,12 @@ class Reflector {
       default:
         return;
     }
+  }
+
+  bool IsAddress(std::uint32_t value) const {
+    const Instruction& type = index_.Definition(index_.Definition(value).type);
+    return (type.opcode == Op::OpTypePointer || type.opcode == Op::OpTypeUntypedPointerKHR) &&
+           StorageClass(type[0]) == StorageClass::PhysicalStorageBuffer;
   }
 
   void VisitExecutionMode(const Instruction& instruction) {
@@ -222,8 +241,11 @@ class Reflector {
   }
 
   void AddResource(const Instruction& variable, std::uint32_t type) {
-    Resource resource = {.slot = SlotOf(variable), .name = index_.NameOf(variable.id)};
+    Resource resource = {.slot = SlotOf(variable),
+                         .name = index_.NameOf(variable.id),
+                         .is_used = used_.contains(variable.id)};
     const Instruction& outer = index_.Definition(type);
+    resource.is_runtime_array = outer.opcode == Op::OpTypeRuntimeArray;
     if (outer.opcode == Op::OpTypeArray || outer.opcode == Op::OpTypeRuntimeArray) {
       resource.count =
           outer.opcode == Op::OpTypeArray ? index_.Size(outer[1]) : kRuntimeDescriptors;
@@ -245,6 +267,7 @@ class Reflector {
     }
     const std::uint32_t count = std::max(known->count, resource.count);
     const std::uint64_t size = std::max(known->layout.size, resource.layout.size);
+    const bool is_writable = known->is_writable || resource.is_writable;
     if (known->kind == resource.kind) {
       if (has_floats(resource) && !has_floats(*known)) *known = std::move(resource);
     } else if (IsSampling(known->kind) && IsSampling(resource.kind)) {
@@ -256,6 +279,7 @@ class Reflector {
                         " as two kinds of descriptor");
     }
     known->count = count;
+    known->is_writable = is_writable;
     known->layout.size = size;
   }
 
@@ -263,6 +287,10 @@ class Reflector {
     if (StorageClass(variable[0]) == StorageClass::Uniform &&
         !index_.Decoration(type, Decoration::BufferBlock)) {
       resource.kind = ResourceKind::kUniformBuffer;
+    } else if (!index_.Decoration(variable.id, Decoration::NonWritable)) {
+      for (std::uint32_t i = 0; i < index_.Definition(type).operands.size(); ++i) {
+        resource.is_writable |= !index_.Decoration(type, Decoration::NonWritable, i);
+      }
     }
     resource.layout = layouts_[type];
     std::vector<Field>& fields = resource.layout.fields;

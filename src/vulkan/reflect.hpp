@@ -69,6 +69,9 @@ struct Resource {
   std::string name;
   Layout layout;
   ImageInfo image;
+  bool is_used = true;
+  bool is_writable = false;  // A storage buffer that is not NonWritable.
+  bool is_runtime_array = false;
 };
 
 // All the constants that share one SpecId.
@@ -113,6 +116,9 @@ struct ModuleInfo {
   std::vector<MatrixType> matrix_types;
   std::vector<MatrixShape> multiply_adds;
   std::uint64_t shared_bytes = 0;
+  std::string source_file;  // From its debug information, if it has any.
+  bool makes_addresses_of_integers = false;
+  bool loads_addresses_by_address = false;
 };
 
 // In the order of their declarations.

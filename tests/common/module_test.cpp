@@ -114,7 +114,7 @@ TEST(ModuleTest, NamesWhatTextToolsDoToABinary) {
 
 TEST(SpecTest, SplitsIdsFromValues) {
   const std::vector<std::string> arguments = {"0=128", " 7 = -0.5", "0=128"};
-  EXPECT_THAT(ParseSpecs(arguments), testing::ElementsAre(Pair(0, "128"), Pair(7, "-0.5")));
+  EXPECT_THAT(ParseSpecs(arguments).by_id, testing::ElementsAre(Pair(0, "128"), Pair(7, "-0.5")));
 }
 
 TEST(SpecTest, RejectsMistakes) {

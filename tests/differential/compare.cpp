@@ -44,9 +44,12 @@ interpreter::Dispatch DispatchOf(const Program& program) {
 }
 
 // It runs one subgroup at a time, in lockstep, and has no split barriers. The validation layer
-// rejects matrices under the GLSL450 model.
-bool RunsOnLavapipe(const Program& program) {
-  return !program.takes_turns && !program.has_split_barriers && !program.dialect.glsl450;
+// rejects matrices under the GLSL450 model, and the debug scopes that a newer spirv-opt writes.
+bool RunsOnLavapipe(const Program& program, std::uint32_t seed) {
+  const Dialect& dialect = program.dialect;
+  const bool has_new_scopes = (dialect.ssa || dialect.merged_blocks) &&
+                              ChooseDebugInfo(program, seed) == test::DebugInfo::kNonSemantic;
+  return !program.takes_turns && !program.has_split_barriers && !dialect.glsl450 && !has_new_scopes;
 }
 
 void RequireEqual(const std::vector<Buffer>& actual, const std::vector<Buffer>& wanted,
@@ -96,7 +99,7 @@ class Comparison {
     expected_ = interpreter::Interpret(input_, dispatch_);
     InterpretWith(input_, 1);
     ++verdict_.interpreted;
-    if (options_.driver != Driver::kNever && RunsOnLavapipe(program_)) {
+    if (options_.driver != Driver::kNever && RunsOnLavapipe(program_, options_.seed)) {
       verdict_.skipped = test::WhyNotExecutable(WithMainAlone(input_), dispatch_.spec);
       verdict_.driver_disagrees = verdict_.skipped.empty() && Execute(input_) != expected_.buffers;
     }

@@ -80,7 +80,7 @@ TEST_F(WorkloadTest, DefaultsSuitEachElementType) {
   EXPECT_EQ(std::ranges::min(Values(kI8, {buffers[2].begin(), buffers[2].begin() + 4000})), -128);
   EXPECT_TRUE(buffers[2] != buffers[3]);
   EXPECT_THAT(plan.launch.addresses,
-              ElementsAre(FieldsAre(2, std::nullopt, 8), FieldsAre(3, 1, 8)));
+              ElementsAre(FieldsAre(2, std::nullopt, 8, 0), FieldsAre(3, 1, 8, 0)));
 }
 
 TEST_F(WorkloadTest, SeedDecidesTheContents) {
@@ -109,7 +109,7 @@ TEST_F(WorkloadTest, PacksValuesWithNaturalAlignment) {
       "push": [{"type": "u8", "value": "0xab"}, -2, {"address": "x"}, 1.0, true]})");
   EXPECT_THAT(Values(kU32, plan.launch.push_constants),
               ElementsAre(0xab, 0xfffffffe, 0, 0, 0x3f800000, 1));
-  EXPECT_THAT(plan.launch.addresses[0], FieldsAre(0, std::nullopt, 8));
+  EXPECT_THAT(plan.launch.addresses[0], FieldsAre(0, std::nullopt, 8, 0));
   EXPECT_THAT(Values(kI8, plan.launch.buffers[0]), ElementsAre(-5, -5, -5));
 }
 

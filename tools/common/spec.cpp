@@ -1,32 +1,32 @@
 #include "tools/common/spec.hpp"
 
 #include <bit>
+#include <cctype>
 #include <charconv>
 #include <string_view>
 
 namespace coopt::io {
-namespace {
-
 std::string Trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r");
   if (first == std::string_view::npos) return {};
   return std::string(text.substr(first, text.find_last_not_of(" \t\r") + 1 - first));
 }
 
-}  // namespace
-
-std::map<std::uint32_t, std::string> ParseSpecs(std::span<const std::string> arguments) {
-  std::map<std::uint32_t, std::string> values;
+Specs ParseSpecs(std::span<const std::string> arguments) {
+  Specs specs;
   for (const std::string& argument : arguments) {
     const std::string context = "--spec " + argument + ": ";
     const std::size_t equals = argument.find('=');
     if (equals == std::string::npos) throw Error(context + "expected ID=VALUE, as in 0=128");
 
-    const std::string digits = Trim(argument.substr(0, equals));
+    const std::string key = Trim(argument.substr(0, equals));
+    const bool is_name = std::isalpha(static_cast<unsigned char>(key[0])) != 0 || key[0] == '_';
     std::uint32_t id = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), id);
-    if (error != std::errc() || end != digits.data() + digits.size()) {
-      throw Error(context + "the id must be the constant's SpecId, a number from 0 to 4294967295");
+    const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), id);
+    if (!is_name && (error != std::errc() || end != key.data() + key.size())) {
+      throw Error(
+          context +
+          "the id must be the constant's SpecId, a number from 0 to 4294967295, or its name");
     }
 
     const std::string value = Trim(argument.substr(equals + 1));
@@ -34,10 +34,11 @@ std::map<std::uint32_t, std::string> ParseSpecs(std::span<const std::string> arg
     if (value.find('=') != std::string::npos) {
       throw Error(context + "give one --spec for each constant");
     }
-    const std::string& known = values.try_emplace(id, value).first->second;
+    const std::string& known = is_name ? specs.by_name.try_emplace(key, value).first->second
+                                       : specs.by_id.try_emplace(id, value).first->second;
     if (known != value) throw Error(context + "that id already has the value " + known);
   }
-  return values;
+  return specs;
 }
 
 std::string SubgroupSizeProblem(std::uint32_t size) {

@@ -36,15 +36,31 @@ bool NeedsNoSource(const VkComputePipelineCreateInfo& info) {
          (identifier && identifier->identifierSize != 0);
 }
 
+const VkShaderModuleCreateInfo* InlineModuleOf(const VkPipelineShaderStageCreateInfo& stage) {
+  if (stage.module != VK_NULL_HANDLE) return nullptr;
+  return FindInChain<VkShaderModuleCreateInfo>(stage.pNext,
+                                               VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+}
+
+// The module and the chain that may have given it a debug name.
+std::pair<VkShaderModule, const void*> StageOf(const VkComputePipelineCreateInfo& info) {
+  return {info.stage.module, info.stage.pNext};
+}
+std::pair<VkShaderModule, const void*> StageOf(const VkShaderCreateInfoEXT& info) {
+  return {VK_NULL_HANDLE, info.pNext};
+}
+
 }  // namespace
 
 Device::Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
-               DeviceFacts facts, std::shared_ptr<Optimizer> optimizer)
+               DeviceFacts facts, std::shared_ptr<Optimizer> optimizer,
+               std::shared_ptr<Recorder> recorder)
     : handle_(handle),
       next_(next),
       facts_(std::move(facts)),
       robustness_(info),
-      optimizer_(std::move(optimizer)) {
+      optimizer_(std::move(optimizer)),
+      recorder_(std::move(recorder)) {
   const auto load = [&]<typename Function>(Function& function, const char* name) {
     function = reinterpret_cast<Function>(Next(name));
   };
@@ -72,40 +88,71 @@ VkResult Device::CreateShaderModule(const VkShaderModuleCreateInfo* info,
 
 void Device::DestroyShaderModule(VkShaderModule module, const VkAllocationCallbacks* allocator) {
   modules_.Remove(module);  // First, since the driver may hand the handle out again at once.
+  if (recorder_) recorder_->Do([&] { recorder_->Forget(ObjectOf(module)); });
   destroy_module_(handle_, module, allocator);
 }
 
-const Words* Device::Optimize(std::span<const std::uint32_t> words, const char* entry_point,
-                              const VkSpecializationInfo* constants, const void* stage_chain,
-                              const void* pipeline_chain, Substitutes& substitutes) {
-  if (!DeclaresMatrices(words)) return nullptr;
+std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
+                                          const char* entry_point,
+                                          const VkSpecializationInfo* constants,
+                                          const void* stage_chain,
+                                          const void* pipeline_chain) const {
+  if (!DeclaresMatrices(words)) return std::nullopt;
   const auto* subgroup = FindInChain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       stage_chain, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
-  const std::uint32_t subgroup_size = subgroup ? subgroup->requiredSubgroupSize : 0;
-  const Request request = {.words = words,
-                           .entry_point = entry_point ? entry_point : "",
-                           .constants = ReadConstants(constants, words),
-                           .subgroup_size = subgroup_size,
-                           .device = facts_,
-                           .in_bounds = optimizer_->settings().assume_in_bounds.value_or(
-                               !robustness_.Applies(stage_chain, pipeline_chain))};
-  return substitutes.words.emplace_back(optimizer_->Get(request)).get();
+  return Request{.words = words,
+                 .entry_point = entry_point ? entry_point : "",
+                 .constants = ReadConstants(constants, words),
+                 .subgroup_size = subgroup ? subgroup->requiredSubgroupSize : 0,
+                 .device = facts_,
+                 .in_bounds = optimizer_->settings().assume_in_bounds.value_or(
+                     !robustness_.Applies(stage_chain, pipeline_chain)),
+                 .robustness = robustness_.Features(stage_chain, pipeline_chain)};
+}
+
+std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& info) const {
+  if (NeedsNoSource(info)) return std::nullopt;
+  const VkPipelineShaderStageCreateInfo& stage = info.stage;
+  const std::shared_ptr<const Words> kept = modules_.Find(stage.module);
+  const auto* inlined = InlineModuleOf(stage);
+  if (!kept && !inlined) return std::nullopt;
+  return RequestFor(kept ? std::span(*kept) : WordsAt(inlined->pCode, inlined->codeSize),
+                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext);
+}
+
+std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) const {
+  if (info.stage != VK_SHADER_STAGE_COMPUTE_BIT || info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) {
+    return std::nullopt;
+  }
+  return RequestFor(WordsAt(info.pCode, info.codeSize), info.pName, info.pSpecializationInfo,
+                    info.pNext, nullptr);
+}
+
+const Words* Device::Optimize(const std::optional<Request>& request, Substitutes& substitutes) {
+  return request ? substitutes.words.emplace_back(optimizer_->Get(*request)).get() : nullptr;
+}
+
+template <typename Info, typename Handle>
+void Device::Record(std::span<const Info> infos, const Handle* handles) {
+  for (std::size_t i = 0; recorder_ && i < infos.size(); ++i) {
+    recorder_->Do([&] {
+      const std::optional<Request> request = handles[i] ? RequestFor(infos[i]) : std::nullopt;
+      if (!request) return;
+      const auto [module, chain] = StageOf(infos[i]);
+      const auto* name = FindInChain<VkDebugUtilsObjectNameInfoEXT>(
+          chain, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+      recorder_->AddKernel(ObjectOf(handles[i]), *request, ObjectOf(module),
+                           name ? name->pObjectName : nullptr);
+    });
+  }
 }
 
 bool Device::Substitute(VkComputePipelineCreateInfo& info, Substitutes& substitutes) {
-  if (NeedsNoSource(info)) return false;
-  VkPipelineShaderStageCreateInfo& stage = info.stage;
-  const std::shared_ptr<const Words> kept = modules_.Find(stage.module);
-  const auto* inlined = stage.module != VK_NULL_HANDLE
-                            ? nullptr
-                            : FindInChain<VkShaderModuleCreateInfo>(
-                                  stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-  if (!kept && !inlined) return false;
-  const Words* words =
-      Optimize(kept ? std::span(*kept) : WordsAt(inlined->pCode, inlined->codeSize), stage.pName,
-               stage.pSpecializationInfo, stage.pNext, info.pNext, substitutes);
+  const Words* words = Optimize(RequestFor(info), substitutes);
   if (words == nullptr) return false;
 
+  VkPipelineShaderStageCreateInfo& stage = info.stage;
+  const auto* inlined = InlineModuleOf(stage);
   const VkShaderModuleCreateInfo optimized = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                               .pNext = inlined ? inlined->pNext : nullptr,
                                               .codeSize = std::span(*words).size_bytes(),
@@ -126,11 +173,7 @@ bool Device::Substitute(VkComputePipelineCreateInfo& info, Substitutes& substitu
 }
 
 bool Device::Substitute(VkShaderCreateInfoEXT& info, Substitutes& substitutes) {
-  if (info.stage != VK_SHADER_STAGE_COMPUTE_BIT || info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) {
-    return false;
-  }
-  const Words* words = Optimize(WordsAt(info.pCode, info.codeSize), info.pName,
-                                info.pSpecializationInfo, info.pNext, nullptr, substitutes);
+  const Words* words = Optimize(RequestFor(info), substitutes);
   if (words == nullptr) return false;
   info.codeSize = std::span(*words).size_bytes();
   info.pCode = words->data();
@@ -160,6 +203,7 @@ VkResult Device::CreateAll(std::span<const Info> originals, Handle* handles, Cre
   if (substituted) std::fill_n(handles, originals.size(), Handle{});
   const VkResult result = create(substituted ? infos.data() : originals.data());
   for (VkShaderModule module : substitutes.modules) destroy_module_(handle_, module, nullptr);
+  if (result >= VK_SUCCESS) Record(originals, handles);
   if (!substituted || result >= VK_SUCCESS) return result;
 
   char cause[64];

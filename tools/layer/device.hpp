@@ -6,6 +6,7 @@
 
 #include "tools/layer/chain.hpp"
 #include "tools/layer/optimizer.hpp"
+#include "tools/layer/record/recorder.hpp"
 #include "tools/layer/registry.hpp"
 #include "tools/layer/robustness.hpp"
 
@@ -16,7 +17,10 @@ namespace coopt::layer {
 class Device {
  public:
   Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
-         DeviceFacts facts, std::shared_ptr<Optimizer> optimizer);
+         DeviceFacts facts, std::shared_ptr<Optimizer> optimizer,
+         std::shared_ptr<Recorder> recorder);
+
+  bool is_recorded() const { return recorder_ != nullptr; }
 
   // The next layer's or the driver's function.
   PFN_vkVoidFunction Next(const char* name) const { return next_(handle_, name); }
@@ -42,10 +46,18 @@ class Device {
   bool Substitute(VkComputePipelineCreateInfo& info, Substitutes& substitutes);
   bool Substitute(VkShaderCreateInfoEXT& info, Substitutes& substitutes);
 
+  // Empty without matrices, or without source. It lasts as long as the program's call.
+  std::optional<Request> RequestFor(const VkComputePipelineCreateInfo& info) const;
+  std::optional<Request> RequestFor(const VkShaderCreateInfoEXT& info) const;
+  std::optional<Request> RequestFor(std::span<const std::uint32_t> words, const char* entry_point,
+                                    const VkSpecializationInfo* constants, const void* stage_chain,
+                                    const void* pipeline_chain) const;
+
   // Null for the program's own words.
-  const Words* Optimize(std::span<const std::uint32_t> words, const char* entry_point,
-                        const VkSpecializationInfo* constants, const void* stage_chain,
-                        const void* pipeline_chain, Substitutes& substitutes);
+  const Words* Optimize(const std::optional<Request>& request, Substitutes& substitutes);
+
+  template <typename Info, typename Handle>
+  void Record(std::span<const Info> infos, const Handle* handles);
 
   template <typename Info, typename Handle, typename Create, typename Destroy>
   VkResult CreateAll(std::span<const Info> originals, Handle* handles, Create create,
@@ -56,6 +68,7 @@ class Device {
   const DeviceFacts facts_;
   const Robustness robustness_;
   const std::shared_ptr<Optimizer> optimizer_;
+  const std::shared_ptr<Recorder> recorder_;
   Registry<VkShaderModule, const Words> modules_;  // Only those with matrices.
 
   PFN_vkCreateShaderModule create_module_ = nullptr;

@@ -3,6 +3,7 @@
 #include <vulkan/vk_layer.h>
 
 #include "tools/layer/device.hpp"
+#include "tools/layer/record/hooks.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -13,20 +14,10 @@ struct Instance {
   PFN_vkDestroyInstance destroy = nullptr;
   PFN_vkGetPhysicalDeviceProperties get_properties = nullptr;
   PFN_vkGetPhysicalDeviceProperties2 get_properties2 = nullptr;  // Null for Vulkan 1.0.
+  PFN_vkGetPhysicalDeviceMemoryProperties get_memory = nullptr;
+  PFN_vkGetPhysicalDeviceQueueFamilyProperties get_families = nullptr;
   std::shared_ptr<Optimizer> optimizer;
 };
-
-// The loader's table, which an instance shares with its physical devices.
-const void* KeyOf(const void* dispatchable) {
-  return *static_cast<const void* const*>(dispatchable);
-}
-
-// Never destroyed, since programs call Vulkan from their own static destructors.
-template <typename State>
-Registry<const void*, State>& All() {
-  static auto* const registry = new Registry<const void*, State>;
-  return *registry;
-}
 
 template <typename Function, typename Lookup, typename Handle>
 Function Load(Lookup lookup, Handle handle, const char* name) {
@@ -56,21 +47,22 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* info,
       Load<PFN_vkCreateInstance>(next, VkInstance{}, "vkCreateInstance")(info, allocator, handle);
   if (result != VK_SUCCESS) return result;
 
-  const auto destroy = Load<PFN_vkDestroyInstance>(next, *handle, "vkDestroyInstance");
-  const auto get_properties =
-      Load<PFN_vkGetPhysicalDeviceProperties>(next, *handle, "vkGetPhysicalDeviceProperties");
-  const auto get_properties2 =
-      info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1
-          ? Load<PFN_vkGetPhysicalDeviceProperties2>(next, *handle,
-                                                     "vkGetPhysicalDeviceProperties2")
-          : nullptr;
+  Instance instance = {*handle, next};
+  const auto load = [&]<typename Function>(Function& function, const char* name) {
+    function = Load<Function>(next, *handle, name);
+  };
+  load(instance.destroy, "vkDestroyInstance");
+  load(instance.get_properties, "vkGetPhysicalDeviceProperties");
+  if (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1) {
+    load(instance.get_properties2, "vkGetPhysicalDeviceProperties2");
+  }
+  load(instance.get_memory, "vkGetPhysicalDeviceMemoryProperties");
+  load(instance.get_families, "vkGetPhysicalDeviceQueueFamilyProperties");
   try {
-    const Instance instance = {*handle,         next,
-                               destroy,         get_properties,
-                               get_properties2, std::make_shared<Optimizer>(ReadSettings())};
+    instance.optimizer = std::make_shared<Optimizer>(ReadSettings());
     All<Instance>().Add(KeyOf(*handle), std::make_shared<Instance>(instance));
   } catch (const std::exception&) {
-    destroy(*handle, allocator);
+    instance.destroy(*handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
   return VK_SUCCESS;
@@ -89,6 +81,8 @@ DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
   instance.get_properties(physical, &properties);
   DeviceFacts facts = {instance.optimizer->settings().target.value_or(
       TargetForDevice(properties.vendorID, properties.deviceID, properties.deviceName))};
+  facts.gpu = {properties.deviceName, properties.vendorID, properties.deviceID,
+               properties.driverVersion};
   if (instance.get_properties2 && properties.apiVersion >= VK_API_VERSION_1_1) {
     VkPhysicalDeviceSubgroupProperties subgroups = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
@@ -99,6 +93,29 @@ DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
   instance.optimizer->log().Write(LogLevel::kInfo, properties.deviceName,
                                   ": the target is " + facts.target.name);
   return facts;
+}
+
+// Null unless the settings ask for one, and it can write.
+std::shared_ptr<Recorder> StartRecording(const Instance& instance, VkPhysicalDevice physical,
+                                         VkDevice handle, PFN_vkGetDeviceProcAddr next) {
+  const Settings& settings = instance.optimizer->settings();
+  if (settings.record_folder.empty()) return nullptr;
+  Driver driver(handle, [&](const char* name) { return next(handle, name); });
+  instance.get_memory(physical, &driver.memory);
+  RecordedDevice device;
+  instance.get_properties(physical, &device.properties);
+  std::uint32_t count = 0;
+  instance.get_families(physical, &count, nullptr);
+  device.families.resize(count);
+  instance.get_families(physical, &count, device.families.data());
+  try {
+    const auto recorder = std::make_shared<Recorder>(driver, std::move(device), settings);
+    Recorders().Add(KeyOf(handle), recorder);
+    return recorder;
+  } catch (const std::runtime_error& error) {
+    instance.optimizer->log().Write(LogLevel::kWarnings, "not recording: ", error.what());
+    return nullptr;
+  }
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
@@ -117,8 +134,10 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
   try {
     All<Device>().Add(KeyOf(*handle),
                       std::make_shared<Device>(*handle, next, *info, Inspect(*instance, physical),
-                                               instance->optimizer));
+                                               instance->optimizer,
+                                               StartRecording(*instance, physical, *handle, next)));
   } catch (const std::exception&) {
+    Recorders().Remove(KeyOf(*handle));
     Load<PFN_vkDestroyDevice>(next, *handle, "vkDestroyDevice")(*handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
@@ -130,6 +149,7 @@ VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice handle, const VkAllocationCall
   const auto destroy = reinterpret_cast<PFN_vkDestroyDevice>(
       All<Device>().Find(KeyOf(handle))->Next("vkDestroyDevice"));
   All<Device>().Remove(KeyOf(handle));
+  Recorders().Remove(KeyOf(handle));
   destroy(handle, allocator);
 }
 
@@ -151,6 +171,15 @@ PFN_vkVoidFunction Erase(Function function) {
   return reinterpret_cast<PFN_vkVoidFunction>(function);
 }
 
+// The loader looks this one up by the instance, whose devices may not all be recorded.
+VKAPI_ATTR VkResult VKAPI_CALL SetObjectName(VkDevice handle,
+                                             const VkDebugUtilsObjectNameInfoEXT* info) {
+  constexpr const char* kName = "vkSetDebugUtilsObjectNameEXT";
+  const PFN_vkVoidFunction function = GetDeviceProcAddr(handle, kName);
+  return function ? reinterpret_cast<PFN_vkSetDebugUtilsObjectNameEXT>(function)(handle, info)
+                  : VK_SUCCESS;
+}
+
 // Ours in place of the next one's, unless that has none: an extension that is off must stay off.
 PFN_vkVoidFunction Intercept(std::string_view name, PFN_vkVoidFunction next) {
   if (next == nullptr) return nullptr;
@@ -167,7 +196,9 @@ PFN_vkVoidFunction Intercept(std::string_view name, PFN_vkVoidFunction next) {
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice handle, const char* name) {
   const std::shared_ptr<Device> device = handle ? All<Device>().Find(KeyOf(handle)) : nullptr;
-  return device ? Intercept(name, device->Next(name)) : nullptr;
+  const PFN_vkVoidFunction next = device ? device->Next(name) : nullptr;
+  const PFN_vkVoidFunction hook = next && device->is_recorded() ? RecordingHook(name) : nullptr;
+  return hook ? hook : Intercept(name, next);
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetInstanceProcAddr(VkInstance handle, const char* name) {
@@ -178,7 +209,10 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetInstanceProcAddr(VkInstance handle, 
   if (wanted == "vkDestroyInstance") return Erase(DestroyInstance);
   if (wanted == "vkCreateDevice") return Erase(CreateDevice);
   const std::shared_ptr<Instance> instance = handle ? All<Instance>().Find(KeyOf(handle)) : nullptr;
-  return instance ? Intercept(name, instance->next(handle, name)) : nullptr;
+  const PFN_vkVoidFunction next = instance ? instance->next(handle, name) : nullptr;
+  const bool is_recorded = next && !instance->optimizer->settings().record_folder.empty();
+  if (is_recorded && wanted == "vkSetDebugUtilsObjectNameEXT") return Erase(SetObjectName);
+  return Intercept(name, next);
 }
 
 }  // namespace

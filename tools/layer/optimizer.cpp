@@ -8,6 +8,7 @@
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
 #include "src/spirv_tools.hpp"
+#include "src/winners.hpp"
 #include "tools/layer/capture.hpp"
 
 namespace coopt::layer {
@@ -28,15 +29,6 @@ void RequireValid(std::span<const std::uint32_t> output, std::span<const std::ui
   const auto earlier = Validate(input, lenient);
   throw std::runtime_error(earlier ? "it is invalid: " + *earlier
                                    : "the optimized shader is invalid: " + *complaint);
-}
-
-// Fixing constants is no gain: the driver does that too.
-std::uint32_t CountGains(const Result& result) {
-  std::uint32_t gains = 0;
-  for (const auto& [reason, count] : result.statistics.rewrites) {
-    if (!reason.starts_with("specialize.")) gains += count;
-  }
-  return gains;
 }
 
 std::string Describe(const Site& site) {
@@ -75,6 +67,7 @@ Optimizer::Optimizer(Settings settings)
   for (const std::string& mistake : settings_.mistakes) {
     log_.Write(LogLevel::kWarnings, mistake, "; no shader will be optimized");
   }
+  if (settings_.optimize && !settings_.profile.empty()) profile_.emplace(settings_);
 }
 
 Cache::Value Optimizer::Get(const Request& request) {
@@ -97,6 +90,7 @@ Cache::Value Optimizer::Make(const Request& request) const {
   }
   if (!settings_.optimize) return nullptr;
   try {
+    if (profile_) return profile_->Apply(request);
     const double start = ThreadMilliseconds();
     Result result = Run(request);
     if (log_.Wants(LogLevel::kInfo)) Report(request, result, ThreadMilliseconds() - start);

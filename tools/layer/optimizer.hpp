@@ -3,6 +3,7 @@
 #include "coopt/result.hpp"
 #include "tools/layer/cache.hpp"
 #include "tools/layer/log.hpp"
+#include "tools/layer/profile_use.hpp"
 #include "tools/layer/request.hpp"
 #include "tools/layer/settings.hpp"
 
@@ -29,6 +30,7 @@ class Optimizer {
 
   const Settings settings_;
   const Log log_;
+  std::optional<ProfileUse> profile_;
   Cache cache_;
 };
 

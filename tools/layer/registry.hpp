@@ -33,4 +33,17 @@ class Registry {
   std::unordered_map<Key, std::shared_ptr<Value>> values_;
 };
 
+// The loader's table, which an instance shares with its physical devices, and a device with its
+// queues and command buffers.
+inline const void* KeyOf(const void* dispatchable) {
+  return *static_cast<const void* const*>(dispatchable);
+}
+
+// Never destroyed, since programs call Vulkan from their own static destructors.
+template <typename State>
+Registry<const void*, State>& All() {
+  static auto* const registry = new Registry<const void*, State>;
+  return *registry;
+}
+
 }  // namespace coopt::layer

@@ -1,7 +1,6 @@
 #include "tools/layer/request.hpp"
 
-#include <cinttypes>
-#include <cstdio>
+#include "src/hash.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -20,19 +19,13 @@ std::string ProgramsPart(const Request& request) {
 
 std::string Request::Key() const {
   std::string key = device.target.name + "/" + std::to_string(PlannedSubgroupSize());
-  key += (in_bounds ? "+" : "-") + ProgramsPart(*this);
+  const auto& [name, vendor, model, driver] = device.gpu;
+  for (const std::uint32_t number : {vendor, model, driver}) key += "/" + std::to_string(number);
+  key += name + (in_bounds ? "+" : "-") + ProgramsPart(*this);
   key.shrink_to_fit();
   return key;
 }
 
-std::string Request::Name() const {
-  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
-  for (const char byte : ProgramsPart(*this)) {
-    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  }
-  char digits[17];
-  std::snprintf(digits, sizeof digits, "%016" PRIx64, hash);
-  return digits;
-}
+std::string Request::Name() const { return FormatHash(Hash(ProgramsPart(*this))); }
 
 }  // namespace coopt::layer

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "coopt/options.hpp"
+#include "coopt/profile.hpp"
 
 namespace coopt::layer {
 
@@ -15,6 +17,7 @@ using Words = std::vector<std::uint32_t>;
 struct DeviceFacts {
   Target target;
   std::uint32_t subgroup_size = 0;  // Its default; 0 if unknown.
+  GpuIdentity gpu;
 };
 
 // One compute shader, with all that is known once its pipeline is created.
@@ -25,6 +28,9 @@ struct Request {
   std::uint32_t subgroup_size = 0;                   // 0: the driver chooses.
   DeviceFacts device;
   bool in_bounds = false;
+  std::set<std::string> robustness;
+
+  PipelineIdentity Identity() const { return {device.gpu, entry_point, constants, subgroup_size}; }
 
   std::uint32_t PlannedSubgroupSize() const {
     return subgroup_size != 0 ? subgroup_size : device.subgroup_size;

@@ -14,23 +14,37 @@ Robustness::Robustness(const VkDeviceCreateInfo& device) {
   const auto* nv_matrices = FindInChain<VkPhysicalDeviceCooperativeMatrixFeaturesNV>(
       device.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV);
   buffers_ = (device.pEnabledFeatures && device.pEnabledFeatures->robustBufferAccess) ||
-             (core && core->features.robustBufferAccess) ||
-             (second && second->robustBufferAccess2) ||
-             (matrices && matrices->cooperativeMatrixRobustBufferAccess) ||
-             (nv_matrices && nv_matrices->cooperativeMatrixRobustBufferAccess);
+             (core && core->features.robustBufferAccess);
+  buffers2_ = second && second->robustBufferAccess2;
+  matrices_ = (matrices && matrices->cooperativeMatrixRobustBufferAccess) ||
+              (nv_matrices && nv_matrices->cooperativeMatrixRobustBufferAccess);
   null_descriptors_ = second && second->nullDescriptor;
 }
 
 bool Robustness::Applies(const void* stage_chain, const void* pipeline_chain) const {
-  if (null_descriptors_) return true;
-  for (const void* chain : {stage_chain, pipeline_chain}) {
-    const auto* wish = FindInChain<VkPipelineRobustnessCreateInfoEXT>(
+  return null_descriptors_ || !Features(stage_chain, pipeline_chain).empty();
+}
+
+std::set<std::string> Robustness::Features(const void* stage_chain,
+                                           const void* pipeline_chain) const {
+  const auto wish_in = [](const void* chain) {
+    return FindInChain<VkPipelineRobustnessCreateInfoEXT>(
         chain, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT);
-    if (wish == nullptr) continue;
-    if (wish->storageBuffers == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT) break;
-    return wish->storageBuffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT;
+  };
+  const auto* wish = wish_in(stage_chain) ? wish_in(stage_chain) : wish_in(pipeline_chain);
+  constexpr auto kDefault = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT;
+  const auto level = wish ? wish->storageBuffers : kDefault;
+  if (level == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT) return {};
+
+  std::set<std::string> features;
+  if (level != kDefault || buffers_) features.insert("robustBufferAccess");
+  if (level == kDefault
+          ? buffers2_
+          : level == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT) {
+    features.insert("robustBufferAccess2");
   }
-  return buffers_;
+  if (matrices_) features.insert("cooperativeMatrixRobustBufferAccess");
+  return features;
 }
 
 }  // namespace coopt::layer

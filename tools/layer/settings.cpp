@@ -69,10 +69,14 @@ Settings ReadSettings() {
   read("COOPT_VALIDATE", settings.validate, ParseSwitch, "0 or 1");
   read("COOPT_OPTIMIZE", settings.optimize, ParseSwitch, "0 or 1");
   read("COOPT_MEMORY_MIB", settings.cache_bytes, ParseMebibytes, "a whole number");
+  read("COOPT_RECORD_MIB", settings.record_bytes, ParseMebibytes, "a whole number");
   read("COOPT_LOG", settings.log_level, ParseLevel, "off, warnings, info or remarks");
   settings.capture_folder = Variable("COOPT_CAPTURE");
+  settings.profile = Variable("COOPT_PROFILE");
+  settings.record_folder = Variable("COOPT_RECORD");
   settings.log_file = Variable("COOPT_LOG_FILE");
-  if (!settings.mistakes.empty()) settings.optimize = false;
+  // A recording is of the program's own shaders.
+  if (!settings.mistakes.empty() || !settings.record_folder.empty()) settings.optimize = false;
   return settings;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "coopt/options.hpp"
+#include "src/runner/recording.hpp"
 
 namespace coopt::layer {
 
@@ -22,6 +23,9 @@ struct Settings {
   bool optimize = true;
   std::size_t cache_bytes = std::size_t{64} << 20;
   std::string capture_folder;
+  std::string profile;
+  std::string record_folder;
+  std::size_t record_bytes = std::size_t{runner::kDefaultRecordingMebibytes} << 20;
   LogLevel log_level = LogLevel::kWarnings;
   std::string log_file;
 

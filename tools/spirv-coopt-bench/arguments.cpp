@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <filesystem>
 
 #include "coopt/coopt.hpp"
 #include "tools/common/validator_flags.hpp"
@@ -21,7 +22,9 @@ CLI::Validator Finite(bool allow_zero) {
 }
 
 void AddModules(CLI::App& app, Arguments& arguments) {
-  app.add_option("A", arguments.first_module, "A module, binary or assembly")->required();
+  app.add_option("A", arguments.first_module,
+                 "A module, binary or assembly; or a recording's folder")
+      ->required();
   app.add_option("B", arguments.second_module, "The module to set beside it; default: A optimized");
   app.add_option("--names", arguments.labels, "What the report calls the two modules")
       ->type_name("A,B")
@@ -35,12 +38,16 @@ void AddModules(CLI::App& app, Arguments& arguments) {
 
 void AddPipelineOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Launch (these override the workload)");
-  app.add_option("--spec", arguments.specs, "A specialization constant; repeatable")
+  app.add_option("--spec", arguments.specs, "A specialization constant, by id or name; repeatable")
       ->type_name("ID=VALUE")
       ->allow_extra_args(false);
   app.add_option("--subgroup-size", arguments.subgroup_size, "Default: the device's")
       ->type_name("N")
       ->envname("COOPT_SUBGROUP_SIZE");
+  app.add_option("--default-subgroup-size", arguments.default_subgroup_size,
+                 "For a workload that gives none")
+      ->type_name("N")
+      ->envname("COOPT_DEFAULT_SUBGROUP_SIZE");
   app.add_option("--entry-point", arguments.entry_point, "Needed if there are several")
       ->type_name("NAME");
 }
@@ -50,7 +57,7 @@ void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
   app.add_option("--groups", arguments.groups, "Workgroup counts; default: 1,1,1")
       ->type_name("X,Y,Z");
   app.add_option("--push", arguments.push,
-                 "Leading push constants: 7, -1, 0x1f, 0.5; the rest are 0")
+                 "Leading push constants: 7, -1, 0x1f, 0.5; or NAME=VALUE. The rest are 0")
       ->type_name("WORD,...");
   app.add_option("--seed", arguments.seed, "For random contents; default: 1")->type_name("N");
   app.add_option("--absolute-tolerance", arguments.absolute_tolerance, "Default: bit for bit")
@@ -132,8 +139,10 @@ void AddSuiteOptions(CLI::App& app, Arguments& arguments) {
 }
 
 void AddTuneOptions(CLI::App& app, Arguments& arguments) {
-  app.add_option("MODULE", arguments.first_module, "Binary or assembly")->required();
-  app.add_option("-o,--output", arguments.output, "For the best module, which may be the original")
+  app.add_option("MODULE", arguments.first_module, "Binary or assembly; or a recording's folder")
+      ->required();
+  app.add_option("-o,--output", arguments.output,
+                 "For the best module, or for a recording's profile")
       ->type_name("FILE")
       ->required();
   app.add_option("--flags", arguments.flags_file, "Also write its spirv-coopt flags here")
@@ -142,6 +151,64 @@ void AddTuneOptions(CLI::App& app, Arguments& arguments) {
   app.add_option("--workload", arguments.workload, "A JSON description; `init` writes one")
       ->type_name("FILE");
   app.add_flag("--json", arguments.json, "Print JSON");
+}
+
+void AddRecordingOptions(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("For a recording");
+  app.add_option("--budget", arguments.budget, "For all kernels together; default: 120")
+      ->type_name("SECONDS")
+      ->check(Finite(false));
+  app.add_option("--html", arguments.html, "Write the report as a page, too")->type_name("FILE");
+  CLI::Option* resume =
+      app.add_flag("--resume", arguments.resume, "Keep the results of a finished run, too");
+  app.add_flag("--restart", arguments.restart, "Drop the results of an unfinished run")
+      ->excludes(resume);
+}
+
+void AddProgramOptions(CLI::App& app, Arguments& arguments) {
+  app.usage("Usage: spirv-coopt-bench " + app.get_name() + " [OPTIONS] -- PROGRAM [ARGUMENT...]");
+  app.add_option("--limit", arguments.limit_mebibytes,
+                 "The most buffer contents to record; default: " +
+                     std::to_string(arguments.limit_mebibytes))
+      ->type_name("MIB");
+}
+
+void AddWholeRunOptions(CLI::App& app, Arguments& arguments) {
+  CLI::Option* tunes =
+      app.add_flag("--tune", arguments.tunes, "Record the program and tune its kernels first");
+  app.add_option("--profile", arguments.profile,
+                 "To write with --tune (default: PROGRAM.profile), or else to apply")
+      ->type_name("FILE");
+  app.add_option("--recording", arguments.recording,
+                 "Keep the recording here, or go on with the one here")
+      ->type_name("FOLDER")
+      ->needs(tunes);
+  app.add_option("--runs", arguments.runs, "Pairs of timed runs, at least 8; default: 10 or more")
+      ->option_text("N")
+      ->check(CLI::Range(8, 1000));
+  app.add_flag("--json", arguments.json, "Print JSON");
+}
+
+// The program's own arguments mean nothing to us, whatever they look like.
+int SplitOffProgram(int argc, char** argv, Arguments& arguments) {
+  const std::vector<std::string> words(argv, argv + argc);
+  if (argc < 2 || (words[1] != "record" && words[1] != "run")) return argc;
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes != words.end()) arguments.program.assign(dashes + 1, words.end());
+  return static_cast<int>(dashes - words.begin());
+}
+
+// A recording says how its kernels are launched.
+void TakeAsRecording(const CLI::App& command, Arguments& arguments) {
+  arguments.recording = arguments.first_module;
+  for (const char* flag :
+       {"B", "--workload", "--groups", "--push", "--spec", "--entry-point", "--seed", "--late-spec",
+        "--assume-in-bounds", "--stock", "--names", "--flags", "--estimate"}) {
+    const CLI::Option* option = command.get_option_no_throw(flag);
+    if (option == nullptr || option->empty()) continue;
+    throw std::runtime_error(std::string(flag) + " is for one module, and " + arguments.recording +
+                             " is a folder; name a NAME.spv in it, with a workload of its own");
+  }
 }
 
 }  // namespace
@@ -160,11 +227,30 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
     });
   };
 
+  CLI::App& run =
+      add(Command::kRun, "run", "Time a program with and without the layer; --tune it first");
+  AddWholeRunOptions(run, arguments);
+  AddProgramOptions(run, arguments);
+  AddRecordingOptions(run, arguments);
+  AddOptimizerOptions(run, arguments);
+  AddRunOptions(run, arguments);
+  for (const char* flag : {"--late-spec", "--final-spec", "--assume-in-bounds"})
+    run.remove_option(run.get_option(flag));
+
+  CLI::App& record =
+      add(Command::kRecord, "record", "Run a program, and keep its matrix kernels with their data");
+  record.add_option("-o,--output", arguments.recording, "A new or empty folder")
+      ->type_name("FOLDER")
+      ->required();
+  AddProgramOptions(record, arguments);
+  record.footer("The exit status is the program's.");
+
   CLI::App& compare = add(Command::kCompare, "compare", "Compare two modules' outputs and speed");
   AddModules(compare, arguments);
   AddLaunchOptions(compare, arguments);
   AddOptimizerOptions(compare, arguments);
   AddRunOptions(compare, arguments);
+  AddRecordingOptions(compare, arguments);
 
   CLI::App& init = add(Command::kInit, "init", "Write a starting workload for a module");
   init.add_option("MODULE", arguments.first_module, "Binary or assembly")->required();
@@ -179,6 +265,7 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddPipelineOptions(stats, arguments);
   AddOptimizerOptions(stats, arguments);
   AddDeviceOptions(stats, arguments);
+  AddRecordingOptions(stats, arguments);
 
   CLI::App& suite = add(Command::kSuite, "suite", "Run the project's own workloads");
   AddSuiteOptions(suite, arguments);
@@ -190,6 +277,7 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddLaunchOptions(tune, arguments);
   AddOptimizerOptions(tune, arguments);
   AddRunOptions(tune, arguments);
+  AddRecordingOptions(tune, arguments);
   tune.get_option("--seconds")->description("For each of the two measurements; default: 5");
   tune.get_option("--pass")->description("As --pass=--coopt-promote: one more candidate");
 
@@ -197,21 +285,39 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
       .add_flag("--json", arguments.json, "Print JSON");
 
   try {
-    app.parse(argc, argv);
+    app.parse(SplitOffProgram(argc, argv, arguments), argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw std::runtime_error(std::string(error.what()) + "; see --help");
+    const bool lacks_program = (run.parsed() || record.parsed()) && arguments.program.empty();
+    throw std::runtime_error(
+        error.what() + std::string(lacks_program ? "; put -- before the program" : "; see --help"));
   }
   if (app.get_subcommands().empty()) {
     throw std::runtime_error(
-        "give a command: compare, init, stats, suite, tune or devices; see --help");
+        "give a command: run, record, compare, init, stats, suite, tune or devices; see --help");
   }
-  if (tune.parsed()) {
-    if (tune.count("--target") == 0) arguments.targets = {kAutoTarget};
-    if (arguments.seconds == 0.0) throw std::runtime_error("tune needs --seconds above 0");
+  const CLI::App& command = *app.get_subcommands()[0];
+  if ((run.parsed() || record.parsed()) && arguments.program.empty()) {
+    throw std::runtime_error("name the program after --, as in: " + command.get_name() +
+                             " ... -- llama-bench -m model.gguf");
   }
+  const bool takes_recordings = compare.parsed() || stats.parsed() || tune.parsed();
+  if (takes_recordings && std::filesystem::is_directory(arguments.first_module)) {
+    TakeAsRecording(command, arguments);
+  } else if (takes_recordings && !arguments.html.empty()) {
+    throw std::runtime_error("--html is for a recording, and " + arguments.first_module +
+                             " is no folder");
+  }
+  const bool is_tuning = tune.parsed() || run.parsed();
+  if ((is_tuning || (takes_recordings && !arguments.recording.empty())) &&
+      command.count("--target") == 0) {
+    arguments.targets = {kAutoTarget};
+  }
+  if (is_tuning && arguments.seconds == 0.0)
+    throw std::runtime_error("tune needs --seconds above 0");
+  if (tune.parsed() && !arguments.recording.empty()) arguments.profile = arguments.output;
   return arguments;
 }
 

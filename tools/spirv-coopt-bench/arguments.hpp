@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "coopt/options.hpp"
+#include "src/runner/recording.hpp"
 
 namespace coopt::bench {
 
-enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices };
+enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices, kRecord, kRun };
 
 // The --target that stands for the one that fits the device.
 inline constexpr const char* kAutoTarget = "auto";
@@ -31,6 +32,7 @@ struct Arguments {
   std::vector<std::string> specs;
   std::string entry_point;
   std::optional<std::uint32_t> subgroup_size;
+  std::uint32_t default_subgroup_size = 0;  // Where neither a flag nor the workload gives one.
   std::optional<std::uint64_t> seed;
   std::optional<double> absolute_tolerance;
   std::optional<double> relative_tolerance;
@@ -56,6 +58,15 @@ struct Arguments {
   bool restart = false;
   std::string size;
   std::string export_folder;
+
+  std::vector<std::string> program;
+  std::string recording;  // The folder, in place of a module.
+  std::uint32_t limit_mebibytes = runner::kDefaultRecordingMebibytes;
+  double budget = 120;
+  std::string html;
+  std::string profile;
+  bool tunes = false;
+  std::optional<std::uint32_t> runs;
 };
 
 // Empty after --help or --version has been answered. Throws std::runtime_error.

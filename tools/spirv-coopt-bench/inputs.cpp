@@ -29,10 +29,7 @@ std::vector<std::string> SplitAtCommas(const std::string& text) {
       parts.back() += c;
     }
   }
-  for (std::string& part : parts) {
-    part.erase(part.find_last_not_of(' ') + 1);
-    part.erase(0, part.find_first_not_of(' '));
-  }
+  for (std::string& part : parts) part = io::Trim(part);
   return parts;
 }
 
@@ -49,19 +46,51 @@ std::array<std::uint32_t, 3> ParseGroups(const std::string& text) {
   return groups;
 }
 
-void OverlayPush(const std::string& text, Workload& workload) {
-  workload.push = runner::PlaceValues(workload.push);
-  std::uint64_t offset = 0;
-  for (const std::string& part : SplitAtCommas(text)) {
-    const auto word = runner::ParseWord(part);
-    if (!word) throw Error("--push: '" + part + "' is no 32-bit integer or float");
-    workload.push.push_back({.bits = *word, .offset = offset});
-    offset += 4;
-  }
+// Standard input can be read only once.
+const runner::Words& WordsOf(const std::string& path, const Arguments& arguments) {
+  static std::map<std::string, runner::Words> modules;
+  if (!modules.contains(path)) modules[path] = io::ReadModule(path, arguments.optimizer.target_env);
+  return modules.at(path);
 }
 
-Target OwnTarget(const vulkan::DeviceInfo& device) {
-  return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name);
+// "M=4096", or "size[1]=8" for an element of an array or a vector.
+runner::Value NamedPush(const std::string& part, const vulkan::Layout& layout) {
+  const std::string name = io::Trim(part.substr(0, part.find('=')));
+  const std::string text = io::Trim(part.substr(part.find('=') + 1));
+  std::string names;
+  for (const vulkan::Field& field : layout.fields) {
+    if (field.name.empty() || field.pointee) continue;
+    names += (names.empty() ? "" : ", ") + field.name + (field.count > 1 ? "[]" : "");
+    for (std::uint64_t i = 0; i < field.count && name.starts_with(field.name); ++i) {
+      if (name != field.name + (field.count > 1 ? "[" + std::to_string(i) + "]" : "")) continue;
+      const auto bits = runner::ParseLiteral(field.type, text);
+      if (!bits)
+        throw Error("--push: " + name + " is " + Name(field.type) + " and cannot hold '" + text +
+                    "'");
+      return {field.type, *bits, field.offset + i * field.stride};
+    }
+  }
+  throw Error("--push: " + (names.empty()
+                                ? "the module names no push constant; give the words in order"
+                                : "the module has no '" + name + "', only " + names));
+}
+
+void OverlayPush(const Arguments& arguments, Workload& workload) {
+  workload.push = runner::PlaceValues(workload.push);
+  std::uint64_t offset = 0;
+  for (const std::string& part : SplitAtCommas(arguments.push)) {
+    if (part.find('=') != std::string::npos) {
+      const runner::Words& words = WordsOf(arguments.first_module, arguments);
+      const auto module =
+          vulkan::Reflect(words, ResolveSettings(workload, words).spec, workload.entry_point);
+      workload.push.push_back(NamedPush(part, module.push_constants));
+    } else {
+      const auto word = runner::ParseWord(part);
+      if (!word) throw Error("--push: '" + part + "' is no 32-bit integer or float");
+      workload.push.push_back({.bits = *word, .offset = offset});
+    }
+    offset = *workload.push.back().offset + SizeOf(workload.push.back().type);
+  }
 }
 
 runner::Constants ConstantsOf(const Arguments& arguments) {
@@ -97,6 +126,10 @@ void PointOutTheLayersModule(const Arguments& arguments, const Workload& workloa
 
 }  // namespace
 
+Target OwnTarget(const vulkan::DeviceInfo& device) {
+  return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name);
+}
+
 void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants) {
   std::set<std::uint32_t> ids;
   std::set<vulkan::Slot> slots;
@@ -129,10 +162,15 @@ Workload ReadWorkload(const Arguments& arguments) {
     workload = runner::ParseWorkload(io::ReadFile(arguments.workload), arguments.workload);
   }
   if (!arguments.groups.empty()) workload.groups = ParseGroups(arguments.groups);
-  if (!arguments.push.empty()) OverlayPush(arguments.push, workload);
-  for (const auto& [id, text] : io::ParseSpecs(arguments.specs))
-    workload.spec[id] = {text, "", "--spec"};
+  const io::Specs specs = io::ParseSpecs(arguments.specs);
+  const auto values = specs.by_name.empty()
+                          ? specs.by_id
+                          : runner::ResolveNames(specs, WordsOf(arguments.first_module, arguments));
+  for (const auto& [id, text] : values) workload.spec[id] = {text, "", "--spec"};
   if (!arguments.entry_point.empty()) workload.entry_point = arguments.entry_point;
+  if (!arguments.push.empty()) OverlayPush(arguments, workload);
+  if (workload.subgroup_size == 0 && !workload.open_subgroup_size)
+    workload.subgroup_size = arguments.default_subgroup_size;
   workload.subgroup_size = arguments.subgroup_size.value_or(workload.subgroup_size);
   workload.seed = arguments.seed.value_or(workload.seed);
   if (arguments.absolute_tolerance || arguments.relative_tolerance) {
@@ -169,7 +207,7 @@ Options OptimizerOptions(const Arguments& arguments, const std::string& target) 
 }
 
 Variant ReadVariant(const std::string& path, const Arguments& arguments) {
-  Variant variant = {io::InputName(path), io::ReadModule(path, arguments.optimizer.target_env)};
+  Variant variant = {io::InputName(path), WordsOf(path, arguments)};
   RequireValid(variant, arguments.optimizer);
   return variant;
 }

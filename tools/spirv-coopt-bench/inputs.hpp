@@ -13,6 +13,8 @@ namespace coopt::bench {
 // The --workload file, if any, with the flags laid over it.
 runner::Workload ReadWorkload(const Arguments& arguments);
 
+Target OwnTarget(const vulkan::DeviceInfo& device);
+
 // Replaces the target "auto" by the device's, and says which that is. If no target is the
 // device's, it points that out.
 Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device);

@@ -7,6 +7,10 @@
 #include "tools/common/file.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
+#include "tools/spirv-coopt-bench/interrupts.hpp"
+#include "tools/spirv-coopt-bench/record.hpp"
+#include "tools/spirv-coopt-bench/replay.hpp"
+#include "tools/spirv-coopt-bench/run.hpp"
 #include "tools/spirv-coopt-bench/session.hpp"
 #include "tools/spirv-coopt-bench/suite.hpp"
 #include "tools/spirv-coopt-bench/tune.hpp"
@@ -18,16 +22,10 @@ namespace fs = std::filesystem;
 using runner::Error;
 using runner::Outcome;
 
-void FitLavapipeTo(const runner::Workload& workload) {
-  constexpr double kFewGroups = 64;
-  const auto [x, y, z] = workload.groups;
-  if (1.0 * x * y * z <= kFewGroups) RunLavapipeOnOneThread();
-}
-
 int Compare(const Arguments& arguments) {
   const runner::Workload workload = ReadWorkload(arguments);
   FitLavapipeTo(workload);
-  Session session(arguments);
+  Session session(arguments, workload.robustness);
   const auto variants = ReadVariants(arguments, workload, session.info());
   ShowProgress("preparing the device", false);
   const runner::Comparison comparison =
@@ -58,7 +56,7 @@ int Init(const Arguments& arguments) {
 
 int Stats(const Arguments& arguments) {
   const runner::Workload workload = ReadWorkload(arguments);
-  Session session(arguments);
+  Session session(arguments, workload.robustness);
   const auto variants = ReadVariants(arguments, workload, session.info());
   ShowProgress("compiling", false);
   const auto estimates = EstimateVariants(session.device(), variants, workload);
@@ -74,7 +72,7 @@ int Tune(const Arguments& given) {
   CheckTuningOutputs(given);
   const runner::Workload workload = ReadWorkload(given);
   FitLavapipeTo(workload);
-  Session session(given);
+  Session session(given, workload.robustness);
   const Arguments arguments = ResolveTargets(given, session.info());
   const runner::Tuning tuning = TuneOnDevice(arguments, workload, session.device());
   const int status = session.Finish(kEqual);
@@ -101,9 +99,11 @@ int Devices(const Arguments& arguments) {
 int Run(int argc, char** argv) {
   const std::optional<Arguments> arguments = ParseArguments(argc, argv);
   if (!arguments) return kEqual;
+  const Environment programs_own;
   // Drivers' disk caches would make pipeline creation look instant from the second run on.
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
   setenv("__GL_SHADER_DISK_CACHE", "0", 0);
+  if (!arguments->recording.empty() && arguments->program.empty()) return Replay(*arguments);
   switch (arguments->command) {
     case Command::kCompare:
       return Compare(*arguments);
@@ -117,6 +117,10 @@ int Run(int argc, char** argv) {
       return Tune(*arguments);
     case Command::kDevices:
       return Devices(*arguments);
+    case Command::kRecord:
+      return Record(*arguments, programs_own);
+    case Command::kRun:
+      return RunWholeProgram(*arguments, programs_own);
   }
   return kFailed;
 }
@@ -131,6 +135,9 @@ int main(int argc, char** argv) {
   int status = kFailed;
   try {
     status = Run(argc, argv);
+  } catch (const ExitWith& exit) {
+    Complain("error", exit.what());
+    status = exit.status;
   } catch (const std::bad_alloc&) {
     Complain("error", "out of host memory; are the buffers too large?");
   } catch (const std::exception& error) {

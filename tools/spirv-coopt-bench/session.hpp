@@ -12,11 +12,14 @@ int StatusOf(runner::Outcome outcome);
 
 // Waking lavapipe's threads is noisier than a small launch is long. Call it before Vulkan starts.
 void RunLavapipeOnOneThread();
+void FitLavapipeTo(const runner::Workload& workload);
 
 // The chosen device, for the length of a command.
 class Session {
  public:
-  explicit Session(const Arguments& arguments);
+  // Without --device, it takes a device of the `preferred` name if there is one.
+  explicit Session(const Arguments& arguments, const std::set<std::string>& robustness = {},
+                   const std::string& preferred = "");
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() { Finish(kFailed); }  // After an error, the layer may know more than the driver said.

@@ -1,9 +1,7 @@
 #include "tools/spirv-coopt-bench/suite.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
-#include <thread>
 
 #include "coopt/coopt.hpp"
 #include "src/runner/report/format.hpp"
@@ -145,7 +143,7 @@ class SuiteRun {
     std::set<std::string> left_out;
     std::string errors;
     while (true) {
-      const ChildReport report = RunOnceTheDeviceIsBack(entry, left_out);
+      const ChildReport report = RunOnDevice(entry, left_out);
       WorkloadResult result = report.result ? runner::ParseSuiteJson(*report.result).workloads.at(0)
                                             : WorkloadResult{.name = entry.name,
                                                              .description = entry.description,
@@ -165,18 +163,10 @@ class SuiteRun {
     }
   }
 
-  // A GPU takes some seconds to reset. Meanwhile it cannot be opened, or another device comes
-  // first.
-  ChildReport RunOnceTheDeviceIsBack(const SuiteEntry& entry,
-                                     const std::set<std::string>& left_out) const {
-    using namespace std::chrono_literals;
-    ChildReport report;
-    for (const auto wait : {0s, 1s, 2s, 4s}) {
-      std::this_thread::sleep_for(wait);
-      report =
-          RunInChild([&](const Announce& announce) { return Work(entry, left_out, announce); });
-      if (!report.last_step.empty()) return report;
-    }
+  ChildReport RunOnDevice(const SuiteEntry& entry, const std::set<std::string>& left_out) const {
+    ChildReport report = RunOnceTheDeviceIsBack(
+        [&](const Announce& announce) { return Work(entry, left_out, announce); });
+    if (!report.last_step.empty()) return report;
     Print(SuiteText(suite_));
     throw Error("cannot open " + suite_.device.name + " again: " + report.failure +
                 (arguments_.output.empty() ? "" : "\nRun the same command again to continue."));

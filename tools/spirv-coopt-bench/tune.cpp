@@ -18,14 +18,6 @@ namespace fs = std::filesystem;
 using runner::Error;
 using runner::Variant;
 
-// Mesa's shims stand in for a GPU and drop all work. Vulkan has no way to ask for that.
-bool HasNoopShim() {
-  const auto is_shim = [](dl_phdr_info* library, std::size_t, void*) {
-    return std::string_view(library->dlpi_name).ends_with("_noop_drm_shim.so") ? 1 : 0;
-  };
-  return dl_iterate_phdr(is_shim, nullptr) != 0;
-}
-
 runner::CandidateOptions CandidateOptions(const Arguments& arguments,
                                           const runner::Workload& workload,
                                           const runner::Words& module,
@@ -55,23 +47,34 @@ runner::CandidateOptions CandidateOptions(const Arguments& arguments,
   return options;
 }
 
+}  // namespace
+
+bool HasNoopShim() {
+  const auto is_shim = [](dl_phdr_info* library, std::size_t, void*) {
+    return std::string_view(library->dlpi_name).ends_with("_noop_drm_shim.so") ? 1 : 0;
+  };
+  return dl_iterate_phdr(is_shim, nullptr) != 0;
+}
+
 bool IsSameFile(const std::string& a, const std::string& b) {
   return !a.empty() && !b.empty() &&
          fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
 }
 
-}  // namespace
+void CheckOutputFile(const std::string& path) {
+  if (io::IsStandardOutput(path)) throw Error("the report takes standard output; name a file");
+  if (fs::is_directory(path) || !fs::is_directory(fs::absolute(path).parent_path())) {
+    throw Error("cannot write " + path + ": name a file in a folder that exists");
+  }
+}
 
 void CheckTuningOutputs(const Arguments& arguments) {
   if (arguments.output.empty()) throw Error("-o needs a file name");
   for (const std::string& path : {arguments.output, arguments.flags_file}) {
     if (path.empty()) continue;
-    if (io::IsStandardOutput(path)) throw Error("the report takes standard output; name a file");
+    CheckOutputFile(path);
     if (IsSameFile(path, arguments.first_module) || IsSameFile(path, arguments.workload)) {
       throw Error(path + " is an input; choose another name");
-    }
-    if (fs::is_directory(path) || !fs::is_directory(fs::absolute(path).parent_path())) {
-      throw Error("cannot write " + path + ": name a file in a folder that exists");
     }
   }
   if (IsSameFile(arguments.output, arguments.flags_file)) {

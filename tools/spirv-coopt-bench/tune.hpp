@@ -6,6 +6,13 @@
 
 namespace coopt::bench {
 
+// Mesa's shims stand in for a GPU and drop all work. Vulkan has no way to ask for that.
+bool HasNoopShim();
+
+bool IsSameFile(const std::string& a, const std::string& b);
+// Throws unless it names a file in a folder that exists.
+void CheckOutputFile(const std::string& path);
+
 // Throws if writing the results is bound to fail, or would replace an input.
 void CheckTuningOutputs(const Arguments& arguments);
 

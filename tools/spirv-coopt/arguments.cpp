@@ -80,7 +80,7 @@ void AddFileOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
 void AddOptimizerOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
   Options& options = arguments.options;
   app.option_defaults()->group("Optimization");
-  app.add_option("--spec", raw.specs, "Fix a specialization constant; repeatable")
+  app.add_option("--spec", raw.specs, "Fix a specialization constant, by id or name; repeatable")
       ->option_text("ID=VALUE")
       ->allow_extra_args(false);
   app.add_flag("--final-spec", arguments.facts.constants_are_final,
@@ -109,9 +109,10 @@ void AddOptimizerOptions(CLI::App& app, Arguments& arguments, RawArguments& raw)
 
 void AddReportOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
   app.option_defaults()->group("Reports (on standard output, or standard error if that is taken)");
-  app.add_flag("--remarks{text}", raw.remarks, "Explain each rewrite, and each one not made")
+  app.add_flag("--remarks{text}", raw.remarks,
+               "Explain rewrites made and not made, by cause; =all lists each")
       ->option_text(" ")
-      ->check(CLI::IsMember({"text", "json"}));
+      ->check(CLI::IsMember({"text", "all", "json"}));
   app.add_flag("--stats{text}", raw.stats, "Count loads, stores and variables before and after")
       ->option_text(" ")
       ->check(CLI::IsMember({"text", "json"}));
@@ -140,6 +141,7 @@ class HelpFormatter : public CLI::Formatter {
 
 ReportFormat ReportFormatNamed(const std::string& name) {
   if (name.empty()) return ReportFormat::kNone;
+  if (name == "all") return ReportFormat::kAll;
   return name == "json" ? ReportFormat::kJson : ReportFormat::kText;
 }
 
@@ -158,7 +160,8 @@ void FinishOptions(const RawArguments& raw, Arguments& arguments) {
   const std::optional<Target> target = FindTarget(raw.target);
   if (!target) throw io::Error("unknown target " + raw.target + "; choose from " + TargetNames());
   options.target = *target;
-  for (const auto& [id, value] : io::ParseSpecs(raw.specs)) options.specializations[id] = value;
+  arguments.specs = io::ParseSpecs(raw.specs);
+  for (const auto& [id, value] : arguments.specs.by_id) options.specializations[id] = value;
   if (!raw.workload.empty()) {
     arguments.workload = runner::ParseWorkload(io::ReadFile(raw.workload), raw.workload);
     for (const auto& [id, value] : options.specializations) arguments.workload.spec.erase(id);

@@ -6,11 +6,12 @@
 
 #include "coopt/facts.hpp"
 #include "src/runner/workload.hpp"
+#include "tools/common/spec.hpp"
 
 namespace coopt::cli {
 
 enum class ModuleFormat { kByName, kBinary, kAssembly };
-enum class ReportFormat { kNone, kText, kJson };
+enum class ReportFormat { kNone, kText, kAll, kJson };
 
 struct Arguments {
   std::vector<std::string> inputs;
@@ -26,6 +27,7 @@ struct Arguments {
 
   unsigned jobs = 1;
   Options options;
+  io::Specs specs;
   PipelineFacts facts = {.constants_are_final = false};
   runner::Workload workload;                // Without the constants that --spec overrides.
   std::vector<std::string> settings_files;  // The workload and those of -Oconfig.

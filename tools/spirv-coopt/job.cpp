@@ -71,6 +71,8 @@ Options OptionsFor(std::span<const std::uint32_t> words, const Arguments& argume
       options.specializations[id] = bits.contains(id) ? SpecValue(bits.at(id)) : setting.text;
     }
   }
+  for (const auto& [id, text] : runner::ResolveNames(arguments.specs, words))
+    options.specializations[id] = text;
   return OptionsForPipeline(words, arguments.facts, std::move(options));
 }
 

@@ -35,6 +35,8 @@ Json ToJson(const Remark& remark) {
 Json ToJson(const Counts& counts) {
   Json object;
   for (const CountField& field : kCountFields) object[field.key] = counts.*field.member;
+  const std::optional<double> ratio = LoadsPerMultiplyAdd(counts);
+  object["loads_per_multiply_add"] = ratio ? Json(*ratio) : Json();
   return object;
 }
 

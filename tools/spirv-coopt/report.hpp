@@ -28,6 +28,12 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
     {"words", "words", &Counts::words},
 });
 
+// Unrolling raises both counts, but not this.
+inline std::optional<double> LoadsPerMultiplyAdd(const Counts& counts) {
+  if (counts.multiply_adds == 0) return std::nullopt;
+  return 1.0 * counts.matrix_loads / counts.multiply_adds;
+}
+
 // Each holds the parts that the arguments ask for in its format.
 std::string TextReport(const Arguments& arguments, std::span<const Job> jobs);
 std::string JsonReport(const Arguments& arguments, std::span<const Job> jobs);

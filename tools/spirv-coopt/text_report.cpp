@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "tools/common/file.hpp"
+#include "tools/common/remarks.hpp"
 #include "tools/common/text.hpp"
 #include "tools/spirv-coopt/report.hpp"
 
@@ -21,19 +22,37 @@ std::string Describe(const Site& site) {
   return text;
 }
 
-void PrintRemarks(const Job& job, std::ostream& out) {
-  for (const Remark& remark : job.result.remarks) {
-    std::string line = Place(remark.site, job);
-    line += remark.kind == Remark::Kind::kApplied ? ": applied: " : ": missed: ";
-    if (!remark.site.opcode.empty()) line += Describe(remark.site) + ": ";
-    line += remark.message + " [" + remark.pass + "." + remark.reason + "]";
-    out << io::TerminalSafe(line) << "\n";
-    const auto note = [&](const std::optional<Site>& site, const char* label) {
-      if (site) out << io::TerminalSafe(Place(*site, job) + label + Describe(*site)) << "\n";
-    };
-    note(remark.blocker, ": note: blocked by ");
-    note(remark.related, ": note: see ");
+// "file:7: missed: OpVariable %15 (t): ... [promote.reason]", and its notes.
+void PrintRemark(const Job& job, const Remark& remark, std::size_t count, std::ostream& out) {
+  std::string line = Place(remark.site, job);
+  line += remark.kind == Remark::Kind::kApplied ? ": applied: " : ": missed: ";
+  if (!remark.site.opcode.empty()) line += Describe(remark.site) + ": ";
+  line += remark.message + " [" + remark.pass + "." + remark.reason + "]";
+  if (count > 1) line += " (" + std::to_string(count) + " times)";
+  out << io::TerminalSafe(line) << "\n";
+  const auto note = [&](const std::optional<Site>& site, const char* label) {
+    if (site) out << io::TerminalSafe(Place(*site, job) + label + Describe(*site)) << "\n";
+  };
+  note(remark.blocker, ": note: blocked by ");
+  note(remark.related, ": note: see ");
+}
+
+void PrintCauses(const Job& job, std::ostream& out) {
+  for (const io::RemarkGroup& cause : io::GroupByCause(job.result.remarks)) {
+    PrintRemark(job, *cause[0], cause.size(), out);
+    for (const Remark* other : io::OnePerLine(cause)) {
+      if (other != cause[0])
+        out << io::TerminalSafe(Place(other->site, job) + ": note: also " + Describe(other->site))
+            << "\n";
+    }
   }
+}
+
+std::string LoadsPerMultiplyAddText(const Counts& counts) {
+  const std::optional<double> ratio = LoadsPerMultiplyAdd(counts);
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << ratio.value_or(0);
+  return ratio ? text.str() : "-";
 }
 
 void PrintStatistics(const std::string& title, const Statistics& statistics, std::ostream& out) {
@@ -46,6 +65,8 @@ void PrintStatistics(const std::string& title, const Statistics& statistics, std
   for (const CountField& field : kCountFields) {
     row(field.label, statistics.before.*field.member, statistics.after.*field.member);
   }
+  row("loads per multiply-add", LoadsPerMultiplyAddText(statistics.before),
+      LoadsPerMultiplyAddText(statistics.after));
   for (const auto& [rewrite, count] : statistics.rewrites) row(rewrite, "", count);
 }
 
@@ -66,7 +87,10 @@ std::string TextReport(const Arguments& arguments, std::span<const Job> jobs) {
   for (const Job& job : jobs) {
     if (!job.ok()) continue;
     out << job.analyses;
-    if (arguments.remarks == ReportFormat::kText) PrintRemarks(job, out);
+    if (arguments.remarks == ReportFormat::kText) PrintCauses(job, out);
+    if (arguments.remarks == ReportFormat::kAll) {
+      for (const Remark& remark : job.result.remarks) PrintRemark(job, remark, 1, out);
+    }
     if (arguments.stats == ReportFormat::kText) {
       PrintStatistics(io::InputName(job.input) + (job.result.changed ? "" : " (unchanged)"),
                       job.result.statistics, out);

@@ -25,7 +25,10 @@ std::string EqualSentence(const Comparison& comparison) {
   if (comparison.nans != 0) {
     text += ", " + std::to_string(comparison.nans) + " of them to NaN, which can hide differences";
   }
-  return text + ".";
+  text += ".";
+  if (!comparison.matches_program) return text;
+  return text + (*comparison.matches_program ? " They are the program's own."
+                                             : " They are NOT what the program wrote.");
 }
 
 std::string DifferentSentence(const Comparison& comparison) {
@@ -109,6 +112,8 @@ std::string NoteOn(const WorkloadResult& result) {
   }
   return note;
 }
+
+std::string Line(const std::string& text) { return io::TerminalSafe(text) + "\n"; }
 
 std::string Table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;

@@ -23,6 +23,8 @@ std::string OutcomeSentence(const Comparison& comparison);
 // Why a workload lacks verdicts, or nothing.
 std::string NoteOn(const WorkloadResult& result);
 
+// With its line end, made safe for a terminal.
+std::string Line(const std::string& text);
 // Aligned columns, made safe for a terminal.
 std::string Table(const std::vector<std::vector<std::string>>& rows);
 

@@ -1,4 +1,4 @@
-// One file with no script and nothing to fetch. Charts are inline SVG.
+// The suite's page. Charts are inline SVG.
 #include <algorithm>
 #include <cmath>
 #include <sstream>
@@ -6,45 +6,20 @@
 
 #include "coopt/coopt.hpp"
 #include "src/runner/report/format.hpp"
+#include "src/runner/report/page.hpp"
 #include "src/runner/report/report.hpp"
-#include "tools/common/text.hpp"
 
 namespace coopt::runner {
 namespace {
 
-constexpr const char* kHead = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>spirv-coopt suite</title>
-<style>
-:root { color-scheme: light dark; --text: #1c2128; --page: #fff; --quiet: #59636e; --rule: #d5dae0;
-  --band: #f3f5f7; --ours: #0b63c4; --stock: #b8590a; --good: #17753a; --bad: #c0202c; }
-@media (prefers-color-scheme: dark) { :root { --text: #e4e9ee; --page: #11151a; --quiet: #98a2ad;
-  --rule: #39414b; --band: #1a2027; --ours: #62adff; --stock: #f0a04b; --good: #56c777; --bad: #ff7b7b; } }
-body { font: 15px/1.5 system-ui, sans-serif; color: var(--text); background: var(--page);
-  max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { margin-bottom: 0; } h2 { margin-top: 2rem; } small, .quiet, .inconclusive { color: var(--quiet); }
+constexpr const char* kSuiteStyle = R"(
 .scroll { overflow-x: auto; } svg { min-width: 44rem; max-width: 60rem; display: block; }
 svg text { fill: var(--text); font-size: 13px; } .band { fill: var(--band); }
 .grid { stroke: var(--rule); } .unit { stroke: var(--text); }
 .ours { fill: var(--ours); stroke: var(--ours); } .stock { fill: var(--stock); stroke: var(--stock); }
 .control { fill: var(--quiet); stroke: var(--quiet); } g line { stroke-width: 2; }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
-th, td { text-align: left; padding: .35rem .6rem; border-bottom: 1px solid var(--rule);
-  vertical-align: top; white-space: nowrap; } td[colspan] { white-space: normal; }
-small { display: block; } .faster { color: var(--good); font-weight: 600; }
-.slower, .failed { color: var(--bad); font-weight: 600; }
-</style></head><body>
+th, td { white-space: nowrap; } td[colspan] { white-space: normal; }
 )";
-
-std::string Escape(const std::string& raw) {
-  std::string text;
-  for (const char c : io::TerminalSafe(raw)) {
-    const bool special = c == '<' || c == '>' || c == '&' || c == '"' || c == '\'';
-    text += special ? "&#" + std::to_string(c) + ";" : std::string(1, c);
-  }
-  return text;
-}
 
 struct Series {
   const char* style;
@@ -208,9 +183,10 @@ std::string SuiteHtml(const SuiteResult& suite) {
     ++statuses[result.Status()];
   }
   std::ostringstream out;
-  out << kHead << "<h1>spirv-coopt suite</h1>\n<p class=\"quiet\">"
-      << Escape(DeviceLine(suite.device)) << "<br>spirv-coopt " << Version() << ", target "
-      << Escape(suite.target) << "</p>\n<p>Outputs:";
+  out << PageStart("spirv-coopt suite", kSuiteStyle)
+      << "<h1>spirv-coopt suite</h1>\n<p class=\"quiet\">" << Escape(DeviceLine(suite.device))
+      << "<br>spirv-coopt " << Version() << ", target " << Escape(suite.target)
+      << "</p>\n<p>Outputs:";
   const char* separator = " ";
   for (const auto& [status, count] : statuses) {
     out << std::exchange(separator, ", ") << count << ' ' << status;

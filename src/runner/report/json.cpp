@@ -1,20 +1,10 @@
-// Everything that is written as JSON: the reports and workloads.
-#include <nlohmann/json.hpp>
-
 #include "coopt/coopt.hpp"
-#include "src/runner/literal.hpp"
+#include "src/runner/json_writer.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
 
 namespace coopt::runner {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// Escaping all but ASCII keeps control characters away from terminals.
-std::string Dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 std::string Report(const char* kind, const Json& body) {
   Json report = {{"version", kReportVersion}, {"kind", kind}, {"coopt_version", Version()}};
@@ -71,14 +61,16 @@ Json ToJson(const VariantResult& variant) {
 }
 
 Json ToJson(const Comparison& comparison) {
-  Json json = {{"outcome", Name(comparison.outcome)},
-               {"summary", OutcomeSentence(comparison)},
-               {"written_elements", comparison.written},
-               {"nan_elements", comparison.nans},
-               {"reference_error", comparison.reference_error},
-               {"operations", comparison.operations},
-               {"timing", nullptr},
-               {"variants", Json::array()}};
+  Json json = {
+      {"outcome", Name(comparison.outcome)},
+      {"summary", OutcomeSentence(comparison)},
+      {"written_elements", comparison.written},
+      {"nan_elements", comparison.nans},
+      {"reference_error", comparison.reference_error},
+      {"matches_program", comparison.matches_program ? Json(*comparison.matches_program) : Json()},
+      {"operations", comparison.operations},
+      {"timing", nullptr},
+      {"variants", Json::array()}};
   for (const VariantResult& variant : comparison.variants)
     json["variants"].push_back(ToJson(variant));
   if (!comparison.timing) return json;
@@ -107,97 +99,7 @@ Json FiguresOf(const Estimate& estimate) {
   return json;
 }
 
-// "inf" and "0x10" are no JSON numbers, and stay strings.
-Json Literal(const std::string& text) {
-  const Json number = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  return number.is_number() || number.is_boolean() ? number : Json(text);
-}
-
-Json ToJson(const std::vector<Value>& values) {
-  Json list = Json::array();
-  for (const Value& value : values) {
-    Json& item = list.emplace_back(Json::object());
-    if (!value.name.empty()) item["name"] = value.name;
-    if (value.offset) item["offset"] = *value.offset;
-    if (value.address.empty()) {
-      item["type"] = Name(value.type);
-      item["value"] = Literal(FormatLiteral(value.type, value.bits));
-    } else {
-      item["address"] = value.address;
-    }
-  }
-  return list;
-}
-
-Json ToJson(const BufferDescription& buffer) {
-  Json json = Json::object();
-  if (!buffer.name.empty()) json["name"] = buffer.name;
-  for (const vulkan::Slot& slot : buffer.slots) {
-    if (slot.set != 0) json["set"] = slot.set;
-    json["binding"].push_back(slot.binding);
-    if (slot.element != 0) json["element"] = slot.element;
-  }
-  if (buffer.slots.size() == 1) json["binding"] = buffer.slots[0].binding;
-  if (buffer.type) json["type"] = Name(*buffer.type);
-  if (buffer.count) json["count"] = *buffer.count;
-  if (buffer.bytes) json["bytes"] = *buffer.bytes;
-  if (buffer.extent) json["extent"] = *buffer.extent;
-  if (const auto* random = std::get_if<RandomContents>(&buffer.contents)) {
-    const auto& range = random->range;
-    json["random"] = range ? Json{{"min", (*range)[0]}, {"max", (*range)[1]}} : Json(true);
-  } else if (const auto* constant = std::get_if<ConstantContents>(&buffer.contents)) {
-    json["constant"] = constant->value;
-  } else if (const auto* file = std::get_if<FileContents>(&buffer.contents)) {
-    json["file"] = file->path.string();
-  } else {
-    json["values"] = ToJson(std::get<ListedContents>(buffer.contents));
-  }
-  return json;
-}
-
-// For editing by hand: what holds no object stands on one line.
-std::string Outline(const Json& json, const std::string& indent) {
-  const auto is_nested = [](const Json& item) {
-    return item.is_object() || (item.is_array() && !item.empty() && item[0].is_object());
-  };
-  if (!json.is_structured()) return Dump(json, -1);
-  const bool spread = indent.empty() || std::any_of(json.begin(), json.end(), is_nested);
-  const std::string inner = indent + "  ";
-  std::string text;
-  for (const auto& item : json.items()) {
-    if (!text.empty()) text += spread ? "," : ", ";
-    if (spread) text += "\n" + inner;
-    if (json.is_object()) text += Dump(item.key(), -1) + ": ";
-    text += Outline(item.value(), inner);
-  }
-  if (spread) text += "\n" + indent;
-  return json.is_object() ? "{" + text + "}" : "[" + text + "]";
-}
-
 }  // namespace
-
-std::string FormatWorkload(const Workload& workload) {
-  Json json = {{"version", 1}};
-  if (!workload.entry_point.empty()) json["entry_point"] = workload.entry_point;
-  json["groups"] = workload.groups;
-  json["subgroup_size"] = workload.subgroup_size;
-  json["spec"] = Json::object();
-  for (const auto& [id, setting] : workload.spec) {
-    const Json value = Literal(setting.text);
-    json["spec"][std::to_string(id)] =
-        setting.name.empty() ? value : Json{{"name", setting.name}, {"value", value}};
-  }
-  json["push"] = ToJson(workload.push);
-  json["buffers"] = Json::array();
-  for (const BufferDescription& buffer : workload.buffers)
-    json["buffers"].push_back(ToJson(buffer));
-  json["seed"] = workload.seed;
-  json["operations"] = workload.operations;
-  if (const auto& tolerance = workload.tolerance) {
-    json["tolerance"] = {{"absolute", tolerance->absolute}, {"relative", tolerance->relative}};
-  }
-  return Outline(json, "") + "\n";
-}
 
 std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices) {
   Json list = Json::array();

@@ -12,8 +12,6 @@ namespace {
 using Row = std::vector<std::string>;
 using std::to_string;
 
-std::string Line(const std::string& text) { return io::TerminalSafe(text) + "\n"; }
-
 std::string Label(const std::string& name, bool identical) {
   return identical ? name + " (unchanged)" : name;
 }

@@ -1,0 +1,17 @@
+#version 450
+// sample_wasteful.comp, as it should have been written.
+#extension GL_GOOGLE_include_directive : require
+#include "layer.glsl"
+
+void main() {
+  Input a;
+  Weight b;
+  Sum sum;
+  LOAD_WEIGHT(b, 0);
+  LOAD_SUM(sum);
+  for (uint i = 0; i < depth; i++) {
+    LOAD_INPUT(a, i);
+    sum = coopMatMulAdd(a, b, sum);
+  }
+  STORE_SUM(sum);
+}

@@ -1,0 +1,66 @@
+// A profile names the variants that measured faster on some GPU, and says how to make them again.
+// `spirv-coopt-bench tune` writes one. docs/profiles.md describes the text.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "coopt/result.hpp"
+
+namespace coopt {
+
+// From VkPhysicalDeviceProperties.
+struct GpuIdentity {
+  std::string name;
+  std::uint32_t vendor_id = 0;
+  std::uint32_t device_id = 0;
+  std::uint32_t driver_version = 0;
+
+  auto operator<=>(const GpuIdentity&) const = default;
+};
+
+// What tells one pipeline of a module from another.
+struct PipelineIdentity {
+  GpuIdentity gpu;
+  std::string entry_point = "main";
+  std::map<std::uint32_t, std::uint64_t> constants;  // The bits that it gives, by SpecId.
+  std::uint32_t subgroup_size = 0;                   // The one that it requires, or 0.
+
+  auto operator<=>(const PipelineIdentity&) const = default;
+};
+
+struct Profile {
+  struct Key {
+    PipelineIdentity pipeline;
+    std::uint64_t module_hash = 0;
+
+    auto operator<=>(const Key&) const = default;
+  };
+  struct Winner {
+    std::vector<std::string> flags;  // Of spirv-coopt, beside a --spec for each constant.
+    std::uint64_t result_hash = 0;
+    std::string note;  // For readers only.
+  };
+
+  std::map<Key, Winner> winners;
+  std::vector<std::string> comments;  // Whole lines.
+  std::string error;                  // If set, it names the line, and there are no winners.
+};
+
+// Takes UTF-8. Profiles may be joined end to end; of two winners for one pipeline the later counts.
+Profile ParseProfile(std::string_view text);
+std::string FormatProfile(const Profile& profile);
+
+// The module for this pipeline, from words in host order. `changed` is set only for a winner whose
+// bytes are the ones that were measured. The one remark, of the pass "profile", gives the reason:
+// "winner", "no-winner", "other-gpu", "stale" or "damaged". `in_bounds` is as
+// Options::assume_in_bounds. Nothing is validated.
+Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
+                    const PipelineIdentity& pipeline, bool in_bounds);
+
+}  // namespace coopt

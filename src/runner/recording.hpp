@@ -1,0 +1,77 @@
+// The index of a recording: what a program dispatched, and for how long. docs/recording.md
+// describes the folder.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "coopt/profile.hpp"
+#include "src/runner/workload.hpp"
+
+namespace coopt::runner {
+
+inline constexpr const char* kIndexFile = "index.json";
+// Each device of each process appends parts of the index to a file of its own here, one to a line.
+inline constexpr const char* kJournalFolder = "journal";
+inline constexpr std::uint32_t kDefaultRecordingMebibytes = 4096;
+
+struct Usage {
+  std::uint64_t dispatches = 0;
+  double seconds = 0;  // On the device.
+
+  Usage& operator+=(const Usage& other) {
+    dispatches += other.dispatches;
+    seconds += other.seconds;
+    return *this;
+  }
+};
+
+// Dispatches of one kernel that are alike, of which one was copied.
+struct RecordedLaunch {
+  Usage usage;
+  bool has_workload = false;
+  std::string obstacle;  // Why it has none.
+};
+
+// A matrix pipeline that was dispatched.
+struct RecordedKernel {
+  std::string name;   // Of its files.
+  std::string label;  // Its debug name, or empty. Any bytes.
+  PipelineIdentity pipeline;
+  bool in_bounds = false;       // Robustness is off.
+  bool bindings_alias = false;  // In some dispatch, two bindings overlapped.
+  std::set<std::string> robustness;
+  std::map<std::string, RecordedLaunch> launches;  // By the names of their workloads.
+
+  Usage Total() const;
+  std::string Title() const { return label.empty() ? name : label; }
+};
+
+struct Recording {
+  std::vector<std::string> command;
+  std::uint64_t devices = 0;  // How many the program created.
+  std::map<std::string, RecordedKernel> kernels;
+  Usage others;  // Kernels without matrices.
+
+  // Adds the usage of `part`, and takes what else it knows.
+  void Merge(const Recording& part);
+  Usage Total() const;
+  // Of all GPU time; or of all dispatches, if the device kept no time.
+  double ShareOf(const Usage& usage) const;
+  std::vector<const RecordedKernel*> HottestFirst() const;
+};
+
+// The pipeline's part of a workload.
+Workload WorkloadOf(std::span<const std::uint32_t> module, const PipelineIdentity& pipeline);
+Workload WorkloadOf(std::span<const std::uint32_t> module, const RecordedKernel& kernel);
+
+// With an indent of -1, it is a line of a journal.
+std::string FormatRecording(const Recording& recording, int indent);
+
+// The index, and whatever journals lie beside it. Throws Error.
+Recording ReadRecording(const std::filesystem::path& folder);
+
+}  // namespace coopt::runner

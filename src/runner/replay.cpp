@@ -1,0 +1,239 @@
+#include "src/runner/replay.hpp"
+
+#include <algorithm>
+
+#include "src/hash.hpp"
+#include "src/runner/report/format.hpp"
+#include "src/runner/tune.hpp"
+#include "src/winners.hpp"
+#include "tools/common/file.hpp"
+#include "tools/common/module.hpp"
+#include "tools/common/remarks.hpp"
+
+namespace coopt::runner {
+namespace {
+
+// On a CPU, two compilations of one module can differ by 3% for good, by where their code lies.
+constexpr double kLeastGainOnCpu = 0.05;
+constexpr std::size_t kMostPlaces = 5;
+
+std::string PlaceOf(const Site& site) {
+  return std::filesystem::path(site.file).filename().string() + ":" + std::to_string(site.line);
+}
+
+CauseSummary Summarize(const io::RemarkGroup& cause) {
+  CauseSummary summary = {cause[0]->pass + "." + cause[0]->reason, cause[0]->message, cause.size()};
+  for (const Remark* remark : io::OnePerLine(cause)) {
+    if (remark->site.file.empty() || summary.places.size() == kMostPlaces) continue;
+    const bool knows_blocker = remark->blocker && !remark->blocker->file.empty();
+    summary.places.push_back(PlaceOf(remark->site) +
+                             (knows_blocker ? ", blocked by " + PlaceOf(*remark->blocker) : ""));
+  }
+  return summary;
+}
+
+// Thrown when the original does not write what it did in the program.
+struct Unfaithful {};
+
+class Replayer {
+ public:
+  Replayer(vulkan::Device& device, const std::filesystem::path& folder,
+           const RecordedKernel& kernel, ReplayOptions options)
+      : device_(device),
+        folder_(folder),
+        kernel_(kernel),
+        options_(std::move(options)),
+        original_(io::ReadModule(folder / (kernel.name + ".spv"))),
+        result_{.device = DeviceLine(LabelOf(device.info())),
+                .is_cpu = device.info().is_cpu(),
+                .gpu = IdentityOf(device.info()),
+                .module_hash = Hash(original_)} {}
+
+  KernelResult Run() {
+    const std::vector<Candidate> candidates = Candidates();
+    if (options_.task == Task::kStats) {
+      Compile(candidates);
+      return result_;
+    }
+    ReadWorkloads();
+    try {
+      options_.task == Task::kTune ? Tune(candidates) : CompareAll(candidates);
+    } catch (const Unfaithful&) {
+      result_.status = KernelStatus::kUnfaithful;
+      result_.note =
+          "replayed, it does not write what it wrote in the program; it may race, or "
+          "read memory that nothing has written";
+    }
+    return result_;
+  }
+
+ private:
+  // As the layer validates: real programs' modules often break a rule that drivers do not mind.
+  std::vector<Candidate> Candidates() {
+    CandidateOptions& wanted = options_.candidates;
+    const std::uint32_t required = kernel_.pipeline.subgroup_size;
+    wanted.facts = {required != 0 ? required : device_.info().subgroup_size};
+    wanted.assume_in_bounds = kernel_.in_bounds;
+    wanted.assume_bindings_alias |= kernel_.bindings_alias;
+    Options& rules = wanted.validation;
+    if (rules.target_env.empty()) rules.target_env = "spv1.6";
+    rules.validator.skip_block_layout = true;
+
+    options_.comparing.progress("optimizing");
+    RequireValid({"the program's module", original_}, rules);
+    std::vector<Candidate> candidates =
+        BuildCandidates(original_, kernel_.pipeline, wanted, options_.task != Task::kTune);
+    std::erase_if(candidates, [&](const Candidate& each) {
+      return options_.left_out.contains(each.variant.name);
+    });
+    for (const Candidate& candidate : std::span(candidates).subspan(1))
+      RequireValid(candidate.variant, rules);
+    Explain(candidates[std::min<std::size_t>(1, candidates.size() - 1)]);
+    return candidates;
+  }
+
+  void ReadWorkloads() {
+    const bool has_times = kernel_.Total().seconds > 0;
+    for (const auto& [name, launch] : kernel_.launches) {
+      if (!launch.has_workload) continue;
+      const std::filesystem::path path = folder_ / (name + ".json");
+      Workload workload = ParseWorkload(io::ReadFile(path), path);
+      if (options_.tolerance) workload.tolerance = options_.tolerance;
+      // Another GPU may round differently.
+      if (result_.gpu != kernel_.pipeline.gpu) {
+        for (BufferDescription& buffer : workload.buffers) buffer.after.reset();
+      }
+      const double count = static_cast<double>(launch.usage.dispatches);
+      workloads_.push_back(
+          {std::move(workload), std::max(has_times ? launch.usage.seconds : count, 1e-12)});
+    }
+  }
+
+  void Explain(const Candidate& candidate) {
+    const Result built =
+        BuildVariant(original_, kernel_.pipeline, candidate.flags, /*with_remarks=*/true);
+    result_.variant = candidate.variant.name;
+    result_.flags = candidate.flags;
+    result_.rewrites.clear();
+    result_.obstacles.clear();
+    for (const io::RemarkGroup& cause : io::GroupByCause(built.remarks)) {
+      if (cause[0]->pass == "specialize") continue;
+      const bool is_applied = cause[0]->kind == Remark::Kind::kApplied;
+      (is_applied ? result_.rewrites : result_.obstacles).push_back(Summarize(cause));
+    }
+    const auto& [before, after, rewrites] = built.statistics;
+    result_.figures = {
+        {"matrix loads", 1.0 * before.matrix_loads, 1.0 * after.matrix_loads},
+        {"of those in loops", 1.0 * before.loop_matrix_loads, 1.0 * after.loop_matrix_loads}};
+    if (before.multiply_adds == 0 || after.multiply_adds == 0) return;
+    result_.figures.push_back({"loads per multiply-add",
+                               1.0 * before.matrix_loads / before.multiply_adds,
+                               1.0 * after.matrix_loads / after.multiply_adds});
+  }
+
+  void Compile(const std::vector<Candidate>& candidates) {
+    options_.comparing.progress("compiling");
+    const auto estimates =
+        EstimateVariants(device_, {candidates.front().variant, candidates.back().variant},
+                         WorkloadOf(original_, kernel_));
+    if (estimates[0].statistics.empty()) {
+      throw Error(device_.info().name +
+                  " gives no statistics; tools/mesa runs GPUs' compilers here");
+    }
+    for (std::size_t i = 0; i < kFigures.size(); ++i) {
+      if (!estimates[0].figures[i] || !estimates[1].figures[i]) continue;
+      result_.figures.push_back(
+          {std::string(kFigures[i]), *estimates[0].figures[i], *estimates[1].figures[i]});
+    }
+    result_.status = candidates.size() > 1 ? KernelStatus::kCompiled : KernelStatus::kUnchanged;
+  }
+
+  Comparison CompareVariants(const std::vector<Variant>& variants) {
+    Comparison comparison = Compare(device_, variants, workloads_, options_.comparing);
+    // A tolerance says that the kernel is not expected to repeat itself bit for bit.
+    if (comparison.matches_program == false && !options_.tolerance) throw Unfaithful();
+    result_.matches_program = comparison.matches_program.value_or(false);
+    return comparison;
+  }
+
+  void Keep(const SubjectTiming& timing, double baseline_seconds) {
+    result_.seconds = baseline_seconds;
+    result_.ratio = timing.ratio;
+    result_.verdict = timing.verdict;
+  }
+
+  void CompareAll(const std::vector<Candidate>& candidates) {
+    std::vector<Variant> variants;
+    variants.reserve(candidates.size());
+    for (const Candidate& candidate : candidates) variants.push_back(candidate.variant);
+    const Comparison comparison = CompareVariants(variants);
+    if (comparison.outcome == Outcome::kDifferent) {
+      result_.status = KernelStatus::kDifferent;
+      result_.note = OutcomeSentence(comparison);
+      return;
+    }
+    if (comparison.outcome != Outcome::kEqual) throw Error(OutcomeSentence(comparison));
+    result_.status = variants.size() > 1 ? KernelStatus::kEqual : KernelStatus::kUnchanged;
+    if (!comparison.timing) return;
+    Keep(comparison.timing->candidates.at(0), comparison.timing->baseline_seconds);
+    result_.note = comparison.timing->doubt;
+  }
+
+  void Tune(const std::vector<Candidate>& candidates) {
+    result_.status = candidates.size() > 1 ? KernelStatus::kNoGain : KernelStatus::kUnchanged;
+    const Tuning tuning = TuneByTiming(
+        candidates, [&](const std::vector<Variant>& variants) { return CompareVariants(variants); },
+        device_.info().is_cpu() ? kLeastGainOnCpu : 0);
+    result_.note = tuning.doubt;
+    const Trial* best = nullptr;
+    for (const Trial& trial : tuning.trials) {
+      if (trial.standing == Standing::kWrongOutputs) {
+        result_.wrong_variants.push_back(trial.candidate.variant.name);
+      } else if (trial.standing == Standing::kWinner || trial.standing == Standing::kUnconfirmed) {
+        Explain(trial.candidate);
+        Keep(*tuning.confirmation, tuning.original_seconds);
+      } else if (trial.timing &&
+                 (!best || trial.timing->ratio.estimate < best->timing->ratio.estimate)) {
+        best = &trial;
+      }
+    }
+    if (!tuning.confirmation && best != nullptr) {
+      Explain(best->candidate);
+      Keep(*best->timing, tuning.original_seconds);
+    }
+    if (tuning.chosen != 0) Crown(tuning.choice());
+  }
+
+  void Crown(const Candidate& winner) {
+    Profile::Key key = {kernel_.pipeline, result_.module_hash};
+    key.pipeline.gpu = result_.gpu;
+    Profile profile;
+    profile.winners[key] = {winner.flags, Hash(winner.variant.words),
+                            kernel_.Title() + ": time " + Interval(result_.ratio)};
+    result_.profile = FormatProfile(profile);
+    result_.status = KernelStatus::kWinner;
+  }
+
+  vulkan::Device& device_;
+  const std::filesystem::path folder_;
+  const RecordedKernel& kernel_;
+  ReplayOptions options_;
+  const Words original_;
+  std::vector<WeightedWorkload> workloads_;
+  KernelResult result_;
+};
+
+}  // namespace
+
+GpuIdentity IdentityOf(const vulkan::DeviceInfo& device) {
+  const VkPhysicalDeviceProperties& properties = device.properties;
+  return {properties.deviceName, properties.vendorID, properties.deviceID,
+          properties.driverVersion};
+}
+
+KernelResult Replay(vulkan::Device& device, const std::filesystem::path& folder,
+                    const RecordedKernel& kernel, ReplayOptions options) {
+  return Replayer(device, folder, kernel, std::move(options)).Run();
+}
+
+}  // namespace coopt::runner

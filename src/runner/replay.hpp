@@ -1,0 +1,27 @@
+// Compares, compiles or tunes one kernel of a recording.
+#pragma once
+
+#include <set>
+
+#include "src/runner/candidates.hpp"
+#include "src/runner/compare.hpp"
+#include "src/runner/program_report.hpp"
+
+namespace coopt::runner {
+
+struct ReplayOptions {
+  Task task = Task::kCompare;
+  // Its facts, and whether accesses are in bounds, come from the recording.
+  CandidateOptions candidates;
+  std::optional<Tolerance> tolerance;
+  CompareOptions comparing;
+  std::set<std::string> left_out;  // Variants that took the device down before.
+};
+
+GpuIdentity IdentityOf(const vulkan::DeviceInfo& device);
+
+// `device` needs the kernel's robustness. Throws Error if the original itself cannot be run.
+KernelResult Replay(vulkan::Device& device, const std::filesystem::path& folder,
+                    const RecordedKernel& kernel, ReplayOptions options);
+
+}  // namespace coopt::runner

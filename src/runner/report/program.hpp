@@ -1,0 +1,26 @@
+// Reports on a whole program. Names from programs, modules and drivers stay text in each.
+#pragma once
+
+#include "src/runner/program_report.hpp"
+
+namespace coopt::runner {
+
+std::string ProgramText(const ProgramReport& report);
+std::string ProgramHtml(const ProgramReport& report);
+std::string ProgramJson(const ProgramReport& report);
+// The settings and results of ProgramJson's text. Throws Error.
+ProgramReport ParseProgramJson(const std::string& text);
+
+// Wording that the text and the page share.
+
+// The answer, in a sentence or two.
+std::string Headline(const ProgramReport& report);
+// What else the reader must know, a sentence each.
+std::vector<std::string> Caveats(const ProgramReport& report);
+std::string StatusPhrase(const KernelResult& result);
+// Why some of its dispatches cannot be replayed, with their counts.
+std::vector<std::string> ObstaclesOf(const RecordedKernel& kernel);
+std::string Percent(double share);
+std::string Change(const CodeFigure& figure, const char* arrow);  // "2 -> 0.50"
+
+}  // namespace coopt::runner

@@ -1,0 +1,77 @@
+#include "coopt/coopt.hpp"
+#include "src/runner/json_writer.hpp"
+#include "src/runner/report/program.hpp"
+#include "src/runner/report/report.hpp"
+
+namespace coopt {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuIdentity, name, vendor_id, device_id, driver_version)
+}
+
+namespace coopt::runner {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Task, {{Task::kRecord, "record"},
+                                    {Task::kCompare, "compare"},
+                                    {Task::kStats, "stats"},
+                                    {Task::kTune, "tune"}})
+
+template <typename Enum>
+Enum EnumNamed(const nlohmann::json& name, Enum last) {
+  for (int i = 0; i <= static_cast<int>(last); ++i) {
+    if (name == Name(static_cast<Enum>(i))) return static_cast<Enum>(i);
+  }
+  throw Error(name.dump() + " is no known status or verdict");
+}
+
+void to_json(nlohmann::json& json, KernelStatus status) { json = Name(status); }
+void to_json(nlohmann::json& json, Verdict verdict) { json = Name(verdict); }
+void from_json(const nlohmann::json& json, KernelStatus& status) {
+  status = EnumNamed(json, KernelStatus::kWinner);
+}
+void from_json(const nlohmann::json& json, Verdict& verdict) {
+  verdict = EnumNamed(json, Verdict::kInconclusive);
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ratio, estimate, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CauseSummary, code, message, count, places)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeFigure, name, before, after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramTiming, pairs, seconds, ratio, verdict, changed_pipelines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, status, note, device, is_cpu, matches_program,
+                                   variant, flags, seconds, ratio, verdict, figures, rewrites,
+                                   obstacles, wrong_variants, profile, gpu, module_hash)
+
+std::string ProgramJson(const ProgramReport& report) {
+  using Plain = nlohmann::json;
+  Json kernels = Json::array();
+  for (const RecordedKernel* kernel : report.recording.HottestFirst()) {
+    Json& json = kernels.emplace_back(Json{{"name", kernel->name},
+                                           {"label", kernel->label},
+                                           {"dispatches", kernel->Total().dispatches},
+                                           {"share", report.recording.ShareOf(kernel->Total())},
+                                           {"not_replayable", ObstaclesOf(*kernel)}});
+    json.update(Json(Plain(report.ResultOf(*kernel))));
+  }
+  const Json json = {{"version", kReportVersion},
+                     {"kind", "program"},
+                     {"coopt_version", Version()},
+                     {"task", Json(Plain(report.task))},
+                     {"summary", Headline(report)},
+                     {"command", report.recording.command},
+                     {"settings", report.settings},
+                     {"timing", report.timing ? Json(Plain(*report.timing)) : Json()},
+                     {"other_kernels_share", report.recording.ShareOf(report.recording.others)},
+                     {"kernels", kernels}};
+  return Dump(json, 2) + "\n";
+}
+
+ProgramReport ParseProgramJson(const std::string& text) {
+  try {
+    const auto json = nlohmann::json::parse(text);
+    ProgramReport report = {.settings = json.at("settings")};
+    for (const auto& kernel : json.at("kernels")) report.results[kernel.at("name")] = kernel;
+    return report;
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(error.what());
+  }
+}
+
+}  // namespace coopt::runner

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "tools/layer/cache.hpp"
+#include "tools/layer/log.hpp"
+
+namespace coopt::layer {
+
+// The profile of COOPT_PROFILE. It gives at most one warning in a process, whatever the number of
+// instances and threads.
+class ProfileUse {
+ public:
+  explicit ProfileUse(const Settings& settings);
+
+  // Null for the program's own words.
+  Cache::Value Apply(const Request& request) const;
+
+ private:
+  class Warning;
+
+  const Log log_;
+  Profile profile_;
+  std::shared_ptr<Warning> warning_;
+};
+
+}  // namespace coopt::layer

@@ -1,0 +1,78 @@
+#include "tools/layer/record/folder.hpp"
+
+#include <sys/file.h>
+
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <random>
+
+#include "src/hash.hpp"
+#include "tools/common/file.hpp"
+
+namespace coopt::layer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDataFolder = "data";
+constexpr std::size_t kMostAppendedBytes = 1 << 20;
+
+}  // namespace
+
+RecordingFolder::RecordingFolder(const fs::path& path, std::uint64_t limit)
+    : path_(fs::absolute(path)), limit_(limit) {
+  fs::create_directories(path_ / runner::kJournalFolder);
+  fs::create_directories(path_ / kDataFolder);
+  // Process ids repeat across containers.
+  std::random_device random;
+  const std::string name = FormatHash(std::uint64_t{random()} << 32 | random());
+  journal_path_ = path_ / runner::kJournalFolder / (name + ".jsonl");
+  journal_.open(journal_path_, std::ios::app);
+  Append({.devices = 1});
+}
+
+std::string RecordingFolder::LimitMessage() const {
+  return "its buffers would take the recording past its limit of " + std::to_string(limit_ >> 20) +
+         " MiB; raise that with --limit";
+}
+
+void RecordingFolder::Write(const std::string& name, std::string_view bytes) const {
+  io::WriteFile(path_ / name, bytes);
+}
+
+std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view> contents) const {
+  std::vector<std::string> names;
+  std::map<std::string, std::string_view> distinct;
+  for (const std::string_view bytes : contents) {
+    names.push_back(std::string(kDataFolder) + "/" + FormatHash(Hash(bytes)) + ".bin");
+    distinct[names.back()] = bytes;
+  }
+  const fs::path data = path_ / kDataFolder;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen(data.c_str(), "re"),
+                                                             std::fclose);
+  if (lock) flock(fileno(lock.get()), LOCK_EX);
+
+  std::erase_if(distinct, [&](const auto& file) { return Has(file.first); });
+  std::uint64_t total = 0;
+  for (const auto& file : fs::directory_iterator(data)) total += file.file_size();
+  for (const auto& [name, bytes] : distinct) total += bytes.size();
+  if (total > limit_) throw io::Error(LimitMessage());
+  for (const auto& [name, bytes] : distinct) Write(name, bytes);
+  return names;
+}
+
+void RecordingFolder::Append(const runner::Recording& part) {
+  total_.Merge(part);
+  if (appended_ > kMostAppendedBytes || !journal_) {
+    io::WriteFile(journal_path_, FormatRecording(total_, -1));
+    journal_ = std::ofstream(journal_path_, std::ios::app);
+    appended_ = 0;
+    return;
+  }
+  const std::string line = FormatRecording(part, -1);
+  appended_ += line.size();
+  if (!(journal_ << line << std::flush)) throw io::Error("cannot write " + journal_path_);
+}
+
+}  // namespace coopt::layer

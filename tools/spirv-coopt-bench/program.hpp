@@ -1,0 +1,31 @@
+// Runs the user's program, with the layer or without.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace coopt::bench {
+
+class Environment {
+ public:
+  // This process's, as it is now.
+  Environment();
+
+  // Loads the layer that belongs to this program, ahead of any others, with these COOPT_* settings.
+  Environment WithLayer(const std::map<std::string, std::string>& settings) const;
+  // If the layer is loaded anyway, it does nothing.
+  Environment WithoutLayer() const;
+
+  std::vector<std::string> Lines() const;
+
+ private:
+  std::map<std::string, std::string> variables_;
+};
+
+// Returns its exit status as a shell gives it. With a `log`, it reads nothing and writes there.
+// Throws ExitWith if it cannot be started.
+int RunProgram(const std::vector<std::string>& command, const Environment& environment,
+               const std::string& log = "");
+
+}  // namespace coopt::bench

@@ -1,0 +1,24 @@
+// `compare`, `stats` and `tune` on a recording.
+#pragma once
+
+#include "src/runner/program_report.hpp"
+#include "tools/spirv-coopt-bench/arguments.hpp"
+
+namespace coopt::bench {
+
+// Throws if a profile or a page could not be written, or would replace something else.
+void CheckReplayOutputs(const Arguments& arguments);
+
+// Empty if there is no such file. Throws if it is damaged.
+Profile ReadProfile(const std::string& path);
+
+// Takes the kernels hottest first, until the budget is spent. Tuning keeps the profile up to date.
+runner::ProgramReport ReplayKernels(const Arguments& arguments, runner::Task task);
+
+// On standard output, and as a page if one is asked for.
+void Publish(const Arguments& arguments, const runner::ProgramReport& report);
+
+// The whole command. Returns the exit status.
+int Replay(const Arguments& arguments);
+
+}  // namespace coopt::bench

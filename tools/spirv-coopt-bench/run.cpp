@@ -1,0 +1,169 @@
+#include "tools/spirv-coopt-bench/run.hpp"
+
+#include <cstdlib>
+#include <random>
+#include <sstream>
+
+#include "tools/common/file.hpp"
+#include "tools/spirv-coopt-bench/console.hpp"
+#include "tools/spirv-coopt-bench/interrupts.hpp"
+#include "tools/spirv-coopt-bench/record.hpp"
+#include "tools/spirv-coopt-bench/replay.hpp"
+#include "tools/spirv-coopt-bench/session.hpp"
+#include "tools/spirv-coopt-bench/stopwatch.hpp"
+
+namespace coopt::bench {
+namespace {
+
+namespace fs = std::filesystem;
+using runner::Error;
+
+// Pairs of runs go on until the interval is narrow or the time is spent.
+constexpr std::size_t kFewestPairs = 10, kMostPairs = 100;
+constexpr double kTimingSeconds = 20, kNarrowWidth = 0.02;
+
+// Only its owner can read it, which suits a program's data.
+class TemporaryFolder {
+ public:
+  TemporaryFolder() : path_(fs::temp_directory_path() / "spirv-coopt-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr) throw Error("cannot create " + path_ + "; set TMPDIR");
+  }
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  std::string operator/(const char* name) const { return fs::absolute(path_) / name; }
+
+ private:
+  std::string path_;
+};
+
+class WholeRun {
+ public:
+  WholeRun(Arguments arguments, const Environment& environment)
+      : arguments_(std::move(arguments)), environment_(environment) {}
+
+  runner::ProgramReport Run() {
+    runner::ProgramReport report = {.recording = {.command = arguments_.program},
+                                    .profile = arguments_.profile};
+    if (arguments_.tunes) {
+      Record();
+      report = ReplayKernels(arguments_, runner::Task::kTune);
+      // With nothing changed, a difference could only be noise.
+      if (report.Count(runner::KernelStatus::kWinner) == 0) return report;
+    }
+    report.timing = Time();
+    return report;
+  }
+
+ private:
+  void RequireSuccess(int status, const std::string& how) const {
+    ThrowIfInterrupted();
+    if (status == 0) return;
+    constexpr std::size_t kShownBytes = 2000;
+    const std::string output = fs::exists(log_) ? io::ReadFile(log_) : "";
+    throw ExitWith(status, "the program ended with status " + std::to_string(status) + " " + how +
+                               "\n" +
+                               output.substr(output.size() - std::min(output.size(), kShownBytes)));
+  }
+
+  void Record() {
+    if (arguments_.recording.empty()) arguments_.recording = scratch_ / "recording";
+    if (!fs::exists(fs::path(arguments_.recording) / runner::kIndexFile)) {
+      ShowProgress("recording", true);
+      ClearProgress();
+      // JSON has standard output to itself.
+      return RequireSuccess(RecordProgram(arguments_, environment_, arguments_.json ? log_ : ""),
+                            "while it was recorded");
+    }
+    if (runner::ReadRecording(arguments_.recording).command != arguments_.program) {
+      throw Error(arguments_.recording +
+                  " is a recording of another command; choose another folder");
+    }
+    Complain("note", "using the recording in " + arguments_.recording);
+  }
+
+  double Seconds(const Environment& environment, const char* how) const {
+    const Stopwatch clock;
+    const int status = RunProgram(arguments_.program, environment, log_);
+    const double seconds = clock.seconds();
+    RequireSuccess(status, how);
+    return seconds;
+  }
+
+  // One run each fills the drivers' caches. The layer's says what it changed.
+  std::size_t WarmUp(std::map<std::string, std::string> settings) const {
+    ShowProgress("timing the program: warming up", true);
+    const std::string layer_log = scratch_ / "layer.log";
+    io::WriteFile(layer_log, "");
+    settings.insert({{"COOPT_LOG", "info"}, {"COOPT_LOG_FILE", layer_log}});
+    Seconds(environment_.WithoutLayer(), "without the layer");
+    Seconds(environment_.WithLayer(settings), "with the layer");
+    std::size_t changed = 0;
+    std::istringstream lines(io::ReadFile(layer_log));
+    for (std::string line; std::getline(lines, line);) {
+      const auto has = [&](const char* text) { return line.find(text) != std::string::npos; };
+      if (has(": applied the profile's winner") || has(": optimized by ")) ++changed;
+      if (has("; tune again")) Complain("warning", line);
+    }
+    return changed;
+  }
+
+  runner::ProgramTiming Time() const {
+    std::map<std::string, std::string> settings;
+    if (!arguments_.profile.empty()) settings["COOPT_PROFILE"] = fs::absolute(arguments_.profile);
+    runner::ProgramTiming timing = {.changed_pipelines = WarmUp(settings)};
+    const Environment without = environment_.WithoutLayer(),
+                      with = environment_.WithLayer(settings);
+
+    std::vector<double> before, after;
+    std::random_device random;
+    const Stopwatch clock;
+    while (timing.pairs < arguments_.runs.value_or(kMostPairs)) {
+      ShowProgress("timing the program: pair " + std::to_string(++timing.pairs), true);
+      const bool layer_goes_first = random() % 2 == 0;
+      if (layer_goes_first) after.push_back(Seconds(with, "with the layer"));
+      before.push_back(Seconds(without, "without the layer"));
+      if (!layer_goes_first) after.push_back(Seconds(with, "with the layer"));
+      if (timing.pairs < arguments_.runs.value_or(kFewestPairs)) continue;
+      timing.ratio = runner::EstimateRatio(after, before);
+      // Stopping depends on the interval's width, never on where it lies.
+      if (clock.seconds() > kTimingSeconds ||
+          timing.ratio.high / timing.ratio.low - 1 < kNarrowWidth)
+        break;
+    }
+    timing.seconds = runner::Quantile(before, 0.5);
+    timing.verdict = Judge(timing.ratio);
+    if (timing.changed_pipelines == 0 && timing.verdict == runner::Verdict::kFaster) {
+      timing.verdict = runner::Verdict::kInconclusive;
+    }
+    return timing;
+  }
+
+  Arguments arguments_;
+  const Environment& environment_;
+  const TemporaryFolder scratch_;
+  const std::string log_ = scratch_ / "output";
+};
+
+}  // namespace
+
+int RunWholeProgram(const Arguments& given, const Environment& environment) {
+  Arguments arguments = given;
+  if (arguments.tunes) {
+    if (arguments.profile.empty())
+      arguments.profile = fs::path(arguments.program[0]).filename().string() + ".profile";
+    if (arguments.html.empty()) arguments.html = arguments.profile + ".html";
+  } else if (!arguments.profile.empty() && !fs::exists(arguments.profile)) {
+    throw Error(arguments.profile + " does not exist; add --tune to make it");
+  }
+  CheckReplayOutputs(arguments);
+  CatchInterrupts();
+  Publish(arguments, WholeRun(arguments, environment).Run());
+  return kEqual;
+}
+
+}  // namespace coopt::bench
