@@ -20,6 +20,7 @@ namespace {
 using vulkan::Scalar;
 
 constexpr std::uint32_t kGroups = 16, kDepth = 64;
+constexpr std::uint32_t kRepeats[] = {8, 32, 8, 8};
 
 vulkan::Bytes Halves(std::size_t count) {
   vulkan::Bytes bytes(2 * count);
@@ -59,7 +60,7 @@ void Run(bool is_tight, int steps) {
 
   const auto start = std::chrono::steady_clock::now();
   for (int step = 0; step < steps; ++step) {
-    for (vulkan::Kernel& layer : layers) layer.Dispatch(10);
+    for (std::size_t i = 0; i < layers.size(); ++i) layers[i].Dispatch(kRepeats[i]);
   }
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   std::printf("results %s\nseconds %.6f\n", FormatHash(Hash(memory.Read()[2])).c_str(),

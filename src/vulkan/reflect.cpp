@@ -125,7 +125,7 @@ class Reflector {
       case Op::OpCooperativeMatrixMulAddKHR:
         return VisitMultiplyAdd(instruction);
       case Op::OpSource:
-        if (instruction.operands.size() > 2) {
+        if (instruction.operands.size() > 2 && info_.source_file.empty()) {
           info_.source_file = index_.Definition(instruction[2]).StringAt(0);
         }
         return;

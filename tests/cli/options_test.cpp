@@ -52,6 +52,13 @@ TEST_F(CliTest, TakesEveryShapeOfStockFlag) {
   }
 }
 
+TEST_F(CliTest, SpecTakesAConstantsName) {
+  Put("in.spv", CompileFile("examples/strips.comp"));
+  EXPECT_EQ(Succeed("--spec kStrips=2 in.spv -o -").out, Succeed("--spec 0=2 in.spv -o -").out);
+  EXPECT_THAT(Fail("--spec strips=2 in.spv -o out.spv"), HasSubstr("kStrips"));
+  EXPECT_THAT(Fail("--spec kStrips=2 --spec 0=3 in.spv -o out.spv"), HasSubstr("kStrips"));
+}
+
 TEST_F(CliTest, SpecFixesOneConstantAndWarnsOfUnknownIds) {
   Put("in.spv", CompileGlsl(kSpecialized));
   const Outcome outcome = Succeed("--spec 3=77 --spec=99=1 in.spv -S -o -");

@@ -26,6 +26,27 @@ TEST_F(CliTest, TextRemarksPointAtTheSource) {
                     HasSubstr("keep_divergent_element.comp:9: note: blocked by")));
 }
 
+TEST_F(CliTest, RemarksAreGroupedByCauseUnlessAllAreAskedFor) {
+  const auto lines_with = [&](const std::string& flag) {
+    std::istringstream lines(Succeed("in.spv " + flag).out);
+    std::vector<std::string> found;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.find("[promote.") != std::string::npos) found.push_back(line);
+    }
+    return found;
+  };
+  EXPECT_THAT(lines_with("--remarks"), testing::ElementsAre(testing::EndsWith("(2 times)")));
+  EXPECT_EQ(lines_with("--remarks=all").size(), 2U);
+}
+
+TEST_F(CliTest, StatisticsGiveLoadsPerMultiplyAdd) {
+  EXPECT_THAT(Succeed("in.spv --stats").out, ContainsRegex("loads per multiply-add +- +-\n"));
+  Put("in.spv", io::ReadFile(SourcePath("bench/cubecl/kernels/attention.spv")));
+  EXPECT_THAT(Succeed("in.spv --stats").out, ContainsRegex("loads per multiply-add +1.67 +1.17\n"));
+  const json counts = json::parse(Succeed("in.spv --stats=json").out)["modules"][0]["statistics"];
+  EXPECT_EQ(counts["before"]["loads_per_multiply_add"], 40.0 / 24);
+}
+
 TEST_F(CliTest, JsonHoldsWhatTheLibraryReports) {
   const json report = json::parse(Succeed("in.spv -o out.spv --remarks=json --stats=json").out);
   const Result result = Optimize(input_);
@@ -73,7 +94,7 @@ TEST_F(CliTest, NamesFromAModuleStayText) {
   std::string text = Disassemble(input_);
   text.replace(text.find("\"a\""), 3, "\"\x1b[2J\xFF\"");
   Put("in.spv", Assemble(text));
-  EXPECT_THAT(Succeed("in.spv --remarks").out, HasSubstr("\\x1b[2J\\xff"));
+  EXPECT_THAT(Succeed("in.spv --remarks=all").out, HasSubstr("\\x1b[2J\\xff"));
   const std::string report = Succeed("in.spv --remarks=json").out;
   EXPECT_TRUE(json::accept(report));
   EXPECT_THAT(report, AllOf(HasSubstr("\\u001b[2J\\ufffd"), Not(HasSubstr("\x1b"))));

@@ -118,7 +118,7 @@ TEST(SpecTest, SplitsIdsFromValues) {
 }
 
 TEST(SpecTest, RejectsMistakes) {
-  for (const char* bad : {"", "3", "=3", "3=", "-1=3", "BM=3", "4294967296=1", "1=2,2=3", "0=2"}) {
+  for (const char* bad : {"", "3", "=3", "3=", "-1=3", "3M=3", "4294967296=1", "1=2,2=3", "0=2"}) {
     const std::vector<std::string> arguments = {"0=1", bad};
     EXPECT_THROW(ParseSpecs(arguments), Error) << bad;
   }

@@ -317,5 +317,31 @@ TEST_F(BenchTest, ShortSuitePasses) {
   }
 }
 
+TEST_F(BenchTest, APartStaysWithinItsBuffer) {
+  Shader("a.spv", "dst[i] = 1.0;");
+  io::WriteFile(folder_ / "w.json", R"({"version": 1, "buffers": [
+      {"bytes": 128, "parts": [{"binding": 1, "offset": 64, "bytes": 65}]}]})");
+  EXPECT_THAT(Compare(1, "a.spv --workload w.json"), HasSubstr("ends past its buffer"));
+}
+
+TEST_F(BenchTest, SpecAndPushTakeTheModulesNames) {
+  Shader("a.spv", "dst[i] = float(five * kScale);", "layout(constant_id = 4) const uint kScale = 1;");
+  EXPECT_EQ(Run(0, "init a.spv --push five=5 --spec kScale=3"),
+            Run(0, "init a.spv --push 0,0,0,5 --spec 4=3"));
+  EXPECT_THAT(Run(1, "init a.spv --push six=6"), HasSubstr("only three, zero, one, five"));
+  EXPECT_THAT(Run(1, "init a.spv --push five=0.5"), HasSubstr("five is u32"));
+}
+
+TEST_F(BenchTest, ADefaultSubgroupSizeYieldsToTheWorkloads) {
+  Shader("a.spv", "dst[i] = 1.0;");
+  const std::string compare = "compare a.spv --device lavapipe --seconds 0 --workload w.json";
+  for (const auto& [keys, status] : {std::pair{"", 1},
+                                     {R"(, "subgroup_size": 8)", 0},
+                                     {R"(, "open_subgroup_size": true)", 0}}) {
+    io::WriteFile(folder_ / "w.json", std::string(R"({"version": 1)") + keys + "}");
+    Run(status, compare, "COOPT_DEFAULT_SUBGROUP_SIZE=64");
+  }
+}
+
 }  // namespace
 }  // namespace coopt::test

@@ -2,8 +2,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "src/vulkan/loader.hpp"
-#include "tests/runner/bench_fixture.hpp"
+#include "tests/runner/fault_fixture.hpp"
 
 namespace coopt::test {
 namespace {
@@ -15,28 +14,12 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-class FaultTest : public BenchTest {
+class FaultTest : public FaultyDeviceTest {
  protected:
   // The suite's first process only looks at the device, and then each attempt has one.
   static constexpr int kFirstWorkload = 2, kSecondWorkload = 3;
   static constexpr int kKilled = 128 + SIGKILL;
   static constexpr int kOriginal = 1, kStock = 2, kCoopt = 3;
-
-  FaultTest() {
-    const fs::path data = vulkan::DataDirectory();
-    fs::create_directories(folder_ / "data/vulkan");
-    fs::create_symlink(data / "shaders", folder_ / "data/shaders");
-    fs::create_symlink(data / "vulkan/lavapipe.json", folder_ / "data/vulkan/lavapipe.json");
-    fs::create_symlink(COOPT_FAULTY_LOADER, folder_ / "data/vulkan/libvulkan.so.1");
-    const fs::path provided = data / "vulkan/libvulkan.so.1";
-    loader_ = fs::exists(provided) ? fs::canonical(provided) : "libvulkan.so.1";
-  }
-
-  std::string Fault(const std::string& kind, int process = 0, int pipeline = 0) const {
-    return "COOPT_DATA_DIR=data FAULT_COUNTER=counter 'FAULT_LOADER=" + loader_ +
-           "' FAULT=" + kind + " FAULT_PROCESS=" + std::to_string(process) +
-           " FAULT_PIPELINE=" + std::to_string(pipeline);
-  }
 
   json Report() const { return json::parse(Get("out/suite.json")); }
 
@@ -49,7 +32,6 @@ class FaultTest : public BenchTest {
 
   const std::string one_ = "suite gemm_f16 --device lavapipe --seconds 0.05 -o out ";
   const std::string two_ = one_ + "gemm_int8 ";
-  std::string loader_;
 };
 
 TEST_F(FaultTest, TheSuiteGoesOnAfterALostDeviceAndRetriesOnRequest) {

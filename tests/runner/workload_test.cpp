@@ -83,6 +83,25 @@ TEST_F(WorkloadTest, DefaultsSuitEachElementType) {
               ElementsAre(FieldsAre(2, std::nullopt, 8, 0), FieldsAre(3, 1, 8, 0)));
 }
 
+TEST_F(WorkloadTest, WhatARecordingAddsSurvivesWritingAndIsChecked) {
+  const auto with = [](const std::string& robustness) {
+    return R"({"version": 1, "open_subgroup_size": true, "robustness": [")" + robustness + R"("],
+      "buffers": [{"name": "all", "bytes": 64, "offset": 16, "after": "00000000000000ff",
+                   "parts": [{"binding": 0, "offset": 32, "bytes": 32}],
+                   "addresses": [{"address": "all", "plus": 8, "offset": 0}]}]})";
+  };
+  const Workload workload =
+      ParseWorkload(FormatWorkload(ParseWorkload(with("robustBufferAccess2"), "w")), "w");
+  EXPECT_TRUE(workload.open_subgroup_size);
+  EXPECT_THAT(workload.robustness, ElementsAre("robustBufferAccess", "robustBufferAccess2"));
+  const BufferDescription& buffer = workload.buffers.at(0);
+  EXPECT_EQ(buffer.offset, 16);
+  EXPECT_EQ(buffer.after, 0xFF);
+  EXPECT_THAT(buffer.parts.at({0, 0}), FieldsAre(32, 32));
+  EXPECT_EQ(buffer.addresses->at(0).plus, 8);
+  EXPECT_THAT([&] { PlanOf(with("all")); }, ThrowsMessage<Error>(HasSubstr("robustness")));
+}
+
 TEST_F(WorkloadTest, SeedDecidesTheContents) {
   const auto contents = [&](const std::string& seed) {
     return PlanOf(R"({"version": 1, "buffers": [{"binding": 0, "count": 9}], "seed": )" + seed +

@@ -31,10 +31,10 @@ fill_from_debian() (
   mirror=$(debian_mirror) || exit
   signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
   mkdir -p "$state"/{parts,lists/partial,cache/archives/partial} && : >"$state/status" || exit
-  printf '%s\n' "deb $signed $mirror trixie main" "deb $signed $mirror trixie-backports main" \
-    >"$state/sources.list"
+  read -r -a suites <<<"${DEBIAN_SUITES:-trixie trixie-backports}"
+  for suite in "${suites[@]}"; do echo "deb $signed $mirror $suite main"; done >"$state/sources.list"
   [ "$1" != source ] || printf '%s\n' "deb-src $signed $mirror trixie main" >"$state/sources.list"
-  say "Getting from Debian trixie: $*"
+  say "Getting from Debian ${suites[0]}: $*"
   cd "$state/cache/archives" || exit
   { retry private_apt "$state" update --error-on=any && retry private_apt "$state" "$@"; } ||
     fail "apt-get $* failed against $mirror" \
@@ -50,4 +50,5 @@ fill_from_debian() (
 
 # debian_files NAME APT_ARGUMENT...: prints the folder of the unpacked files.
 #   debian_files volk download libvulkan-volk-dev
+#   DEBIAN_SUITES=forky debian_files llama download llama.cpp-tools
 debian_files() { cached "$1" fill_from_debian "${@:2}"; }

@@ -36,10 +36,14 @@ with_crates() (
   "$@"
 )
 
-build_and_extract() {
-  local program
+build_cubecl() {
   say "Building with CubeCL; the first time takes minutes"
   cargo build --quiet --frozen || fail "the Rust build failed" "fix the error above"
+}
+
+build_and_extract() {
+  local program
+  build_cubecl
   for program in extract-0-10 extract-0-11; do
     "$CARGO_TARGET_DIR/debug/$program" "$@" || fail "$program failed" "see the error above"
   done

@@ -43,6 +43,10 @@ void Driver::Barrier(VkCommandBuffer commands) const {
                      &barrier, 0, nullptr, 0, nullptr);
 }
 
+VkDeviceSize Driver::RoomForCopies() const {
+  return memory.memoryHeaps[memory.memoryTypes[ChooseHostMemory(memory, ~0U)].heapIndex].size / 2;
+}
+
 void Require(VkResult result, const char* action) {
   if (result >= VK_SUCCESS) return;
   throw std::runtime_error(std::string("cannot ") + action + ": the driver returned VkResult " +

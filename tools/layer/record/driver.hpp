@@ -37,6 +37,9 @@ struct Driver {
   // Orders everything before it ahead of everything after it, the host's reads included.
   void Barrier(VkCommandBuffer commands) const;
 
+  // How much host memory the copies may hold at once.
+  VkDeviceSize RoomForCopies() const;
+
   VkDevice device;
   VkPhysicalDeviceMemoryProperties memory = {};
 #define COOPT_MEMBER(name) PFN_vk##name name = nullptr;

@@ -117,11 +117,16 @@ std::shared_ptr<Kernel::Copy> Recorder::PlanCopy(VkCommandBuffer handle, Kernel&
   const auto copy = std::make_shared<Kernel::Copy>(Kernel::Copy{
       {kernel.module(), std::move(dispatch), BindingsOf(handle).sets, buffers, folder_.limit()},
       handle});
-  std::erase_if(copies_, [](const auto& each) { return each.expired(); });
-  std::uint64_t bytes = copy->snapshot.bytes();
-  for (const auto& other : copies_) bytes += other.lock()->snapshot.bytes();
-  if (bytes > folder_.limit()) {
+  if (copy->snapshot.bytes() > folder_.limit()) {
     launch.obstacle = folder_.LimitMessage();
+    return nullptr;
+  }
+  // A copy's memory lasts as long as its command buffer, which may be submitted again.
+  std::erase_if(copies_, [](const auto& each) { return each.expired(); });
+  std::uint64_t held = copy->snapshot.HostBytes();
+  for (const auto& other : copies_) held += other.lock()->snapshot.HostBytes();
+  if (!copies_.empty() && held > driver.RoomForCopies()) {
+    launch.obstacle = "the copies of other dispatches took half of the host's memory at the time";
     return nullptr;
   }
   ++launch.attempts;

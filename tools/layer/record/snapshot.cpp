@@ -173,6 +173,12 @@ std::uint64_t Snapshot::bytes() const {
   return total;
 }
 
+std::uint64_t Snapshot::HostBytes() const {
+  std::uint64_t total = 0;
+  for (const Region& region : regions_) total += region.size() * (region.may_change ? 2 : 1);
+  return total;
+}
+
 void Snapshot::Allocate(const Driver& driver) {
   if (dispatch_.indirect) groups_ = std::make_unique<HostBuffer>(driver, sizeof dispatch_.groups);
   for (Region& region : regions_) {

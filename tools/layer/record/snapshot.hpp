@@ -16,6 +16,8 @@ class Snapshot {
 
   // Of the contents before the dispatch.
   std::uint64_t bytes() const;
+  // What Allocate() takes: those, and the contents afterwards.
+  std::uint64_t HostBytes() const;
   void Allocate(const Driver& driver);
 
   void CopyBefore(const Driver& driver, VkCommandBuffer commands) const;

@@ -1,0 +1,128 @@
+// Profiles, from C++ and from C.
+#include "coopt/profile.hpp"
+
+#include <gmock/gmock.h>
+
+#include "coopt/coopt.h"
+#include "src/hash.hpp"
+#include "src/winners.hpp"
+#include "tests/support/compile.hpp"
+
+namespace coopt::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr const char* kVersion1 = R"(spirv-coopt-profile version 1
+# Mine.
+winner gpu "A \"GPU\"" vendor 4318 device 9 driver 77 module 00000000000000ab entry "main" spec "0=128 3=1" subgroup 32 flags "--target nvidia" result 00000000000000cd note "gemm"
+end
+)";
+
+std::string Replaced(std::string text, const std::string& from, const std::string& to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+TEST(ProfileText, Version1OpensWhole) {
+  const Profile profile = ParseProfile(kVersion1);
+  const PipelineIdentity pipeline = {{"A \"GPU\"", 4318, 9, 77}, "main", {{0, 128}, {3, 1}}, 32};
+  const Profile::Winner& winner = profile.winners.at({pipeline, 0xAB});
+  EXPECT_THAT(winner.flags, ElementsAre("--target", "nvidia"));
+  EXPECT_EQ(winner.result_hash, 0xCDU);
+  EXPECT_EQ(FormatProfile(profile), kVersion1);
+  EXPECT_EQ(FormatProfile(ParseProfile("\xEF\xBB\xBF" + Replaced(kVersion1, "\n", "\r\n\r\n"))),
+            kVersion1);
+}
+
+TEST(ProfileText, JoinedProfilesMergeAndTheLaterWins) {
+  const Profile profile = ParseProfile(kVersion1 + Replaced(kVersion1, "driver 77", "driver 78") +
+                                       Replaced(kVersion1, "gemm", "again"));
+  ASSERT_EQ(profile.winners.size(), 2U);
+  EXPECT_EQ(profile.winners.begin()->second.note, "again");
+}
+
+TEST(ProfileText, DamageNamesItsPlaceAndLeavesNoWinner) {
+  const std::string whole = kVersion1;
+  for (std::size_t size = 0; size + 1 < whole.size(); ++size) {
+    const Profile cut = ParseProfile(whole.substr(0, size));
+    EXPECT_TRUE(!cut.error.empty() && cut.winners.empty()) << size;
+  }
+  EXPECT_THAT(ParseProfile(Replaced(whole, "version 1", "version 2")).error, HasSubstr("not 2"));
+  EXPECT_THAT(ParseProfile(Replaced(whole, "0=128", "0=x")).error,
+              HasSubstr("line 3: expected 'spec'"));
+}
+
+TEST(ProfileText, ANameCannotAddALine) {
+  Profile profile = ParseProfile(kVersion1);
+  profile.winners.begin()->second.note = "\"\nend\n\\";
+  EXPECT_EQ(ParseProfile(FormatProfile(profile)).winners.size(), 1U);
+}
+
+class ProfileTest : public testing::Test {
+ protected:
+  ProfileTest() { profile_.winners[{pipeline_, Hash(module_)}] = {flags_, Hash(best_)}; }
+
+  // Checks that only a winner changes the module.
+  std::string Reason(const PipelineIdentity& pipeline, bool in_bounds = true) const {
+    const Result result = ApplyProfile(profile_, module_, pipeline, in_bounds);
+    const std::string reason = result.remarks.at(0).reason;
+    EXPECT_EQ(result.words, reason == "winner" ? best_ : module_);
+    EXPECT_EQ(result.changed, reason == "winner");
+    return reason;
+  }
+
+  const Words module_ = CompileFile("examples/strips.comp");
+  const PipelineIdentity pipeline_ = {{"GPU", 1, 2, 3}, "main", {{0, 2}}, 32};
+  const std::vector<std::string> flags_ = {"--target", "unlimited", "--assume-in-bounds"};
+  const Words best_ = BuildVariant(module_, pipeline_, flags_).words;
+  Profile profile_;
+};
+
+TEST_F(ProfileTest, AWinnerIsForItsOwnPipelineOnly) {
+  EXPECT_EQ(Reason(pipeline_), "winner");
+  EXPECT_EQ(Reason({pipeline_.gpu, "main", {{0, 2}, {99, 1}}, 32}), "winner") << "no such id";
+  EXPECT_EQ(Reason({pipeline_.gpu, "main", {{0, 3}}, 32}), "no-winner");
+  EXPECT_EQ(Reason({pipeline_.gpu, "main", {{0, 2}}, 64}), "no-winner");
+  EXPECT_EQ(Reason({pipeline_.gpu, "other", {{0, 2}}, 32}), "no-winner");
+  EXPECT_EQ(Reason({{"GPU", 1, 2, 4}, "main", {{0, 2}}, 32}), "other-gpu");
+  EXPECT_FALSE(ApplyProfile(profile_, best_, pipeline_, true).changed);
+}
+
+TEST_F(ProfileTest, OnlyTheBytesThatWereMeasuredAreUsed) {
+  EXPECT_EQ(Reason(pipeline_, /*in_bounds=*/false), "stale");
+  Profile::Winner& winner = profile_.winners.begin()->second;
+  ++winner.result_hash;
+  EXPECT_EQ(Reason(pipeline_), "stale");
+  winner = {{"--strip-debug"}, Hash(best_)};
+  EXPECT_EQ(Reason(pipeline_), "stale");
+  profile_ = ParseProfile("notes");
+  EXPECT_EQ(Reason(pipeline_), "damaged");
+}
+
+TEST_F(ProfileTest, TheCApiGivesTheSame) {
+  const std::uint32_t two = 2;
+  const coopt_specialization_entry entry = {0, 0, sizeof two};
+  const coopt_specialization_info constants = {1, &entry, sizeof two, &two};
+  const coopt_pipeline pipeline = {"GPU", 1, 2, 3, "main", &constants, 32, 1};
+  const std::string text = FormatProfile(profile_);
+  for (const bool is_whole : {true, false}) {
+    coopt_profile* profile = nullptr;
+    EXPECT_EQ(coopt_profile_parse(text.data(), text.size() - (is_whole ? 0 : 4), &profile),
+              is_whole ? COOPT_OK : COOPT_INVALID_INPUT);
+    EXPECT_EQ(*coopt_profile_error(profile) == '\0', is_whole);
+    coopt_result* result = nullptr;
+    ASSERT_EQ(coopt_profile_apply(profile, module_.data(), module_.size(), &pipeline, &result),
+              COOPT_OK);
+    const std::uint32_t* words = coopt_result_words(result);
+    EXPECT_EQ(Words(words, words + coopt_result_word_count(result)), is_whole ? best_ : module_);
+    coopt_result_destroy(result);
+    coopt_profile_destroy(profile);
+  }
+}
+
+}  // namespace
+}  // namespace coopt::test

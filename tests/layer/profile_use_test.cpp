@@ -1,0 +1,80 @@
+// The layer with COOPT_PROFILE.
+#include "src/hash.hpp"
+#include "src/winners.hpp"
+#include "tests/layer/layer_fixture.hpp"
+
+namespace coopt::test {
+namespace {
+
+class LayerProfileTest : public LayerTest {
+ protected:
+  LayerProfileTest() {
+    Set("COOPT_PROFILE", folder_ / "a.profile");
+    Set("COOPT_LOG", "warnings");
+  }
+
+  std::string ProfileText(std::uint64_t module_hash, std::uint64_t result_hash,
+                          std::uint32_t driver = 0) const {
+    Profile profile;
+    Profile::Key key = {pipeline_, module_hash};
+    key.pipeline.gpu.driver_version = driver;
+    profile.winners[key] = {flags_, result_hash};
+    return FormatProfile(profile);
+  }
+
+  // Through two instances, as some programs make.
+  void ExpectNoChangeAndOneWarning(const std::string& cause) {
+    for (int i = 0; i < 2; ++i) {
+      device_.reset();
+      MockDevice& device = Start();
+      EXPECT_EQ(Received(device, strips_, &three_.info), strips_);
+      EXPECT_EQ(Received(device, strips_), strips_);
+    }
+    EXPECT_EQ(Logged("\n"), 1) << Log();
+    EXPECT_THAT(Log(), testing::HasSubstr(cause));
+  }
+
+  const Constant three_{3};
+  const PipelineIdentity pipeline_ = {{"mock"}, "main", {{0, 3}}};
+  // Not what the layer would choose by itself.
+  const std::vector<std::string> flags_ = {"--coopt-promote"};
+  const Words winner_ = BuildVariant(strips_, pipeline_, flags_).words;
+};
+
+TEST_F(LayerProfileTest, ChangesTheWinnersAndNothingElse) {
+  io::WriteFile(folder_ / "a.profile", ProfileText(Hash(strips_), Hash(winner_)));
+  Set("COOPT_FAST_MATH", "1");
+  MockDevice& device = Start();
+  ASSERT_NE(winner_, strips_);
+  EXPECT_EQ(Received(device, strips_, &three_.info), winner_);
+  EXPECT_EQ(Received(device, strips_), strips_);
+  EXPECT_EQ(Log(), "");
+}
+
+TEST_F(LayerProfileTest, AStaleOneSaysSoOnce) {
+  io::WriteFile(folder_ / "a.profile", ProfileText(Hash(strips_), 1));
+  ExpectNoChangeAndOneWarning("stale");
+}
+
+TEST_F(LayerProfileTest, OneForAnotherDriverSaysSoOnce) {
+  io::WriteFile(folder_ / "a.profile", ProfileText(Hash(strips_), Hash(winner_), 7));
+  ExpectNoChangeAndOneWarning("tuned on mock with driver version 7");
+}
+
+TEST_F(LayerProfileTest, ADamagedOneSaysSoOnce) {
+  const std::string text = ProfileText(Hash(strips_), Hash(winner_));
+  io::WriteFile(folder_ / "a.profile", text.substr(0, text.size() - 4));
+  ExpectNoChangeAndOneWarning("cut short");
+}
+
+TEST_F(LayerProfileTest, AMissingOneSaysSoOnce) { ExpectNoChangeAndOneWarning("a.profile"); }
+
+TEST_F(LayerProfileTest, OneForAnotherProgramSaysSoAtExit) {
+  io::WriteFile(folder_ / "a.profile", ProfileText(1, 2));
+  io::WriteFile(folder_ / "in", io::AsBytes(strips_));
+  ASSERT_TRUE(Run("'" COOPT_BUILD_DIR "/tests/bin/layer_host' <in >out && cmp in out"));
+  EXPECT_EQ(Logged("it is for other shaders"), 1);
+}
+
+}  // namespace
+}  // namespace coopt::test
