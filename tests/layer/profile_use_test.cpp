@@ -49,6 +49,7 @@ TEST_F(LayerProfileTest, ChangesTheWinnersAndNothingElse) {
   EXPECT_EQ(Received(device, strips_, &three_.info), winner_);
   EXPECT_EQ(Received(device, strips_), strips_);
   EXPECT_EQ(Log(), "");
+  EXPECT_EQ(device.Function("vkCmdDispatch"), nullptr) << "the driver's own, and it has none";
 }
 
 TEST_F(LayerProfileTest, AStaleOneSaysSoOnce) {

@@ -58,11 +58,14 @@ std::string ComparingSentence(const ProgramReport& report) {
     return std::to_string(std::ranges::count(
         report.results, verdict, [](const auto& entry) { return entry.second.verdict; }));
   };
-  return "Outputs are equal in " +
-         std::to_string(report.Count(KernelStatus::kEqual) +
-                        report.Count(KernelStatus::kUnchanged)) +
-         " of " + Kernels(report.recording.kernels.size()) + "; timings show a gain in " +
-         with(Verdict::kFaster) + " and a loss in " + with(Verdict::kSlower) + ".";
+  const std::size_t equal =
+      report.Count(KernelStatus::kEqual) + report.Count(KernelStatus::kUnchanged);
+  const std::string outputs = "Outputs are equal in " + std::to_string(equal) + " of " +
+                              Kernels(report.recording.kernels.size());
+  const auto is_timed = [](const auto& entry) { return entry.second.seconds > 0; };
+  if (std::ranges::none_of(report.results, is_timed)) return outputs + "; none was timed.";
+  return outputs + "; timings show a gain in " + with(Verdict::kFaster) + " and a loss in " +
+         with(Verdict::kSlower) + ".";
 }
 
 std::string ShortTitle(const RecordedKernel& kernel) {
