@@ -11,11 +11,11 @@ mod repro;
 use std::env;
 use std::error::Error;
 
-use cubecl::Runtime;
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 use cubecl::std::tensor::compact_strides;
 use cubecl::zspace::Shape;
+use cubecl_runtime::runtime::Runtime;
 use cubecl_wgpu::WgpuRuntime;
 use half::f16;
 
