@@ -6,8 +6,8 @@
 #include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
 
 namespace coopt::bench {
 namespace {

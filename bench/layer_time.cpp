@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "bench/ggml.hpp"
+#include "src/io/file.hpp"
 #include "src/vulkan/device.hpp"
 #include "src/vulkan/support.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::bench {
 namespace {

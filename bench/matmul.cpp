@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 #include "coopt/coopt.hpp"
+#include "src/io/module.hpp"
 #include "tests/support/execute.hpp"
-#include "tools/common/module.hpp"
 
 namespace coopt::bench {
 namespace {

@@ -23,6 +23,8 @@ struct Axis {
   const char* global_piece;
   const char* piece;
   const char* late_piece = "";
+  // Holds the pieces at `$`, and the late ones at `%`.
+  const char* frame = "$ %";
 };
 
 constexpr Axis kAxes[] = {
@@ -51,6 +53,22 @@ constexpr Axis kAxes[] = {
     {"Functions", 2,
      "Tile f#(Tile x) { Tile t, u; LOAD(t, src, # * 64); LOAD(u, src, # * 64); return x * t + u; }",
      "sum = f#(sum);"},
+    // These three have a case, a loop or a return where the others have a load.
+    {"Cases of four switches", 1, "", "case #: dst[64 + gl_LocalInvocationIndex] += #.0; break;",
+     "",
+     "STORE(sum, stage, 0); subgroupBarrier();"
+     "switch (three) { $ default: STORE(sum * 2.0, stage, 0); subgroupBarrier(); }"
+     "switch (zero) { $ default: STORE(sum * 3.0, stage, 0); subgroupBarrier(); }"
+     "switch (one) { $ default: STORE(sum * 4.0, stage, 0); subgroupBarrier(); }"
+     "switch (five) { $ default: STORE(sum * 5.0, stage, 0); subgroupBarrier(); } LOAD(sum, stage, "
+     "0);"},
+    {"Loops with subgroup barriers", 1, "",
+     "for (uint k = 0; k < three; k++) { LOAD(sum, stage, 0); LOAD(t, src, k * 64); "
+     "subgroupBarrier(); STORE(sum + t, stage, 0); subgroupBarrier(); }",
+     "", "STORE(sum, stage, 0); subgroupBarrier(); $"},
+    {"Stores and returns in a loop", 1, "", "STORE(t, dst, # * 64);",
+     "if (k + five == # + 7) return;",
+     "for (uint k = 0; k < three; k++) { LOAD(t, src, k * 64); $ % }"},
 };
 
 std::string Repeat(const char* piece, int times) {
@@ -66,6 +84,14 @@ std::string Repeat(const char* piece, int times) {
 
 test::Words Compile(const Axis& axis, int loads) {
   const int pieces = loads / axis.loads_per_piece;
+  std::string body;
+  for (const char letter : std::string_view(axis.frame)) {
+    if (letter == '$' || letter == '%') {
+      body += Repeat(letter == '$' ? axis.piece : axis.late_piece, pieces);
+    } else {
+      body += letter;
+    }
+  }
   return test::CompileGlsl(
       "#version 450\n#include \"common.glsl\"\n"
       "layout(constant_id = 0) const uint columns = 2;\nshared float stage[512];\n" +
@@ -76,21 +102,24 @@ test::Words Compile(const Axis& axis, int loads) {
         Tile t, sum = Tile(1.0);
         uint slot = gl_SubgroupID * 64;
         STAGE(stage, 512);)" +
-      Repeat(axis.piece, pieces) + Repeat(axis.late_piece, pieces) +
-      "barrier(); LOAD(t, stage, 0); OUTPUT(sum + t, 0); }");
+      body + "barrier(); LOAD(t, stage, 0); OUTPUT(sum + t, 0); }");
 }
 
 struct Cost {
   double seconds;
   double bytes;
+  double output_bytes;
 };
 
 Cost Measure(const test::Words& words) {
+  double output_bytes = 0;
   const auto optimize = [&] {
     const Result result = Optimize(words, {.validate = false, .remarks = false});
     if (!result.changed) throw std::runtime_error("nothing was optimized. " + result.error);
+    output_bytes = 4.0 * static_cast<double>(result.words.size());
   };
   Cost cost{1e9, static_cast<double>(PeakHeapBytes(optimize))};
+  cost.output_bytes = output_bytes;
   double spent = 0;
   for (int runs = 0; runs < 3 || spent < kSecondsPerSize; ++runs) {
     const std::clock_t start = std::clock();
@@ -107,8 +136,9 @@ void PrintRow(const Axis& axis) {
   costs.reserve(kLoads.size());
   for (const int loads : kLoads) costs.push_back(Measure(Compile(axis, loads)));
   std::cout << "| " << axis.name << std::fixed << std::setprecision(1);
-  for (const auto& [part, scale, unit] :
-       {std::tuple(&Cost::seconds, 1e3, " ms"), {&Cost::bytes, 1.0 / (1 << 20), " MiB"}}) {
+  for (const auto& [part, scale, unit] : {std::tuple(&Cost::seconds, 1e3, " ms"),
+                                          {&Cost::bytes, 1.0 / (1 << 20), " MiB"},
+                                          {&Cost::output_bytes, 1.0 / (1 << 20), " MiB"}}) {
     std::cout << " | " << costs.back().*part * scale << unit << " | ";
     for (std::size_t i = 1; i < costs.size(); ++i) {
       std::cout << (i > 1 ? ", " : "") << costs[i].*part / costs[i - 1].*part << "×";
@@ -123,7 +153,8 @@ void PrintRow(const Axis& axis) {
 // The argument, if any, starts the names of the axes to measure.
 int main(int argc, char** argv) {
   std::cout << "| Axis | CPU time at 10,000 loads | From 100 to 1,000, and to 10,000 | Peak heap | "
-               "From 100 to 1,000, and to 10,000 |\n|---|--:|--:|--:|--:|\n";
+               "From 100 to 1,000, and to 10,000 | Output | From 100 to 1,000, and to 10,000 "
+               "|\n|---|--:|--:|--:|--:|--:|--:|\n";
   try {
     for (const coopt::bench::Axis& axis : coopt::bench::kAxes) {
       if (std::string_view(axis.name).starts_with(argc > 1 ? argv[1] : "")) PrintRow(axis);

@@ -1,9 +1,17 @@
-// Removes what nothing needs: it marks what has an effect, and all that this depends on.
+// Folds values and branches, and removes what nothing needs.
+//
+//   a = load(p)                     store(q, load(r))
+//   if (true) b = load(r)
+//   store(q, b)
+//
+// It marks what has an effect, and all that this depends on. What is left unmarked writes nothing
+// that is read, orders nothing, and makes no memory visible that another load counts on, so no
+// execution can tell that it is gone.
 
 #include <utility>
 
 #include "passes/passes.hpp"
-#include "src/ir/edit.hpp"
+#include "passes/support/fold.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
@@ -19,15 +27,14 @@ constexpr Reason kDeadOperation{"dead-operation",
 
 class DeadCode {
  public:
-  DeadCode(Context& context, FunctionAnalyses& analyses)
-      : context_(context),
-        module_(analyses.module()),
+  explicit DeadCode(FunctionAnalyses& analyses)
+      : module_(analyses.module()),
         effects_(analyses.effects()),
         cfg_(analyses.cfg()),
         live_(cfg_.instructions().size()),
         earlier_store_(live_.size()) {}
 
-  bool Run() {
+  std::vector<Instruction*> Find() {
     for (Instruction* instruction : cfg_.instructions()) {
       if (MustStay(*instruction)) Mark(*instruction);
     }
@@ -43,9 +50,9 @@ class DeadCode {
         Mark(*store);
       }
     }
-    bool changed = false;
-    for (Block* block : cfg_.blocks()) changed |= Sweep(*block);
-    return changed;
+    std::vector<Instruction*> dead;
+    for (const Block* block : cfg_.blocks()) Sweep(*block, dead);
+    return dead;
   }
 
  private:
@@ -68,7 +75,7 @@ class DeadCode {
         return !CallsOnlyReaders(instruction);
       case Behavior::kStore: {
         // A store to a variable of this function matters only if the variable does.
-        const Instruction& origin = analysis::OriginOf(module_, instruction[0]);
+        const Instruction& origin = analysis::OriginOf(module_, instruction[ir::kPointer]);
         if (!origin.Is(Op::OpVariable) || !cfg_.Holds(origin) ||
             analysis::ViewAccess(module_, instruction)->is_volatile()) {
           return true;
@@ -107,35 +114,21 @@ class DeadCode {
            });
   }
 
-  bool Sweep(Block& block) {
-    std::vector<Instruction*>& all = block.instructions;
-    std::size_t kept = 0;
-    for (Instruction* instruction : all) {
+  void Sweep(const Block& block, std::vector<Instruction*>& dead) const {
+    Instruction* last_kept = nullptr;
+    for (Instruction* instruction : block.instructions) {
       if (!IsKept(*instruction)) {
-        Report(*instruction);
+        dead.push_back(instruction);
         continue;
       }
-      const bool supersedes = kept > 0 && IsLineMarker(*instruction) &&
-                              IsLineMarker(*all[kept - 1]) &&
-                              (instruction->result == 0) == (all[kept - 1]->result == 0);
-      all[supersedes ? kept - 1 : kept++] = instruction;
-    }
-    const bool changed = kept != all.size();
-    all.resize(kept);
-    return changed;
-  }
-
-  void Report(const Instruction& dead) {
-    if (dead.Is(Op::OpVariable)) {
-      if (ir::PointsToMatrix(module_, dead)) context_.Applied(kDeadVariable, &dead);
-    } else if (analysis::IsMatrixLoad(dead)) {
-      context_.Applied(kDeadLoad, &dead);
-    } else if (ir::YieldsMatrix(module_, dead) && !dead.Is(Op::OpUndef)) {
-      context_.Applied(kDeadOperation, &dead);
+      const bool supersedes = last_kept != nullptr && IsLineMarker(*instruction) &&
+                              IsLineMarker(*last_kept) &&
+                              (instruction->result == 0) == (last_kept->result == 0);
+      if (supersedes) dead.push_back(last_kept);
+      last_kept = instruction;
     }
   }
 
-  Context& context_;
   const ir::Module& module_;
   const analysis::ModuleEffects& effects_;
   const analysis::Cfg& cfg_;
@@ -145,39 +138,33 @@ class DeadCode {
   std::vector<const Instruction*> earlier_store_;
 };
 
-}  // namespace
-
-bool CleanUp(Context& context, FunctionAnalyses& analyses) {
-  bool changed = FoldValues(analyses);
-  changed |= FoldBranches(analyses);
-  // Removing code can empty an `if`, and removing that can kill its condition.
-  while (DeadCode(context, analyses).Run()) {
-    changed = true;
-    analyses.InvalidateCode();
-    if (!FoldBranches(analyses)) break;
+void ReportDead(Context& context, const Instruction& dead) {
+  if (dead.Is(Op::OpVariable)) {
+    if (ir::PointsToMatrix(context.module(), dead)) context.Applied(kDeadVariable, &dead);
+  } else if (analysis::IsMatrixLoad(dead)) {
+    context.Applied(kDeadLoad, &dead);
+  } else if (ir::YieldsMatrix(context.module(), dead) && !dead.Is(Op::OpUndef)) {
+    context.Applied(kDeadOperation, &dead);
   }
-  // Its steps depend on one another, so they count as one, which the pipeline has left room for.
-  return changed && context.Permit(kSimplified, analyses.function().definition);
 }
 
-void RemoveUnusedConstants(ir::Module& module, Id first_id) {
-  std::vector<std::uint8_t> used(module.bound());
-  const auto note = [&](const Instruction* instruction) {
-    used[instruction->type] = 1;
-    for (const ir::Operand& operand : instruction->operands) {
-      if (operand.is_id) used.at(operand.word) = 1;
+}  // namespace
+
+void CleanUp(FunctionSteps& steps) {
+  const auto find = [](Context&, FunctionAnalyses& analyses) { return DeadCode(analyses).Find(); };
+  const auto remove = [&](FunctionAnalyses&, std::span<Instruction* const> dead) {
+    for (Instruction* instruction : dead) {
+      ReportDead(steps.context(), *instruction);
+      instruction->removed = true;
     }
   };
-  for (const ir::Function& function : module.functions) {
-    for (const Block* block : function.blocks) std::ranges::for_each(block->instructions, note);
+  steps.CountAsOne(kSimplified);
+  FoldValues(steps);
+  FoldBranches(steps);
+  // Removing code can empty an `if`, and removing that can kill its condition.
+  while (steps.Run(Step{"remove dead code", find, remove, Preserves::kControlFlow})) {
+    if (!FoldBranches(steps)) break;
   }
-  // Ours come last, and are used only by code and by later ones.
-  for (auto global = module.globals.rbegin();
-       global != module.globals.rend() && (*global)->result >= first_id; ++global) {
-    (*global)->removed = used[(*global)->result] == 0;
-    if (!(*global)->removed) note(*global);
-  }
-  module.EraseRemovedGlobals();
 }
 
 }  // namespace coopt::passes

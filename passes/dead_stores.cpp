@@ -1,8 +1,16 @@
-// Removes a matrix store that every path overwrites before anything could see it. A control
-// barrier alone does not count: as in the phase rule, whoever reads runs this same code.
+// Removes a matrix store that every path overwrites before anything could see it.
+//
+//   store(p, a)                     barrier
+//   barrier                         store(p, b)
+//   store(p, b)
+//
+// Every way on from the store meets another to the same place, with the same memory operands,
+// before it leaves the function. On those ways nothing may read the tile, and no fence may hand it
+// to code elsewhere. A control barrier alone does not: as in the phase rule, whoever reads runs
+// this same code. So no read ever gave the first value.
 
 #include "passes/passes.hpp"
-#include "passes/tile_sources.hpp"
+#include "passes/support/tile_sources.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -41,10 +49,8 @@ bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
   return !conflict;
 }
 
-}  // namespace
-
-bool RemoveDeadStores(Context& context, FunctionAnalyses& analyses) {
-  bool changed = false;
+std::vector<Instruction*> FindDeadStores(Context& context, FunctionAnalyses& analyses) {
+  std::vector<Instruction*> dead;
   for (const auto& [place, accesses] : GroupMatrixAccesses(analyses)) {
     std::vector<Access> stores;
     for (Instruction* instruction : accesses) {
@@ -66,11 +72,20 @@ bool RemoveDeadStores(Context& context, FunctionAnalyses& analyses) {
           !context.Permit(kOverwritten, store.instruction)) {
         continue;
       }
-      store.instruction->removed = changed = true;
+      dead.push_back(store.instruction);
     }
   }
-  if (changed) analyses.Commit();
-  return changed;
+  return dead;
+}
+
+void RemoveStores(FunctionAnalyses& /*analyses*/, std::span<Instruction* const> dead) {
+  for (Instruction* store : dead) store->removed = true;
+}
+
+}  // namespace
+
+void RemoveDeadStores(FunctionSteps& steps) {
+  steps.Run(Step{"remove dead stores", FindDeadStores, RemoveStores, Preserves::kControlFlow});
 }
 
 }  // namespace coopt::passes

@@ -4,10 +4,11 @@
 //   (a - inv) * c    becomes  a * c - inv * c      which fuses into one multiply-add
 //
 // The invariant part is computed ahead of the outermost loop that allows it. It needs no guard:
-// float arithmetic cannot fault.
+// float arithmetic cannot fault. The two sides are equal in the real numbers, which is all that the
+// flag asks for, and an instruction whose decorations or defaults forbid that is left alone.
 
 #include "passes/passes.hpp"
-#include "passes/preheader.hpp"
+#include "passes/support/preheader.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -41,26 +42,28 @@ struct Rewrite {
 
 const Instruction& ScalarTypeOf(const ir::Module& module, Id type) {
   const Instruction& whole = module.Def(type);
-  return whole.Is(Op::OpTypeFloat) ? whole : module.Def(whole[0]);
+  return whole.Is(Op::OpTypeFloat) ? whole : module.Def(whole[ir::kElement]);
 }
 
 Id One(ir::Module& module, Id type) {
   const Instruction& scalar = ScalarTypeOf(module, type);
-  const std::uint64_t wide_bits = scalar[0] == 32 ? 0x3F800000 : 0x3FF0000000000000;
-  const Id one = ir::Constant(module, scalar.result, scalar[0] == 16 ? 0x3C00 : wide_bits);
+  const std::uint64_t wide_bits = scalar[ir::kWidth] == 32 ? 0x3F800000 : 0x3FF0000000000000;
+  const Id one = ir::Constant(module, scalar.result, scalar[ir::kWidth] == 16 ? 0x3C00 : wide_bits);
   if (type == scalar.result) return one;
   const Instruction& whole = module.Def(type);
-  const std::vector parts(ir::IsMatrix(whole) ? 1 : whole[1], Ref(one));
+  const std::vector parts(ir::IsMatrix(whole) ? 1 : whole[ir::kSize], Ref(one));
   return module.AddGlobal(module.Create(Op::OpConstantComposite, type, module.NewId(), parts));
 }
 
-class FastMath {
+using RewritesByLoop = std::map<std::uint32_t, std::vector<Rewrite>>;
+
+class FastMathPlanner {
  public:
-  FastMath(Context& context, FunctionAnalyses& analyses)
+  FastMathPlanner(Context& context, FunctionAnalyses& analyses)
       : context_(context), analyses_(analyses), module_(analyses.module()), cfg_(analyses.cfg()) {}
 
-  bool Run() {
-    std::map<std::uint32_t, std::vector<Rewrite>> by_loop;
+  RewritesByLoop Plan() {
+    RewritesByLoop by_loop;
     for (Instruction* instruction : cfg_.instructions()) {
       std::optional<Rewrite> rewrite = Match(*instruction);
       const Loop* loop = rewrite ? OutermostLoopFor(*rewrite) : nullptr;
@@ -74,17 +77,7 @@ class FastMath {
         by_loop[loop->index].push_back(*rewrite);
       }
     }
-    for (const auto& [index, rewrites] : by_loop) {
-      Preheader preheader(analyses_, cfg_.constructs()[index]);
-      std::map<std::array<Id, 3>, Id> hoisted;
-      for (const Rewrite& rewrite : rewrites) {
-        Id& value = hoisted[{rewrite.invariant, rewrite.factor, rewrite.mode}];
-        if (value == 0) value = HoistInvariantPart(preheader, rewrite);
-        Apply(rewrite, value);
-      }
-    }
-    if (!by_loop.empty()) FinishEdits(analyses_);
-    return !by_loop.empty();
+    return by_loop;
   }
 
  private:
@@ -94,19 +87,21 @@ class FastMath {
   }
 
   std::optional<Rewrite> Match(Instruction& instruction) {
-    if (instruction.Is(Op::OpFDiv) && !IsConstant(instruction[1])) {
-      return Rewrite{&instruction, nullptr, instruction[0], instruction[1]};
+    if (instruction.Is(Op::OpFDiv) && !IsConstant(instruction[ir::kRight])) {
+      return Rewrite{&instruction, nullptr, instruction[ir::kLeft], instruction[ir::kRight]};
     }
     if (!instruction.Is(Op::OpFMul) && !instruction.Is(Op::OpMatrixTimesScalar) &&
         !instruction.Is(Op::OpVectorTimesScalar)) {
       return std::nullopt;
     }
-    const std::size_t factor = instruction.Is(Op::OpFMul) && IsConstant(instruction[0]) ? 0 : 1;
-    const Instruction& difference = module_.Def(instruction[1 - factor]);
+    const std::size_t factor =
+        instruction.Is(Op::OpFMul) && IsConstant(instruction[ir::kLeft]) ? ir::kLeft : ir::kRight;
+    const Instruction& difference = module_.Def(instruction[ir::OtherSide(factor)]);
     if (!IsConstant(instruction[factor]) || !difference.Is(Op::OpFSub) || !HasOneUse(difference)) {
       return std::nullopt;
     }
-    return Rewrite{&instruction, &difference, difference[0], difference[1], instruction[factor]};
+    return Rewrite{&instruction, &difference, difference[ir::kLeft], difference[ir::kRight],
+                   instruction[factor]};
   }
 
   bool HasOneUse(const Instruction& value) {
@@ -125,7 +120,7 @@ class FastMath {
   }
 
   const Loop* OutermostLoopFor(const Rewrite& rewrite) {
-    const Loop* innermost = RepeatingLoopOf(cfg_, *rewrite.instruction->block);
+    const Loop* innermost = analysis::RepeatingLoopOf(cfg_, *rewrite.instruction->block);
     // A wholly invariant expression is for the driver, or for hoisting, to move as it is.
     if (innermost == nullptr || IsSafeAhead(rewrite.varying, *innermost, 0)) return nullptr;
     const Instruction& type = module_.Def(rewrite.instruction->type);
@@ -157,7 +152,7 @@ class FastMath {
       }
       case Op::OpAccessChain:
         // A specialization constant may be out of range where the loop does not get this far.
-        if (!std::ranges::all_of(value.operands.subspan(1), [&](auto index) {
+        if (!std::ranges::all_of(value.operands.subspan(ir::kFirstIndex), [&](auto index) {
               return ir::ConstantValue(module_, index.word).has_value();
             })) {
           return false;
@@ -166,7 +161,7 @@ class FastMath {
       case Op::OpCompositeConstruct:
         // The scalar of a fill must be uniform wherever it is made.
         if (ir::YieldsMatrix(module_, value) &&
-            analyses_.uniformity().OfValue(value[0]) <
+            analyses_.uniformity().OfValue(value[ir::kSource]) <
                 analysis::MatrixScope(module_, module_.Def(value.type))) {
           return false;
         }
@@ -193,22 +188,23 @@ class FastMath {
       return 0;
     if (const auto* own =
             module_.FindDecoration(instruction.result, spv::Decoration::FPFastMathMode)) {
-      return (*own)[2];
+      return (*own)[ir::kDecorationValue];
     }
     std::uint32_t mode = kUnrestricted;
     bool has_defaults = false;
     bool is_covered = false;
     for (const Instruction* setting : module_.preamble) {
       if (!setting->Is(Op::OpExecutionModeId) ||
-          spv::ExecutionMode{(*setting)[1]} != spv::ExecutionMode::FPFastMathDefault) {
+          spv::ExecutionMode{(*setting)[ir::kMode]} != spv::ExecutionMode::FPFastMathDefault) {
         continue;
       }
       has_defaults = true;
       // The defaults are not defined for matrices, so they allow nothing there.
       if (!ir::YieldsMatrix(module_, instruction) &&
-          (*setting)[2] == ScalarTypeOf(module_, instruction.type).result) {
+          (*setting)[ir::kFirstModeValue] == ScalarTypeOf(module_, instruction.type).result) {
         is_covered = true;
-        mode &= static_cast<std::uint32_t>(ir::ConstantValue(module_, (*setting)[3]).value_or(0));
+        mode &= static_cast<std::uint32_t>(
+            ir::ConstantValue(module_, (*setting)[ir::kSecondModeValue]).value_or(0));
       }
     }
     return has_defaults && !is_covered ? 0 : mode;
@@ -221,50 +217,71 @@ class FastMath {
     return (rewrite.mode & static_cast<unsigned>(needed | Mode::Fast)) != 0;
   }
 
-  Id Emit(ir::Builder builder, Op opcode, const Rewrite& rewrite, Id left, Id right) {
-    const Id result = builder.Value(opcode, rewrite.instruction->type, {Ref(left), Ref(right)});
-    module_.Def(result).line = rewrite.instruction->line;
-    if (rewrite.mode != kUnrestricted) {
-      module_.AddAnnotation(module_.Create(
-          Op::OpDecorate, 0, 0,
-          {Ref(result), Literal(spv::Decoration::FPFastMathMode), Literal(rewrite.mode)}));
-    }
-    return result;
-  }
-
-  Id HoistInvariantPart(Preheader& preheader, const Rewrite& rewrite) {
-    const Id invariant = preheader.Compute(rewrite.invariant);
-    if (rewrite.difference != nullptr) {
-      return Emit(preheader.Here(), rewrite.instruction->opcode, rewrite, invariant,
-                  rewrite.factor);
-    }
-    return Emit(preheader.Here(), Op::OpFDiv, rewrite, One(module_, rewrite.instruction->type),
-                invariant);
-  }
-
-  void Apply(const Rewrite& rewrite, Id hoisted) {
-    Instruction& original = *rewrite.instruction;
-    const auto here = [&] { return ir::Builder::Before(module_, original); };
-    if (rewrite.difference == nullptr) {
-      ir::Replace(original, Emit(here(), Op::OpFMul, rewrite, rewrite.varying, hoisted));
-    } else {
-      const Id product = Emit(here(), original.opcode, rewrite, rewrite.varying, rewrite.factor);
-      ir::Replace(original, Emit(here(), Op::OpFSub, rewrite, product, hoisted));
-    }
-  }
-
   Context& context_;
   FunctionAnalyses& analyses_;
-  ir::Module& module_;
+  const ir::Module& module_;
   const analysis::Cfg& cfg_;
   std::vector<std::uint32_t> uses_;
 };
 
+RewritesByLoop PlanFastMath(Context& context, FunctionAnalyses& analyses) {
+  return FastMathPlanner(context, analyses).Plan();
+}
+
+Id EmitArithmetic(ir::Module& module, ir::Builder builder, Op opcode, const Rewrite& rewrite,
+                  Id left, Id right) {
+  const Id result = builder.Value(opcode, rewrite.instruction->type, {Ref(left), Ref(right)});
+  module.Def(result).line = rewrite.instruction->line;
+  if (rewrite.mode != kUnrestricted) {
+    module.AddAnnotation(module.Create(
+        Op::OpDecorate, 0, 0,
+        {Ref(result), Literal(spv::Decoration::FPFastMathMode), Literal(rewrite.mode)}));
+  }
+  return result;
+}
+
+Id HoistInvariantPart(ir::Module& module, Preheader& preheader, const Rewrite& rewrite) {
+  const Id invariant = preheader.Compute(rewrite.invariant);
+  const Instruction& original = *rewrite.instruction;
+  if (rewrite.difference != nullptr) {
+    return EmitArithmetic(module, preheader.Here(), original.opcode, rewrite, invariant,
+                          rewrite.factor);
+  }
+  return EmitArithmetic(module, preheader.Here(), Op::OpFDiv, rewrite, One(module, original.type),
+                        invariant);
+}
+
+void UseInvariantPart(ir::Module& module, const Rewrite& rewrite, Id hoisted) {
+  Instruction& original = *rewrite.instruction;
+  const auto emit = [&](Op opcode, Id left, Id right) {
+    return EmitArithmetic(module, ir::Builder::Before(module, original), opcode, rewrite, left,
+                          right);
+  };
+  if (rewrite.difference == nullptr) {
+    ir::Replace(original, emit(Op::OpFMul, rewrite.varying, hoisted));
+  } else {
+    const Id product = emit(original.opcode, rewrite.varying, rewrite.factor);
+    ir::Replace(original, emit(Op::OpFSub, product, hoisted));
+  }
+}
+
+void Rearrange(FunctionAnalyses& analyses, const RewritesByLoop& plan) {
+  for (const auto& [index, rewrites] : plan) {
+    Preheader preheader(analyses, analyses.cfg().constructs()[index]);
+    std::map<std::array<Id, 3>, Id> hoisted;
+    for (const Rewrite& rewrite : rewrites) {
+      Id& value = hoisted[{rewrite.invariant, rewrite.factor, rewrite.mode}];
+      if (value == 0) value = HoistInvariantPart(analyses.module(), preheader, rewrite);
+      UseInvariantPart(analyses.module(), rewrite, value);
+    }
+  }
+}
+
 }  // namespace
 
-bool ApplyFastMath(Context& context, FunctionAnalyses& analyses) {
-  if (!context.options().fast_math && !context.options().remarks) return false;
-  return FastMath(context, analyses).Run();
+void ApplyFastMath(FunctionSteps& steps) {
+  const Options& options = steps.context().options();
+  if (options.fast_math || options.remarks) steps.Run(Step{"fast math", PlanFastMath, Rearrange});
 }
 
 }  // namespace coopt::passes

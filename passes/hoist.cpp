@@ -1,9 +1,18 @@
 // Moves matrix loads and operations that are the same in every trip out of their loops, one level
 // at a time, until they reach the outermost loop that allows it.
+//
+//   for (k = 0; k < n; ++k)         if (0 < n) t = load(p)
+//     sum += load(p)                for (k = 0; k < n; ++k) sum += t
+//
+// The operands are invariant, and Interference::Throughout shows that the tile is on every trip
+// what it was before the loop. The guard repeats the tests that lead to the instruction in the
+// first trip, and FirstTrip shows that no later trip gets there if the first does not. So it runs
+// ahead exactly where it would have run at all, and in the same invocations.
 
-#include "passes/budget.hpp"
 #include "passes/passes.hpp"
-#include "passes/preheader.hpp"
+#include "passes/support/budget.hpp"
+#include "passes/support/fold.hpp"
+#include "passes/support/preheader.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
@@ -32,12 +41,11 @@ bool IsCandidate(const ir::Module& module, const Instruction& instruction) {
 // A tensor load over its own last result gives what the first one gave.
 bool FeedsItself(const ir::Module& module, const Instruction& load, std::size_t operand,
                  const Loop& loop) {
-  if (!load.Is(Op::OpCooperativeMatrixLoadTensorNV) || operand != analysis::kTensorObjectOperand) {
+  if (!load.Is(Op::OpCooperativeMatrixLoadTensorNV) || operand != ir::kTensorObject) {
     return false;
   }
-  const Instruction& phi = module.Def(load[operand]);
-  return phi.Is(Op::OpPhi) && phi.block == loop.header &&
-         ir::IncomingValue(phi, loop.latch->label) == load.result;
+  const auto object = analysis::RecurrenceOf(loop, module.Def(load[operand]));
+  return object && object->next == load.result;
 }
 
 std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const Loop& loop,
@@ -76,7 +84,7 @@ std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const 
   return moves;
 }
 
-void Apply(Preheader& preheader, std::span<const Move> moves) {
+void MoveAhead(Preheader& preheader, std::span<const Move> moves) {
   while (!moves.empty()) {
     const auto group =
         moves.first(std::ranges::find_if(
@@ -95,7 +103,10 @@ void Apply(Preheader& preheader, std::span<const Move> moves) {
   }
 }
 
-bool HoistOneLevel(Context& context, FunctionAnalyses& analyses) {
+using HoistingPlan = std::vector<std::pair<Preheader, std::vector<Move>>>;
+
+// Inner loops first. A loop around one that has a plan waits for the next level.
+HoistingPlan PlanOneLevel(Context& context, FunctionAnalyses& analyses) {
   const analysis::Cfg& cfg = analyses.cfg();
   std::map<std::uint32_t, std::vector<Instruction*>, std::greater<>> candidates;
   for (const Block* block : cfg.blocks()) {
@@ -107,7 +118,7 @@ bool HoistOneLevel(Context& context, FunctionAnalyses& analyses) {
     }
   }
 
-  std::vector<std::pair<Preheader, std::vector<Move>>> plans;
+  HoistingPlan plans;
   RegisterBudget budget(context, analyses);
   const Loop* last_planned = nullptr;
   for (const auto& [index, instructions] : candidates) {
@@ -118,23 +129,22 @@ bool HoistOneLevel(Context& context, FunctionAnalyses& analyses) {
     plans.emplace_back(Preheader(analyses, loop), std::move(moves));
     last_planned = &loop;
   }
-  for (auto& [preheader, moves] : plans) Apply(preheader, moves);
-  if (!plans.empty()) FinishEdits(analyses);
-  return !plans.empty();
+  return plans;
+}
+
+void HoistOneLevel(FunctionAnalyses& /*analyses*/, HoistingPlan& plan) {
+  for (auto& [preheader, moves] : plan) MoveAhead(preheader, moves);
 }
 
 }  // namespace
 
-bool Hoist(Context& context, FunctionAnalyses& analyses) {
-  bool changed = false;
-  while (HoistOneLevel(context, analyses)) {
-    changed = true;
-    context.ForgetMissed();
+void Hoist(FunctionSteps& steps) {
+  while (steps.Run(Step{"hoist", PlanOneLevel, HoistOneLevel})) {
+    steps.context().ForgetMissed();
     // Guards that are always true, and the phis of those further in, would hide the next step.
-    FoldValues(analyses);
-    FoldBranches(analyses);
+    FoldValues(steps);
+    FoldBranches(steps);
   }
-  return changed;
 }
 
 }  // namespace coopt::passes

@@ -1,9 +1,15 @@
 // Makes a Private matrix variable a Function one, where only the entry points' own code uses it.
-// Nothing calls an entry point, so each can have a variable of its own.
+//
+//   Tile sum;                       void main() {
+//   void main() { sum = ...; }        Tile sum; sum = ...; }
+//
+// Nothing calls an entry point, so a variable of its own lives as long as a Private one does, and
+// starts from the same initializer. Only loads, stores and chains use it, so no pointer to it can
+// reach code that expects the old storage class.
 
-#include "passes/global_uses.hpp"
 #include "passes/passes.hpp"
-#include "src/ir/edit.hpp"
+#include "passes/support/descriptions.hpp"
+#include "src/analysis/global_uses.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
@@ -17,12 +23,12 @@ constexpr Reason kPrivateEscapes{
     "address-escapes",
     "the variable stays Private: its address is used by more than loads and stores"};
 
-void MoveIntoUsers(ir::Module& module, Instruction& variable, const GlobalUses& uses) {
+void MoveIntoUsers(ir::Module& module, Instruction& variable, const analysis::GlobalUses& uses) {
   ForgetDescriptions(module, variable.result, uses);
-  variable.operands[0] = Literal(spv::StorageClass::Function);
-  variable.type = ir::FunctionPointerType(module, module.Def(variable.type)[1]);
+  variable.operands[ir::kStorage] = Literal(spv::StorageClass::Function);
+  variable.type = ir::FunctionPointerType(module, module.Def(variable.type)[ir::kPointee]);
   for (Instruction* chain : uses.chains) {
-    chain->type = ir::FunctionPointerType(module, module.Def(chain->type)[1]);
+    chain->type = ir::FunctionPointerType(module, module.Def(chain->type)[ir::kPointee]);
   }
   for (const ir::Function* function : uses.functions) {
     Instruction* own = function == uses.functions.front() ? &variable : module.Clone(variable);
@@ -36,9 +42,8 @@ void MoveIntoUsers(ir::Module& module, Instruction& variable, const GlobalUses& 
   }
 }
 
-// Takes the variables that are in a block now out of the globals and the interfaces.
+// Takes the variables that are in a block now out of the interfaces.
 void ForgetMoved(ir::Module& module) {
-  module.EraseRemovedGlobals();
   for (Instruction* entry_point : module.preamble) {
     if (!entry_point->Is(Op::OpEntryPoint)) continue;
     const auto removed =
@@ -50,17 +55,17 @@ void ForgetMoved(ir::Module& module) {
   }
 }
 
-}  // namespace
+using Localizable = std::map<Id, analysis::GlobalUses>;
 
-bool Localize(Context& context) {
+Localizable FindLocalizable(Context& context) {
   ir::Module& module = context.module();
   if (std::ranges::none_of(module.globals, [&](const Instruction* global) {
         return global->Is(Op::OpVariable) && ir::PointsToMatrix(module, *global);
       })) {
-    return false;
+    return {};
   }
-  bool changed = false;
-  for (const auto& [id, uses] : FindGlobalUses(module, spv::StorageClass::Private)) {
+  Localizable plan;
+  for (auto& [id, uses] : analysis::FindGlobalUses(module, spv::StorageClass::Private)) {
     Instruction& variable = module.Def(id);
     if (!ir::PointsToMatrix(module, variable) || uses.functions.empty()) continue;
     const auto is_untyped = [&](const Instruction* chain) {
@@ -73,12 +78,19 @@ bool Localize(Context& context) {
     } else if (callee != uses.functions.end()) {
       context.Missed(kShared, &variable, (*callee)->definition);
     } else if (context.Permit(kLocalized, &variable)) {
-      MoveIntoUsers(module, variable, uses);
-      changed = true;
+      plan[id] = std::move(uses);
     }
   }
-  if (changed) ForgetMoved(module);
-  return changed;
+  return plan;
 }
+
+void MoveVariables(ir::Module& module, const Localizable& plan) {
+  for (const auto& [id, uses] : plan) MoveIntoUsers(module, module.Def(id), uses);
+  ForgetMoved(module);
+}
+
+}  // namespace
+
+void Localize(ModuleSteps& steps) { steps.Run(Step{"localize", FindLocalizable, MoveVariables}); }
 
 }  // namespace coopt::passes

@@ -1,8 +1,15 @@
-// Makes the legal reuses that fit in registers, the most rewarding first.
+// Replaces a matrix load or operation by a value that is already at hand.
+//
+//   store(p, a); barrier            store(p, a); barrier
+//   use(load(p))                    use(a)
+//
+// Value numbering shows that both name one tile, and Interference that it cannot have changed on
+// any path between them, or at any barrier. That is FindReuses' part. Here the legal reuses are
+// only ranked, and those that fit in registers are made.
 
-#include "passes/budget.hpp"
 #include "passes/passes.hpp"
-#include "passes/reuses.hpp"
+#include "passes/support/budget.hpp"
+#include "passes/support/reuses.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
 
@@ -47,7 +54,7 @@ double MeritOf(FunctionAnalyses& analyses, Instruction& instruction, analysis::S
 Candidate Assess(FunctionAnalyses& analyses, RegisterBudget& budget, const Reuse& reuse) {
   const Supply* first = &reuse.supply;
   while (first->join != nullptr)
-    first = &*std::ranges::find(first->incoming, false, &Supply::is_undefined);
+    first = &*std::ranges::find(reuse.joins.at(first->join), false, &Supply::is_undefined);
   const Point from = reuse.supply.join != nullptr ? Point::Start(*reuse.supply.join)
                                                   : Point::After(*first->source);
   analysis::Span extension = analyses.paths().Hull(from, Point::Before(*reuse.instruction));
@@ -76,20 +83,25 @@ void ChooseAmong(std::vector<Reuse>& reuses, Context& context, FunctionAnalyses&
   std::erase_if(reuses, [](const Reuse& reuse) { return reuse.instruction == nullptr; });
 }
 
-// Recurses no deeper than FindReuses nests joins.
-Id Realize(FunctionAnalyses& analyses, const Supply& supply, Id type) {
-  if (supply.is_undefined()) return ir::Undef(analyses.module(), type);
+// `phis` has those that are made already. It recurses no deeper than FindReuses nests joins.
+Id Realize(FunctionAnalyses& analyses, const Reuse& reuse, const Supply& supply,
+           std::map<const Block*, Id>& phis) {
+  ir::Module& module = analyses.module();
+  const Id type = reuse.instruction->type;
+  if (supply.is_undefined()) return ir::Undef(module, type);
   if (supply.join == nullptr) return supply.value;
+  Id& phi = phis[supply.join];
+  if (phi != 0) return phi;
   std::vector<ir::Operand> operands;
   const auto from = analyses.cfg().Predecessors(*supply.join);
   for (std::size_t i = 0; i < from.size(); ++i) {
-    operands.insert(operands.end(),
-                    {Ref(Realize(analyses, supply.incoming[i], type)), Ref(from[i]->label)});
+    const Id value = Realize(analyses, reuse, reuse.joins.at(supply.join)[i], phis);
+    operands.insert(operands.end(), {Ref(value), Ref(from[i]->label)});
   }
-  ir::Module& module = analyses.module();
-  return ir::Builder::AfterPhis(module, *supply.join)
-      .Insert(module.Create(Op::OpPhi, type, module.NewId(), operands))
-      .result;
+  phi = module.NewId();
+  ir::Builder::AfterPhis(module, *supply.join)
+      .Insert(module.Create(Op::OpPhi, type, phi, operands));
+  return phi;
 }
 
 const Reason& ReasonFor(const Reuse& reuse) {
@@ -98,17 +110,27 @@ const Reason& ReasonFor(const Reuse& reuse) {
   return analysis::IsMatrixStore(*reuse.supply.source) ? kStoreForwarded : kLoadReused;
 }
 
-}  // namespace
-
-bool NumberLoads(Context& context, FunctionAnalyses& analyses) {
+std::vector<Reuse> PlanReuses(Context& context, FunctionAnalyses& analyses) {
   std::vector<Reuse> reuses = FindReuses(context, analyses);
   if (!reuses.empty() && !context.gpus().empty()) ChooseAmong(reuses, context, analyses);
+  const auto is_permitted = [&](const Reuse& reuse) {
+    return context.Permit(ReasonFor(reuse), reuse.instruction, reuse.supply.source);
+  };
+  reuses.erase(std::ranges::find_if_not(reuses, is_permitted), reuses.end());
+  return reuses;
+}
+
+void MakeReuses(FunctionAnalyses& analyses, std::span<const Reuse> reuses) {
   for (const Reuse& reuse : reuses) {
-    if (!context.Permit(ReasonFor(reuse), reuse.instruction, reuse.supply.source)) break;
-    ir::Replace(*reuse.instruction, Realize(analyses, reuse.supply, reuse.instruction->type));
+    std::map<const Block*, Id> phis;
+    ir::Replace(*reuse.instruction, Realize(analyses, reuse, reuse.supply, phis));
   }
-  if (!reuses.empty()) analyses.Commit();
-  return !reuses.empty();
+}
+
+}  // namespace
+
+void NumberLoads(FunctionSteps& steps) {
+  steps.Run(Step{"reuse values", PlanReuses, MakeReuses, Preserves::kControlFlow});
 }
 
 }  // namespace coopt::passes

@@ -1,8 +1,7 @@
-// Every pass returns whether it changed anything. One that works on a function leaves it committed
-// and in the form of ir::OrderBlocks; its caller drops the function's analyses.
+// The passes. support/steps.hpp has their contract.
 #pragma once
 
-#include "passes/context.hpp"
+#include "passes/support/steps.hpp"
 
 namespace coopt::passes {
 
@@ -16,30 +15,20 @@ struct UnfinishedRewrite : std::logic_error {
   using std::logic_error::logic_error;
 };
 
-bool Specialize(Context& context);
-bool Inline(Context& context);
-bool Localize(Context& context);
-bool RemoveUnreadSharedMemory(Context& context);
+void Specialize(ModuleSteps& steps);
+void Inline(ModuleSteps& steps);
+void Localize(ModuleSteps& steps);
+void RemoveUnreadSharedMemory(ModuleSteps& steps);
 
-bool Promote(Context& context, FunctionAnalyses& analyses);
-bool NumberLoads(Context& context, FunctionAnalyses& analyses);
-bool Unroll(Context& context, FunctionAnalyses& analyses);
-bool Reorder(Context& context, FunctionAnalyses& analyses);
-bool Hoist(Context& context, FunctionAnalyses& analyses);
-bool CarryTiles(Context& context, FunctionAnalyses& analyses);
-bool CacheSequences(Context& context, FunctionAnalyses& analyses);
-bool RemoveDeadStores(Context& context, FunctionAnalyses& analyses);
-bool ApplyFastMath(Context& context, FunctionAnalyses& analyses);
-bool CleanUp(Context& context, FunctionAnalyses& analyses);
-
-// Steps of CleanUp that other passes use too. They keep the analyses up to date.
-bool FoldValues(FunctionAnalyses& analyses);
-bool FoldBranches(FunctionAnalyses& analyses);
-
-// Makes valid what the passes leave in a form that only the validator minds.
-void Legalize(ir::Module& module);
-
-// Drops the constants and types that passes added, from `first_id` on, and no longer use.
-void RemoveUnusedConstants(ir::Module& module, Id first_id);
+void Promote(FunctionSteps& steps);
+void NumberLoads(FunctionSteps& steps);
+void Unroll(FunctionSteps& steps);
+void Reorder(FunctionSteps& steps);
+void Hoist(FunctionSteps& steps);
+void CarryTiles(FunctionSteps& steps);
+void CacheSequences(FunctionSteps& steps);
+void RemoveDeadStores(FunctionSteps& steps);
+void ApplyFastMath(FunctionSteps& steps);
+void CleanUp(FunctionSteps& steps);
 
 }  // namespace coopt::passes

@@ -1,14 +1,23 @@
-// Turns Function variables into SSA values. Scalars go first, since the proof that a matrix may be
-// promoted rests on what the branch conditions are made of.
+// Turns Function variables into SSA values.
+//
+//   sum = zero                      sum0 = zero
+//   loop { sum = sum + t }          loop { sum1 = phi(sum0, sum2); sum2 = sum1 + t }
+//
+// Only plain loads and stores at constant indices touch the variable, so each load gives the last
+// store on its path, and phis say which that is. A matrix needs more: a phi or an element's insert
+// is a matrix instruction, so all of its scope must get there together. Scalars go first, since
+// that proof rests on what the branch conditions are made of.
 
 #include "passes/passes.hpp"
-#include "passes/phi_placement.hpp"
-#include "passes/ssa_rewriter.hpp"
-#include "src/ir/edit.hpp"
+#include "passes/support/fold.hpp"
+#include "passes/support/ssa_rewriter.hpp"
+#include "src/analysis/phi_placement.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {
+
+using analysis::PhiPlacement;
 
 constexpr Reason kPromoted{"variable-promoted", "promoted this matrix variable to SSA values"};
 constexpr Reason kScalarPromoted{"scalar-promoted", {}, Reason::kRoutine};
@@ -25,31 +34,38 @@ constexpr Reason kDivergentJoin{
 // A scalar array beyond this is a table, which drivers handle better as it is.
 constexpr std::uint32_t kMaxScalarSlots = 64;
 
-bool SplitCopies(Context& context, FunctionAnalyses& analyses) {
-  ir::Module& module = analyses.module();
-  bool changed = false;
+std::vector<Instruction*> FindCopiesToSplit(Context& context, FunctionAnalyses& analyses) {
+  const ir::Module& module = analyses.module();
+  std::vector<Instruction*> copies;
   for (Instruction* copy : analyses.cfg().instructions()) {
-    if (!copy->Is(Op::OpCopyMemory) || copy->operands.size() != 2) continue;
-    const Instruction& target = module.TypeOf((*copy)[0]);
-    const Instruction& source = module.TypeOf((*copy)[1]);
-    if (!target.Is(Op::OpTypePointer) || !source.Is(Op::OpTypePointer) || target[1] != source[1]) {
+    if (!copy->Is(Op::OpCopyMemory) || copy->operands.size() != ir::kCopySource + 1) continue;
+    const Instruction& target = module.TypeOf((*copy)[ir::kCopyTarget]);
+    const Instruction& source = module.TypeOf((*copy)[ir::kCopySource]);
+    if (!target.Is(Op::OpTypePointer) || !source.Is(Op::OpTypePointer) ||
+        target[ir::kPointee] != source[ir::kPointee]) {
       continue;
     }
-    if (!module.Def(source[1]).holds_matrix && !ir::CanBePhi(module.Def(source[1]))) continue;
+    const Instruction& type = module.Def(source[ir::kPointee]);
+    if (!type.holds_matrix && !ir::CanBePhi(type)) continue;
     // Copying memory is not a matrix instruction, but loading a matrix is.
-    if (module.Def(source[1]).holds_matrix) {
-      const Instruction load{.opcode = Op::OpLoad, .type = source[1]};
-      const Scope needed = analysis::MatrixScope(module, *ir::MatrixTypeUsedBy(module, load));
+    if (type.holds_matrix) {
+      const Scope needed = analysis::MatrixScope(module, *ir::FirstMatrixIn(module, &type));
       if (analyses.uniformity().OfBlock(*copy->block) < needed) continue;
     }
     if (!context.Permit(kCopySplit, copy)) break;
-    const Id value =
-        ir::Builder::Before(module, *copy).Value(Op::OpLoad, source[1], {copy->operands[1]});
-    ir::Rewrite(module, *copy, Op::OpStore, {copy->operands[0], Ref(value)});
-    changed = true;
+    copies.push_back(copy);
   }
-  if (changed) analyses.InvalidateCode();
-  return changed;
+  return copies;
+}
+
+void SplitCopies(FunctionAnalyses& analyses, std::span<Instruction* const> copies) {
+  ir::Module& module = analyses.module();
+  for (Instruction* copy : copies) {
+    const Id source = (*copy)[ir::kCopySource];
+    const Id value = ir::Builder::Before(module, *copy)
+                         .Value(Op::OpLoad, module.TypeOf(source)[ir::kPointee], {Ref(source)});
+    ir::Rewrite(module, *copy, Op::OpStore, {Ref((*copy)[ir::kCopyTarget]), Ref(value)});
+  }
 }
 
 // The variables that matrix work, addresses of stores, or branches depend on.
@@ -72,11 +88,11 @@ std::vector<bool> FindRelevantScalars(FunctionAnalyses& analyses, const LocalVar
         ir::MatrixTypeUsedBy(module, *instruction) != nullptr) {
       reach(*instruction);
     } else if (instruction->Is(Op::OpStore) || instruction->Is(Op::OpLoad)) {
-      const Instruction& origin = analysis::OriginOf(module, (*instruction)[0]);
+      const Instruction& origin = analysis::OriginOf(module, (*instruction)[ir::kPointer]);
       if (ir::PointsToMatrix(module, origin)) {
         reach(*instruction);
-      } else if (analyses.effects().RootOf((*instruction)[0]).is_shared()) {
-        reach(module.Def((*instruction)[0]));
+      } else if (analyses.effects().RootOf((*instruction)[ir::kPointer]).is_shared()) {
+        reach(module.Def((*instruction)[ir::kPointer]));
       }
     }
   }
@@ -99,11 +115,16 @@ std::vector<bool> FindRelevantScalars(FunctionAnalyses& analyses, const LocalVar
 
 class PromotionPlanner {
  public:
-  PromotionPlanner(FunctionAnalyses& analyses, LocalVariables& locals)
-      : analyses_(analyses), locals_(locals), slots_(locals.slot_types.size()) {}
+  explicit PromotionPlanner(FunctionAnalyses& analyses)
+      : analyses_(analyses), locals_(analyses.locals()), variables_(locals_.variables) {}
 
-  // Promotes those of `wanted` that can be, and records the obstacle of the others.
+  // With the obstacles that planning has met, too.
+  std::span<const LocalVariable> variables() const { return variables_; }
+
+  // Promotes those of `wanted` that can be.
   PromotionPlan Plan(Context& context, const std::vector<bool>& wanted) {
+    if (std::ranges::find(wanted, true) == wanted.end()) return {};
+    slots_.resize(locals_.slot_types.size());
     for (const VariableUse& use : locals_.uses) {
       if (wanted[use.place.variable]) Note(*use.instruction, use.place);
     }
@@ -112,7 +133,7 @@ class PromotionPlanner {
     // Last variable first, but an array's slots in order: that is how Mesa orders the phis that it
     // makes itself. NVK's register allocation adds copies for any other order.
     for (std::size_t index = wanted.size(); index-- > 0;) {
-      LocalVariable& variable = locals_.variables[index];
+      LocalVariable& variable = variables_[index];
       if (!wanted[index]) continue;
       const std::size_t phis_before = plan.phis.size();
       for (std::uint32_t i = 0; i < variable.slot_count && variable.obstacle == nullptr; ++i) {
@@ -151,8 +172,8 @@ class PromotionPlanner {
     if (!is_store && !instruction.Is(Op::OpLoad)) return;
     const Block* block = instruction.block;
     if (place.depth != 0 && !IsUniformEnough(place.slot, &analysis::Uniformity::OfBlock, *block)) {
-      locals_.variables[place.variable].obstacle = &kDivergentElement;
-      locals_.variables[place.variable].blocker = &instruction;
+      variables_[place.variable].obstacle = &kDivergentElement;
+      variables_[place.variable].blocker = &instruction;
     }
     const auto ends_with_block = [&](const PhiPlacement::Blocks& blocks) {
       return !blocks.empty() && blocks.back() == block;
@@ -168,11 +189,10 @@ class PromotionPlanner {
   }
 
   FunctionAnalyses& analyses_;
-  LocalVariables& locals_;
+  const LocalVariables& locals_;
+  std::vector<LocalVariable> variables_;
   std::vector<SlotUses> slots_;
 };
-
-bool Any(const std::vector<bool>& flags) { return std::ranges::find(flags, true) != flags.end(); }
 
 template <typename Predicate>
 std::vector<bool> Candidates(const LocalVariables& locals, Predicate predicate) {
@@ -184,84 +204,104 @@ std::vector<bool> Candidates(const LocalVariables& locals, Predicate predicate) 
   return wanted;
 }
 
-bool PromoteScalars(Context& context, FunctionAnalyses& analyses, LocalVariables& locals) {
+// Drivers promote scalars as well as we do, so only those that the passes can learn from are taken.
+// With --fast-math, that is any.
+PromotionPlan PlanScalars(Context& context, FunctionAnalyses& analyses) {
+  const LocalVariables& locals = analyses.locals();
   std::vector<bool> wanted = Candidates(locals, [](const LocalVariable& variable) {
     return !variable.holds_matrix && variable.slot_count <= kMaxScalarSlots;
   });
-  if (Any(wanted) && !context.options().fast_math) {
+  if (std::ranges::find(wanted, true) != wanted.end() && !context.options().fast_math) {
     const std::vector<bool> relevant = FindRelevantScalars(analyses, locals);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const LocalVariable& variable = locals.variables[i];
-      wanted[i] = wanted[i] && relevant[i];
-      variable.declaration->is_irrelevant = !relevant[i] && !variable.holds_matrix;
+      if (relevant[i] || variable.holds_matrix) {
+        context.irrelevant_variables().erase(variable.declaration->result);
+      } else {
+        context.irrelevant_variables().insert(variable.declaration->result);
+        wanted[i] = false;
+      }
     }
   }
-  if (!Any(wanted)) return false;
-  RewriteToSsa(analyses, locals, PromotionPlanner(analyses, locals).Plan(context, wanted));
-  return true;
+  return PromotionPlanner(analyses).Plan(context, wanted);
 }
+
+// An access that comes right after a store of the whole variable.
+struct RoundTrip {
+  Instruction* store;
+  Instruction* next;
+};
 
 // A variable that stays need not be loaded right after it is stored, nor stored twice in a row.
 // This shows chains of multiply-adds for what they are.
-bool ShortenRoundTrips(Context& context, const LocalVariables& locals) {
-  ir::Module& module = context.module();
-  std::vector<Instruction*> last_stores(locals.variables.size());
-  bool changed = false;
-  for (const auto& [instruction, place] : locals.uses) {
-    const LocalVariable& variable = locals.variables[place.variable];
+std::vector<RoundTrip> FindRoundTrips(Context& context, std::span<const VariableUse> uses,
+                                      std::span<const LocalVariable> variables) {
+  std::vector<Instruction*> last_stores(variables.size());
+  std::vector<RoundTrip> trips;
+  for (const auto& [instruction, place] : uses) {
+    const LocalVariable& variable = variables[place.variable];
     const bool is_store = instruction->Is(Op::OpStore);
     if ((!is_store && !instruction->Is(Op::OpLoad)) || variable.obstacle == nullptr ||
-        !variable.is_tracked || !ir::IsMatrix(module.Def(variable.type))) {
+        !variable.is_tracked || !ir::IsMatrix(context.module().Def(variable.type))) {
       continue;
     }
     Instruction*& last = last_stores[place.variable];
     if (place.depth != 0 || (last != nullptr && last->block != instruction->block)) last = nullptr;
-    if (last != nullptr && !context.Permit(kRoundTripShortened, instruction)) break;
-    if (last != nullptr && is_store) last->removed = true;
-    if (last != nullptr && !is_store) ir::Forward(module, *instruction, (*last)[1]);
-    changed |= last != nullptr;
+    if (last != nullptr) {
+      if (!context.Permit(kRoundTripShortened, instruction)) break;
+      trips.push_back({last, instruction});
+    }
     if (is_store && place.depth == 0) last = instruction;
   }
-  return changed;
+  return trips;
 }
 
-bool PromoteMatrices(Context& context, FunctionAnalyses& analyses, LocalVariables& locals) {
-  const std::vector<bool> wanted =
-      Candidates(locals, [](const LocalVariable& variable) { return variable.holds_matrix; });
-  const PromotionPlan plan =
-      Any(wanted) ? PromotionPlanner(analyses, locals).Plan(context, wanted) : PromotionPlan();
-  for (const LocalVariable& variable : locals.variables) {
+struct MatrixPlan {
+  PromotionPlan promotion;
+  std::vector<RoundTrip> round_trips;
+
+  bool empty() const { return promotion.empty() && round_trips.empty(); }
+};
+
+MatrixPlan PlanMatrices(Context& context, FunctionAnalyses& analyses) {
+  const LocalVariables& locals = analyses.locals();
+  PromotionPlanner planner(analyses);
+  PromotionPlan promotion = planner.Plan(
+      context, Candidates(locals, [](const LocalVariable& each) { return each.holds_matrix; }));
+  for (const LocalVariable& variable : planner.variables()) {
     if (variable.holds_matrix && variable.obstacle != nullptr) {
       context.Missed(*variable.obstacle, variable.declaration, variable.blocker);
     }
   }
-  const bool shortened = ShortenRoundTrips(context, locals);
-  if (Any(plan.promoted)) {
-    RewriteToSsa(analyses, locals, plan);
-  } else if (shortened) {
-    analyses.Commit();
+  return {std::move(promotion), FindRoundTrips(context, locals.uses, planner.variables())};
+}
+
+void PromoteMatrices(FunctionAnalyses& analyses, const MatrixPlan& plan) {
+  for (const auto [store, next] : plan.round_trips) {
+    if (next->Is(Op::OpStore)) {
+      store->removed = true;
+    } else {
+      ir::Forward(analyses.module(), *next, (*store)[ir::kStored]);
+    }
   }
-  return shortened || Any(plan.promoted);
+  if (!plan.promotion.empty()) RewriteToSsa(analyses, plan.promotion);
 }
 
 }  // namespace
 
-bool Promote(Context& context, FunctionAnalyses& analyses) {
-  if (std::ranges::none_of(analyses.function().blocks.front()->instructions,
-                           [](const Instruction* each) {
-                             return each->Is(Op::OpVariable) && !each->is_irrelevant;
-                           })) {
-    return false;
+void Promote(FunctionSteps& steps) {
+  const auto may_matter = [&](const Instruction* each) {
+    return each->Is(Op::OpVariable) &&
+           !steps.context().irrelevant_variables().contains(each->result);
+  };
+  if (std::ranges::none_of(steps.analyses().function().blocks.front()->instructions, may_matter))
+    return;
+
+  steps.Run(Step{"split copies", FindCopiesToSplit, SplitCopies, Preserves::kControlFlow});
+  if (steps.Run(Step{"promote scalars", PlanScalars, RewriteToSsa, Preserves::kControlFlow})) {
+    FoldValues(steps);  // An index such as 2 * i + 1 may have become a constant.
   }
-  bool changed = SplitCopies(context, analyses);
-  std::optional<LocalVariables> locals(std::in_place, analyses.module(), analyses.cfg());
-  if (PromoteScalars(context, analyses, *locals)) {
-    changed = true;
-    // An index such as 2 * i + 1 may have become a constant.
-    FoldValues(analyses);
-    locals.emplace(analyses.module(), analyses.cfg());
-  }
-  return PromoteMatrices(context, analyses, *locals) || changed;
+  steps.Run(Step{"promote matrices", PlanMatrices, PromoteMatrices, Preserves::kControlFlow});
 }
 
 }  // namespace coopt::passes

@@ -7,18 +7,25 @@
 //       use(load(b(j)))                    for (row ...)
 //                                            for (j = 0; j < N; ++j)
 //                                              use(j < kept ? cache[j] : load(b(j)))
+//
+// Each address depends on the inner counter and on invariants alone, and Interference::Throughout
+// shows that the outer loop leaves the tiles as they were. The inner loop has one exit and loads on
+// every trip, so under the guard of the outer loop's first trip, it would have made each of these
+// loads anyway.
 
 #include <set>
 
-#include "passes/budget.hpp"
-#include "passes/loop_shape.hpp"
 #include "passes/passes.hpp"
-#include "passes/preheader.hpp"
+#include "passes/support/budget.hpp"
+#include "passes/support/preheader.hpp"
+#include "src/analysis/induction.hpp"
 #include "src/ir/constant_builder.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {
+
+using analysis::Counter;
 
 constexpr Reason kCached{"sequence-cached",
                          "loaded this sequence of tiles once, ahead of the loop that repeats it"};
@@ -37,47 +44,6 @@ constexpr Reason kMayBeCutShort{
 // More tiles than this fit in no register file.
 constexpr std::uint32_t kMaxKept = 64;
 
-// for (phi = first; phi < bound; phi += step), all three being constants of some kind.
-struct Counter {
-  const Instruction* phi;
-  Id first;
-  Id bound;
-  Id step;
-  bool is_signed;
-  const Block* body;
-};
-
-bool IsConstantInteger(const ir::Module& module, Id id) {
-  const Instruction& value = module.Def(id);
-  return (value.Is(Op::OpConstant) || value.Is(Op::OpSpecConstant) ||
-          value.Is(Op::OpSpecConstantOp)) &&
-         ir::IntegerWidth(module.Def(value.type)) == 32;
-}
-
-std::optional<Counter> CounterOf(const ir::Module& module, const analysis::Cfg& cfg,
-                                 const Loop& loop) {
-  const LoopShape shape = ShapeOf(cfg, loop);
-  if (!shape.has_one_exit || loop.escapes || loop.entry == nullptr) return std::nullopt;
-  const LoopShape::Test& exit = shape.tests[0];
-  const auto test = analysis::ComparisonOf(module, exit.condition(), exit.stays_if);
-  if (!test || !test->strict || exit.branch->block == loop.latch) return std::nullopt;
-  const Instruction& phi = module.Def(test->left);
-  if (!phi.Is(Op::OpPhi) || phi.block != loop.header) return std::nullopt;
-  const Instruction& next = module.Def(ir::IncomingValue(phi, loop.latch->label));
-  if (!next.Is(Op::OpIAdd) || (next[0] != phi.result && next[1] != phi.result)) return std::nullopt;
-
-  const Counter counter{&phi,
-                        ir::IncomingValue(phi, loop.entry->label),
-                        test->right,
-                        next[next[0] == phi.result ? 1 : 0],
-                        test->is_signed,
-                        &module.BlockOf((*exit.branch)[exit.stays_if ? 1 : 2])};
-  for (const Id id : {counter.first, counter.bound, counter.step}) {
-    if (!IsConstantInteger(module, id)) return std::nullopt;
-  }
-  return counter;
-}
-
 // The phis of `inner` that the load's operands depend on. Empty if they depend on anything else
 // that changes within the outer loop.
 std::optional<std::set<const Instruction*>> InnerPhisBehind(const ir::Module& module,
@@ -93,7 +59,7 @@ std::optional<std::set<const Instruction*>> InnerPhisBehind(const ir::Module& mo
       if (!operand.is_id || outer.IsInvariant(operand.word) || !seen.insert(operand.word).second)
         continue;
       const Instruction& value = module.Def(operand.word);
-      if (value.Is(Op::OpPhi) && value.block == inner.header) {
+      if (analysis::RecurrenceOf(inner, value)) {
         phis.insert(&value);
       } else if (analysis::BehaviorOf(module, value) == analysis::Behavior::kPure &&
                  ir::MatrixTypeUsedBy(module, value) == nullptr) {
@@ -128,7 +94,7 @@ std::optional<Plan> PlanFor(Context& context, FunctionAnalyses& analyses, const 
     const auto phis = InnerPhisBehind(module, *load, inner, first_trip);
     if (!phis || phis->empty()) continue;
     const auto starts_alike = [&](const Instruction* phi) {
-      return first_trip.IsInvariant(ir::IncomingValue(*phi, inner.entry->label));
+      return first_trip.IsInvariant(analysis::RecurrenceOf(inner, *phi)->first);
     };
     if (!std::ranges::all_of(*phis, starts_alike)) continue;
 
@@ -215,7 +181,7 @@ void StoreInSlot(ir::Module& module, ir::Builder builder, Id cache, Id index, Id
   builder.Effect(Op::OpStore, {Ref(slot), Ref(tile)});
 }
 
-void Apply(ir::Module& module, ir::Function& function, Plan& plan) {
+void AddCache(ir::Module& module, ir::Function& function, Plan& plan) {
   const Counter& counter = plan.counter;
   ir::ConstantBuilder constants(module);
   const auto kept = constants.Min(TripCount(constants, counter), constants.Of(plan.room));
@@ -252,9 +218,7 @@ void Apply(ir::Module& module, ir::Function& function, Plan& plan) {
   }
 }
 
-}  // namespace
-
-bool CacheSequences(Context& context, FunctionAnalyses& analyses) {
+std::vector<Plan> PlanCaches(Context& context, FunctionAnalyses& analyses) {
   const analysis::Cfg& cfg = analyses.cfg();
   std::map<std::uint32_t, std::vector<Instruction*>> candidates;
   for (Instruction* load : cfg.instructions()) {
@@ -278,9 +242,17 @@ bool CacheSequences(Context& context, FunctionAnalyses& analyses) {
       planned_until = outer->span.end;
     }
   }
-  for (Plan& plan : plans) Apply(analyses.module(), analyses.function(), plan);
-  if (!plans.empty()) FinishEdits(analyses);
-  return !plans.empty();
+  return plans;
+}
+
+void AddCaches(FunctionAnalyses& analyses, std::vector<Plan>& plans) {
+  for (Plan& plan : plans) AddCache(analyses.module(), analyses.function(), plan);
+}
+
+}  // namespace
+
+void CacheSequences(FunctionSteps& steps) {
+  steps.Run(Step{"cache sequences", PlanCaches, AddCaches});
 }
 
 }  // namespace coopt::passes

@@ -1,7 +1,8 @@
 # Compiled once, for the static and the shared library.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp analysis/*.cpp c_api/*.cpp ../passes/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp ../passes/*.cpp ../passes/*/*.cpp
+     driver/*.cpp driver/c_api/*.cpp)
 add_library(coopt_objects OBJECT ${sources})
-target_precompile_headers(coopt_objects PRIVATE exports.hpp)
+target_precompile_headers(coopt_objects PRIVATE driver/exports.hpp)
 set_target_properties(coopt_objects PROPERTIES CXX_VISIBILITY_PRESET hidden
                       VISIBILITY_INLINES_HIDDEN ON DISABLE_PRECOMPILE_HEADERS OFF)
 target_compile_definitions(coopt_objects PRIVATE COOPT_VERSION="${PROJECT_VERSION}")
@@ -29,10 +30,10 @@ if(UNIX)
   set_target_properties(coopt_shared PROPERTIES VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                         EXCLUDE_FROM_ALL $<NOT:$<BOOL:${COOPT_INSTALL}>>
-                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map)
   target_link_libraries(coopt_shared INTERFACE $<INSTALL_INTERFACE:coopt::runtime>)
   if(NOT APPLE)
     target_link_options(coopt_shared PRIVATE
-                        "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+                        "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
   endif()
 endif()

@@ -17,7 +17,9 @@ def run(line: str, shape: tuple[int, ...], weights: int, folder: Path) -> float:
     random = np.random.default_rng(1)
     (folder / "param").write_text(f"7767517\n2 2\nInput in 0 1 in\n{line}\n")
     # A word of 0 says that floats follow.
-    (folder / "bin").write_bytes(bytes(4) + random.normal(0, 0.1, weights).astype(np.float32).tobytes())
+    (folder / "bin").write_bytes(
+        bytes(4) + random.normal(0, 0.1, weights).astype(np.float32).tobytes()
+    )
     values = random.normal(0, 1, shape).astype(np.float32)
     with ncnn.Net() as net:
         net.opt.use_vulkan_compute = True

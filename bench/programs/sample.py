@@ -25,7 +25,9 @@ def tune(name: str, *flags: str) -> tuple[list[str], Any]:
     command += ["--profile", str(profile), "--", SAMPLE, *flags]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     print(f"{name}: {report['summary']}")
-    return [each["label"] for each in report["kernels"] if each["status"] == "winner"], report["timing"]
+    return [each["label"] for each in report["kernels"] if each["status"] == "winner"], report[
+        "timing"
+    ]
 
 
 def dispatch_seconds(with_profile: bool) -> float:
@@ -37,7 +39,9 @@ def dispatch_seconds(with_profile: bool) -> float:
             "VK_INSTANCE_LAYERS": "VK_LAYER_COOPT_optimizer",
             "COOPT_PROFILE": str(FOLDER / "wasteful.profile"),
         }
-    output = subprocess.run([SAMPLE, "--tight", "2"], env=environment, check=True, capture_output=True)
+    output = subprocess.run(
+        [SAMPLE, "--tight", "2"], env=environment, check=True, capture_output=True
+    )
     return float(output.stdout.split()[-1])
 
 
@@ -58,7 +62,9 @@ def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     winners, timing = tune("wasteful")
     if winners != ["sample_wasteful.comp"] or timing["verdict"] != "faster":
-        sys.exit(f"the wasteful kernel alone must win and speed up the program: {winners}, {timing}")
+        sys.exit(
+            f"the wasteful kernel alone must win and speed up the program: {winners}, {timing}"
+        )
     if winners := tune("tight", "--tight")[0]:
         sys.exit(f"no tight kernel may change: {winners}")
     if overhead() >= MOST_OVERHEAD:

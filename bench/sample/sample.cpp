@@ -9,15 +9,15 @@
 #include <cstdlib>
 #include <deque>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
+#include "src/io/module.hpp"
 #include "src/vulkan/error.hpp"
 #include "src/vulkan/kernel.hpp"
-#include "tools/common/module.hpp"
 
 namespace coopt::sample {
 namespace {
 
-using vulkan::Scalar;
+using ir::Scalar;
 
 constexpr std::uint32_t kGroups = 16, kDepth = 64;
 constexpr std::uint32_t kRepeats[] = {8, 32, 8, 8};

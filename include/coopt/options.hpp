@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <map>
 #include <optional>
 #include <span>
@@ -99,6 +100,15 @@ struct Options {
 
   // Fill Result::remarks. Turning this off saves a little time.
   bool remarks = true;
+
+  // As spirv-opt's flags of the same names, for our passes and for its own. The streams get the
+  // module before each pass and after the last, and the time of each pass.
+  bool validate_after_all = false;
+  std::ostream* print_all = nullptr;
+  std::ostream* time_report = nullptr;
+  // Check that our passes keep their contract, which validate_after_all does too. Empty means in
+  // debug builds. It is slow, and a breach gives Status::kPassFailed.
+  std::optional<bool> check_passes;
 };
 
 }  // namespace coopt

@@ -78,7 +78,7 @@ void Cfg::FindConstructs(const ir::Module& module) {
       Construct& construct = constructs_.emplace_back();
       construct.index = static_cast<std::uint32_t>(constructs_.size() - 1);
       construct.header = block;
-      construct.merge = &module.BlockOf((*merge)[0]);
+      construct.merge = &module.BlockOf((*merge)[ir::kMergeBlock]);
       if (construct.merge->index <= block->index ||
           (current != nullptr && construct.merge->index >= current->merge->index)) {
         ThrowUnstructured();
@@ -87,7 +87,8 @@ void Cfg::FindConstructs(const ir::Module& module) {
       construct.parent = current;
       if (current != nullptr)
         construct.outer_loop = current->is_loop() ? current : current->outer_loop;
-      if (merge->Is(Op::OpLoopMerge)) construct.continue_target = &module.BlockOf((*merge)[1]);
+      if (merge->Is(Op::OpLoopMerge))
+        construct.continue_target = &module.BlockOf((*merge)[ir::kContinueTarget]);
       construct.loop_depth =
           (current != nullptr ? current->loop_depth : 0) + (construct.is_loop() ? 1 : 0);
       if (MergedAt(*construct.merge) != nullptr) ThrowUnstructured();

@@ -34,4 +34,14 @@ std::optional<EdgeCondition> ConditionInto(const Cfg& cfg, const Block& block);
 // The same for any edge.
 std::optional<EdgeCondition> ConditionOnEdge(const Block& from, const Block& to);
 
+// A condition read as `left < right` or `left <= right`.
+struct Comparison {
+  Id left;
+  Id right;
+  bool strict;
+  bool is_signed;
+};
+// What holds when `condition` is `outcome`, if it is an ordering of integers.
+std::optional<Comparison> ComparisonOf(const ir::Module& module, Id condition, bool outcome);
+
 }  // namespace coopt::analysis

@@ -47,9 +47,11 @@ bool IsVariable(const Instruction& instruction) {
 // Whether the variable holds a struct with this decoration, or an array of them.
 bool HoldsBlock(const ir::Module& module, const Instruction& variable, Decoration decoration) {
   const bool untyped = variable.Is(Op::OpUntypedVariableKHR);
-  if (untyped && variable.operands.size() < 2) return false;
-  const Instruction* type = &module.Def(untyped ? variable[1] : module.Def(variable.type)[1]);
-  if (type->Is(Op::OpTypeArray) || type->Is(Op::OpTypeRuntimeArray)) type = &module.Def((*type)[0]);
+  if (untyped && variable.operands.size() <= ir::kUntypedData) return false;
+  const Instruction* type =
+      &module.Def(untyped ? variable[ir::kUntypedData] : module.Def(variable.type)[ir::kPointee]);
+  if (type->Is(Op::OpTypeArray) || type->Is(Op::OpTypeRuntimeArray))
+    type = &module.Def((*type)[ir::kElement]);
   return module.FindDecoration(type->result, decoration) != nullptr;
 }
 
@@ -114,7 +116,7 @@ Scope ScopeOf(const ir::Module& module, Id id) {
 }
 
 std::vector<Id> CalleesOf(const ir::Module& module, const Instruction& instruction) {
-  if (instruction.Is(Op::OpFunctionCall)) return {instruction[0]};
+  if (instruction.Is(Op::OpFunctionCall)) return {instruction[ir::kCallee]};
   std::vector<Id> callees;
   if (MayCall(module, instruction)) {
     for (const ir::Operand& operand : instruction.operands) {
@@ -173,11 +175,12 @@ void ModuleEffects::FindVariables(bool bindings_alias) {
   for (const Instruction* variable : module_.globals) {
     if (!IsVariable(*variable)) continue;
     const Id id = variable->result;
-    Variable& entry = variables_[id] = {{SpaceOf(StorageClass{(*variable)[0]}), id}, id};
+    Variable& entry = variables_[id] = {{SpaceOf(StorageClass{(*variable)[ir::kStorage]}), id}, id};
     const Instruction* set = module_.FindDecoration(id, Decoration::DescriptorSet);
     const Instruction* binding = module_.FindDecoration(id, Decoration::Binding);
     if (entry.root.space == Space::kBuffer && set != nullptr && binding != nullptr) {
-      bindings[{(*set)[2], (*binding)[2]}].push_back(variable);
+      bindings[{(*set)[ir::kDecorationValue], (*binding)[ir::kDecorationValue]}].push_back(
+          variable);
     } else if (entry.root.space == Space::kWorkgroup &&
                HoldsBlock(module_, *variable, Decoration::Block)) {
       if (first_workgroup_block == 0) first_workgroup_block = id;
@@ -201,7 +204,7 @@ void ModuleEffects::FindVariables(bool bindings_alias) {
       };
     };
     const auto is_uniform_block = [&](const Instruction* view) {
-      return StorageClass{(*view)[0]} == StorageClass::Uniform &&
+      return StorageClass{(*view)[ir::kStorage]} == StorageClass::Uniform &&
              !HoldsBlock(module_, *view, Decoration::BufferBlock);
     };
     const Id base = views.front()->result;
@@ -262,14 +265,16 @@ void ModuleEffects::Survey(Instruction& instruction) {
                (access && access->is_volatile()) ||
                (behavior == Behavior::kCopy && MayBeVolatileCopy(module_, instruction));
   if (behavior == Behavior::kUnknown) Merge(unknown_, reads_by_reach_[0]);
-  if (behavior == Behavior::kCopy) reads_by_reach_[0].reads.push_back(RootOf(instruction[1]));
+  if (behavior == Behavior::kCopy)
+    reads_by_reach_[0].reads.push_back(RootOf(instruction[ir::kCopySource]));
   if (behavior == Behavior::kLoad) {
     if (const Root root = RootOf(*access); root.is_shared()) {
       reads_by_reach_[ReachOf(module_, *access).value_or(0)].reads.push_back(root);
     }
   }
   if (behavior != Behavior::kControlBarrier) return;
-  const std::uint64_t semantics = ir::ConstantValue(module_, instruction[2]).value_or(~0U);
+  const std::uint64_t semantics =
+      ir::ConstantValue(module_, instruction[ir::kSemantics]).value_or(~0U);
   const std::uint32_t publishing = PublishingSemanticsOf(instruction);
   if ((semantics & SemanticsFor(Space::kWorkgroup)) != 0) publishing_workgroup_ |= publishing;
   if ((semantics & SemanticsFor(Space::kBuffer)) != 0) publishing_buffers_ |= publishing;
@@ -279,7 +284,7 @@ std::uint32_t ModuleEffects::PublishingSemanticsOf(const Instruction& barrier) c
   constexpr auto kPublishing = static_cast<unsigned>(spv::MemorySemanticsMask::MakeAvailable |
                                                      spv::MemorySemanticsMask::MakeVisible);
   const std::uint32_t possible = is_implicitly_coherent_ ? 0 : kPublishing;
-  return ir::ConstantValue(module_, barrier[2]).value_or(possible) & kPublishing;
+  return ir::ConstantValue(module_, barrier[ir::kSemantics]).value_or(possible) & kPublishing;
 }
 
 void ModuleEffects::Summarize(const ir::Function& function) {
@@ -331,8 +336,8 @@ void ModuleEffects::Collect(Instruction& instruction, Effects& effects) const {
       break;
     }
     case Behavior::kCopy:
-      effects.writes.push_back(RootOf(instruction[0]));
-      effects.reads.push_back(RootOf(instruction[1]));
+      effects.writes.push_back(RootOf(instruction[ir::kCopyTarget]));
+      effects.reads.push_back(RootOf(instruction[ir::kCopySource]));
       if (MayBeVolatileCopy(module_, instruction)) effects.polls = effects.pinned = true;
       effects.publishes |= CopyMayHave(instruction, spv::MemoryAccessMask::MakePointerVisible);
       break;
@@ -353,7 +358,7 @@ void ModuleEffects::Collect(Instruction& instruction, Effects& effects) const {
       effects.fence = true;
       break;
     case Behavior::kCall:
-      CollectCall(instruction, instruction[0], effects);
+      CollectCall(instruction, instruction[ir::kCallee], effects);
       break;
     case Behavior::kCallback:
       CollectCallbacks(instruction, effects);
@@ -401,26 +406,28 @@ void ModuleEffects::CollectAtomic(const Instruction& atomic, Effects& effects) c
   constexpr auto kOrdering =
       static_cast<unsigned>(Semantics::Acquire | Semantics::Release | Semantics::AcquireRelease |
                             Semantics::SequentiallyConsistent);
-  const Root root = RootOf(atomic[0]);
+  const Root root = RootOf(atomic[ir::kPointer]);
   effects.reads.push_back(root);
   if (!atomic.Is(Op::OpAtomicLoad)) effects.writes.push_back(root);
   effects.polls = effects.pinned = true;
   // A compare-exchange's second semantics are no stronger than its first.
-  effects.fence |= (ir::ConstantValue(module_, atomic[2]).value_or(kOrdering) & kOrdering) != 0;
+  effects.fence |=
+      (ir::ConstantValue(module_, atomic[ir::kSemantics]).value_or(kOrdering) & kOrdering) != 0;
 }
 
 void ModuleEffects::CollectBarrier(const Instruction& barrier, Effects& effects) const {
-  const Scope execution = ScopeOf(module_, barrier[0]);
+  const Scope execution = ScopeOf(module_, barrier[ir::kExecutionScope]);
   effects.barrier = std::max({effects.barrier, execution, Scope::kSubgroup});
   // Beside an atomic, a barrier whose memory scope is wider than those who meet at it can
   // synchronize with outsiders, just as a stand-alone memory barrier can. One that publishes
   // that widely leaves its mark for any later barrier to pass on.
-  const bool orders_only_those_who_meet = ScopeOf(module_, barrier[1]) < execution ||
-                                          ir::ConstantValue(module_, barrier[1]).value_or(~0U) ==
-                                              ir::ConstantValue(module_, barrier[0]);
+  const bool orders_only_those_who_meet =
+      ScopeOf(module_, barrier[ir::kMemoryScope]) < execution ||
+      ir::ConstantValue(module_, barrier[ir::kMemoryScope]).value_or(~0U) ==
+          ir::ConstantValue(module_, barrier[ir::kExecutionScope]);
   // Between subgroups, any workgroup barrier links a release to an acquire, as an atomic would.
   const bool needs_no_atomic =
-      execution < Scope::kWorkgroup && ir::ConstantValue(module_, barrier[2]) != 0;
+      execution < Scope::kWorkgroup && ir::ConstantValue(module_, barrier[ir::kSemantics]) != 0;
   effects.fence |= (can_poll_ || needs_no_atomic || PublishingSemanticsOf(barrier) != 0) &&
                    !orders_only_those_who_meet;
 }

@@ -61,13 +61,13 @@ class Distances {
 
 std::uint64_t DecoratedStride(const ir::Module& module, Id type) {
   const Instruction* decoration = module.FindDecoration(type, spv::Decoration::ArrayStride);
-  return decoration != nullptr ? (*decoration)[2] : 0;
+  return decoration != nullptr ? (*decoration)[ir::kDecorationValue] : 0;
 }
 
 // The size of the unit that a matrix access counts its stride in.
 std::uint64_t PointeeBytes(const ir::Module& module, Id pointer) {
   const Instruction& type = module.TypeOf(pointer);
-  return type.Is(Op::OpTypePointer) ? ir::PackedBytes(module, module.Def(type[1])) : 1;
+  return type.Is(Op::OpTypePointer) ? ir::PackedBytes(module, module.Def(type[ir::kPointee])) : 1;
 }
 
 }  // namespace
@@ -149,28 +149,30 @@ std::optional<Polynomial> Footprints::AddressOf(Id pointer) {
   }
   // Any other opaque pointer to a vector may be a column of a row-major matrix, with gaps.
   const Instruction& type = module_.Def(at->type);
-  if (type.Is(Op::OpTypePointer) && module_.Def(type[1]).Is(Op::OpTypeVector) &&
+  if (type.Is(Op::OpTypePointer) && module_.Def(type[ir::kPointee]).Is(Op::OpTypeVector) &&
       !at->Is(Op::OpVariable) && !at->Is(Op::OpConvertUToPtr)) {
     return std::nullopt;
   }
-  if (at->Is(Op::OpConvertUToPtr) && AddIndex((*at)[0], 1, address)) return address;
+  if (at->Is(Op::OpConvertUToPtr) && AddIndex((*at)[ir::kSource], 1, address)) return address;
   address.Add({0, {{values_.Of(effects_.BaseOf(*at)), 1}}}, 1, kAddressBits);
   return address;
 }
 
 bool Footprints::AddChain(const Instruction& chain, Polynomial& address) {
   if (chain.Is(Op::OpCopyObject)) return true;
-  const bool untyped = *BaseOperand(chain.opcode) == 1;
-  std::span<const ir::Operand> indices = chain.operands.subspan(untyped ? 2 : 1);
-  const Instruction& base_type = module_.TypeOf(chain[untyped ? 1 : 0]);
-  const Instruction* type = &module_.Def(untyped ? chain[0] : base_type[1]);
+  const std::size_t base = *BaseOperand(chain.opcode);
+  std::span<const ir::Operand> indices = chain.operands.subspan(base + 1);
+  const Instruction& base_type = module_.TypeOf(chain[base]);
+  const Instruction* type = &module_.Def(base == ir::kUntypedBase ? chain[ir::kUntypedBaseType]
+                                                                  : base_type[ir::kPointee]);
 
   if (chain.Is(Op::OpUntypedPtrAccessChainKHR) ||
       chain.Is(Op::OpUntypedInBoundsPtrAccessChainKHR)) {
     return false;
   }
   if (chain.Is(Op::OpPtrAccessChain) || chain.Is(Op::OpInBoundsPtrAccessChain)) {
-    if (!AddIndex(chain[1], DecoratedStride(module_, base_type.result), address)) return false;
+    if (!AddIndex(chain[ir::kFirstIndex], DecoratedStride(module_, base_type.result), address))
+      return false;
     indices = indices.subspan(1);
   }
   const bool is_dense = ir::StorageOf(base_type) == spv::StorageClass::Workgroup;
@@ -181,7 +183,7 @@ bool Footprints::AddChain(const Instruction& chain, Polynomial& address) {
       const auto* offset =
           module_.FindMemberDecoration(type->result, member, spv::Decoration::Offset);
       if (offset == nullptr) return false;
-      address.Add({(*offset)[3], {}}, 1, kAddressBits);
+      address.Add({(*offset)[ir::kMemberDecorationValue], {}}, 1, kAddressBits);
     } else if (!AddIndex(index.word, ElementStride(*type, is_dense), address)) {
       return false;
     }
@@ -193,7 +195,7 @@ bool Footprints::AddChain(const Instruction& chain, Polynomial& address) {
 // 0 if it is unknown, or if the elements are padded: drivers differ on what a matrix access does
 // then.
 std::uint64_t Footprints::ElementStride(const Instruction& array, bool is_dense) const {
-  const Instruction* element = &module_.Def(array[0]);
+  const Instruction* element = &module_.Def(array[ir::kElement]);
   if (array.Is(Op::OpTypeVector)) return ir::PackedBytes(module_, *element);
   if (!array.Is(Op::OpTypeArray) && !array.Is(Op::OpTypeRuntimeArray)) return 0;
   if (const std::uint64_t stride = DecoratedStride(module_, array.result)) {
@@ -201,7 +203,7 @@ std::uint64_t Footprints::ElementStride(const Instruction& array, bool is_dense)
     return packed == 0 || packed == stride ? stride : 0;
   }
   std::uint64_t count = is_dense ? 1 : 0;
-  for (; element->Is(Op::OpTypeArray); element = &module_.Def((*element)[0])) {
+  for (; element->Is(Op::OpTypeArray); element = &module_.Def((*element)[ir::kElement])) {
     const std::uint64_t length = ir::MemberCount(module_, *element).value_or(0);
     if (length > kMaxExtent || count > kMaxExtent) return 0;
     count *= length;
@@ -219,8 +221,8 @@ bool Footprints::AddIndex(Id index, std::uint64_t stride, Polynomial& address) {
     const Instruction* source = values_[term.atom].source;
     const bool widens = source != nullptr &&
                         (source->Is(Op::OpUConvert) || source->Is(Op::OpSConvert)) &&
-                        ir::IntegerWidth(module_.TypeOf((*source)[0])) == kAddressBits;
-    address.Add(values_.SumOf(widens ? values_.Of((*source)[0]) : term.atom),
+                        ir::IntegerWidth(module_.TypeOf((*source)[ir::kSource])) == kAddressBits;
+    address.Add(values_.SumOf(widens ? values_.Of((*source)[ir::kSource]) : term.atom),
                 term.coefficient * stride, kAddressBits);
   }
   return true;

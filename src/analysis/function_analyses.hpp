@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/analysis/interference.hpp"
-#include "src/ir/edit.hpp"
+#include "src/analysis/local_variables.hpp"
 
 namespace coopt::analysis {
 
@@ -42,6 +42,12 @@ class FunctionAnalyses {
                                         footprints(), module_.IsEntryPoint(function_));
   }
 
+  const LocalVariables& locals() {
+    return cache_->locals ? *cache_->locals : cache_->locals.emplace(module_, cfg());
+  }
+
+  // Null if none has been asked for since the last Invalidate.
+  const Cfg* kept_cfg() const { return cfg_ ? &*cfg_ : nullptr; }
   void Invalidate() {
     cache_.emplace();
     cfg_.reset();
@@ -50,11 +56,6 @@ class FunctionAnalyses {
   void InvalidateCode() {
     cache_.emplace();
     if (cfg_) cfg_->Renumber();
-  }
-  // Makes the recorded replacements and removals, which must be such a change.
-  void Commit() {
-    ir::Commit(module_, function_);
-    InvalidateCode();
   }
 
  private:
@@ -68,6 +69,7 @@ class FunctionAnalyses {
     std::optional<Ranges> ranges;
     std::optional<Footprints> footprints;
     std::optional<Interference> interference;
+    std::optional<LocalVariables> locals;
   };
 
   LazyUniformity Lazy() {

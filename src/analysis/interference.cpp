@@ -1,5 +1,7 @@
 #include "src/analysis/interference.hpp"
 
+#include <utility>
+
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -11,11 +13,12 @@ using enum MemoryEvents::Kind;
 
 // Bounds the footprint comparisons of one question.
 constexpr int kMaxComparisons = 512;
+constexpr std::size_t kNearBlocks = 32;
 
 bool OrdersMemory(const ir::Module& module, const Instruction& barrier, std::uint32_t wanted,
                   Scope scope) {
-  return ScopeOf(module, barrier[1]) >= scope &&
-         (ir::ConstantValue(module, barrier[2]).value_or(0) & wanted) == wanted;
+  return ScopeOf(module, barrier[ir::kMemoryScope]) >= scope &&
+         (ir::ConstantValue(module, barrier[ir::kSemantics]).value_or(0) & wanted) == wanted;
 }
 
 }  // namespace
@@ -32,18 +35,22 @@ Interference::Interference(const ir::Module& module, const Cfg& cfg, const Modul
       footprints_(footprints),
       is_entry_point_(is_entry_point) {}
 
-MaybeConflict Interference::Between(const Access& source, const Access& load, Point to) {
+MaybeConflict Interference::Between(const Access& source, const Access& load, Point to,
+                                    Grounds* grounds) {
   const Point from = Point::After(*source.instruction);
   // The hull holds more than can run between the two, but it takes no walk and mostly will do.
-  MaybeConflict conflict = Since(source, load, {{paths_.Hull(from, to)}});
-  if (conflict && from.block != to.block) conflict = Since(source, load, paths_.Between(from, to));
+  MaybeConflict conflict = Since(source, load, {{paths_.Hull(from, to)}}, grounds);
+  if (conflict && from.block != to.block) {
+    conflict = Since(source, load, paths_.Between(from, to), grounds);
+  }
   return conflict;
 }
 
-MaybeConflict Interference::Since(const Access& source, const Access& load, const Region& region) {
+MaybeConflict Interference::Since(const Access& source, const Access& load, const Region& region,
+                                  Grounds* grounds) {
   if (source.is_volatile()) return Conflict{Kind::kVolatile, source.instruction};
   return Check(load, Point::Before(*source.instruction), source.is_store ? &source : nullptr,
-               region, kAllStable);
+               region, kAllStable, grounds);
 }
 
 MaybeConflict Interference::FromOtherArms(const Access& load, const Block& join,
@@ -60,7 +67,7 @@ MaybeConflict Interference::FromOtherArms(const Access& load, const Block& join,
 
 MaybeConflict Interference::Throughout(const Access& load, const Loop& loop) {
   if (loop.entry == nullptr) return Conflict{Kind::kLimit};
-  return Check(load, Point::End(*loop.entry), nullptr, {{loop.span}}, loop.span.begin);
+  return Check(load, Point::End(*loop.entry), nullptr, {{loop.span}}, loop.span.begin, nullptr);
 }
 
 MaybeConflict Interference::Delaying(const Access& load, Point to) {
@@ -85,7 +92,8 @@ bool Interference::IsUnchangeable(const Access& load) const {
 }
 
 MaybeConflict Interference::Check(const Access& load, Point start, const Access* stored,
-                                  const Region& region, std::uint32_t stable_until) {
+                                  const Region& region, std::uint32_t stable_until,
+                                  Grounds* grounds) {
   if (load.is_volatile()) return Conflict{Kind::kVolatile, load.instruction};
   if (region.truncated) return Conflict{Kind::kLimit};
   if (load.form == Access::Form::kTensor) {
@@ -122,9 +130,10 @@ MaybeConflict Interference::Check(const Access& load, Point start, const Access*
   // 2. No barrier on the way publishes a write that came before the start.
   if (events_.FindBarrier(Scope::kSubgroup, region.spans) == nullptr) return std::nullopt;
   MaybeConflict earlier;
-  if (stored == nullptr) earlier = FindUnorderedBefore(load, kWrite, Party::kSameSubgroup, start);
+  if (stored == nullptr)
+    earlier = FindUnorderedBefore(load, kWrite, Party::kSameSubgroup, start, grounds);
   if (!earlier && meets_others) {
-    earlier = FindUnorderedBefore(load, kWrite, Party::kOtherSubgroup, start);
+    earlier = FindUnorderedBefore(load, kWrite, Party::kOtherSubgroup, start, grounds);
   }
   if (earlier && earlier->kind != Kind::kLimit) earlier->kind = Kind::kUnsettled;
   return earlier;
@@ -170,20 +179,40 @@ MaybeConflict Interference::FindOverlap(const Access& access, MemoryEvents::Kind
   return Conflict{kind == kWrite ? Kind::kWrite : Kind::kRead, found};
 }
 
+template <typename Walk>
+MaybeConflict Interference::FindNearestFirst(const Access& access, MemoryEvents::Kind kind, Party party,
+                                             Point point, Grounds* grounds, Walk walk) {
+  Region near = walk(kNearBlocks);
+  if (!std::exchange(near.truncated, false)) return FindUnordered(access, kind, party, point, near, grounds);
+  // A conflict close by saves the long walk, unless a fence further on would be the graver one.
+  const Span function{0, static_cast<std::uint32_t>(cfg_.instructions().size())};
+  if (events_.FindFence({&function, 1}) == nullptr) {
+    if (auto conflict = FindUnordered(access, kind, party, point, near, grounds)) return conflict;
+  }
+  return FindUnordered(access, kind, party, point, walk(Paths::kMaxBlocks), grounds);
+}
+
 MaybeConflict Interference::FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind,
-                                                Party party, Point point) {
+                                                Party party, Point point, Grounds* grounds, Point planned_barrier) {
   const auto stops = OrderingBarriers(effects_.RootOf(access).space, party);
-  return FindUnordered(access, kind, party, point, paths_.Before(point, stops));
+  return FindNearestFirst(access, kind, party, point, grounds, [&](std::size_t blocks) {
+    return paths_.Before(point, stops, blocks, planned_barrier);
+  });
 }
 
 MaybeConflict Interference::FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind,
-                                               Party party, Point point) {
+                                               Party party, Point point, Grounds* grounds) {
   const auto stops = OrderingBarriers(effects_.RootOf(access).space, party);
-  return FindUnordered(access, kind, party, point, paths_.After(point, stops));
+  return FindNearestFirst(access, kind, party, point, grounds,
+                          [&](std::size_t blocks) { return paths_.After(point, stops, blocks); });
 }
 
 MaybeConflict Interference::FindUnordered(const Access& access, MemoryEvents::Kind kind,
-                                          Party party, Point point, const Region& region) {
+                                          Party party, Point point, const Region& region,
+                                          Grounds* grounds) {
+  for (const Span span : region.spans) {
+    if (grounds != nullptr) grounds->Add(span);
+  }
   if (const Instruction* fence = events_.FindFence(region.spans))
     return Conflict{Kind::kFence, fence};
   if (region.reaches_caller && !is_entry_point_) {
@@ -227,9 +256,10 @@ std::span<const std::uint32_t> Interference::OrderingBarriers(Space space, Party
       continue;
     }
     const bool orders = OrdersMemory(module_, barrier, effects_.OrderingSemantics(space), scope);
-    any_may_order |=
-        (ir::ConstantValue(module_, barrier[2]).value_or(~0U) & SemanticsFor(space)) != 0;
-    if (ir::ConstantValue(module_, barrier[0]) && uniformity_().OfBlock(*barrier.block) >= scope) {
+    any_may_order |= (ir::ConstantValue(module_, barrier[ir::kSemantics]).value_or(~0U) &
+                      SemanticsFor(space)) != 0;
+    if (ir::ConstantValue(module_, barrier[ir::kExecutionScope]) &&
+        uniformity_().OfBlock(*barrier.block) >= scope) {
       (orders ? entry->second : weak).push_back(position);
     }
   }

@@ -27,6 +27,14 @@ struct Conflict {
 };
 using MaybeConflict = std::optional<Conflict>;
 
+// How far back the code goes that some answers rest on. A rewrite of that code voids them.
+struct Grounds {
+  std::uint32_t earliest = ~std::uint32_t{0};
+
+  void Add(Span span) { earliest = std::min(earliest, span.begin); }
+};
+
+// Some questions look beyond the code that they name. They add that to `grounds`, if it is given.
 class Interference {
  public:
   Interference(const ir::Module& module, const Cfg& cfg, const ModuleEffects& effects,
@@ -34,9 +42,11 @@ class Interference {
                Footprints& footprints, bool is_entry_point);
 
   // Whether `load`, made at `to`, gives what `source` loaded or stored.
-  MaybeConflict Between(const Access& source, const Access& load, Point to);
+  MaybeConflict Between(const Access& source, const Access& load, Point to,
+                        Grounds* grounds = nullptr);
   // The same, where `region` is all that may run since the source.
-  MaybeConflict Since(const Access& source, const Access& load, const Region& region);
+  MaybeConflict Since(const Access& source, const Access& load, const Region& region,
+                      Grounds* grounds = nullptr);
   // Whether subgroups that take other arms of the branch that ends at `join` can change what
   // `load` gives, where `onward` leads from there to the load.
   MaybeConflict FromOtherArms(const Access& load, const Block& join, const Region& onward);
@@ -55,20 +65,23 @@ class Interference {
                             std::span<Instruction* const> ignored = {});
 
   // The same in the code that no barrier between this subgroup and `party` separates from the
-  // point.
-  MaybeConflict FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind, Party party,
-                                    Point point);
-  MaybeConflict FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind, Party party,
-                                   Point point);
+  // point. A barrier that is planned counts like one that is there.
+ MaybeConflict FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind, Party party,
+                                    Point point, Grounds* grounds = nullptr, Point planned_barrier = {});
+ MaybeConflict FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind, Party party,
+                                   Point point, Grounds* grounds = nullptr);
 
   // Whether other subgroups can make a difference to the access within the region.
   bool MeetsOtherSubgroups(const Access& access, const Region& region) const;
 
  private:
   MaybeConflict Check(const Access& load, Point start, const Access* stored, const Region& region,
-                      std::uint32_t stable_until);
-  MaybeConflict FindUnordered(const Access& access, MemoryEvents::Kind kind, Party party,
-                              Point point, const Region& region);
+                      std::uint32_t stable_until, Grounds* grounds);
+  // `walk` gives the region, as far as a number of blocks.
+ template <typename Walk>
+ MaybeConflict FindNearestFirst(const Access& access, MemoryEvents::Kind kind, Party party, Point point, Grounds* grounds, Walk walk);
+ MaybeConflict FindUnordered(const Access& access, MemoryEvents::Kind kind, Party party,
+                              Point point, const Region& region, Grounds* grounds);
   bool IsUnchangeable(const Access& load) const;
   std::span<const std::uint32_t> OrderingBarriers(Space space, Party party);
   std::uint32_t StartOfOutermostLoop(const Block& block) const;

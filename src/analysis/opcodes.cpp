@@ -112,11 +112,12 @@ bool MayBeDecoratedVolatile(const ir::Module& module, ir::Id pointer) {
     return true;
   }
   std::set<ir::Id> seen;
-  for (std::vector<ir::Id> pending = {module.Def(origin.type)[1]}; !pending.empty();) {
+  for (std::vector<ir::Id> pending = {module.Def(origin.type)[ir::kPointee]}; !pending.empty();) {
     const ir::Instruction& type = module.Def(pending.back());
     pending.pop_back();
     if (!seen.insert(type.result).second) continue;
-    if (type.Is(Op::OpTypeArray) || type.Is(Op::OpTypeRuntimeArray)) pending.push_back(type[0]);
+    if (type.Is(Op::OpTypeArray) || type.Is(Op::OpTypeRuntimeArray))
+      pending.push_back(type[ir::kElement]);
     for (std::uint32_t i = 0; type.Is(Op::OpTypeStruct) && i < type.operands.size(); ++i) {
       if (module.FindMemberDecoration(type.result, i, kVolatile) != nullptr) return true;
       pending.push_back(type[i]);
@@ -140,7 +141,7 @@ constinit const BehaviorTable kBehaviors = [] {
 Behavior BehaviorOfExtended(const ir::Module& module, const ir::Instruction& instruction) {
   switch (module.SetOf(instruction)) {
     case ir::InstructionSet::kGlsl: {
-      const std::uint32_t number = instruction[1];
+      const std::uint32_t number = instruction[ir::kExtendedNumber];
       const bool takes_pointer =
           number == GLSLstd450Modf || number == GLSLstd450Frexp ||
           (number >= GLSLstd450InterpolateAtCentroid && number <= GLSLstd450InterpolateAtOffset);
@@ -163,10 +164,10 @@ std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& inst
   Access& access = view.emplace();
   access.instruction = &instruction;
   access.is_store = behavior == Behavior::kStore;
-  access.pointer = instruction[0];
-  access.value = access.is_store ? instruction[1] : instruction.result;
+  access.pointer = instruction[ir::kPointer];
+  access.value = access.is_store ? instruction[ir::kStored] : instruction.result;
   access.type = module.Def(access.value).type;
-  std::size_t next = access.is_store ? 2 : 1;
+  std::size_t next = (access.is_store ? ir::kStored : ir::kPointer) + 1;
   if (instruction.Is(Op::OpCooperativeMatrixLoadKHR) ||
       instruction.Is(Op::OpCooperativeMatrixStoreKHR)) {
     access.form = Access::Form::kMatrix;
@@ -174,8 +175,8 @@ std::optional<Access> ViewAccess(const ir::Module& module, ir::Instruction& inst
     if (next < instruction.operands.size()) access.stride = instruction[next++];
   } else if (IsMatrixLoad(instruction) || IsMatrixStore(instruction)) {
     access.form = Access::Form::kTensor;
-    access.layout = instruction[2];
-    next = 3;
+    access.layout = instruction[ir::kTensorLayout];
+    next = ir::kTensorLayout + 1;
   }
   access.addressing = instruction.operands.subspan(ReadMemoryOperands(instruction, next, access));
   if (module.has_volatile_decoration() && MayBeDecoratedVolatile(module, access.pointer)) {

@@ -43,12 +43,12 @@ inline std::optional<std::size_t> BaseOperand(ir::Op opcode) {
     case ir::Op::OpPtrAccessChain:
     case ir::Op::OpInBoundsPtrAccessChain:
     case ir::Op::OpCopyObject:
-      return 0;
+      return ir::kBase;
     case ir::Op::OpUntypedAccessChainKHR:
     case ir::Op::OpUntypedInBoundsAccessChainKHR:
     case ir::Op::OpUntypedPtrAccessChainKHR:
     case ir::Op::OpUntypedInBoundsPtrAccessChainKHR:
-      return 1;
+      return ir::kUntypedBase;
     default:
       return std::nullopt;
   }
@@ -98,8 +98,5 @@ inline bool IsMatrixStore(const ir::Instruction& instruction) {
   return instruction.Is(ir::Op::OpCooperativeMatrixStoreKHR) ||
          instruction.Is(ir::Op::OpCooperativeMatrixStoreTensorNV);
 }
-
-// The operand of a tensor load that supplies clipped elements.
-constexpr std::size_t kTensorObjectOperand = 1;
 
 }  // namespace coopt::analysis

@@ -32,20 +32,20 @@ Span Paths::Hull(Point from, Point to) const {
   return hull;
 }
 
-Region Paths::Before(Point point, std::span<const std::uint32_t> stops) {
+Region Paths::Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks, Point wall) {
   Region region;
   ++walk_;
-  for (std::vector<Point> pending = {point}; !pending.empty() && !region.truncated;) {
-    const auto [block, end] = pending.back();
-    pending.pop_back();
-    const std::uint32_t begin = SpanOf(*block).begin;
-    const auto later_stops = std::ranges::lower_bound(stops, end);
+  std::vector<Point> pending = {point};
+ for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
+    const auto [block, end] = pending[next];
+    const bool meets_wall = block == wall.block && wall.position <= end;
+ const std::uint32_t begin = meets_wall ? wall.position : SpanOf(*block).begin;
+ const auto later_stops = std::ranges::lower_bound(stops, end);
     const bool stopped = later_stops != stops.begin() && later_stops[-1] >= begin;
     region.spans.push_back({stopped ? later_stops[-1] + 1 : begin, end});
-    region.truncated = region.spans.size() > kMaxBlocks;
-    earliest_ = std::min(earliest_, region.spans.back().begin);
-    if (stopped) continue;
-    region.reaches_caller |= block->index == 0;
+    region.truncated = region.spans.size() > max_blocks;
+ if (stopped || meets_wall) continue;
+ region.reaches_caller |= block->index == 0;
     for (const Block* earlier : cfg_.Predecessors(*block)) {
       if (std::exchange(visited_[earlier->index], walk_) != walk_) {
         pending.push_back(Point::End(*earlier));
@@ -55,19 +55,18 @@ Region Paths::Before(Point point, std::span<const std::uint32_t> stops) {
   return region;
 }
 
-Region Paths::After(Point point, std::span<const std::uint32_t> stops) {
+Region Paths::After(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks) {
   Region region;
   ++walk_;
-  for (std::vector<Point> pending = {point}; !pending.empty() && !region.truncated;) {
-    const auto [block, begin] = pending.back();
-    pending.pop_back();
+  std::vector<Point> pending = {point};
+ for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
+    const auto [block, begin] = pending[next];
     const std::uint32_t end = SpanOf(*block).end;
     const auto stop = std::ranges::lower_bound(stops, begin);
     const bool stopped = stop != stops.end() && *stop < end;
     region.spans.push_back({begin, stopped ? *stop : end});
-    region.truncated = region.spans.size() > kMaxBlocks;
-    earliest_ = std::min(earliest_, region.spans.back().begin);
-    if (stopped) continue;
+    region.truncated = region.spans.size() > max_blocks;
+ if (stopped) continue;
     region.reaches_caller |=
         cfg_.Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable);
     for (const Block* later : cfg_.Successors(*block)) {

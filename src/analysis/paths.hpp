@@ -1,8 +1,6 @@
 // The instructions that may run between two points, or before or after one.
 #pragma once
 
-#include <utility>
-
 #include "src/analysis/cfg.hpp"
 
 namespace coopt::analysis {
@@ -37,21 +35,16 @@ class Paths {
   Span Hull(Point from, Point to) const;
 
   // All that may run before or after the point with none of `stops`, sorted positions, between.
-  Region Before(Point point, std::span<const std::uint32_t> stops);
-  Region After(Point point, std::span<const std::uint32_t> stops);
+  // The nearest code comes first. `wall` is one more stop, where no instruction stands yet.
+  Region Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks, Point wall);
+  Region After(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks = kMaxBlocks);
   // For each stop, whether a way forward from it gets past all the others. One sweep finds all.
   std::vector<bool> BypassesOthers(std::span<const std::uint32_t> stops) const;
 
-  // The first position that Before and After have covered since the last call.
-  std::uint32_t TakeEarliest() { return std::exchange(earliest_, kNowhere); }
-
  private:
-  static constexpr std::uint32_t kNowhere = ~std::uint32_t{0};
-
   const Cfg& cfg_;
   std::vector<std::uint32_t> visited_;
   std::uint32_t walk_ = 0;
-  std::uint32_t earliest_ = kNowhere;
 };
 
 }  // namespace coopt::analysis

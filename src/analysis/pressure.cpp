@@ -17,7 +17,8 @@ constexpr std::uint64_t kPlenty = 1 << 12;
 std::uint64_t LeafRegisters(const ir::Module& module, const Instruction& type,
                             const GpuModel& gpu) {
   std::uint64_t bytes = ir::PackedBytes(module, type);
-  if (type.Is(Op::OpTypeVector)) bytes = type[1] * ir::PackedBytes(module, module.Def(type[0]));
+  if (type.Is(Op::OpTypeVector))
+    bytes = type[ir::kSize] * ir::PackedBytes(module, module.Def(type[ir::kElement]));
   if (ir::IsMatrix(type)) {
     const auto side = [&](std::size_t operand) {
       return std::min(ir::ConstantValue(module, type[operand]).value_or(kUsualSide), kPlenty);
@@ -51,7 +52,7 @@ std::uint32_t RegistersOf(const ir::Module& module, Id id, const GpuModel& gpu) 
     const Instruction& type = module.Def(type_id);
     if (type.Is(Op::OpTypeArray)) {
       const std::uint64_t length = std::min(ir::MemberCount(module, type).value_or(1), kPlenty);
-      pending.emplace_back(type[0], std::min(count * length, kPlenty));
+      pending.emplace_back(type[ir::kElement], std::min(count * length, kPlenty));
     } else if (type.Is(Op::OpTypeStruct)) {
       for (const ir::Operand& member : type.operands) pending.emplace_back(member.word, count);
     } else {
@@ -61,11 +62,16 @@ std::uint32_t RegistersOf(const ir::Module& module, Id id, const GpuModel& gpu) 
   return static_cast<std::uint32_t>(std::min(registers, kPlenty));
 }
 
-Liveness::Liveness(FunctionAnalyses& analyses)
+Liveness::Liveness(FunctionAnalyses& analyses, const Rearrangement* planned)
     : module_(analyses.module()),
       cfg_(analyses.cfg()),
       live_until_(cfg_.instructions().size()),
       blocks_(cfg_.blocks().size()) {
+  Arrange(planned);
+  const auto value_of = [&](Id id) -> const Instruction& {
+    const bool is_replaced = planned != nullptr && planned->replacements.contains(id);
+    return module_.Def(is_replaced ? planned->replacements.at(id) : id);
+  };
   const auto takes_registers = [&](const Instruction& value) {
     if (value.block == nullptr || value.type == 0) return false;
     const Instruction& type = module_.Def(value.type);
@@ -76,19 +82,17 @@ Liveness::Liveness(FunctionAnalyses& analyses)
   };
   std::vector<std::pair<std::uint32_t, Point>> uses;
   std::map<std::uint32_t, Span> variables;
-  for (const Instruction* user : cfg_.instructions()) {
+  for (const Instruction* user : order_) {
     if (BehaviorOf(module_, *user) == Behavior::kDebug) continue;
     for (std::size_t i = 0; i < user->operands.size(); ++i) {
       if (!user->operands[i].is_id) continue;
-      const Instruction& value = module_.Def((*user)[i]);
+      const Instruction& value = value_of((*user)[i]);
       if (takes_registers(value)) {
-        uses.emplace_back(value.position, user->Is(Op::OpPhi)
-                                              ? Point::End(module_.BlockOf((*user)[i + 1]))
-                                              : Point::Before(*user));
+        uses.emplace_back(value.position, Before(module_.PlaceOfUse(*user, i)));
       } else if (value.Is(Op::OpVariable) && value.block != nullptr &&
                  ir::PointsToMatrix(module_, value)) {
-        variables.try_emplace(value.position, Span{user->position}).first->second.end =
-            user->position;
+        const std::uint32_t at = Before(*user).position;
+        variables.try_emplace(value.position, Span{at}).first->second.end = at;
       }
     }
   }
@@ -105,7 +109,22 @@ Liveness::Liveness(FunctionAnalyses& analyses)
     AddVariable(*cfg_.instructions()[position], accesses);
 }
 
+void Liveness::Arrange(const Rearrangement* planned) {
+  points_.resize(cfg_.instructions().size());
+  order_.reserve(points_.size());
+  starts_.push_back(0);
+  for (const Block* block : cfg_.blocks()) {
+    for (const Instruction* instruction :
+         planned != nullptr ? planned->blocks[block->index] : block->instructions) {
+      points_[instruction->position] = {block, static_cast<std::uint32_t>(order_.size())};
+      order_.push_back(instruction);
+    }
+    starts_.push_back(static_cast<std::uint32_t>(order_.size()));
+  }
+}
+
 void Liveness::AddValue(const Instruction& value, std::span<const Point> uses) {
+  const Point home = Before(value);
   for (std::vector pending(uses.begin(), uses.end()); !pending.empty();) {
     const auto [block, until] = pending.back();
     pending.pop_back();
@@ -116,11 +135,11 @@ void Liveness::AddValue(const Instruction& value, std::span<const Point> uses) {
       continue;
     }
     state = {&value, intervals_.size()};
-    const bool is_home = block == value.block;
-    intervals_.push_back({value.type, {is_home ? value.position : SpanOf(*block).begin, until}});
+    const bool is_home = block == home.block;
+    intervals_.push_back({value.type, {is_home ? home.position : starts_[block->index], until}});
     if (is_home) continue;
     for (const Block* from : cfg_.Predecessors(*block))
-      pending.push_back({from, SpanOf(*from).end});
+      pending.push_back({from, Extent(*from, *from).end});
   }
 }
 
@@ -128,21 +147,21 @@ void Liveness::AddValue(const Instruction& value, std::span<const Point> uses) {
 void Liveness::AddVariable(const Instruction& variable, Span accesses) {
   Span live = accesses;
   for (const std::uint32_t end : {accesses.begin, accesses.end}) {
-    for (const Loop* loop = cfg_.LoopOf(*cfg_.instructions()[end]->block);
-         loop != nullptr &&
-         !(loop->span.Contains(accesses.begin) && loop->span.Contains(accesses.end));
+    for (const Loop* loop = cfg_.LoopOf(*Before(*order_[end]).block); loop != nullptr;
          loop = loop->outer_loop) {
-      live = {std::min(live.begin, loop->span.begin), std::max(live.end, loop->span.end)};
+      const Span span = Extent(*loop->header, *cfg_.blocks()[loop->merge->index - 1]);
+      if (span.Contains(accesses.begin) && span.Contains(accesses.end)) break;
+      live = {std::min(live.begin, span.begin), std::max(live.end, span.end)};
     }
   }
-  variables_.push_back({module_.Def(variable.type)[1], live});
+  variables_.push_back({module_.Def(variable.type)[ir::kPointee], live});
 }
 
 std::vector<Id> Liveness::TypesLiveAt(std::uint32_t position) {
   const auto begin = [](const Interval& interval) { return interval.span.begin; };
   if (!std::exchange(is_sorted_, true)) std::ranges::sort(intervals_, {}, begin);
-  const Span block = SpanOf(*cfg_.instructions()[position]->block);
-  const std::span in_block(std::ranges::lower_bound(intervals_, block.begin, {}, begin),
+  const Block& block = *Before(*order_[position]).block;
+  const std::span in_block(std::ranges::lower_bound(intervals_, starts_[block.index], {}, begin),
                            std::ranges::upper_bound(intervals_, position, {}, begin));
   std::vector<Id> types;
   for (const std::span<Interval> some : {in_block, std::span(variables_)}) {
@@ -158,7 +177,7 @@ std::uint32_t Liveness::LiveUntil(const Instruction& value) const {
 }
 
 std::vector<std::uint32_t> Liveness::Pressure(const GpuModel& gpu) const {
-  std::vector<std::uint32_t> pressure(cfg_.instructions().size() + 1);
+  std::vector<std::uint32_t> pressure(order_.size() + 1);
   std::unordered_map<Id, std::uint32_t> sizes;
   for (const std::vector<Interval>* some : {&intervals_, &variables_}) {
     for (const auto& [type, span] : *some) {

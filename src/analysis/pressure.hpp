@@ -16,9 +16,18 @@ std::uint32_t HeldBytesPerElement(const ir::Module& module, const Instruction& m
                                   const GpuModel& gpu);
 std::uint32_t RegistersOf(const ir::Module& module, Id id, const GpuModel& gpu);
 
+// A function as it would be once instructions have moved or gone. Control flow stays as it is.
+struct Rearrangement {
+  std::vector<std::vector<Instruction*>> blocks;  // By index.
+  std::unordered_map<Id, Id> replacements;
+
+  bool empty() const { return blocks.empty(); }
+};
+
 class Liveness {
  public:
-  explicit Liveness(FunctionAnalyses& analyses);
+  // With `planned`, positions are those that the function would have.
+  explicit Liveness(FunctionAnalyses& analyses, const Rearrangement* planned = nullptr);
 
   // One for each value and variable.
   std::vector<Id> TypesLiveAt(std::uint32_t position);
@@ -34,12 +43,20 @@ class Liveness {
     Span span;
   };
 
+  void Arrange(const Rearrangement* planned);
+  Point Before(const Instruction& instruction) const { return points_[instruction.position]; }
+  Span Extent(const Block& first, const Block& last) const {
+    return {starts_[first.index], starts_[last.index + 1]};
+  }
   void AddValue(const Instruction& value, std::span<const Point> uses);
   void AddVariable(const Instruction& variable, Span accesses);
 
   const ir::Module& module_;
   const Cfg& cfg_;
-  std::vector<Interval> intervals_;  // A value has one for each block that it is live in.
+  std::vector<const Instruction*> order_;
+  std::vector<Point> points_;          // By an instruction's present position.
+  std::vector<std::uint32_t> starts_;  // By block, and one for the end.
+  std::vector<Interval> intervals_;    // A value has one for each block that it is live in.
   std::vector<Interval> variables_;
   bool is_sorted_ = false;
   std::vector<std::uint32_t> live_until_;

@@ -30,9 +30,9 @@ std::array<std::uint64_t, 3> WorkgroupSizeBound(const ir::Module& module) {
   };
   for (const Instruction* mode : module.preamble) {
     if (!mode->Is(Op::OpExecutionMode) && !mode->Is(Op::OpExecutionModeId)) continue;
-    if (spv::ExecutionMode{(*mode)[1]} == spv::ExecutionMode::LocalSize ||
-        spv::ExecutionMode{(*mode)[1]} == spv::ExecutionMode::LocalSizeId) {
-      raise(mode->operands.subspan(2));
+    if (spv::ExecutionMode{(*mode)[ir::kMode]} == spv::ExecutionMode::LocalSize ||
+        spv::ExecutionMode{(*mode)[ir::kMode]} == spv::ExecutionMode::LocalSizeId) {
+      raise(mode->operands.subspan(ir::kFirstModeValue));
     }
   }
   for (const Id id : module.workgroup_sizes()) {
@@ -47,22 +47,6 @@ std::array<std::uint64_t, 3> WorkgroupSizeBound(const ir::Module& module) {
 }
 
 }  // namespace
-
-std::optional<Comparison> ComparisonOf(const ir::Module& module, Id condition, bool outcome) {
-  const Instruction* test = &module.Def(condition);
-  if (test->Is(Op::OpLogicalNot)) {
-    test = &module.Def((*test)[0]);
-    outcome = !outcome;
-  }
-  const Op opcode = test->opcode;
-  if (opcode < Op::OpUGreaterThan || opcode > Op::OpSLessThanEqual) return std::nullopt;
-  const bool is_signed = opcode == Op::OpSGreaterThan || opcode == Op::OpSGreaterThanEqual ||
-                         opcode == Op::OpSLessThan || opcode == Op::OpSLessThanEqual;
-  const bool strict = opcode == Op::OpUGreaterThan || opcode == Op::OpSGreaterThan ||
-                      opcode == Op::OpULessThan || opcode == Op::OpSLessThan;
-  const std::size_t left = (opcode >= Op::OpULessThan) == outcome ? 0 : 1;
-  return Comparison{(*test)[left], (*test)[1 - left], strict == outcome, is_signed};
-}
 
 Ranges::Ranges(const ir::Module& module, const Cfg& cfg, ValueNumbering& values)
     : module_(module), cfg_(cfg), values_(values), workgroup_size_(WorkgroupSizeBound(module)) {}
@@ -117,20 +101,25 @@ Range Ranges::OfAtom(const ValueNumbering::Value& atom, const Block& where, int 
   };
   switch (operation.opcode) {
     case Op::OpBitwiseAnd:
-      return {0, std::min(operand(0).high, operand(1).high)};
+      return {0, std::min(operand(ir::kLeft).high, operand(ir::kRight).high)};
     case Op::OpUMod:
-      return operand(1).low == 0 ? Range()
-                                 : Range{0, std::min(operand(0).high, operand(1).high - 1)};
+      return operand(ir::kRight).low == 0
+                 ? Range()
+                 : Range{0, std::min(operand(ir::kLeft).high, operand(ir::kRight).high - 1)};
     case Op::OpUDiv:
-      if (operand(1).low == 0) return {};
-      return {operand(0).low / operand(1).high, operand(0).high / operand(1).low};
+      if (operand(ir::kRight).low == 0) return {};
+      return {operand(ir::kLeft).low / operand(ir::kRight).high,
+              operand(ir::kLeft).high / operand(ir::kRight).low};
     case Op::OpShiftRightLogical:
-      if (operand(1).high >= 32) return {};
-      return {operand(0).low >> operand(1).high, operand(0).high >> operand(1).low};
+      if (operand(ir::kRight).high >= 32) return {};
+      return {operand(ir::kLeft).low >> operand(ir::kRight).high,
+              operand(ir::kLeft).high >> operand(ir::kRight).low};
     case Op::OpExtInst:
-      if (module_.SetOf(source) != ir::InstructionSet::kGlsl || source[1] != GLSLstd450UMin)
+      if (module_.SetOf(source) != ir::InstructionSet::kGlsl ||
+          source[ir::kExtendedNumber] != GLSLstd450UMin)
         return {};
-      return {std::min(operand(2).low, operand(3).low), std::min(operand(2).high, operand(3).high)};
+      return {std::min(operand(ir::kExtendedLeft).low, operand(ir::kExtendedRight).low),
+              std::min(operand(ir::kExtendedLeft).high, operand(ir::kExtendedRight).high)};
     case Op::OpPhi:
       return OfCounter(source, depth).value_or(Range());
     default:
@@ -161,14 +150,14 @@ Range Ranges::OfBuiltIn(const Instruction& source) const {
 // Empty unless the phi grows by a constant on each trip, and a test keeps it from wrapping.
 std::optional<Range> Ranges::OfCounter(const Instruction& phi, int depth) {
   const Loop* loop = cfg_.HeadedBy(*phi.block);
-  if (loop == nullptr || loop->entry == nullptr) return std::nullopt;
+  const auto recurrence = loop != nullptr ? RecurrenceOf(*loop, phi) : std::nullopt;
+  if (!recurrence) return std::nullopt;
   const Number counter = values_.Of(phi.result);
-  const Polynomial next = values_.SumOf(values_.Of(ir::IncomingValue(phi, loop->latch->label)));
+  const Polynomial next = values_.SumOf(values_.Of(recurrence->next));
   const std::uint64_t step = next.constant;
   if (next.terms != values_.SumOf(counter).terms || step > kMaxSigned) return std::nullopt;
 
-  const Range first =
-      Compute(values_.Of(ir::IncomingValue(phi, loop->entry->label)), *loop->entry, depth);
+  const Range first = Compute(values_.Of(recurrence->first), *loop->entry, depth);
   // By induction: assume that it is within the limit, and show that the next value is.
   for (const std::uint64_t limit : {kMaxSigned, Range::kMax}) {
     const std::uint64_t last = Narrow(counter, {0, limit}, *loop->latch, depth).high + step;

@@ -4,6 +4,7 @@
 //   for (uint s = gl_LocalInvocationIndex + 64; s < 128; s += 16)    s is in [64, 127] in the body
 #pragma once
 
+#include "src/analysis/induction.hpp"
 #include "src/analysis/values.hpp"
 
 namespace coopt::analysis {
@@ -16,16 +17,6 @@ struct Range {
 
   bool operator==(const Range&) const = default;
 };
-
-// A condition read as `left < right` or `left <= right`.
-struct Comparison {
-  Id left;
-  Id right;
-  bool strict;
-  bool is_signed;
-};
-// What holds when `condition` is `outcome`, if it is an ordering of integers.
-std::optional<Comparison> ComparisonOf(const ir::Module& module, Id condition, bool outcome);
 
 class Ranges {
  public:

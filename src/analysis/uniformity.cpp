@@ -4,6 +4,7 @@
 
 #include "src/analysis/built_ins.hpp"
 #include "src/analysis/choices.hpp"
+#include "src/analysis/induction.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -39,26 +40,25 @@ const Block* EnteredInFirstTrip(const ir::Module& module, const Cfg& cfg, const 
   if (cfg.Successors(*test).size() == 1) test = cfg.Successors(*test)[0];
   const Instruction& branch = test->terminator();
   if (!branch.Is(Op::OpBranchConditional)) return nullptr;
-  const auto outcome = ir::EvaluateWith(module, module.Def(branch[0]), [&](Id id) {
-    const Instruction& operand = module.Def(id);
-    const bool is_counter = operand.Is(Op::OpPhi) && operand.block == loop.header;
-    return ir::ConstantValue(module,
-                             is_counter ? ir::IncomingValue(operand, loop.entry->label) : id);
+  const auto outcome = ir::EvaluateWith(module, module.Def(branch[ir::kCondition]), [&](Id id) {
+    const auto recurrence = RecurrenceOf(loop, module.Def(id));
+    return ir::ConstantValue(module, recurrence ? recurrence->first : id);
   });
   if (!outcome) return nullptr;
-  const Block& entered = module.BlockOf(branch[*outcome != 0 ? 1 : 2]);
+  const Block& entered = module.BlockOf(branch[ir::Arm(*outcome != 0)]);
   return cfg.Predecessors(entered).size() == 1 ? &entered : nullptr;
 }
 
 bool IsWorkgroupBarrier(const ir::Module& module, const Instruction& instruction) {
   return instruction.Is(Op::OpControlBarrier) &&
-         ir::ConstantValue(module, instruction[0]) == static_cast<unsigned>(spv::Scope::Workgroup);
+         ir::ConstantValue(module, instruction[ir::kExecutionScope]) ==
+             static_cast<unsigned>(spv::Scope::Workgroup);
 }
 
 bool GivesOneResultToTheSubgroup(const Instruction& instruction) {
   const Op opcode = instruction.opcode;
   if (opcode >= Op::OpGroupNonUniformIAdd && opcode <= Op::OpGroupNonUniformLogicalXor) {
-    return spv::GroupOperation{instruction[1]} == spv::GroupOperation::Reduce;
+    return spv::GroupOperation{instruction[ir::kGroupOperation]} == spv::GroupOperation::Reduce;
   }
   return opcode >= Op::OpGroupNonUniformAll && opcode <= Op::OpGroupNonUniformBallot;
 }
@@ -81,9 +81,10 @@ Uniformity::Uniformity(const ir::Module& module, const ir::Function& function, c
       values_(cfg.instructions().size(), Scope::kWorkgroup) {
   if (module.IsEntryPoint(function)) entry_ = Scope::kWorkgroup;
   for (const Instruction* mode : module.preamble) {
-    if (!mode->Is(Op::OpExecutionMode) || (*mode)[0] != function.id()) continue;
-    if (spv::ExecutionMode{(*mode)[1]} == spv::ExecutionMode::MaximallyReconvergesKHR ||
-        spv::ExecutionMode{(*mode)[1]} == spv::ExecutionMode::SubgroupUniformControlFlowKHR) {
+    if (!mode->Is(Op::OpExecutionMode) || (*mode)[ir::kModeFunction] != function.id()) continue;
+    if (spv::ExecutionMode{(*mode)[ir::kMode]} == spv::ExecutionMode::MaximallyReconvergesKHR ||
+        spv::ExecutionMode{(*mode)[ir::kMode]} ==
+            spv::ExecutionMode::SubgroupUniformControlFlowKHR) {
       reconverging_ = Scope::kSubgroup;
     }
   }
@@ -206,7 +207,7 @@ Scope Uniformity::Branch(const Block& block) const {
     second_weakest = std::min(second_weakest, std::max(weakest, scope));
     weakest = std::min(weakest, scope);
   }
-  return std::max(OfValue(block.terminator()[0]), second_weakest);
+  return std::max(OfValue(block.terminator()[ir::kCondition]), second_weakest);
 }
 
 Scope Uniformity::OfValue(Id id) const {

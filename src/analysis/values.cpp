@@ -119,7 +119,7 @@ Number ValueNumbering::Compute(Instruction& definition) {
   }
   switch (definition.opcode) {
     case Op::OpCopyObject:
-      return Known(definition[0]);
+      return Known(definition[ir::kSource]);
     case Op::OpAccessChain:
     case Op::OpInBoundsAccessChain:
       return ComputeChain(definition);
@@ -154,23 +154,24 @@ std::optional<Number> ValueNumbering::ComputeInteger(const Instruction& definiti
   std::optional<Polynomial> sum = Polynomial();
   switch (operation.opcode) {
     case Op::OpBitcast:
-      if (!module_.TypeOf(operation.operands[0].word).Is(Op::OpTypeInt)) return std::nullopt;
-      return Known(operation.operands[0].word);
+      if (!module_.TypeOf(operation.operands[ir::kSource].word).Is(Op::OpTypeInt))
+        return std::nullopt;
+      return Known(operation.operands[ir::kSource].word);
     case Op::OpIAdd:
     case Op::OpISub:
-      sum = operand(0);
-      sum->Add(operand(1), operation.opcode == Op::OpIAdd ? 1 : kMinusOne, width);
+      sum = operand(ir::kLeft);
+      sum->Add(operand(ir::kRight), operation.opcode == Op::OpIAdd ? 1 : kMinusOne, width);
       break;
     case Op::OpSNegate:
-      sum->Add(operand(0), kMinusOne, width);
+      sum->Add(operand(ir::kLeft), kMinusOne, width);
       break;
     case Op::OpIMul:
-      sum = Multiply(operand(0), operand(1), width);
+      sum = Multiply(operand(ir::kLeft), operand(ir::kRight), width);
       break;
     case Op::OpShiftLeftLogical: {
-      const Polynomial shift = operand(1);
+      const Polynomial shift = operand(ir::kRight);
       if (!shift.terms.empty() || shift.constant >= width) return std::nullopt;
-      sum->Add(operand(0), std::uint64_t{1} << shift.constant, width);
+      sum->Add(operand(ir::kLeft), std::uint64_t{1} << shift.constant, width);
       break;
     }
     default:
@@ -207,8 +208,8 @@ std::optional<Polynomial> ValueNumbering::Multiply(const Polynomial& left, const
 
 // One index at a time, so that a chain of chains equals the single chain.
 Number ValueNumbering::ComputeChain(const Instruction& chain) {
-  Number pointer = Known(chain[0]);
-  for (const ir::Operand& operand : chain.operands.subspan(1)) {
+  Number pointer = Known(chain[ir::kBase]);
+  for (const ir::Operand& operand : chain.operands.subspan(ir::kFirstIndex)) {
     const Number index = Known(operand.word);
     const std::uint32_t settled_at =
         std::max(values_[pointer]->settled_at, values_[index]->settled_at);
@@ -245,8 +246,9 @@ Number ValueNumbering::ComputeLoad(Instruction& load) {
   for (std::size_t i = 1; i <= count; ++i) {
     const Instruction& earlier = *earlier_loads[earlier_loads.size() - i];
     if (earlier.type != load.type || !cfg_.Dominates(earlier, load) ||
-        !std::ranges::equal(earlier.operands.subspan(1), load.operands.subspan(1), {},
-                            &ir::Operand::word, &ir::Operand::word)) {
+        !std::ranges::equal(earlier.operands.subspan(ir::kPointer + 1),
+                            load.operands.subspan(ir::kPointer + 1), {}, &ir::Operand::word,
+                            &ir::Operand::word)) {
       continue;
     }
     const Span hull = paths_.Hull(Point::After(earlier), Point::Before(load));
@@ -272,7 +274,8 @@ Number ValueNumbering::ComputeOperation(const Instruction& definition) {
   // Decorations change what a conversion or a float operation gives, but not an address.
   if (definition.decorated && ir::IntegerWidth(module_.Def(definition.type)) == 0) {
     for (const Instruction* decoration : module_.Decorations(definition.result)) {
-      for (const ir::Operand& word : decoration->operands.subspan(1)) key.push_back(word.word);
+      for (const ir::Operand& word : decoration->operands.subspan(ir::kDecoration))
+        key.push_back(word.word);
     }
   }
   return Intern(key, [&] { return value; });

@@ -34,7 +34,7 @@ bool TakesLabel(const Instruction& instruction, std::size_t operand) {
       return true;
     case Op::OpBranchConditional:
     case Op::OpSwitch:
-      return operand != 0;
+      return operand != ir::kCondition;
     default:
       return false;
   }
@@ -165,13 +165,15 @@ class LayoutVerifier {
               instruction, "confuses labels and values, or names the entry block");
     }
     if (instruction.Is(Op::OpFunctionCall)) {
-      Require(MarkOf(instruction[0]) == kFunction, instruction, "calls what is no function");
+      Require(MarkOf(instruction[ir::kCallee]) == kFunction, instruction,
+              "calls what is no function");
     } else if (IsMatrixLoad(instruction)) {
       RequireMatrix(instruction, instruction.result);
     } else if (IsMatrixStore(instruction)) {
-      RequireMatrix(instruction, instruction[1]);
+      RequireMatrix(instruction, instruction[ir::kStored]);
     } else if (instruction.Is(Op::OpCooperativeMatrixMulAddKHR)) {
-      for (const Id value : {instruction.result, instruction[0], instruction[1], instruction[2]}) {
+      for (const Id value : {instruction.result, instruction[ir::kLeft], instruction[ir::kRight],
+                             instruction[ir::kAccumulator]}) {
         RequireMatrix(instruction, value);
       }
     }
@@ -215,9 +217,7 @@ void VerifyDominance(const ir::Module& module, const Cfg& cfg) {
       if (!user->operands[i].is_id) continue;
       const Instruction& value = module.Def(user->operands[i].word);
       if (value.block == nullptr || value.Is(Op::OpLabel)) continue;
-      const Instruction& at =
-          user->Is(Op::OpPhi) ? module.BlockOf((*user)[i + 1]).terminator() : *user;
-      Require(cfg.Holds(value) && cfg.Dominates(value, at), *user,
+      Require(cfg.Holds(value) && cfg.Dominates(value, module.PlaceOfUse(*user, i)), *user,
               "uses a value that does not dominate it");
     }
   }

@@ -54,19 +54,21 @@ class BlockOrder {
     return std::ranges::none_of(function_.blocks, [&](const Block* block) {
       const Instruction* merge = block->merge();
       return reachable_[block->index] != 0 && merge != nullptr && merge->Is(Op::OpLoopMerge) &&
-             reachable_[Target((*merge)[1]).index] != 0 && edges_in_[block->index] < 2;
+             reachable_[Target((*merge)[kContinueTarget]).index] != 0 &&
+             edges_in_[block->index] < 2;
     });
   }
 
   void EmptyUnreachableTargets() {
     // Merges first: a block that is also a continue target needs its back edge.
-    for (const std::size_t operand : {0, 1}) {
+    for (const MergeOperand operand : {kMergeBlock, kContinueTarget}) {
       for (const Block* header : function_.blocks) {
         const Instruction* merge = reachable_[header->index] != 0 ? header->merge() : nullptr;
-        if (merge == nullptr || (operand == 1 && !merge->Is(Op::OpLoopMerge))) continue;
+        if (merge == nullptr || (operand == kContinueTarget && !merge->Is(Op::OpLoopMerge)))
+          continue;
         Block& target = Target((*merge)[operand]);
         if (reachable_[target.index] != 0) continue;
-        target.instructions = {operand == 0
+        target.instructions = {operand == kMergeBlock
                                    ? module_.Create(Op::OpUnreachable, 0, 0, {})
                                    : module_.Create(Op::OpBranch, 0, 0, {Ref(header->label)})};
       }
@@ -91,8 +93,8 @@ class BlockOrder {
       const auto push = [&](Id label) { pending.push_back({&Target(label), false}); };
       ForEachTarget(step.block->terminator(), push);
       if (const Instruction* merge = step.block->merge()) {
-        if (merge->Is(Op::OpLoopMerge)) push((*merge)[1]);
-        push((*merge)[0]);
+        if (merge->Is(Op::OpLoopMerge)) push((*merge)[kContinueTarget]);
+        push((*merge)[kMergeBlock]);
       }
     }
     std::ranges::reverse(order);

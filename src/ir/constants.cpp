@@ -87,9 +87,9 @@ constexpr auto kIsEvaluated = [] {
 }  // namespace
 
 SmallVector<Operand, 2> EncodeNumber(const Instruction& type, std::uint64_t bits) {
-  const std::uint32_t width = type[0];
+  const std::uint32_t width = type[kWidth];
   if (width > 32) return {Literal(bits), Literal(bits >> 32)};
-  const bool is_signed = type.Is(Op::OpTypeInt) && type[1] != 0;
+  const bool is_signed = type.Is(Op::OpTypeInt) && type[kSignedness] != 0;
   return {is_signed ? Literal(SignExtend(bits, width)) : Literal(Truncate(bits, width))};
 }
 
@@ -124,7 +124,7 @@ bool IsIntegerArithmetic(const Module& module, const Instruction& instruction) {
   const Op opcode = OperationOf(instruction).opcode;
   const bool known = opcode == Op::OpExtInst
                          ? module.SetOf(instruction) == InstructionSet::kGlsl &&
-                               EvaluateGlsl(instruction[1], kOnes).has_value()
+                               EvaluateGlsl(instruction[kExtendedNumber], kOnes).has_value()
                          : opcode <= Op::OpNot && kIsEvaluated[static_cast<unsigned>(opcode)];
   if (!known) return false;
   const Instruction& type = module.Def(instruction.type);
@@ -136,15 +136,18 @@ std::optional<std::uint64_t> Evaluate(const Module& module, const Instruction& i
                                       std::span<const std::uint64_t> values) {
   const auto [opcode, operands] = OperationOf(instruction);
   if (values.empty()) return std::nullopt;
-  if (opcode == Op::OpSelect) return values.size() == 3 ? values[values[0] != 0 ? 1 : 2] : Value();
+  if (opcode == Op::OpSelect)
+    return values.size() == 3 ? values[Arm(values[kCondition] != 0)] : Value();
 
   const bool is_extended = opcode == Op::OpExtInst;
-  const std::uint32_t width = IntegerWidth(module.TypeOf(operands[is_extended ? 2 : 0].word));
+  const std::uint32_t width =
+      IntegerWidth(module.TypeOf(operands[is_extended ? std::size_t{kExtendedLeft} : kLeft].word));
   if (width == 0) return std::nullopt;
   const std::uint64_t second = values.size() > 1 ? values[1] : 0;
   const Arguments in{width, values[0], second, SignExtend(values[0], width),
                      SignExtend(second, width)};
-  const Value result = is_extended ? EvaluateGlsl(instruction[1], in) : EvaluateCore(opcode, in);
+  const Value result =
+      is_extended ? EvaluateGlsl(instruction[kExtendedNumber], in) : EvaluateCore(opcode, in);
   if (!result) return std::nullopt;
   return Truncate(*result, IntegerWidth(module.Def(instruction.type)));
 }

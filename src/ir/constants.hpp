@@ -25,7 +25,8 @@ constexpr std::int64_t SignExtend(std::uint64_t value, std::uint32_t width) {
   const std::uint32_t width = IntegerWidth(module.Def(constant.type));
   if (width == 0) return std::nullopt;
   if (constant.Is(Op::OpConstantNull)) return 0;
-  return Truncate(constant[0] | (width > 32 ? std::uint64_t{constant[1]} << 32 : 0), width);
+  return Truncate(constant[kLowWord] | (width > 32 ? std::uint64_t{constant[kHighWord]} << 32 : 0),
+                  width);
 }
 
 // The literal words of a number of this type.
@@ -46,7 +47,7 @@ struct Operation {
 };
 inline Operation OperationOf(const Instruction& instruction) {
   if (!instruction.Is(Op::OpSpecConstantOp)) return {instruction.opcode, instruction.operands};
-  return {static_cast<Op>(instruction[0]), instruction.operands.subspan(1)};
+  return {static_cast<Op>(instruction[kSpecOpcode]), instruction.operands.subspan(kSpecOpcode + 1)};
 }
 
 // Computes an instruction from the values of its id operands, in order. Empty if it is not integer
@@ -69,7 +70,7 @@ std::optional<std::uint64_t> EvaluateWith(const Module& module, const Instructio
   std::array<std::uint64_t, 3> values{};
   std::size_t count = 0;
   for (const Operand& operand :
-       instruction.operands.subspan(instruction.Is(Op::OpExtInst) ? 1 : 0)) {
+       instruction.operands.subspan(instruction.Is(Op::OpExtInst) ? kSet + 1 : 0)) {
     if (!operand.is_id) continue;
     const std::optional<std::uint64_t> value = value_of(operand.word);
     if (!value || count == values.size()) return std::nullopt;

@@ -31,9 +31,10 @@ void EmptyIfLoopHeader(Module& module, Function& function, Block& header) {
   header.instructions.erase(header.instructions.end() - 2);
   Block& body = MoveTail(module, function, header, header.phis().size());
   Builder::BeforeExit(module, header).Insert(merge);
-  if ((*merge)[1] == header.label) {
+  if ((*merge)[kContinueTarget] == header.label) {
     // The header was its own continue target, so the back edge needs a block now.
-    merge->operands[1].word = MoveTail(module, function, body, body.instructions.size() - 1).label;
+    merge->operands[kContinueTarget].word =
+        MoveTail(module, function, body, body.instructions.size() - 1).label;
   }
 }
 
@@ -97,7 +98,7 @@ void MoveBodyOutOfContinueConstruct(Module& module, Function& function, Block& h
     if (label == header.label) label = back.label;
   });
   RenamePredecessor(module, back, latch.label);
-  header.merge()->operands[1].word = back.label;
+  header.merge()->operands[kContinueTarget].word = back.label;
 }
 
 Id AddVariable(Module& module, Function& function, Id type) {

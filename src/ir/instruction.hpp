@@ -1,11 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "src/ir/operands.hpp"
 
 namespace coopt::ir {
 
@@ -63,14 +66,15 @@ struct Instruction {
   bool removed = false;
 
   bool decorated = false;
-  // For a variable: promotion found that no matrix, shared address or branch depends on it.
-  bool is_irrelevant = false;
   bool holds_matrix = false;  // For a type: it is or contains a cooperative matrix.
 
   std::uint32_t operator[](std::size_t index) const {
     if (index >= operands.size()) ThrowMissingOperand();
     return operands[index].word;
   }
+  // An operand goes by its name in operands.hpp, not by a number.
+  template <std::signed_integral Number>
+  std::uint32_t operator[](Number) const = delete;
   bool Is(Op other) const { return opcode == other; }
   // The literal string that starts at operand `index`.
   std::string Text(std::size_t index) const;
@@ -121,17 +125,19 @@ void ForEachTarget(const Instruction& terminator, Visit visit) {
   std::span<Operand> targets;
   if (terminator.Is(Op::OpBranch)) targets = terminator.operands;
   if (terminator.Is(Op::OpBranchConditional) || terminator.Is(Op::OpSwitch)) {
-    targets = terminator.operands.subspan(1);
+    targets = terminator.operands.subspan(kIfTrue);
   }
   for (Operand& target : targets) {
     if (target.is_id) visit(target.word);
   }
 }
 
+inline std::size_t EdgeCount(const Instruction& phi) { return phi.operands.size() / 2; }
+
 // The value that `phi` takes on the edge from the block labelled `from`, or 0.
 inline Id IncomingValue(const Instruction& phi, Id from) {
-  for (std::size_t i = 0; i + 1 < phi.operands.size(); i += 2) {
-    if (phi[i + 1] == from) return phi[i];
+  for (std::size_t edge = 0; edge < EdgeCount(phi); ++edge) {
+    if (phi[PhiParent(edge)] == from) return phi[PhiValue(edge)];
   }
   return 0;
 }

@@ -98,7 +98,7 @@ Instruction* Module::Clone(const Instruction& original) {
   if (!original.decorated) return copy;
   for (const Instruction* decoration : Decorations(original.result)) {
     Instruction* annotation = Create(decoration->opcode, 0, 0, decoration->operands);
-    annotation->operands[0].word = copy->result;
+    annotation->operands[kTarget].word = copy->result;
     AddAnnotation(annotation);
   }
   return copy;
@@ -165,17 +165,18 @@ void Module::EraseRemovedGlobals() {
 
 void Module::AddAnnotation(Instruction* annotation) {
   annotations.push_back(annotation);
-  const Id target = (*annotation)[0];
+  const Id target = (*annotation)[kTarget];
   const bool on_target = annotation->Is(Op::OpDecorate) || annotation->Is(Op::OpDecorateId) ||
                          annotation->Is(Op::OpDecorateString);
   (on_target ? decorations_ : member_decorations_)[target].push_back(annotation);
   if (on_target) Def(target).decorated = true;
-  if (on_target && spv::Decoration{(*annotation)[1]} == spv::Decoration::BuiltIn &&
-      spv::BuiltIn{(*annotation)[2]} == spv::BuiltIn::WorkgroupSize) {
+  if (on_target && spv::Decoration{(*annotation)[kDecoration]} == spv::Decoration::BuiltIn &&
+      spv::BuiltIn{(*annotation)[kDecorationValue]} == spv::BuiltIn::WorkgroupSize) {
     workgroup_sizes_.push_back(target);
   }
   if (annotation->Is(Op::OpDecorate) || annotation->Is(Op::OpMemberDecorate)) {
-    const spv::Decoration decoration{(*annotation)[on_target ? 1 : 2]};
+    const spv::Decoration decoration{on_target ? (*annotation)[kDecoration]
+                                               : (*annotation)[kMemberDecoration]};
     has_volatile_decoration_ |= decoration == spv::Decoration::Volatile;
     has_coherent_decoration_ |= decoration == spv::Decoration::Coherent;
   }
@@ -189,7 +190,8 @@ std::span<Instruction* const> Module::Decorations(Id id) const {
 
 const Instruction* Module::FindDecoration(Id id, spv::Decoration decoration) const {
   for (const Instruction* annotation : Decorations(id)) {
-    if (!annotation->removed && spv::Decoration{(*annotation)[1]} == decoration) return annotation;
+    if (!annotation->removed && spv::Decoration{(*annotation)[kDecoration]} == decoration)
+      return annotation;
   }
   return nullptr;
 }
@@ -199,7 +201,8 @@ const Instruction* Module::FindMemberDecoration(Id structure, std::uint32_t memb
   const auto found = member_decorations_.find(structure);
   if (found == member_decorations_.end()) return nullptr;
   for (const Instruction* annotation : found->second) {
-    if ((*annotation)[1] == member && spv::Decoration{(*annotation)[2]} == decoration) {
+    if ((*annotation)[kMember] == member &&
+        spv::Decoration{(*annotation)[kMemberDecoration]} == decoration) {
       return annotation;
     }
   }
@@ -207,7 +210,7 @@ const Instruction* Module::FindMemberDecoration(Id structure, std::uint32_t memb
 }
 
 void Module::RegisterInstructionSet(const Instruction& import) {
-  const std::string name = import.Text(0);
+  const std::string name = import.Text(kText);
   InstructionSet& set = instruction_sets_[import.result];
   if (name == "GLSL.std.450") {
     set = InstructionSet::kGlsl;
@@ -219,26 +222,27 @@ void Module::RegisterInstructionSet(const Instruction& import) {
 }
 
 InstructionSet Module::SetOf(const Instruction& extended) const {
-  const auto found = instruction_sets_.find(extended[0]);
+  const auto found = instruction_sets_.find(extended[kSet]);
   return found == instruction_sets_.end() ? InstructionSet::kOther : found->second;
 }
 
 bool Module::IsEntryPoint(const Function& function) const {
   return std::ranges::any_of(preamble, [&](const Instruction* instruction) {
-    return instruction->Is(Op::OpEntryPoint) && (*instruction)[1] == function.id();
+    return instruction->Is(Op::OpEntryPoint) && (*instruction)[kEntryFunction] == function.id();
   });
 }
 
 bool Module::Declares(spv::Capability capability) const {
   return std::ranges::any_of(preamble, [&](const Instruction* instruction) {
-    return instruction->Is(Op::OpCapability) && spv::Capability{(*instruction)[0]} == capability;
+    return instruction->Is(Op::OpCapability) &&
+           spv::Capability{(*instruction)[kCapability]} == capability;
   });
 }
 
 std::optional<spv::MemoryModel> Module::memory_model() const {
   const auto found = std::ranges::find(preamble, Op::OpMemoryModel, &Instruction::opcode);
   if (found == preamble.end()) return std::nullopt;
-  return spv::MemoryModel{(**found)[1]};
+  return spv::MemoryModel{(**found)[kMemoryModel]};
 }
 
 }  // namespace coopt::ir

@@ -8,11 +8,10 @@
 #include <unordered_map>
 
 #include "src/ir/instruction.hpp"
+#include "src/ir/words.hpp"
 
 namespace coopt::ir {
 
-constexpr std::size_t kHeaderWords = 5;
-constexpr std::size_t kBoundWord = 3;
 // The largest id bound that every Vulkan implementation accepts.
 constexpr Id kMaxIdBound = 0x3FFFFF;
 
@@ -60,6 +59,11 @@ class Module {
     return *definition.block;
   }
 
+  // Where an operand is needed: for a phi, at the end of the block that it comes from.
+  const Instruction& PlaceOfUse(const Instruction& user, std::size_t operand) const {
+    return user.Is(Op::OpPhi) ? BlockOf(user[PhiParent(operand / 2)]).terminator() : user;
+  }
+
   // Makes an instruction that sits nowhere yet. `result` may be 0.
   Instruction* Create(Op opcode, Id type, Id result, std::span<const Operand> operands);
   Instruction* Create(Op opcode, Id type, Id result, std::initializer_list<Operand> operands) {
@@ -93,7 +97,8 @@ class Module {
   // The set that an OpExtInst belongs to.
   InstructionSet SetOf(const Instruction& extended) const;
   bool IsDebug(const Instruction& instruction, DebugOp op) const {
-    return instruction.Is(Op::OpExtInst) && instruction[1] == static_cast<std::uint32_t>(op) &&
+    return instruction.Is(Op::OpExtInst) &&
+           instruction[kExtendedNumber] == static_cast<std::uint32_t>(op) &&
            SetOf(instruction) == InstructionSet::kDebugInfo;
   }
 

@@ -1,5 +1,6 @@
 #include "src/ir/number_text.hpp"
 
+#include <bit>
 #include <charconv>
 #include <spirv-tools/libspirv.hpp>
 
@@ -8,74 +9,108 @@
 namespace coopt::ir {
 namespace {
 
-std::optional<std::uint64_t> ParseInteger(std::string_view text, const Instruction& type) {
-  const std::uint32_t width = type[0];
-  const bool is_signed = type[1] != 0;
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-  if (is_hex) text.remove_prefix(2);
+std::uint32_t WidthOf(Scalar type) { return 8 * SizeOf(type); }
 
-  std::uint64_t magnitude = 0;
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), magnitude, is_hex ? 16 : 10);
+template <typename T>
+std::optional<T> ParseWhole(std::string_view text, auto... base) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  // Hexadecimal gives bits, so it may fill the sign.
-  std::uint64_t largest = Truncate(~std::uint64_t{0}, is_signed && !is_hex ? width - 1 : width);
-  if (negative) largest = is_signed ? std::uint64_t{1} << (width - 1) : 0;
-  if (magnitude > largest) return std::nullopt;
-  return Truncate(negative ? 0 - magnitude : magnitude, width);
+  return value;
 }
 
-// The assembler knows how to round to every float encoding.
-std::optional<std::uint64_t> ParseFloat(std::string_view text, const Instruction& type) {
-  if (text.empty() ||
-      text.find_first_not_of("0123456789abcdefABCDEFxXpP.+-") != std::string::npos) {
-    return std::nullopt;
-  }
-  std::vector<std::uint32_t> declaration = {spv::MagicNumber, spv::Version, 0, 2, 0};
-  declaration.insert(declaration.end(),
-                     {static_cast<std::uint32_t>((2 + type.operands.size()) << 16) |
-                          static_cast<std::uint32_t>(type.opcode),
-                      1});
-  for (const Operand& operand : type.operands) declaration.push_back(operand.word);
+bool IsHexadecimal(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return text.starts_with("0x") || text.starts_with("0X");
+}
 
-  const spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
-  std::string assembly;
-  std::vector<std::uint32_t> words;
-  if (!tools.Disassemble(declaration, &assembly, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER) ||
-      !tools.Assemble(assembly + "%2 = OpConstant %1 " + std::string(text), &words)) {
+std::optional<std::uint64_t> ParseInteger(Scalar type, std::string_view text) {
+  const bool negative = text.starts_with('-');
+  const bool is_hex = IsHexadecimal(text);
+  text.remove_prefix((negative ? 1 : 0) + (is_hex ? 2 : 0));
+  const auto magnitude = ParseWhole<std::uint64_t>(text, is_hex ? 16 : 10);
+  const std::uint64_t mask = Truncate(~std::uint64_t{0}, WidthOf(type));
+  // Hexadecimal gives bits, so it may fill the sign.
+  std::uint64_t largest = IsSigned(type) && !is_hex ? mask / 2 : mask;
+  if (negative) largest = IsSigned(type) ? mask / 2 + 1 : 0;
+  if (!magnitude || *magnitude > largest) return std::nullopt;
+  return (negative ? 0 - *magnitude : *magnitude) & mask;
+}
+
+// These mean what they do in SPIR-V assembly, which spells infinities and NaNs this way too.
+std::optional<std::uint64_t> ParseHexadecimalFloat(Scalar type, std::string_view text) {
+  if (text.find_first_not_of("0123456789abcdefABCDEFxXpP.+-") != std::string::npos) {
     return std::nullopt;
   }
-  if (type[0] <= 32) return words.back();
+  std::string assembly = "%1 = OpTypeFloat " + std::to_string(WidthOf(type));
+  if (type == Scalar::kBF16) assembly += " BFloat16KHR";
+  if (type == Scalar::kE4M3) assembly += " Float8E4M3EXT";
+  if (type == Scalar::kE5M2) assembly += " Float8E5M2EXT";
+  std::vector<std::uint32_t> words;
+  if (!spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+           .Assemble(assembly + "\n%2 = OpConstant %1 " + std::string(text), &words)) {
+    return std::nullopt;
+  }
+  if (type != Scalar::kF64) return words.back();
   return words[words.size() - 2] | std::uint64_t{words.back()} << 32;
+}
+
+std::optional<std::uint64_t> ParseFloat(Scalar type, std::string_view text) {
+  if (IsHexadecimal(text)) return ParseHexadecimalFloat(type, text);
+  // By way of a double, it would be rounded twice.
+  if (const auto single = type == Scalar::kF32 ? ParseWhole<float>(text) : std::nullopt) {
+    return std::bit_cast<std::uint32_t>(*single);
+  }
+  const auto value = ParseWhole<double>(text);
+  if (!value || !CanHold(type, *value)) return std::nullopt;
+  return Encode(type, *value);
 }
 
 }  // namespace
 
-std::optional<std::uint64_t> ParseNumber(std::string_view text, const Instruction& type) {
-  if (type.Is(Op::OpTypeInt)) return ParseInteger(text, type);
-  if (type.Is(Op::OpTypeFloat)) return ParseFloat(text, type);
-  if (text == "true" || text == "1") return 1;
-  if (text == "false" || text == "0") return 0;
-  return std::nullopt;
-}
-
-std::optional<std::uint64_t> FitBits(std::uint64_t bits, const Instruction& type) {
-  if (type.Is(Op::OpTypeBool)) return bits != 0 ? 1 : 0;
-  const std::uint64_t kept = Truncate(bits, type[0]);
-  const bool is_signed = type.Is(Op::OpTypeInt) && type[1] != 0;
-  if (kept == bits || (is_signed && SignExtend(kept, type[0]) == static_cast<std::int64_t>(bits))) {
-    return kept;
+std::optional<std::uint64_t> ParseNumber(Scalar type, std::string_view text) {
+  if (type == Scalar::kBool) {
+    if (text == "true" || text == "1") return 1;
+    if (text == "false" || text == "0") return 0;
+    return std::nullopt;
   }
-  return std::nullopt;
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  return IsFloat(type) ? ParseFloat(type, text) : ParseInteger(type, text);
 }
 
-std::string DescribeScalar(const Instruction& type) {
-  if (type.Is(Op::OpTypeBool)) return "a boolean";
-  const std::string width = std::to_string(type[0]) + "-bit ";
-  if (type.Is(Op::OpTypeFloat)) return "a " + width + "float";
-  return (type[1] != 0 ? "a signed " : "an unsigned ") + width + "integer";
+std::string FormatNumber(Scalar type, std::uint64_t bits) {
+  if (type == Scalar::kBool) return bits != 0 ? "true" : "false";
+  if (IsSigned(type)) return std::to_string(SignExtend(bits, WidthOf(type)));
+  if (!IsFloat(type)) return std::to_string(bits);
+  char text[32];
+  const double value = Decode(type, bits);
+  const auto written = type == Scalar::kF64
+                           ? std::to_chars(text, std::end(text), value)
+                           : std::to_chars(text, std::end(text), static_cast<float>(value));
+  return {text, written.ptr};
+}
+
+std::optional<std::uint32_t> ParseWord(std::string_view text) {
+  // An integer that is too large must not turn into a float.
+  const bool integral = text.find_first_not_of("+-0123456789") == std::string::npos;
+  auto bits = ParseNumber(text.starts_with('-') ? Scalar::kI32 : Scalar::kU32, text);
+  if (!bits && !integral) bits = ParseNumber(Scalar::kF32, text);
+  return bits ? std::optional(static_cast<std::uint32_t>(*bits)) : std::nullopt;
+}
+
+std::optional<std::uint64_t> FitBits(Scalar type, std::uint64_t bits) {
+  if (type == Scalar::kBool) return bits != 0 ? 1 : 0;
+  const std::uint64_t kept = Truncate(bits, WidthOf(type));
+  const bool is_extended =
+      IsSigned(type) && SignExtend(kept, WidthOf(type)) == static_cast<std::int64_t>(bits);
+  return kept == bits || is_extended ? std::optional(kept) : std::nullopt;
+}
+
+std::string DescribeScalar(Scalar type) {
+  if (type == Scalar::kBool) return "a boolean";
+  const std::string width = std::to_string(WidthOf(type)) + "-bit ";
+  if (IsFloat(type)) return "a " + width + "float";
+  return (IsSigned(type) ? "a signed " : "an unsigned ") + width + "integer";
 }
 
 }  // namespace coopt::ir

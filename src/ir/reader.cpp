@@ -182,12 +182,12 @@ class Reader {
       module_.AddAnnotation(annotation);
       return;
     }
-    const auto group = module_.Decorations((*annotation)[0]);
+    const auto group = module_.Decorations((*annotation)[kTarget]);
     for (const Instruction* decoration : std::vector(group.begin(), group.end())) {
       for (std::size_t i = 1; i < annotation->operands.size(); i += on_members ? 2 : 1) {
         operands_ = {annotation->operands[i]};
         if (on_members) operands_.push_back(Literal((*annotation)[i + 1]));
-        operands_.insert(operands_.end(), decoration->operands.begin() + 1,
+        operands_.insert(operands_.end(), decoration->operands.begin() + kDecoration,
                          decoration->operands.end());
         module_.AddAnnotation(module_.Create(on_members ? Op::OpMemberDecorate : decoration->opcode,
                                              0, 0, operands_));

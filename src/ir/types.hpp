@@ -2,11 +2,9 @@
 #pragma once
 
 #include "src/ir/module.hpp"
+#include "src/ir/scalar.hpp"
 
 namespace coopt::ir {
-
-// The operands of OpTypeCooperativeMatrixKHR.
-enum MatrixOperand { kComponent, kScope, kRows, kColumns, kUse };
 
 inline bool IsMatrix(const Instruction& type) { return type.Is(Op::OpTypeCooperativeMatrixKHR); }
 inline bool IsAggregate(const Instruction& type) {
@@ -16,7 +14,7 @@ inline bool IsPointer(const Instruction& type) {
   return type.Is(Op::OpTypePointer) || type.Is(Op::OpTypeUntypedPointerKHR);
 }
 inline spv::StorageClass StorageOf(const Instruction& pointer_type) {
-  return spv::StorageClass{pointer_type[0]};
+  return spv::StorageClass{pointer_type[kStorage]};
 }
 
 // Whether the instruction's result is or contains a matrix.
@@ -38,18 +36,20 @@ inline const Instruction* MatrixTypeUsedBy(const Module& module, const Instructi
     case Op::OpStore:
     case Op::OpCooperativeMatrixStoreKHR:
     case Op::OpCooperativeMatrixStoreTensorNV:
-      type = &module.TypeOf(instruction[1]);
+      type = &module.TypeOf(instruction[kStored]);
       break;
     case Op::OpCompositeExtract:
+      type = &module.TypeOf(instruction[kComposite]);
+      break;
     case Op::OpReturnValue:
-      type = &module.TypeOf(instruction[0]);
+      type = &module.TypeOf(instruction[kReturned]);
       break;
     case Op::OpUndef:
       return nullptr;
     default:
       if (instruction.type == 0) return nullptr;
       type = instruction.Is(kOpArrayFromMatrix) || instruction.Is(kOpMatrixGetCoordinate)
-                 ? &module.TypeOf(instruction[0])
+                 ? &module.TypeOf(instruction[kSource])
                  : &module.Def(instruction.type);
   }
   return type->holds_matrix ? FirstMatrixIn(module, type) : nullptr;
@@ -57,9 +57,12 @@ inline const Instruction* MatrixTypeUsedBy(const Module& module, const Instructi
 
 // 1 for bool, the width of an integer, and 0 for any other type.
 inline std::uint32_t IntegerWidth(const Instruction& type) {
-  if (type.Is(Op::OpTypeInt)) return type[0] <= 64 ? type[0] : 0;
+  if (type.Is(Op::OpTypeInt)) return type[kWidth] <= 64 ? type[kWidth] : 0;
   return type.Is(Op::OpTypeBool) ? 1 : 0;
 }
+
+// Empty for any type but a boolean or a number of a known format.
+std::optional<Scalar> ScalarOf(const Instruction& type);
 
 // The size of a number, or of a vector of two or four. Other types have no size to rely on: 0.
 std::uint32_t PackedBytes(const Module& module, const Instruction& type);

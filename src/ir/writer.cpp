@@ -32,10 +32,10 @@ class Writer {
     for (const Instruction* instruction : module_.preamble) EmitPreamble(*instruction);
     for (const Instruction* name : module_.names) {
       const bool has_target = name->Is(Op::OpName) || name->Is(Op::OpMemberName);
-      if (!has_target || IsDefined((*name)[0])) Emit(*name);
+      if (!has_target || IsDefined((*name)[kTarget])) Emit(*name);
     }
     for (const Instruction* annotation : module_.annotations) {
-      if (!annotation->removed && IsDefined((*annotation)[0])) Emit(*annotation);
+      if (!annotation->removed && IsDefined((*annotation)[kTarget])) Emit(*annotation);
     }
     Emit(module_.globals);
     for (const Function& function : module_.functions) {
@@ -81,7 +81,7 @@ class Writer {
   void Emit(const Instruction& instruction) {
     const std::size_t count = WordCount(instruction);
     if (count > kMaxWordCount) throw std::length_error("an instruction grew too long to encode");
-    *next_++ = static_cast<std::uint32_t>(count << 16) | static_cast<unsigned>(instruction.opcode);
+    *next_++ = FirstWord(instruction.opcode, count);
     if (instruction.type != 0) *next_++ = instruction.type;
     if (instruction.result != 0) *next_++ = instruction.result;
     for (const Operand& operand : instruction.operands) *next_++ = operand.word;

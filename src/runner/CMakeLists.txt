@@ -1,5 +1,5 @@
 # Workloads and recordings need no Vulkan loader, so that spirv-coopt and the layer do without.
-set(reading json_document.cpp literal.cpp recording.cpp settings.cpp workload_parser.cpp
+set(reading json_document.cpp recording.cpp settings.cpp workload_parser.cpp
             workload_writer.cpp)
 add_library(coopt_workload STATIC ${reading})
 target_link_libraries(coopt_workload PUBLIC coopt coopt_io coopt_reflect

@@ -4,8 +4,9 @@
 #include <cctype>
 
 #include "coopt/coopt.hpp"
-#include "src/winners.hpp"
-#include "tools/common/validator_flags.hpp"
+#include "src/driver/pipeline.hpp"
+#include "src/driver/winners.hpp"
+#include "src/io/validator_flags.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -13,26 +14,13 @@ namespace {
 using Flags = std::vector<std::string>;
 
 // With no --spec, this pass copies its input.
-constexpr const char* kCopy = "--coopt-specialize";
+constexpr const char* kCopy = kSpecializeFlag.data();
 
 struct Recipe {
   std::string name;
   std::string target;
   Flags passes;
 };
-
-// The pipeline runs to a fixed point, which flags cannot say. This is its order, once to decide
-// what to unroll and once more for what unrolling has exposed.
-Flags PipelineWithout(std::string_view omitted) {
-  Flags passes;
-  for (const char* pass :
-       {"inline", "localize",  "promote",     "cleanup",   "reorder",       "number", "carry",
-        "hoist",  "unroll",    "promote",     "cleanup",   "reorder",       "number", "carry",
-        "hoist",  "sequences", "dead-stores", "fast-math", "unread-shared", "cleanup"}) {
-    if (pass != omitted) passes.push_back(std::string("--coopt-") + pass);
-  }
-  return passes;
-}
 
 // Those with the fewest flags come first, since the first of equal candidates is kept.
 std::vector<Recipe> Recipes(const CandidateOptions& options) {

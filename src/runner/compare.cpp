@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "coopt/coopt.hpp"
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
 #include "src/vulkan/kernel.hpp"
 #include "src/vulkan/support.hpp"
 

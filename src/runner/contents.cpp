@@ -5,9 +5,9 @@
 #include <fstream>
 #include <random>
 
-#include "src/runner/literal.hpp"
+#include "src/io/file.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/npy.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -16,7 +16,7 @@ using vulkan::Field;
 
 std::uint64_t EncodeChecked(Scalar type, double value) {
   if (!CanHold(type, value)) {
-    throw Error(FormatLiteral(Scalar::kF64, Encode(Scalar::kF64, value)) + " does not fit " +
+    throw Error(ir::FormatNumber(Scalar::kF64, Encode(Scalar::kF64, value)) + " does not fit " +
                 Name(type));
   }
   return Encode(type, value);

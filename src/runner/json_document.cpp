@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
+#include "src/io/text.hpp"
 #include "src/vulkan/error.hpp"
-#include "tools/common/text.hpp"
 
 namespace coopt::runner {
 namespace {

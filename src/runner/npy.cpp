@@ -9,8 +9,8 @@
 namespace coopt::runner {
 namespace {
 
+using ir::Scalar;
 using vulkan::Error;
-using vulkan::Scalar;
 
 // The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
 std::string Entry(std::string_view header, const std::string& key, char open, char close) {
@@ -27,7 +27,7 @@ std::string Entry(std::string_view header, const std::string& key, char open, ch
 Scalar ElementType(const std::string& descr) {
   if (descr.size() == 3 && descr[2] >= '1' && descr[2] <= '8') {
     const char kind = descr[1] == 'b' ? 'u' : descr[1];
-    if (const auto type = vulkan::ScalarNamed(kind + std::to_string(8 * (descr[2] - '0')))) {
+    if (const auto type = ir::ScalarNamed(kind + std::to_string(8 * (descr[2] - '0')))) {
       return *type;
     }
   }

@@ -2,12 +2,12 @@
 
 #include <string_view>
 
-#include "src/vulkan/scalar.hpp"
+#include "src/vulkan/reflect.hpp"
 
 namespace coopt::runner {
 
 struct TypedBytes {
-  vulkan::Scalar type;
+  ir::Scalar type;
   vulkan::Bytes bytes;
 };
 

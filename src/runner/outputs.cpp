@@ -4,8 +4,8 @@
 #include <map>
 #include <sstream>
 
+#include "src/ir/number_text.hpp"
 #include "src/runner/contents.hpp"
-#include "src/runner/literal.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -21,7 +21,7 @@ bool Tolerates(const Tolerance& tolerance, double expected, double actual) {
 
 std::string Show(Scalar type, std::uint64_t bits) {
   std::ostringstream text;
-  text << FormatLiteral(type, bits);
+  text << ir::FormatNumber(type, bits);
   if (IsFloat(type)) text << " (0x" << std::hex << bits << ")";
   return text.str();
 }

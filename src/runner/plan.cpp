@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "src/io/text.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/contents.hpp"
-#include "src/runner/literal.hpp"
 #include "src/vulkan/texel.hpp"
-#include "tools/common/text.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -238,7 +238,7 @@ Workload StartingWorkload(Workload given, const ModuleInfo& module) {
   workload.entry_point = module.entry_point;
   for (const auto& [id, constant] : module.spec_constants) {
     if (!constant.has_one_size || !(constant.has_one_value || workload.spec.contains(id))) continue;
-    workload.spec[id] = {FormatLiteral(constant.type, constant.bits), constant.name};
+    workload.spec[id] = {ir::FormatNumber(constant.type, constant.bits), constant.name};
   }
   if (module.push_constants.size <= kMaxListedBytes) SpellOut(module.push_constants, workload.push);
   for (std::size_t i = 0; i < workload.buffers.size(); ++i) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "src/io/file.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/json_document.hpp"
 #include "src/runner/json_writer.hpp"
-#include "src/runner/literal.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -83,7 +83,7 @@ RecordedKernel ReadKernel(const JsonNode& node) {
       .in_bounds = node.Get("in_bounds").Boolean(),
       .bindings_alias = node.Get("bindings_alias").Boolean()};
   for (const JsonNode& constant : node.Get("constants").Members()) {
-    const auto id = ParseLiteral(Scalar::kU32, constant.key);
+    const auto id = ir::ParseNumber(Scalar::kU32, constant.key);
     if (!id) constant.Fail("the key must be a constant's numeric id");
     kernel.pipeline.constants[static_cast<std::uint32_t>(*id)] = constant.Integer(0, kAnyCount);
   }
@@ -169,7 +169,7 @@ Workload WorkloadOf(std::span<const std::uint32_t> module, const PipelineIdentit
     const auto given = pipeline.constants.find(id);
     if (given == pipeline.constants.end() && !constant.has_one_value) continue;
     const std::uint64_t bits = given != pipeline.constants.end() ? given->second : constant.bits;
-    workload.spec[id] = {FormatLiteral(constant.type, bits)};
+    workload.spec[id] = {ir::FormatNumber(constant.type, bits)};
   }
   return workload;
 }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
+#include "src/driver/winners.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
+#include "src/io/remarks.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/tune.hpp"
-#include "src/winners.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
-#include "tools/common/remarks.hpp"
 
 namespace coopt::runner {
 namespace {

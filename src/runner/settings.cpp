@@ -1,6 +1,6 @@
 #include "src/runner/settings.hpp"
 
-#include "src/runner/literal.hpp"
+#include "src/ir/number_text.hpp"
 
 namespace coopt::runner {
 
@@ -17,7 +17,7 @@ vulkan::PipelineSettings ResolveSettings(const Workload& workload,
       throw Error(subject + " is declared with several sizes, so no pipeline can give it a value");
     }
     const Scalar type = constants.at(id).type;
-    const auto bits = ParseLiteral(type, setting.text);
+    const auto bits = ir::ParseNumber(type, setting.text);
     if (!bits) {
       throw Error(subject + " is " + Name(type) + " and cannot hold '" + setting.text + "'");
     }

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <span>
 
+#include "src/io/spec.hpp"
 #include "src/runner/workload.hpp"
 #include "src/vulkan/launch.hpp"
-#include "tools/common/spec.hpp"
 
 namespace coopt::runner {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "coopt/coopt.hpp"
-#include "src/spirv_tools.hpp"
+#include "src/driver/spirv_tools.hpp"
 #include "src/vulkan/support.hpp"
 
 namespace coopt::runner {

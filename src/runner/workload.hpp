@@ -17,9 +17,9 @@
 
 namespace coopt::runner {
 
+using ir::Scalar;
 using vulkan::Bytes;
 using vulkan::Error;
-using vulkan::Scalar;
 
 // A push constant, or an item of a buffer that is given value by value.
 struct Value {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
+#include "src/io/spec.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/json_document.hpp"
-#include "src/runner/literal.hpp"
 #include "src/runner/workload.hpp"
-#include "tools/common/spec.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -33,7 +33,7 @@ double ReadNonNegative(const JsonNode& node) {
 }
 
 Scalar ReadType(const JsonNode& node) {
-  const auto type = vulkan::ScalarNamed(node.String());
+  const auto type = ir::ScalarNamed(node.String());
   if (!type) {
     node.Fail("unknown type \"" + node.text +
               "\"; the types are f16, f32, f64, bf16, e4m3, e5m2, i8 to i64, u8 to u64 and bool");
@@ -111,7 +111,7 @@ class WorkloadParser {
   static std::map<std::uint32_t, SpecSetting> ReadSpec(const JsonNode& node) {
     std::map<std::uint32_t, SpecSetting> spec;
     for (const JsonNode& member : node.Members()) {
-      const auto id = ParseLiteral(Scalar::kU32, member.key);
+      const auto id = ir::ParseNumber(Scalar::kU32, member.key);
       if (!id) member.Fail("the key must be a constant's numeric id");
       const bool labelled = member.kind == Kind::kObject;
       if (labelled) member.AllowKeys({"name", "value"});
@@ -150,8 +150,8 @@ class WorkloadParser {
     }
     const std::string& text = LiteralText(*literal);
     value.type = type.value_or(literal->kind == Kind::kBoolean ? Scalar::kBool : Scalar::kU32);
-    std::optional<std::uint64_t> bits = ParseLiteral(value.type, text);
-    if (!bits && !type) bits = ParseWord(text);
+    std::optional<std::uint64_t> bits = ir::ParseNumber(value.type, text);
+    if (!bits && !type) bits = ir::ParseWord(text);
     if (!bits) literal->Fail(text + " does not fit " + (type ? Name(*type) : "a 32-bit word"));
     value.bits = *bits;
     return value;

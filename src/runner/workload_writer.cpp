@@ -1,6 +1,6 @@
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/json_writer.hpp"
-#include "src/runner/literal.hpp"
 #include "src/runner/workload.hpp"
 
 namespace coopt::runner {
@@ -20,7 +20,7 @@ Json ToJson(const std::vector<Value>& values) {
     if (value.offset) item["offset"] = *value.offset;
     if (value.address.empty()) {
       item["type"] = Name(value.type);
-      item["value"] = Literal(FormatLiteral(value.type, value.bits));
+      item["value"] = Literal(ir::FormatNumber(value.type, value.bits));
     } else {
       item["address"] = value.address;
       if (value.plus != 0) item["plus"] = value.plus;

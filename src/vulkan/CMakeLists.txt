@@ -1,8 +1,8 @@
 # Reflection needs no Vulkan, so that spirv-coopt builds without it.
-set(reflection layout.cpp module_index.cpp reflect.cpp scalar.cpp)
+set(reflection layout.cpp reflect.cpp specialized_module.cpp)
 add_library(coopt_reflect STATIC ${reflection})
 target_include_directories(coopt_reflect PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(coopt_reflect PRIVATE SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
+target_link_libraries(coopt_reflect PUBLIC coopt PRIVATE SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
 
 if(NOT TARGET coopt_volk)
   return()

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/ir/types.hpp"
+
 namespace coopt::vulkan {
 namespace {
 
@@ -34,28 +36,29 @@ Layout Repeat(const Layout& element, std::uint64_t count, std::uint64_t stride) 
   return array;
 }
 
-Layout LayOutStruct(const ModuleIndex& index, const Instruction& type, Layouts& layouts) {
+Layout LayOutStruct(const SpecializedModule& module, const Instruction& type, Layouts& layouts) {
   Layout whole;
   for (std::uint32_t i = 0; i < type.operands.size(); ++i) {
     Layout member = layouts[type[i]];
-    const Instruction& member_type = index.Definition(type[i]);
-    const auto matrix_stride = index.Decoration(type.id, Decoration::MatrixStride, i);
-    if (matrix_stride && member_type.opcode == Op::OpTypeMatrix) {
-      const Instruction& column = index.Definition(member_type[0]);
-      const bool by_rows = index.Decoration(type.id, Decoration::RowMajor, i).has_value();
-      const Layout& scalar = layouts[column[0]];
-      member = Repeat(Repeat(scalar, by_rows ? member_type[1] : column[1], scalar.size),
-                      by_rows ? column[1] : member_type[1], *matrix_stride);
+    const Instruction& member_type = module->Def(type[i]);
+    const auto matrix_stride = module.Decoration(type.result, Decoration::MatrixStride, i);
+    if (matrix_stride && member_type.Is(Op::OpTypeMatrix)) {
+      const Instruction& column = module->Def(member_type[ir::kElement]);
+      const bool by_rows = module.Decoration(type.result, Decoration::RowMajor, i).has_value();
+      const Layout& scalar = layouts[column[ir::kElement]];
+      member =
+          Repeat(Repeat(scalar, by_rows ? member_type[ir::kSize] : column[ir::kSize], scalar.size),
+                 by_rows ? column[ir::kSize] : member_type[ir::kSize], *matrix_stride);
     }
     std::uint64_t alignment = 1;
     for (const Field& field : member.fields) {
       alignment = std::max<std::uint64_t>(alignment, SizeOf(field.type));
     }
-    const auto declared = index.Decoration(type.id, Decoration::Offset, i);
+    const auto declared = module.Decoration(type.result, Decoration::Offset, i);
     const std::uint64_t offset =
         declared ? *declared : (whole.size + alignment - 1) / alignment * alignment;
     whole.size = std::min(kMaxSize, std::max(whole.size, offset + member.size));
-    const std::string name = index.NameOf(type.id, i);
+    const std::string name = module.NameOf(type.result, i);
     for (Field& field : member.fields) {
       if (whole.fields.size() == kMaxFields) break;
       field.offset += offset;
@@ -70,46 +73,50 @@ Layout Address(Scalar pointee) { return {{{.type = Scalar::kU64, .pointee = poin
 
 }  // namespace
 
-Layouts LayOutTypes(const ModuleIndex& index) {
+Layouts LayOutTypes(const SpecializedModule& module) {
   // Types come before their uses, except for pointers, which are declared ahead.
   Layouts layouts;
   const auto lay_out = [&](const Instruction& type) {
     const auto stride = [&] {
-      const auto declared = index.Decoration(type.id, Decoration::ArrayStride);
-      return declared ? *declared : layouts[type[0]].size;
+      const auto declared = module.Decoration(type.result, Decoration::ArrayStride);
+      return declared ? *declared : layouts[type[ir::kElement]].size;
     };
     switch (type.opcode) {
       case Op::OpTypeBool:
       case Op::OpTypeInt:
       case Op::OpTypeFloat: {
-        const Scalar scalar = index.ScalarOf(type.id).value_or(Scalar::kU8);
-        layouts[type.id] = {{{.type = scalar}}, SizeOf(scalar)};
+        const Scalar scalar = ir::ScalarOf(type).value_or(Scalar::kU8);
+        layouts[type.result] = {{{.type = scalar}}, SizeOf(scalar)};
         break;
       }
       case Op::OpTypeVector:
       case Op::OpTypeMatrix:
-        layouts[type.id] = Repeat(layouts[type[0]], type[1], stride());
+        layouts[type.result] = Repeat(layouts[type[ir::kElement]], type[ir::kSize], stride());
         break;
       case Op::OpTypeArray:
         // Arrays of matrices take no memory that we see, and their lengths may be unknowable.
-        if (layouts[type[0]].fields.empty()) break;
-        layouts[type.id] =
-            Repeat(layouts[type[0]], index.KnownConstant(type[1]).value_or(1), stride());
+        if (layouts[type[ir::kElement]].fields.empty()) break;
+        layouts[type.result] =
+            Repeat(layouts[type[ir::kElement]], module.KnownConstant(type[ir::kLength]).value_or(1),
+                   stride());
         break;
       case Op::OpTypeRuntimeArray:
-        layouts[type.id] = Repeat(layouts[type[0]], 0, stride());
+        layouts[type.result] = Repeat(layouts[type[ir::kElement]], 0, stride());
         break;
       case Op::OpTypeStruct:
-        layouts[type.id] = LayOutStruct(index, type, layouts);
+        layouts[type.result] = LayOutStruct(module, type, layouts);
         break;
       case Op::OpTypeForwardPointer:
-        layouts.try_emplace(type[0], Address(Scalar::kU32));
+        layouts.try_emplace(type[ir::kForwardDeclared], Address(Scalar::kU32));
         break;
       case Op::OpTypeUntypedPointerKHR:
       case Op::OpTypePointer: {
-        if (spv::StorageClass(type[0]) != spv::StorageClass::PhysicalStorageBuffer) break;
-        const bool known = type.opcode == Op::OpTypePointer && !layouts[type[1]].fields.empty();
-        layouts[type.id] = Address(known ? layouts[type[1]].fields.back().type : Scalar::kU32);
+        if (spv::StorageClass(type[ir::kStorage]) != spv::StorageClass::PhysicalStorageBuffer)
+          break;
+        const bool known =
+            type.Is(Op::OpTypePointer) && !layouts[type[ir::kPointee]].fields.empty();
+        layouts[type.result] =
+            Address(known ? layouts[type[ir::kPointee]].fields.back().type : Scalar::kU32);
         break;
       }
       default:
@@ -117,7 +124,9 @@ Layouts LayOutTypes(const ModuleIndex& index) {
     }
   };
   // The second round gives structs the pointees that the first one found later.
-  for (int round = 0; round < 2; ++round) std::ranges::for_each(index.instructions(), lay_out);
+  for (int round = 0; round < 2; ++round) {
+    for (const Instruction* global : module->globals) lay_out(*global);
+  }
   return layouts;
 }
 

@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "src/vulkan/module_index.hpp"
+#include "src/vulkan/specialized_module.hpp"
 
 namespace coopt::vulkan {
 
 // The memory layout of every type in a module, by id. Types without Offset and ArrayStride
 // decorations are packed with scalar alignment.
-std::unordered_map<std::uint32_t, Layout> LayOutTypes(const ModuleIndex& index);
+std::unordered_map<std::uint32_t, Layout> LayOutTypes(const SpecializedModule& module);
 
 }  // namespace coopt::vulkan

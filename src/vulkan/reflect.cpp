@@ -4,9 +4,10 @@
 #include <spirv-tools/libspirv.hpp>
 #include <sstream>
 
+#include "src/ir/types.hpp"
 #include "src/vulkan/error.hpp"
 #include "src/vulkan/layout.hpp"
-#include "src/vulkan/module_index.hpp"
+#include "src/vulkan/specialized_module.hpp"
 
 namespace coopt::vulkan {
 namespace {
@@ -15,13 +16,16 @@ using spv::Decoration;
 using spv::Op;
 using spv::StorageClass;
 
-std::map<std::uint32_t, SpecConstant> SpecConstantsOf(const ModuleIndex& index) {
+std::map<std::uint32_t, SpecConstant> SpecConstantsOf(const SpecializedModule& module) {
   std::map<std::uint32_t, SpecConstant> constants;
-  for (const Instruction& constant : index.instructions()) {
-    const auto bits = index.KnownConstant(constant.id);
-    const auto spec_id = bits ? index.Decoration(constant.id, Decoration::SpecId) : std::nullopt;
+  for (const Instruction* global : module->globals) {
+    const Instruction& constant = *global;
+    const auto bits = module.KnownConstant(constant.result);
+    const auto spec_id =
+        bits ? module.Decoration(constant.result, Decoration::SpecId) : std::nullopt;
     if (!spec_id) continue;
-    const SpecConstant own = {index.NameOf(constant.id), *index.ScalarOf(constant.type), *bits};
+    const SpecConstant own = {module.NameOf(constant.result),
+                              *ir::ScalarOf(module->Def(constant.type)), *bits};
     SpecConstant& shared = constants.try_emplace(*spec_id, own).first->second;
     if (shared.name.empty()) shared.name = own.name;
     shared.has_one_value &= shared.bits == own.bits;
@@ -41,19 +45,26 @@ bool IsSampling(ResourceKind kind) {
 class Reflector {
  public:
   Reflector(std::span<const std::uint32_t> words, const SpecValues& spec)
-      : index_(words, spec),
-        layouts_(LayOutTypes(index_)),
-        lists_all_globals_(words[1] >= 0x10400) {
+      : module_(words, spec),
+        layouts_(LayOutTypes(module_)),
+        lists_all_globals_(words[ir::kVersionWord] >= 0x10400) {
     info_.capabilities = ReflectCapabilities(words);
-    info_.spec_constants = SpecConstantsOf(index_);
+    info_.spec_constants = SpecConstantsOf(module_);
   }
 
   ModuleInfo Run(const std::string& entry_point) {
     ChooseEntryPoint(entry_point);
-    used_ = index_.IdsUsedFrom(function_);
-    for (const Instruction& instruction : index_.instructions()) TraceMatrixAccess(instruction);
-    for (const Instruction& instruction : index_.instructions()) Visit(instruction);
-    for (const auto& [variable, type] : unused_) AddUnused(index_.Definition(variable), type);
+    used_ = module_.IdsUsedFrom(function_);
+    for (const ir::Function& function : module_->functions) {
+      ForEachInstruction(function, [&](const Instruction& each) { TraceMatrixAccess(each); });
+    }
+    for (const auto* section : {&module_->preamble, &module_->names, &module_->globals}) {
+      for (const Instruction* instruction : *section) Visit(*instruction);
+    }
+    for (const ir::Function& function : module_->functions) {
+      ForEachInstruction(function, [&](const Instruction& each) { Visit(each); });
+    }
+    for (const auto& [variable, type] : unused_) AddUnused(module_->Def(variable), type);
     std::ranges::sort(info_.resources, {}, &Resource::slot);
     info_.shared_bytes += shared_block_bytes_;
     return std::move(info_);
@@ -62,21 +73,23 @@ class Reflector {
  private:
   void ChooseEntryPoint(const std::string& wanted) {
     std::string names;
-    for (const Instruction& entry : index_.instructions()) {
-      if (entry.opcode != Op::OpEntryPoint ||
-          spv::ExecutionModel(entry[0]) != spv::ExecutionModel::GLCompute) {
+    for (const Instruction* instruction : module_->preamble) {
+      const Instruction& entry = *instruction;
+      if (!entry.Is(Op::OpEntryPoint) ||
+          spv::ExecutionModel(entry[ir::kExecutionModel]) != spv::ExecutionModel::GLCompute) {
         continue;
       }
-      const std::string name = entry.StringAt(2);
+      const std::string name = entry.Text(ir::kEntryName);
       names += (names.empty() ? "'" : ", '") + name + "'";
       if (!wanted.empty() && name != wanted) continue;
       if (function_ != 0) {
         throw Error("the module has several compute entry points (" + names + "); name one");
       }
-      function_ = entry[1];
+      function_ = entry[ir::kEntryFunction];
       info_.entry_point = name;
-      const auto interface = entry.operands.subspan(3 + name.size() / 4);
-      interface_.insert(interface.begin(), interface.end());
+      for (const ir::Operand& operand : entry.operands.subspan(ir::kEntryName)) {
+        if (operand.is_id) interface_.insert(operand.word);
+      }
     }
     if (names.empty()) throw Error("the module has no compute entry point");
     if (function_ == 0)
@@ -88,16 +101,18 @@ class Reflector {
     switch (instruction.opcode) {
       case Op::OpAccessChain:
       case Op::OpInBoundsAccessChain:
-        roots_[instruction.id] = RootOf(instruction[0]);
+        roots_[instruction.result] = RootOf(instruction[ir::kBase]);
         break;
       case Op::OpUntypedAccessChainKHR:
-        roots_[instruction.id] = RootOf(instruction[1]);
+        roots_[instruction.result] = RootOf(instruction[ir::kUntypedBase]);
         break;
       case Op::OpCooperativeMatrixLoadKHR:
-        components_.try_emplace(RootOf(instruction[0]), MatrixOf(instruction.type).component);
+        components_.try_emplace(RootOf(instruction[ir::kPointer]),
+                                MatrixOf(instruction.type).component);
         break;
       case Op::OpCooperativeMatrixStoreKHR:
-        components_.try_emplace(RootOf(instruction[0]), MatrixOfValue(instruction[1]).component);
+        components_.try_emplace(RootOf(instruction[ir::kPointer]),
+                                MatrixOfValue(instruction[ir::kStored]).component);
         break;
       default:
         break;
@@ -115,32 +130,34 @@ class Reflector {
         return VisitExecutionMode(instruction);
       case Op::OpConstantComposite:
       case Op::OpSpecConstantComposite:
-        if (index_.Decoration(instruction.id, Decoration::BuiltIn) ==
+        if (module_.Decoration(instruction.result, Decoration::BuiltIn) ==
             static_cast<std::uint32_t>(spv::BuiltIn::WorkgroupSize)) {
-          for (int i = 0; i < 3; ++i) info_.local_size[i] = index_.Size(instruction[i]);
+          for (std::size_t i = 0; i < 3; ++i) info_.local_size[i] = module_.Size(instruction[i]);
         }
         return;
       case Op::OpTypeCooperativeMatrixKHR:
-        return info_.matrix_types.push_back(MatrixOf(instruction.id));
+        return info_.matrix_types.push_back(MatrixOf(instruction.result));
       case Op::OpCooperativeMatrixMulAddKHR:
         return VisitMultiplyAdd(instruction);
       case Op::OpSource:
-        if (instruction.operands.size() > 2 && info_.source_file.empty()) {
-          info_.source_file = index_.Definition(instruction[2]).StringAt(0);
+        if (instruction.operands.size() > ir::kSourceFile && info_.source_file.empty()) {
+          info_.source_file = module_->Def(instruction[ir::kSourceFile]).Text(ir::kText);
         }
         return;
       case Op::OpConvertUToPtr:
       case Op::OpBitcast:
         info_.makes_addresses_of_integers |=
-            IsAddress(instruction.id) && !IsAddress(instruction[0]);
+            IsAddress(instruction.result) && !IsAddress(instruction[ir::kSource]);
         return;
       case Op::OpLoad:
-        info_.loads_addresses_by_address |= IsAddress(instruction.id) && IsAddress(instruction[0]);
+        info_.loads_addresses_by_address |=
+            IsAddress(instruction.result) && IsAddress(instruction[ir::kPointer]);
         return;
       case Op::OpVariable:
-        return VisitVariable(instruction, index_.Definition(instruction.type)[1]);
+        return VisitVariable(instruction, module_->Def(instruction.type)[ir::kPointee]);
       case Op::OpUntypedVariableKHR:
-        if (instruction.operands.size() > 1) VisitVariable(instruction, instruction[1]);
+        if (instruction.operands.size() > ir::kUntypedData)
+          VisitVariable(instruction, instruction[ir::kUntypedData]);
         return;
       default:
         return;
@@ -148,47 +165,51 @@ class Reflector {
   }
 
   bool IsAddress(std::uint32_t value) const {
-    const Instruction& type = index_.Definition(index_.Definition(value).type);
-    return (type.opcode == Op::OpTypePointer || type.opcode == Op::OpTypeUntypedPointerKHR) &&
-           StorageClass(type[0]) == StorageClass::PhysicalStorageBuffer;
+    const Instruction& type = module_->Def(module_->Def(value).type);
+    return (type.Is(Op::OpTypePointer) || type.Is(Op::OpTypeUntypedPointerKHR)) &&
+           StorageClass(type[ir::kStorage]) == StorageClass::PhysicalStorageBuffer;
   }
 
   void VisitExecutionMode(const Instruction& instruction) {
-    const auto mode = spv::ExecutionMode(instruction[1]);
-    if (instruction[0] != function_) return;
-    for (int i = 0; i < 3; ++i) {
-      if (mode == spv::ExecutionMode::LocalSize) info_.local_size[i] = instruction[2 + i];
+    const auto mode = spv::ExecutionMode(instruction[ir::kMode]);
+    if (instruction[ir::kModeFunction] != function_) return;
+    for (std::size_t i = 0; i < 3; ++i) {
+      if (mode == spv::ExecutionMode::LocalSize)
+        info_.local_size[i] = instruction[ir::kFirstModeValue + i];
       if (mode == spv::ExecutionMode::LocalSizeId) {
-        info_.local_size[i] = index_.Size(instruction[2 + i]);
+        info_.local_size[i] = module_.Size(instruction[ir::kFirstModeValue + i]);
       }
     }
   }
 
   MatrixType MatrixOf(std::uint32_t type) const {
-    const Instruction& matrix = index_.Definition(type);
-    const auto component = index_.ScalarOf(matrix[0]);
+    const Instruction& matrix = module_->Def(type);
+    const auto component = ir::ScalarOf(module_->Def(matrix[ir::kComponent]));
     if (!component) throw Unsupported("the module has a matrix of an unknown element type");
-    return {*component, spv::Scope(index_.Size(matrix[1])) == spv::Scope::Workgroup,
-            index_.Size(matrix[2]), index_.Size(matrix[3]), MatrixUse(index_.Size(matrix[4]))};
+    return {*component, spv::Scope(module_.Size(matrix[ir::kScope])) == spv::Scope::Workgroup,
+            module_.Size(matrix[ir::kRows]), module_.Size(matrix[ir::kColumns]),
+            MatrixUse(module_.Size(matrix[ir::kUse]))};
   }
 
-  MatrixType MatrixOfValue(std::uint32_t id) const { return MatrixOf(index_.Definition(id).type); }
+  MatrixType MatrixOfValue(std::uint32_t id) const { return MatrixOf(module_->Def(id).type); }
 
   void VisitMultiplyAdd(const Instruction& instruction) {
-    const std::uint32_t flags = instruction.operands.size() > 3 ? instruction[3] : 0;
+    const std::uint32_t flags = instruction.operands.size() > ir::kMultiplyAddFlags
+                                    ? instruction[ir::kMultiplyAddFlags]
+                                    : 0;
     // The operation, not the type, says whether integers are signed: bits 0 to 3.
     const auto component = [&](const MatrixType& matrix, int bit) {
       if (IsFloat(matrix.component)) return matrix.component;
-      return IntegerType(8 * SizeOf(matrix.component), (flags >> bit & 1) != 0);
+      return ir::IntegerType(8 * SizeOf(matrix.component), (flags >> bit & 1) != 0);
     };
-    const MatrixType a = MatrixOfValue(instruction[0]);
-    const MatrixType b = MatrixOfValue(instruction[1]);
+    const MatrixType a = MatrixOfValue(instruction[ir::kLeft]);
+    const MatrixType b = MatrixOfValue(instruction[ir::kRight]);
     const MatrixShape shape = {.m = a.rows,
                                .n = b.columns,
                                .k = a.columns,
                                .a = component(a, 0),
                                .b = component(b, 1),
-                               .c = component(MatrixOfValue(instruction[2]), 2),
+                               .c = component(MatrixOfValue(instruction[ir::kAccumulator]), 2),
                                .result = component(MatrixOf(instruction.type), 3),
                                .saturating = (flags & 0x10) != 0,
                                .workgroup_scope = a.workgroup_scope};
@@ -196,16 +217,17 @@ class Reflector {
   }
 
   void VisitVariable(const Instruction& variable, std::uint32_t type) {
-    if (!used_.contains(variable.id)) {
-      if (!lists_all_globals_ || interface_.contains(variable.id)) unused_[variable.id] = type;
+    if (!used_.contains(variable.result)) {
+      if (!lists_all_globals_ || interface_.contains(variable.result))
+        unused_[variable.result] = type;
       return;
     }
-    switch (StorageClass(variable[0])) {
+    switch (StorageClass(variable[ir::kStorage])) {
       case StorageClass::PushConstant:
         info_.push_constants = layouts_[type];
         break;
       case StorageClass::Workgroup:
-        if (index_.Decoration(type, Decoration::Block)) {  // Blocks overlay one another.
+        if (module_.Decoration(type, Decoration::Block)) {  // Blocks overlay one another.
           shared_block_bytes_ = std::max(shared_block_bytes_, layouts_[type].size);
         } else {
           info_.shared_bytes += layouts_[type].size;
@@ -224,7 +246,7 @@ class Reflector {
   // Vulkan asks nothing of a variable that no code names. It gets only what the others leave free,
   // so that a workload may still describe it.
   void AddUnused(const Instruction& variable, std::uint32_t type) {
-    const StorageClass storage{variable[0]};
+    const StorageClass storage{variable[ir::kStorage]};
     if (storage == StorageClass::PushConstant && info_.push_constants.size == 0) {
       info_.push_constants = layouts_[type];
     }
@@ -236,30 +258,30 @@ class Reflector {
   }
 
   Slot SlotOf(const Instruction& variable) const {
-    return {index_.Decoration(variable.id, Decoration::DescriptorSet).value_or(0),
-            index_.Decoration(variable.id, Decoration::Binding).value_or(0)};
+    return {module_.Decoration(variable.result, Decoration::DescriptorSet).value_or(0),
+            module_.Decoration(variable.result, Decoration::Binding).value_or(0)};
   }
 
   void AddResource(const Instruction& variable, std::uint32_t type) {
     Resource resource = {.slot = SlotOf(variable),
-                         .name = index_.NameOf(variable.id),
-                         .is_used = used_.contains(variable.id)};
-    const Instruction& outer = index_.Definition(type);
-    resource.is_runtime_array = outer.opcode == Op::OpTypeRuntimeArray;
-    if (outer.opcode == Op::OpTypeArray || outer.opcode == Op::OpTypeRuntimeArray) {
+                         .name = module_.NameOf(variable.result),
+                         .is_used = used_.contains(variable.result)};
+    const Instruction& outer = module_->Def(type);
+    resource.is_runtime_array = outer.Is(Op::OpTypeRuntimeArray);
+    if (outer.Is(Op::OpTypeArray) || outer.Is(Op::OpTypeRuntimeArray)) {
       resource.count =
-          outer.opcode == Op::OpTypeArray ? index_.Size(outer[1]) : kRuntimeDescriptors;
-      type = outer[0];
+          outer.Is(Op::OpTypeArray) ? module_.Size(outer[ir::kLength]) : kRuntimeDescriptors;
+      type = outer[ir::kElement];
     }
-    if (StorageClass(variable[0]) == StorageClass::UniformConstant) {
-      DescribeOpaque(index_.Definition(type), resource);
+    if (StorageClass(variable[ir::kStorage]) == StorageClass::UniformConstant) {
+      DescribeOpaque(module_->Def(type), resource);
     } else {
       DescribeBuffer(variable, type, resource);
     }
     // A binding may be declared several times. Floats say the most about what it holds.
     const auto known = std::ranges::find(info_.resources, resource.slot, &Resource::slot);
     const auto has_floats = [](const Resource& candidate) {
-      return std::ranges::any_of(candidate.layout.fields, IsFloat, &Field::type);
+      return std::ranges::any_of(candidate.layout.fields, ir::IsFloat, &Field::type);
     };
     if (known == info_.resources.end()) {
       info_.resources.push_back(std::move(resource));
@@ -284,39 +306,40 @@ class Reflector {
   }
 
   void DescribeBuffer(const Instruction& variable, std::uint32_t type, Resource& resource) {
-    if (StorageClass(variable[0]) == StorageClass::Uniform &&
-        !index_.Decoration(type, Decoration::BufferBlock)) {
+    if (StorageClass(variable[ir::kStorage]) == StorageClass::Uniform &&
+        !module_.Decoration(type, Decoration::BufferBlock)) {
       resource.kind = ResourceKind::kUniformBuffer;
-    } else if (!index_.Decoration(variable.id, Decoration::NonWritable)) {
-      for (std::uint32_t i = 0; i < index_.Definition(type).operands.size(); ++i) {
-        resource.is_writable |= !index_.Decoration(type, Decoration::NonWritable, i);
+    } else if (!module_.Decoration(variable.result, Decoration::NonWritable)) {
+      for (std::uint32_t i = 0; i < module_->Def(type).operands.size(); ++i) {
+        resource.is_writable |= !module_.Decoration(type, Decoration::NonWritable, i);
       }
     }
     resource.layout = layouts_[type];
     std::vector<Field>& fields = resource.layout.fields;
     if (resource.name.empty()) {
-      resource.name = fields.size() == 1 ? fields[0].name : index_.NameOf(type);
+      resource.name = fields.size() == 1 ? fields[0].name : module_.NameOf(type);
     }
-    if (fields.size() == 1 && components_.contains(variable.id)) {
-      const Scalar component = components_.at(variable.id);
+    if (fields.size() == 1 && components_.contains(variable.result)) {
+      const Scalar component = components_.at(variable.result);
       fields[0] = {fields[0].name, component, fields[0].offset, 0, SizeOf(component)};
     }
   }
 
   void DescribeOpaque(const Instruction& type, Resource& resource) const {
     resource.kind = ResourceKind::kSampler;
-    if (type.opcode == Op::OpTypeSampler) return;
-    const bool combined = type.opcode == Op::OpTypeSampledImage;
-    const Instruction& image = combined ? index_.Definition(type[0]) : type;
+    if (type.Is(Op::OpTypeSampler)) return;
+    const bool combined = type.Is(Op::OpTypeSampledImage);
+    const Instruction& image = combined ? module_->Def(type[ir::kSampledImage]) : type;
     const auto unsupported = [&] {
       return Unsupported(Describe(resource.slot) +
                          " is no buffer, sampler or single-sample 1D, 2D or 3D colour image");
     };
-    if (image.opcode != Op::OpTypeImage || image[2] == 1 || image[4] != 0) throw unsupported();
-    const bool storage = image[5] == 2;
-    resource.image = {image[1] + 1, image[3] != 0, image[6],
-                      index_.ScalarOf(image[0]).value_or(Scalar::kF32)};
-    if (spv::Dim(image[1]) == spv::Dim::Buffer) {
+    if (image.opcode != Op::OpTypeImage || image[ir::kDepth] == 1 || image[ir::kMultisampled] != 0)
+      throw unsupported();
+    const bool storage = image[ir::kSampled] == 2;
+    resource.image = {image[ir::kDimensions] + 1, image[ir::kArrayed] != 0, image[ir::kImageFormat],
+                      ir::ScalarOf(module_->Def(image[ir::kSampledType])).value_or(Scalar::kF32)};
+    if (spv::Dim(image[ir::kDimensions]) == spv::Dim::Buffer) {
       resource.kind =
           storage ? ResourceKind::kStorageTexelBuffer : ResourceKind::kUniformTexelBuffer;
     } else if (resource.image.dimensions > 3) {
@@ -328,7 +351,7 @@ class Reflector {
     }
   }
 
-  ModuleIndex index_;
+  SpecializedModule module_;
   std::unordered_map<std::uint32_t, Layout> layouts_;
   bool lists_all_globals_;  // From SPIR-V 1.4, an entry point lists every global that it uses.
   ModuleInfo info_;
@@ -340,6 +363,15 @@ class Reflector {
   std::unordered_map<std::uint32_t, Scalar> components_;
   std::uint64_t shared_block_bytes_ = 0;
 };
+
+template <typename Read>
+auto OrError(Read read) {
+  try {
+    return read();
+  } catch (const ir::MalformedModule& error) {
+    throw Error(std::string("the module cannot be read: ") + error.what());
+  }
+}
 
 }  // namespace
 
@@ -362,9 +394,9 @@ std::string Describe(const MatrixShape& shape) {
 
 // SPIRV-Tools names enumerants only through its disassembler.
 std::vector<std::string> ReflectCapabilities(std::span<const std::uint32_t> words) {
-  constexpr std::uint32_t kCapability = 2U << 16 | static_cast<std::uint32_t>(Op::OpCapability);
-  std::size_t end = 5;
-  while (end + 1 < words.size() && words[end] == kCapability) end += 2;
+  std::size_t end = std::min(ir::kHeaderWords, words.size());
+  for (ir::WordWalker at(words); at.Next() && at.opcode() == Op::OpCapability;)
+    end += at.words().size();
   std::string text;
   spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
       .Disassemble(words.data(), end, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER);
@@ -375,12 +407,12 @@ std::vector<std::string> ReflectCapabilities(std::span<const std::uint32_t> word
 }
 
 std::map<std::uint32_t, SpecConstant> ReflectSpecConstants(std::span<const std::uint32_t> words) {
-  return SpecConstantsOf(ModuleIndex(words, {}));
+  return OrError([&] { return SpecConstantsOf(SpecializedModule(words, {})); });
 }
 
 ModuleInfo Reflect(std::span<const std::uint32_t> words, const SpecValues& spec,
                    const std::string& entry_point) {
-  return Reflector(words, spec).Run(entry_point);
+  return OrError([&] { return Reflector(words, spec).Run(entry_point); });
 }
 
 }  // namespace coopt::vulkan

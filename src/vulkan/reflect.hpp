@@ -10,9 +10,12 @@
 #include <string>
 #include <vector>
 
-#include "src/vulkan/scalar.hpp"
+#include "src/ir/scalar.hpp"
 
 namespace coopt::vulkan {
+
+using ir::Scalar;
+using Bytes = std::vector<std::uint8_t>;
 
 // Bits by SpecId.
 using SpecValues = std::map<std::uint32_t, std::uint64_t>;

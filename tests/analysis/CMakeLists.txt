@@ -1,4 +1,5 @@
 coopt_add_test(analysis_test SOURCES analyzed.cpp control_test.cpp memory_test.cpp
+                                     number_text_test.cpp
                LIBRARIES SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
 
 get_target_property(header_folders SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)

@@ -113,7 +113,7 @@ Analyzed::Analyzed(const Source& source) {
   }
   module_ = ir::Read(words, SPV_ENV_UNIVERSAL_1_6);
   for (const ir::Instruction* name : module_->names) {
-    if (name->Is(ir::Op::OpName)) ids_[name->Text(1)] = (*name)[0];
+    if (name->Is(ir::Op::OpName)) ids_[name->Text(ir::kName)] = (*name)[ir::kTarget];
   }
   ir::Function& main = module_->functions.front();
   ir::OrderBlocks(*module_, main);

@@ -2,8 +2,8 @@
 
 #include "coopt/coopt.hpp"
 #include "coopt/passes.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
 
 namespace coopt {
 namespace {

@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "coopt/coopt.h"
-#include "src/hash.hpp"
-#include "src/winners.hpp"
+#include "src/driver/hash.hpp"
+#include "src/driver/winners.hpp"
 #include "tests/support/compile.hpp"
 
 namespace coopt::test {

@@ -8,9 +8,9 @@
 #include <string>
 
 #include "coopt/coopt.hpp"
+#include "src/io/file.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::test {
 

@@ -45,6 +45,22 @@ TEST_F(CliTest, PassesRunInTheOrderGiven) {
   EXPECT_NE(Module("first.spv"), Module("last.spv"));
 }
 
+TEST_F(CliTest, DebuggingFlagsShowEachPassAndChangeNothing) {
+  const Outcome outcome = Succeed(
+      "in.spv -o out.spv --strip-debug --coopt --print-all --time-report --validate-after-all");
+  EXPECT_EQ(Module("out.spv"), Optimize(input_, {.passes = {"--strip-debug", "--coopt"}}).words);
+  EXPECT_EQ(outcome.out, "");
+  for (const char* text : {"; IR before pass strip-debug\n", "; IR before pass coopt-promote\n",
+                           "OpCooperativeMatrixLoadKHR", "PASS name    CPU time"}) {
+    EXPECT_THAT(outcome.err, HasSubstr(text));
+  }
+  EXPECT_TRUE(outcome.err.ends_with("; IR after last pass\n" +
+                                    io::Disassemble(Module("out.spv"), io::Ids::kNumeric) + "\n"));
+  EXPECT_THAT(Succeed("in.spv -o out.spv --time-report").err,
+              AllOf(HasSubstr("coopt-number"), Not(HasSubstr("; IR"))));
+  EXPECT_THAT(Fail("in.spv -o - --print-all --stats=json"), HasSubstr("--report"));
+}
+
 TEST_F(CliTest, TakesEveryShapeOfStockFlag) {
   for (const std::string flag : {"-O", "-Os", "--strip-debug", "--scalar-replacement=50"}) {
     Succeed("in.spv -o out.spv " + flag);

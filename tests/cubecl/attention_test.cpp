@@ -11,9 +11,9 @@
 #include <sstream>
 
 #include "coopt/coopt.hpp"
+#include "src/io/file.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/execute.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <iostream>
 
+#include "src/io/file.hpp"
 #include "tests/differential/compare.hpp"
 #include "tests/differential/generator.hpp"
 #include "tests/differential/tally.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::differential {
 namespace {

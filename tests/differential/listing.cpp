@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/ir/words.hpp"
+
 namespace coopt::differential {
 
-Listing::Listing(const Words& words) : header_(words.begin(), words.begin() + kHeaderWords) {
-  for (auto at = words.begin() + kHeaderWords; at != words.end(); at += *at >> 16) {
-    lines.push_back({spv::Op{*at & 0xFFFF}, {at + 1, at + (*at >> 16)}});
+Listing::Listing(const Words& words) : header_(words.begin(), words.begin() + ir::kHeaderWords) {
+  for (ir::WordWalker at(words); at.Next();) {
+    lines.push_back({at.opcode(), {at.operands().begin(), at.operands().end()}});
   }
 }
 
@@ -15,8 +17,7 @@ Words Listing::ToWords() const {
   Words words = header_;
   for (const auto& [opcode, operands] : lines) {
     if (opcode == spv::Op::OpNop) continue;
-    words.push_back(static_cast<std::uint32_t>(operands.size() + 1) << 16 |
-                    static_cast<std::uint32_t>(opcode));
+    words.push_back(ir::FirstWord(opcode, operands.size() + 1));
     words.insert(words.end(), operands.begin(), operands.end());
   }
   return words;

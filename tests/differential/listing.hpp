@@ -31,7 +31,6 @@ class Listing {
 
  private:
   static constexpr std::size_t kBound = 3;
-  static constexpr std::size_t kHeaderWords = 5;
 
   Words header_;
 };

@@ -93,6 +93,7 @@ void RequireSameInterface(const Words& input, const Words& output, const Options
 void RequireSameBytesAgain(const Words& input, const Words& output, const Options& options) {
   Options other = options;
   other.remarks = !options.remarks;
+  other.check_passes = false;
   if (Optimize(input, other).words != output) {
     throw std::runtime_error("equal input gave other bytes");
   }

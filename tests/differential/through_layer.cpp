@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "src/io/file.hpp"
 #include "tests/layer/mock_driver.hpp"
 #include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::differential {
 

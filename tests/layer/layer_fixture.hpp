@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "src/io/file.hpp"
 #include "tests/layer/mock_driver.hpp"
 #include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::test {
 
@@ -31,15 +31,15 @@ struct Constant {
 };
 
 inline VkComputePipelineCreateInfo Pipeline(VkShaderModule module, const void* chain = nullptr,
-                                     const VkSpecializationInfo* constants = nullptr) {
+                                            const VkSpecializationInfo* constants = nullptr) {
   return {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
           .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, chain, 0,
                     VK_SHADER_STAGE_COMPUTE_BIT, module, "main", constants}};
 }
 
 // What the driver gets for a module that lives as long as the call.
-inline Words Received(MockDevice& device, const Words& words, const VkSpecializationInfo* constants = {},
-               const void* chain = nullptr) {
+inline Words Received(MockDevice& device, const Words& words,
+                      const VkSpecializationInfo* constants = {}, const void* chain = nullptr) {
   VkShaderModule module = device.CreateModule(words);
   Words received = device.CreatePipelines({Pipeline(module, chain, constants)})[0].words;
   device.DestroyModule(module);

@@ -6,10 +6,10 @@
 #include "coopt/coopt.h"
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
+#include "src/io/file.hpp"
 #include "tests/layer/layer_fixture.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/execute.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::test {
 namespace {
@@ -264,6 +264,22 @@ TEST_F(LayerTest, AMistakenSettingStopsOptimizing) {
   Set("COOPT_TARGET", "voodoo\x1b");
   EXPECT_EQ(Received(Start(), strips_), strips_);
   EXPECT_THAT(Log(), testing::AllOf(HasSubstr("COOPT_TARGET is 'voodoo\\x1"), HasSubstr("nvidia")));
+}
+
+TEST_F(LayerTest, TakesSettingsFromVulkansFileButPrefersVariables) {
+  io::WriteFile(folder_ / "vk_layer_settings.txt", "coopt_optimizer.optimize = false\r\n");
+  Set("VK_LAYER_SETTINGS_PATH", folder_.path());
+  EXPECT_EQ(Received(Start(), strips_), strips_);
+  device_.reset();
+  Set("COOPT_OPTIMIZE", "1");
+  EXPECT_NE(Received(Start(), strips_), strips_);
+}
+
+TEST_F(LayerTest, PathsMayHoldSeparators) {
+  Set("COOPT_CAPTURE", folder_ / "at 12:30");
+  Set("COOPT_LOG_FILE", folder_ / "a,b:c");
+  Received(Start(), strips_);
+  EXPECT_TRUE(Run("test -d 'at 12:30' && test -s 'a,b:c'"));
 }
 
 TEST_F(LayerTest, ThreadsOptimizeEachShaderOnce) {

@@ -1,6 +1,6 @@
 // The layer with COOPT_PROFILE.
-#include "src/hash.hpp"
-#include "src/winners.hpp"
+#include "src/driver/hash.hpp"
+#include "src/driver/winners.hpp"
 #include "tests/layer/layer_fixture.hpp"
 
 namespace coopt::test {

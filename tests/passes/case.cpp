@@ -1,15 +1,18 @@
 #include "tests/passes/case.hpp"
 
+#include <spirv-tools/libspirv.h>
+
 #include <algorithm>
 #include <iterator>
 #include <map>
 #include <numeric>
 #include <regex>
+#include <spirv/unified1/spirv.hpp11>
 #include <sstream>
 #include <stdexcept>
 
-#include "tools/common/file.hpp"
-#include "tools/common/text.hpp"
+#include "src/io/file.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::test {
 namespace {
@@ -30,7 +33,31 @@ std::vector<std::string> WordsOf(const std::string& text) {
 }
 
 std::uint32_t NumberOf(const std::string& text) {
-  return static_cast<std::uint32_t>(std::stoll(text));
+  std::size_t used = 0;
+  const long long number = std::stoll(text, &used);
+  if (used != text.size()) Reject(text);
+  return static_cast<std::uint32_t>(number);
+}
+
+bool IsPass(const std::string& flag) {
+  return std::ranges::find(Passes(), flag, &PassInfo::flag) != Passes().end();
+}
+
+// One that may not appear would pass under any spelling, so it must be one that the manual lists.
+void RequireKnownRemark(const std::string& remark) {
+  static const std::string manual = io::ReadFile(SourcePath("docs/passes.md"));
+  const auto [pass, code] = Split(remark, '.');
+  if ((pass != "pipeline" && !IsPass("--coopt-" + pass)) ||
+      manual.find('`' + code + '`') == std::string::npos) {
+    Reject(remark);
+  }
+}
+
+void RequireKnownOpcode(const std::string& name) {
+  for (std::uint32_t opcode = 0; opcode <= spv::OpCodeMask; ++opcode) {
+    if (name.substr(2) == spvOpcodeString(opcode)) return;
+  }
+  Reject(name);
 }
 
 Bytes Counting(float first) {
@@ -58,7 +85,7 @@ void ApplyFlag(const std::string& flag, Options& options) {
     const auto [id, text] = Split(value, '=');
     options.specializations[NumberOf(id)] = text;
   } else {
-    options.passes.push_back(flag);
+ options.passes.push_back(flag);  // The optimizer refuses one that it does not know.
   }
 }
 
@@ -97,6 +124,7 @@ bool MeetsBound(const std::string& bound, const Result& result) {
   const std::string relation = bound.substr(at, 2);
   std::map<std::string, std::uint32_t> counts = CountsOf(result);
   if (bound.starts_with("Op")) {
+    RequireKnownOpcode(bound.substr(0, at));
     counts[bound.substr(0, at)] = static_cast<std::uint32_t>(
         std::ranges::count(WordsOf(Disassemble(result.words)), bound.substr(0, at)));
   }
@@ -119,6 +147,7 @@ bool Meets(const std::string& expectation, const Result& result) {
     return MeetsBound(expectation, result);
   }
   const bool forbidden = expectation.starts_with('!');
+  RequireKnownRemark(expectation.substr(forbidden ? 1 : 0));
   return forbidden != std::ranges::any_of(result.remarks, [&](const Remark& remark) {
            return remark.pass + "." + remark.reason == expectation.substr(forbidden ? 1 : 0);
          });
@@ -126,13 +155,23 @@ bool Meets(const std::string& expectation, const Result& result) {
 
 }  // namespace
 
-Case ReadCase(const std::filesystem::path& path) {
-  Case test{.path = path, .options = Unlimited()};
-  std::istringstream lines(io::DecodeText(io::ReadFile(SourcePath(path))));
+Case ParseCase(const std::string& source) {
+  // A comment is taken for a header's line if it starts with a word and a colon, or with a word and
+  // what only a header holds.
+  static const std::regex resembles(
+      R"(\s*(//|;)\s*[\w-]+(\s*:|\s+(--|\w+[<>=]=\d|!?[a-z-]+\.[a-z]+-|spec:|same$|unchanged$)).*)");
+  static const std::regex exact(R"((?://|;) ([a-z-]+):( .+))");
+  Case test{.options = Unlimited()};
+  std::istringstream lines(source);
   for (std::string line; std::getline(lines, line);) {
-    const auto [marker, comment] = Split(line, ' ');
-    if (marker != "//" && marker != ";") continue;
-    const auto [key, text] = Split(comment, ':');
+    if (line.find("//") == std::string::npos && !line.starts_with(';')) continue;
+    if (line.starts_with("; Version: ")) continue;  // For the assembler.
+    std::smatch parts;
+    if (!std::regex_match(line, parts, exact)) {
+      if (std::regex_match(line, resembles)) Reject(line);
+      continue;
+    }
+    const std::string key = parts[1], text = parts[2];
     if (key == "flags") {
       for (const std::string& flag : WordsOf(text)) ApplyFlag(flag, test.options);
     } else if (key == "expect") {
@@ -147,10 +186,20 @@ Case ReadCase(const std::filesystem::path& path) {
       test.patches.push_back(text.substr(1));
     } else if (key == "not-run") {
       test.why_not_run = text.substr(1);
+    } else {
+      Reject(key);
     }
   }
   if (test.dispatches.empty()) test.dispatches.push_back(StandardInputs());
   return test;
+}
+
+Case ReadCase(const std::filesystem::path& path) try {
+  Case test = ParseCase(io::DecodeText(io::ReadFile(SourcePath(path))));
+  test.path = path;
+  return test;
+} catch (const std::invalid_argument& error) {
+  throw std::invalid_argument(path.string() + ": " + error.what());
 }
 
 Words Patch(const Words& words, const std::vector<std::string>& patches) {
@@ -190,7 +239,7 @@ std::string Describe(const Result& result) {
   return text.str();
 }
 
-Options Unlimited() { return {.target = FindTarget("unlimited").value()}; }
+Options Unlimited() { return {.target = FindTarget("unlimited").value(), .check_passes = true}; }
 
 Inputs StandardInputs() {
   static const std::vector<Bytes> buffers = {Counting(1), Counting(-8192.5), Counting(0.25)};

@@ -40,7 +40,8 @@ struct Case {
   std::string why_not_run;
 };
 
-// Throws std::invalid_argument on a word that it does not know.
+// Both throw std::invalid_argument on a misspelt line or word.
+Case ParseCase(const std::string& source);
 Case ReadCase(const std::filesystem::path& path);
 
 // Takes a patch as in a header. Throws std::invalid_argument if it matches nothing.
@@ -55,7 +56,7 @@ std::vector<std::string> Unmet(const std::vector<std::string>& expectations, con
 // The counts, the remarks and the code, for a failing test to show.
 std::string Describe(const Result& result);
 
-// The default options, but for the target "unlimited".
+// The default options, but for the target "unlimited", and with the passes checked.
 Options Unlimited();
 
 // The push constants of common.glsl, and three buffers of floats that are all distinct. The first

@@ -91,6 +91,7 @@ void ExpectSameResults(const Case& test, const Words& before, const Words& after
 void ExpectStable(const Words& input, const Result& result, const Options& options) {
   Options quiet = options;
   quiet.remarks = quiet.validate = false;
+  quiet.check_passes = false;
   EXPECT_TRUE(Optimize(input, quiet).words == result.words) << "equal input gave other bytes";
 
   const Result again = Optimize(result.words, options);
@@ -213,6 +214,22 @@ TEST(Expectations, CanFail) {
                                           "carry.tile-carried", "!promote.variable-promoted"};
   EXPECT_EQ(Unmet(wrong, result), wrong);
   EXPECT_THROW(Unmet({"lods<=2"}, result), std::invalid_argument);
+  for (const char* misspelt :
+       {"!hoist.load-hosted", "!hiost.load-hoisted", "OpFMull==0", "loads==2x"}) {
+    EXPECT_THROW(Unmet({misspelt}, result), std::invalid_argument) << misspelt;
+  }
+}
+
+TEST(Headers, RefuseMisspeltLines) {
+  EXPECT_THAT(
+      ParseCase("// Prose may come first: it says why.\n// expect: loads==1\n").expectations,
+      testing::ElementsAre("loads==1"));
+  for (const char* line :
+       {"// expcet: loads==1", "// Expect: loads==1", "//expect: loads==1", "// expect : loads==1",
+        "// expect loads==1", "  // expect: loads==1", "; flag: --fast-math",
+        "// not_run: too slow",  "// expect:", "// expcet loads==1"}) {
+    EXPECT_THROW(ParseCase(line), std::invalid_argument) << line;
+  }
 }
 
 }  // namespace

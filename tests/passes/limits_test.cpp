@@ -37,6 +37,7 @@ std::string Numbered(const std::string& text, int times) {
   const rlimit seconds{.rlim_cur = 60, .rlim_max = 60};  // Against a hang, not a measure of speed.
   setrlimit(RLIMIT_CPU, &seconds);
   options.validate = false;
+  options.check_passes = false;
   const Result result = Optimize(words, options);
   std::cerr << result.error;
   for (const Remark& remark : result.remarks)
@@ -101,6 +102,41 @@ TEST_F(Beyond, TheWalkALoadStays) {
                            "shared float stage[64];");
   const Result result = Optimize(words, Unlimited());
   EXPECT_THAT(Unmet({"loads==2", "number.analysis-limit"}, result), testing::IsEmpty());
+}
+
+// The words that the optimizer makes of each word of the shader.
+double Expansion(const Words& words, const std::vector<std::string>& expectations) {
+  const Result result = Optimize(words, Unlimited());
+  EXPECT_THAT(Unmet(expectations, result), testing::IsEmpty());
+  return static_cast<double>(result.words.size()) / static_cast<double>(words.size());
+}
+
+Words Switches(int cases) {
+  const std::string one =
+      "switch (three + @) {" +
+      Numbered("case #: dst[64 + gl_LocalInvocationIndex] += #.0; break;", cases) +
+      "default: STORE(t * #.5, stage, 0); subgroupBarrier(); }";
+  return Main("LOAD(t, src, 0); STORE(t, stage, 0); subgroupBarrier();" + Numbered(one, 4) +
+                  "LOAD(sum, stage, 0);",
+              "shared float stage[64];");
+}
+
+TEST(Growth, EachJoinGetsOnePhi) {
+  EXPECT_LT(Expansion(Switches(30), {"loads==1", "OpPhi==4", "number.load-joined"}), 1.2);
+  const Words small = Switches(4);
+  if (const std::string why = WhyNotExecutable(small); !why.empty()) GTEST_SKIP() << why;
+  EXPECT_TRUE(Execute(Optimize(small, Unlimited()).words, StandardInputs()) ==
+              Execute(small, StandardInputs()));
+}
+
+TEST(Growth, FinalStoresAreNotCopiedToManyReturns) {
+  const auto loop = [](int count) {
+    return Main("for (uint k = 0; k < three; k++) { LOAD(t, src, k * 64);" +
+                Numbered("STORE(t, dst, # * 64);", count) +
+                Numbered("if (k + five == # + 6) return;", count) + "}");
+  };
+  EXPECT_LT(Expansion(loop(3), {"carry.tile-carried"}), 2.0);
+  EXPECT_LT(Expansion(loop(30), {"carry.growth-limit", "stores==31"}), 1.2);
 }
 
 TEST(RewriteLimit, EachStepIsValidAndComputesTheSame) {

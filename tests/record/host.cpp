@@ -5,7 +5,7 @@
 #include <ranges>
 #include <stdexcept>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
 #include "src/vulkan/device.hpp"
 #include "tests/support/compile.hpp"
 

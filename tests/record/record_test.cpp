@@ -2,11 +2,11 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
+#include "src/driver/winners.hpp"
+#include "src/io/module.hpp"
 #include "src/runner/recording.hpp"
-#include "src/winners.hpp"
 #include "tests/runner/bench_fixture.hpp"
-#include "tools/common/module.hpp"
 
 namespace coopt::test {
 namespace {
@@ -193,8 +193,10 @@ TEST_F(RecordTest, RunAppliesAProfilesWinnersAndTimesPairs) {
       flags, Hash(BuildVariant(words, kernel.pipeline, flags).words)};
   io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
 
-  Run(0, "run --profile a.profile --runs 8 --json -- /bin/sh -c '\"$0\" 1 >>seen' '" COOPT_BIN_DIR
-         "/coopt-sample'", "MESA_SHADER_CACHE_DIR=cache");
+  Run(0,
+      "run --profile a.profile --runs 8 --json -- /bin/sh -c '\"$0\" 1 >>seen' '" COOPT_BIN_DIR
+      "/coopt-sample'",
+      "MESA_SHADER_CACHE_DIR=cache");
   const json timing = json::parse(Get(".out"))["timing"];
   EXPECT_EQ(timing["changed_pipelines"], 1);
   EXPECT_EQ(timing["pairs"], 8);

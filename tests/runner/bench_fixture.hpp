@@ -5,10 +5,10 @@
 
 #include <cstdlib>
 
+#include "src/io/file.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/execute.hpp"
 #include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::test {
 

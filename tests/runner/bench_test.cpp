@@ -325,7 +325,8 @@ TEST_F(BenchTest, APartStaysWithinItsBuffer) {
 }
 
 TEST_F(BenchTest, SpecAndPushTakeTheModulesNames) {
-  Shader("a.spv", "dst[i] = float(five * kScale);", "layout(constant_id = 4) const uint kScale = 1;");
+  Shader("a.spv", "dst[i] = float(five * kScale);",
+         "layout(constant_id = 4) const uint kScale = 1;");
   EXPECT_EQ(Run(0, "init a.spv --push five=5 --spec kScale=3"),
             Run(0, "init a.spv --push 0,0,0,5 --spec 4=3"));
   EXPECT_THAT(Run(1, "init a.spv --push six=6"), HasSubstr("only three, zero, one, five"));
@@ -335,9 +336,8 @@ TEST_F(BenchTest, SpecAndPushTakeTheModulesNames) {
 TEST_F(BenchTest, ADefaultSubgroupSizeYieldsToTheWorkloads) {
   Shader("a.spv", "dst[i] = 1.0;");
   const std::string compare = "compare a.spv --device lavapipe --seconds 0 --workload w.json";
-  for (const auto& [keys, status] : {std::pair{"", 1},
-                                     {R"(, "subgroup_size": 8)", 0},
-                                     {R"(, "open_subgroup_size": true)", 0}}) {
+  for (const auto& [keys, status] :
+       {std::pair{"", 1}, {R"(, "subgroup_size": 8)", 0}, {R"(, "open_subgroup_size": true)", 0}}) {
     io::WriteFile(folder_ / "w.json", std::string(R"({"version": 1)") + keys + "}");
     Run(status, compare, "COOPT_DEFAULT_SUBGROUP_SIZE=64");
   }

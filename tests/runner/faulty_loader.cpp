@@ -14,8 +14,9 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <spirv/unified1/spirv.hpp11>
 #include <string>
+
+#include "src/ir/words.hpp"
 
 namespace {
 
@@ -65,8 +66,8 @@ VkResult CreatePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t c
 VkResult CreateModule(VkDevice device, const VkShaderModuleCreateInfo* info,
                       const VkAllocationCallbacks* allocator, VkShaderModule* module) {
   latest_loads = 0;
-  for (std::size_t at = 5; at < info->codeSize / 4; at += info->pCode[at] >> 16) {
-    if (spv::Op(info->pCode[at] & 0xFFFF) == spv::Op::OpCooperativeMatrixLoadKHR) ++latest_loads;
+  for (coopt::ir::WordWalker at({info->pCode, info->codeSize / 4}); at.Next();) {
+    if (at.opcode() == spv::Op::OpCooperativeMatrixLoadKHR) ++latest_loads;
   }
   return create_module(device, info, allocator, module);
 }
@@ -84,7 +85,8 @@ void Dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::u
 }
 
 VkResult GetTimestamps(VkDevice device, VkQueryPool pool, std::uint32_t first, std::uint32_t count,
-                       std::size_t bytes, void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
+                       std::size_t bytes, void* data, VkDeviceSize stride,
+                       VkQueryResultFlags flags) {
   const VkResult result = get_timestamps(device, pool, first, count, bytes, data, stride, flags);
   auto* stamps = static_cast<std::uint64_t*>(data);
   if (Setting("FAULT") == "clock") stamps[1] = stamps[0] + ticks;

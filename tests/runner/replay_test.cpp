@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "coopt/profile.hpp"
+#include "src/io/module.hpp"
 #include "tests/runner/fault_fixture.hpp"
-#include "tools/common/module.hpp"
 
 namespace coopt::test {
 namespace {
@@ -45,13 +45,15 @@ class ReplayTest : public FaultyDeviceTest {
       "version": 1, "command": ["program"], "devices": 1,
       "other_kernels": {"dispatches": 5, "seconds": 8},
       "kernels": [
-        {"name": "tight", "label": "", )" + pipeline + R"("launches": [
+        {"name": "tight", "label": "", )" + pipeline +
+                                                  R"("launches": [
           {"name": "tight-x", "dispatches": 9000, "seconds": 2, "workload": "tight-x.json"}]},
-        {"name": "hot", "label": "attention", )" + pipeline + R"("launches": [
+        {"name": "hot", "label": "attention", )" + pipeline +
+                                                  R"("launches": [
           {"name": "hot-x", "dispatches": 1000, "workload": "hot-x.json", "seconds": )" +
-      std::to_string(seconds_along_x) + R"(},
+                                                  std::to_string(seconds_along_x) + R"(},
           {"name": "hot-y", "dispatches": 1000, "workload": "hot-y.json", "seconds": )" +
-      std::to_string(seconds_along_y) + "}]}]}");
+                                                  std::to_string(seconds_along_y) + "}]}]}");
   }
 
   // Hottest first.

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
+#include "src/io/file.hpp"
 #include "src/runner/outputs.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/scratch.hpp"
-#include "tools/common/file.hpp"
 
 namespace coopt::runner {
 namespace {

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tools/common/file.hpp"
-#include "tools/common/text.hpp"
+#include "src/io/file.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/common/module.hpp"
+#include "src/io/module.hpp"
 
 namespace coopt::test {
 

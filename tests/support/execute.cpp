@@ -67,7 +67,7 @@ std::vector<Bytes> Execute(std::span<const std::uint32_t> words, const Inputs& i
 }
 
 Bytes Pack(const std::string& type, const std::vector<double>& values) {
-  const vulkan::Scalar scalar = vulkan::ScalarNamed(type).value();
+  const ir::Scalar scalar = ir::ScalarNamed(type).value();
   Bytes bytes(values.size() * SizeOf(scalar));
   for (std::size_t i = 0; i < values.size(); ++i) {
     WriteBits(scalar, Encode(scalar, values[i]), &bytes[i * SizeOf(scalar)]);

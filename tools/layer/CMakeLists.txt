@@ -1,8 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp record/*.cpp)
 add_library(coopt_layer MODULE ${sources})
 # It calls Vulkan only through the loader's chain.
-target_include_directories(coopt_layer SYSTEM PRIVATE ${COOPT_VULKAN_INCLUDE_DIR})
-target_link_libraries(coopt_layer PRIVATE coopt_workload SPIRV-Tools-opt
+target_include_directories(coopt_layer SYSTEM PRIVATE ${COOPT_VULKAN_INCLUDE_DIR}
+                           ${COOPT_LAYER_SETTINGS_DIR})
+target_link_libraries(coopt_layer PRIVATE coopt_workload ${COOPT_LAYER_SETTINGS} SPIRV-Tools-opt
                                           SPIRV-Headers::SPIRV-Headers)
 # Its own code takes no measurable time beside the optimizer's.
 target_compile_options(coopt_layer PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

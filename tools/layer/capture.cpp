@@ -1,8 +1,8 @@
 #include "tools/layer/capture.hpp"
 
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
 #include "src/runner/recording.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
 
 namespace coopt::layer {
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "src/c_api/specialization.hpp"
+#include "src/driver/c_api/specialization.hpp"
 
 namespace coopt::layer {
 namespace {

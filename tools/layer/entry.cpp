@@ -59,7 +59,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* info,
   load(instance.get_memory, "vkGetPhysicalDeviceMemoryProperties");
   load(instance.get_families, "vkGetPhysicalDeviceQueueFamilyProperties");
   try {
-    instance.optimizer = std::make_shared<Optimizer>(ReadSettings());
+    instance.optimizer = std::make_shared<Optimizer>(ReadSettings(*info));
     All<Instance>().Add(KeyOf(*handle), std::make_shared<Instance>(instance));
   } catch (const std::exception&) {
     instance.destroy(*handle, allocator);

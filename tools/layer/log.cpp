@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "tools/common/text.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::layer {
 

@@ -7,8 +7,9 @@
 
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
-#include "src/spirv_tools.hpp"
-#include "src/winners.hpp"
+#include "src/driver/spirv_tools.hpp"
+#include "src/driver/winners.hpp"
+#include "src/ir/words.hpp"
 #include "tools/layer/capture.hpp"
 
 namespace coopt::layer {
@@ -48,10 +49,8 @@ std::string Describe(const Remark& remark) {
 }  // namespace
 
 bool DeclaresMatrices(std::span<const std::uint32_t> words) {
-  constexpr std::size_t kHeaderWords = 5;
-  constexpr std::uint32_t kCapability = 2 << 16 | static_cast<std::uint32_t>(spv::Op::OpCapability);
-  for (std::size_t at = kHeaderWords; at + 1 < words.size() && words[at] == kCapability; at += 2) {
-    switch (spv::Capability{words[at + 1]}) {
+  for (ir::WordWalker at(words); at.Next() && at.opcode() == spv::Op::OpCapability;) {
+    switch (spv::Capability{at.words().back()}) {
       case spv::Capability::CooperativeMatrixKHR:
       case spv::Capability::CooperativeMatrixNV:
         return true;

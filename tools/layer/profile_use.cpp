@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "tools/common/file.hpp"
-#include "tools/common/text.hpp"
+#include "src/io/file.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::layer {
 

@@ -1,6 +1,6 @@
 #include "tools/layer/request.hpp"
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
 
 namespace coopt::layer {
 namespace {

@@ -1,19 +1,46 @@
 #include "tools/layer/settings.hpp"
 
+#include <sys/auxv.h>
+
+#include <cctype>
 #include <charconv>
 #include <cstdlib>
+#include <vulkan/layer/vk_layer_settings.hpp>
 
 namespace coopt::layer {
 namespace {
 
-std::string Variable(const char* name) {
-#ifdef __GLIBC__
-  const char* value = secure_getenv(name);  // Some name files to write.
-#else
-  const char* value = std::getenv(name);
-#endif
-  return value != nullptr ? value : "";
-}
+// The environment, vk_layer_settings.txt and VK_EXT_layer_settings, in that order.
+class Sources {
+ public:
+  explicit Sources(const VkInstanceCreateInfo& instance) {
+    vkuCreateLayerSettingSet("VK_LAYER_COOPT_optimizer", vkuFindLayerSettingsCreateInfo(&instance),
+                             nullptr, nullptr, &set_);
+    vkuSetLayerSettingCompatibilityNamespace(set_, "COOPT");
+  }
+  Sources(const Sources&) = delete;
+  ~Sources() { vkuDestroyLayerSettingSet(set_, nullptr); }
+
+  static std::string VariableOf(std::string name) {
+    for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+    return "COOPT_" + name;
+  }
+
+  std::string Text(const char* name) const {
+    std::string text;
+    vkuGetLayerSettingValue(set_, name, text);
+    return text;
+  }
+
+  // The library takes a colon for a list's separator, but COOPT_* paths may hold any character.
+  std::string Path(const char* name) const {
+    const char* whole = std::getenv(VariableOf(name).c_str());
+    return whole != nullptr && *whole != '\0' ? whole : Text(name);
+  }
+
+ private:
+  VkuLayerSettingSet set_ = VK_NULL_HANDLE;
+};
 
 std::optional<bool> ParseSwitch(const std::string& text) {
   if (text == "1" || text == "true" || text == "on") return true;
@@ -50,31 +77,34 @@ std::string TargetNames() {
 
 }  // namespace
 
-Settings ReadSettings() {
+Settings ReadSettings(const VkInstanceCreateInfo& instance) {
   Settings settings;
+  // Some name files to write, so a program with raised privileges takes none.
+  if (getauxval(AT_SECURE) != 0) return settings;
+  const Sources sources(instance);
   const auto read = [&](const char* name, auto& setting, auto parse, const std::string& choices) {
-    const std::string text = Variable(name);
+    const std::string text = sources.Text(name);
     if (text.empty() || text == "auto") return;
     if (const auto value = parse(text)) {
       setting = *value;  // NOLINT(bugprone-optional-value-conversion): most are no optionals.
     } else {
-      settings.mistakes.push_back(std::string(name) + " is '" + text + "', not " + choices);
+      settings.mistakes.push_back(Sources::VariableOf(name) + " is '" + text + "', not " + choices);
     }
   };
-  read("COOPT_TARGET", settings.target, FindTarget, "one of " + TargetNames());
-  read("COOPT_ASSUME_IN_BOUNDS", settings.assume_in_bounds, ParseSwitch, "auto, 0 or 1");
-  read("COOPT_ASSUME_BINDINGS_ALIAS", settings.assume_bindings_alias, ParseSwitch, "0 or 1");
-  read("COOPT_FAST_MATH", settings.fast_math, ParseSwitch, "0 or 1");
-  read("COOPT_REWRITE_LIMIT", settings.rewrite_limit, ParseCount, "a whole number");
-  read("COOPT_VALIDATE", settings.validate, ParseSwitch, "0 or 1");
-  read("COOPT_OPTIMIZE", settings.optimize, ParseSwitch, "0 or 1");
-  read("COOPT_MEMORY_MIB", settings.cache_bytes, ParseMebibytes, "a whole number");
-  read("COOPT_RECORD_MIB", settings.record_bytes, ParseMebibytes, "a whole number");
-  read("COOPT_LOG", settings.log_level, ParseLevel, "off, warnings, info or remarks");
-  settings.capture_folder = Variable("COOPT_CAPTURE");
-  settings.profile = Variable("COOPT_PROFILE");
-  settings.record_folder = Variable("COOPT_RECORD");
-  settings.log_file = Variable("COOPT_LOG_FILE");
+  read("target", settings.target, FindTarget, "one of " + TargetNames());
+  read("assume_in_bounds", settings.assume_in_bounds, ParseSwitch, "auto, 0 or 1");
+  read("assume_bindings_alias", settings.assume_bindings_alias, ParseSwitch, "0 or 1");
+  read("fast_math", settings.fast_math, ParseSwitch, "0 or 1");
+  read("rewrite_limit", settings.rewrite_limit, ParseCount, "a whole number");
+  read("validate", settings.validate, ParseSwitch, "0 or 1");
+  read("optimize", settings.optimize, ParseSwitch, "0 or 1");
+  read("memory_mib", settings.cache_bytes, ParseMebibytes, "a whole number");
+  read("record_mib", settings.record_bytes, ParseMebibytes, "a whole number");
+  read("log", settings.log_level, ParseLevel, "off, warnings, info or remarks");
+  settings.capture_folder = sources.Path("capture");
+  settings.profile = sources.Path("profile");
+  settings.record_folder = sources.Path("record");
+  settings.log_file = sources.Path("log_file");
   // A recording is of the program's own shaders.
   if (!settings.mistakes.empty() || !settings.record_folder.empty()) settings.optimize = false;
   return settings;

@@ -1,5 +1,7 @@
-// The layer's settings, from the COOPT_* variables that docs/layer.md lists.
+// The layer's settings, which docs/layer.md lists.
 #pragma once
+
+#include <vulkan/vulkan_core.h>
 
 #include <cstddef>
 #include <optional>
@@ -33,6 +35,6 @@ struct Settings {
   std::vector<std::string> mistakes;
 };
 
-Settings ReadSettings();
+Settings ReadSettings(const VkInstanceCreateInfo& instance);
 
 }  // namespace coopt::layer

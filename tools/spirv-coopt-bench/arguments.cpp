@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "coopt/coopt.hpp"
-#include "tools/common/validator_flags.hpp"
+#include "src/io/validator_flags.hpp"
 
 namespace coopt::bench {
 namespace {

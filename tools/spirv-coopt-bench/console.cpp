@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "tools/common/file.hpp"
-#include "tools/common/text.hpp"
+#include "src/io/file.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::bench {
 namespace {

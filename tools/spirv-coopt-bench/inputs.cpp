@@ -5,11 +5,11 @@
 #include <set>
 #include <utility>
 
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
+#include "src/io/spec.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/contents.hpp"
-#include "src/runner/literal.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
-#include "tools/common/spec.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 
 namespace coopt::bench {
@@ -37,7 +37,7 @@ std::array<std::uint32_t, 3> ParseGroups(const std::string& text) {
   std::array<std::uint32_t, 3> groups = {1, 1, 1};
   const std::vector<std::string> parts = SplitAtCommas(text);
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    const std::uint64_t count = runner::ParseLiteral(Scalar::kU32, parts[i]).value_or(0);
+    const std::uint64_t count = ir::ParseNumber(Scalar::kU32, parts[i]).value_or(0);
     if (i == groups.size() || count == 0) {
       throw Error("--groups takes one to three positive integers, not '" + text + "'");
     }
@@ -63,7 +63,7 @@ runner::Value NamedPush(const std::string& part, const vulkan::Layout& layout) {
     names += (names.empty() ? "" : ", ") + field.name + (field.count > 1 ? "[]" : "");
     for (std::uint64_t i = 0; i < field.count && name.starts_with(field.name); ++i) {
       if (name != field.name + (field.count > 1 ? "[" + std::to_string(i) + "]" : "")) continue;
-      const auto bits = runner::ParseLiteral(field.type, text);
+      const auto bits = ir::ParseNumber(field.type, text);
       if (!bits)
         throw Error("--push: " + name + " is " + Name(field.type) + " and cannot hold '" + text +
                     "'");
@@ -85,7 +85,7 @@ void OverlayPush(const Arguments& arguments, Workload& workload) {
           vulkan::Reflect(words, ResolveSettings(workload, words).spec, workload.entry_point);
       workload.push.push_back(NamedPush(part, module.push_constants));
     } else {
-      const auto word = runner::ParseWord(part);
+      const auto word = ir::ParseWord(part);
       if (!word) throw Error("--push: '" + part + "' is no 32-bit integer or float");
       workload.push.push_back({.bits = *word, .offset = offset});
     }

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <new>
 
+#include "src/io/file.hpp"
 #include "src/runner/report/report.hpp"
-#include "tools/common/file.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"

@@ -2,8 +2,8 @@
 
 #include <iostream>
 
+#include "src/io/file.hpp"
 #include "src/runner/report/program.hpp"
-#include "tools/common/file.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"
 

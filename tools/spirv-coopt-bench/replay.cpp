@@ -4,13 +4,13 @@
 #include <cstdlib>
 
 #include "coopt/coopt.hpp"
+#include "src/driver/winners.hpp"
+#include "src/io/file.hpp"
+#include "src/io/text.hpp"
+#include "src/io/validator_flags.hpp"
 #include "src/runner/replay.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
-#include "src/winners.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/text.hpp"
-#include "tools/common/validator_flags.hpp"
 #include "tools/spirv-coopt-bench/child.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"

@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "tools/common/file.hpp"
+#include "src/io/file.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"
 #include "tools/spirv-coopt-bench/record.hpp"

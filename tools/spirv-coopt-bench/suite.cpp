@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "coopt/coopt.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
 #include "tools/spirv-coopt-bench/child.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <filesystem>
 
-#include "src/runner/literal.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
+#include "src/ir/number_text.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 
@@ -35,14 +35,14 @@ runner::CandidateOptions CandidateOptions(const Arguments& arguments,
   if (arguments.late_spec) return options;
   const auto constants = vulkan::ReflectSpecConstants(module);
   for (const auto& [id, bits] : ResolveSettings(workload, module).spec) {
-    const vulkan::Scalar type = constants.at(id).type;
+    const ir::Scalar type = constants.at(id).type;
     // spirv-coopt's --spec reads no "inf" or "nan", so those are left to the driver.
     if (IsFloat(type) && !std::isfinite(Decode(type, bits))) {
       if (!arguments.final_spec) continue;
       throw Error("constant " + std::to_string(id) +
                   " is not finite, which --final-spec cannot fix");
     }
-    options.specializations[id] = runner::FormatLiteral(type, bits);
+    options.specializations[id] = ir::FormatNumber(type, bits);
   }
   return options;
 }

@@ -1,11 +1,11 @@
-if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+if(NOT CLI11_FOUND OR NOT TARGET coopt_workload)
   if(NOT PROJECT_IS_TOP_LEVEL)
-    message(STATUS "Not building spirv-coopt: it needs CLI11 and nlohmann_json")
+    message(STATUS "Not building spirv-coopt: it needs CLI11, nlohmann_json and RapidJSON")
     return()
   endif()
-  message(FATAL_ERROR "spirv-coopt needs CLI11 and nlohmann_json. Install them (on Debian: "
-                      "libcli11-dev and nlohmann-json3-dev), run tools/build, or pass "
-                      "-DCOOPT_BUILD_TOOLS=OFF to build the library alone.")
+  message(FATAL_ERROR "spirv-coopt needs CLI11, nlohmann_json and RapidJSON. Install them (on "
+                      "Debian: libcli11-dev, nlohmann-json3-dev and rapidjson-dev), run "
+                      "tools/build, or pass -DCOOPT_BUILD_TOOLS=OFF to build the library alone.")
 endif()
 
 add_executable(spirv-coopt arguments.cpp command_line.cpp console.cpp crash.cpp job.cpp

@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "coopt/coopt.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
-#include "tools/common/parallel.hpp"
-#include "tools/common/spec.hpp"
-#include "tools/common/validator_flags.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
+#include "src/io/parallel.hpp"
+#include "src/io/spec.hpp"
+#include "src/io/validator_flags.hpp"
 #include "tools/spirv-coopt/command_line.hpp"
 
 namespace coopt::cli {
@@ -122,12 +122,18 @@ void AddReportOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
       ->type_name("FILE");
 }
 
-void AddStockOptions(CLI::App& app, Options& options) {
+void AddStockOptions(CLI::App& app, Arguments& arguments) {
+  Options& options = arguments.options;
   app.option_defaults()->group("As in spirv-opt and spirv-val");
   io::AddValidatorFlags(app, options, "the newest SPIR-V");
   app.add_flag("--preserve-bindings", options.preserve_bindings);
   app.add_flag("--preserve-interface", options.preserve_interface);
   app.add_flag("--preserve-spec-constants", options.preserve_spec_constants);
+  app.add_flag("--validate-after-all", options.validate_after_all,
+               "Validate the module after each pass, and check ours against their contract");
+  app.add_flag("--print-all", arguments.print_all,
+               "Print the module to standard error before each pass and after the last");
+  app.add_flag("--time-report", arguments.time_report, "Print each pass's time to standard error");
 }
 
 // Shows a flag with an optional value as users type it, not as CLI11 declares it.
@@ -203,6 +209,14 @@ void FinishFiles(const RawArguments& raw, Arguments& arguments) {
       throw io::Error("a report's format follows an equals sign, as in --stats=" + input);
     }
   }
+  if (arguments.print_all || arguments.time_report) {
+    arguments.jobs = 1;
+    if ((raw.remarks == "json" || raw.stats == "json") && arguments.report.empty() &&
+        io::IsStandardOutput(arguments.output)) {
+      throw io::Error(
+          "the JSON report would share standard error with other text; add --report FILE");
+    }
+  }
   if (arguments.inputs.empty()) throw io::Error("no input is given; see spirv-coopt --help");
   if (arguments.output.empty() && !reports) {
     throw io::Error("no output is given; add -o FILE, or --stats or --remarks to only report");
@@ -229,7 +243,7 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddFileOptions(app, arguments, raw);
   AddOptimizerOptions(app, arguments, raw);
   AddReportOptions(app, arguments, raw);
-  AddStockOptions(app, arguments.options);
+  AddStockOptions(app, arguments);
   const CommandLine line = ExpandCommandLine({argv + std::min(argc, 1), argv + argc});
   arguments.settings_files = line.config_files;
   try {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "coopt/facts.hpp"
+#include "src/io/spec.hpp"
 #include "src/runner/workload.hpp"
-#include "tools/common/spec.hpp"
 
 namespace coopt::cli {
 
@@ -23,6 +23,8 @@ struct Arguments {
   ReportFormat remarks = ReportFormat::kNone;
   ReportFormat stats = ReportFormat::kNone;
   bool print_analysis = false;
+  bool print_all = false;
+  bool time_report = false;
   std::string report;  // Empty means a standard stream.
 
   unsigned jobs = 1;

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <utility>
 
-#include "tools/common/file.hpp"
-#include "tools/common/text.hpp"
+#include "src/io/file.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "tools/common/text.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "tools/common/file.hpp"
+#include "src/io/file.hpp"
 #include "tools/spirv-coopt/console.hpp"
 
 namespace coopt::cli {

@@ -4,17 +4,33 @@
 
 #include <filesystem>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include "coopt/coopt.hpp"
+#include "src/io/file.hpp"
+#include "src/io/module.hpp"
+#include "src/io/text.hpp"
 #include "src/runner/settings.hpp"
-#include "tools/common/file.hpp"
-#include "tools/common/module.hpp"
+#include "tools/spirv-coopt/console.hpp"
 
 namespace coopt::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Standard error, for text that quotes a module. Each flush shows, so a crash loses none of it.
+class SafeErrorBuffer : public std::stringbuf {
+ public:
+  ~SafeErrorBuffer() override { SafeErrorBuffer::sync(); }
+
+ protected:
+  int sync() override {
+    PrintToStandardError(io::TerminalSafeLines(view()));
+    str({});
+    return 0;
+  }
+};
 
 std::string NameInFolder(const std::string& input, bool assembly) {
   if (input == "-") throw io::Error("standard input has no name to use in an output folder");
@@ -110,7 +126,11 @@ void RunJob(const Arguments& arguments, Job& job) {
   try {
     const std::vector<std::uint32_t> input =
         io::ReadModule(job.input, arguments.options.target_env);
-    const Options options = OptionsFor(input, arguments);
+    Options options = OptionsFor(input, arguments);
+    SafeErrorBuffer buffer;
+    std::ostream standard_error(&buffer);
+    if (arguments.print_all) options.print_all = &standard_error;
+    if (arguments.time_report) options.time_report = &standard_error;
     job.result = Optimize(input, options);
     if (!job.result.ok()) throw io::Error(prefix + job.result.error);
     if (arguments.print_analysis) job.analyses = DescribeAnalyses(input, options);

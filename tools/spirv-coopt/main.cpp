@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tools/common/file.hpp"
-#include "tools/common/parallel.hpp"
+#include "src/io/file.hpp"
+#include "src/io/parallel.hpp"
 #include "tools/spirv-coopt/arguments.hpp"
 #include "tools/spirv-coopt/console.hpp"
 #include "tools/spirv-coopt/crash.hpp"

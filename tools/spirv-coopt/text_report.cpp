@@ -1,9 +1,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "tools/common/file.hpp"
-#include "tools/common/remarks.hpp"
-#include "tools/common/text.hpp"
+#include "src/io/file.hpp"
+#include "src/io/remarks.hpp"
+#include "src/io/text.hpp"
 #include "tools/spirv-coopt/report.hpp"
 
 namespace coopt::cli {

@@ -1,8 +1,8 @@
 #include <sstream>
 
+#include "src/io/text.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
-#include "tools/common/text.hpp"
 
 namespace coopt::runner {
 namespace {

@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "tools/common/text.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::runner {
 namespace {

@@ -1,6 +1,6 @@
 #include "src/runner/report/page.hpp"
 
-#include "tools/common/text.hpp"
+#include "src/io/text.hpp"
 
 namespace coopt::runner {
 

@@ -1,4 +1,4 @@
-#include "tools/common/text.hpp"
+#include "src/io/text.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <tuple>
 
-#include "tools/common/module.hpp"
+#include "src/io/module.hpp"
 
 namespace coopt::runner {
 

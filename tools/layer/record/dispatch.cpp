@@ -36,7 +36,7 @@ std::string AddAddresses(const vulkan::ModuleInfo& module, const Buffers& buffer
                          Dispatch& dispatch) {
   for (const std::uint64_t at :
        AddressOffsets(module, module.push_constants, dispatch.push.size(), true)) {
-    const VkDeviceAddress address = ReadBits(vulkan::Scalar::kU64, &dispatch.push[at]);
+    const VkDeviceAddress address = ReadBits(ir::Scalar::kU64, &dispatch.push[at]);
     const std::shared_ptr<Buffer> buffer = buffers.AtAddress(address);
     if (!buffer) continue;
     const std::optional<BufferSpan> whole = SpanOf(buffer);
@@ -105,8 +105,7 @@ std::vector<std::uint64_t> AddressOffsets(const vulkan::ModuleInfo& module,
                                           const vulkan::Layout& layout, std::uint64_t size,
                                           bool arguments) {
   const bool takes_integers = module.makes_addresses_of_integers;
-  const std::vector<vulkan::Field> anywhere = {
-      {.type = vulkan::Scalar::kU64, .count = 0, .stride = 4}};
+  const std::vector<vulkan::Field> anywhere = {{.type = ir::Scalar::kU64, .count = 0, .stride = 4}};
   std::vector<std::uint64_t> offsets;
   for (const vulkan::Field& field : takes_integers&& arguments ? anywhere : layout.fields) {
     const bool is_wide_integer = SizeOf(field.type) == 8 && !IsFloat(field.type);

@@ -7,8 +7,8 @@
 #include <memory>
 #include <random>
 
-#include "src/hash.hpp"
-#include "tools/common/file.hpp"
+#include "src/driver/hash.hpp"
+#include "src/io/file.hpp"
 
 namespace coopt::layer {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
 #include "src/vulkan/error.hpp"
 
 namespace coopt::layer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/common/module.hpp"
+#include "src/io/module.hpp"
 
 namespace coopt::layer {
 

@@ -4,16 +4,16 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "src/hash.hpp"
+#include "src/driver/hash.hpp"
+#include "src/io/text.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/runner/contents.hpp"
-#include "src/runner/literal.hpp"
-#include "tools/common/text.hpp"
 
 namespace coopt::layer {
 namespace {
 
+using ir::Scalar;
 using runner::Value;
-using vulkan::Scalar;
 
 constexpr std::uint64_t kMostAddressableBytes = std::uint64_t{1} << 30;
 
@@ -29,10 +29,8 @@ void SpellPushConstants(const vulkan::Layout& layout, const vulkan::Bytes& push,
         return;
       }
       const std::uint64_t bits = ReadBits(field.type, &push[offset]);
-      const bool survives =
-          runner::ParseLiteral(field.type, runner::FormatLiteral(field.type, bits)) == bits;
-      const Scalar type =
-          survives ? field.type : vulkan::IntegerType(8 * SizeOf(field.type), false);
+      const bool survives = ir::ParseNumber(field.type, ir::FormatNumber(field.type, bits)) == bits;
+      const Scalar type = survives ? field.type : ir::IntegerType(8 * SizeOf(field.type), false);
       values.push_back({type, bits, offset, "", field.name});
     });
   }

@@ -43,7 +43,8 @@ fn sum(client: &Client, handle: Handle) -> Result<f32, Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let numbers: Vec<usize> = env::args().skip(1).map(|text| text.parse()).collect::<Result<_, _>>()?;
+    let numbers: Vec<usize> =
+        env::args().skip(1).map(|text| text.parse()).collect::<Result<_, _>>()?;
     let &[tile, plane] = numbers.as_slice() else {
         return Err("the arguments are TILE SUBGROUP_SIZE".into());
     };
@@ -52,7 +53,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let sizes = [repro::ORDER; 2];
     let cubes = (repro::ORDER / (repro::TILES * tile)) as u32;
     let (count, units) = (CubeCount::new_2d(cubes, cubes), CubeDim::new_1d(plane as u32));
-    let ([a, b], product) = ([3, 5].map(|step| input(client, &sizes, step)), output(client, &sizes));
+    let ([a, b], product) =
+        ([3, 5].map(|step| input(client, &sizes, step)), output(client, &sizes));
     repro::repro::launch(client, count, units, a, b, tensor(&product, &sizes), tile);
     println!("product {}", sum(client, product)?);
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+namespace coopt::analysis {
+
+// Why something was done, or not. docs/passes.md lists every code.
+struct Reason {
+  std::string_view code;
+  std::string_view message;
+  enum Weight {
+    kImproves,
+    kEnables,  // Only opens the way for others. The pipeline undoes those if no other follows.
+    kRoutine,  // The same, and too common for a remark or a count.
+  } weight = kImproves;
+};
+
+}  // namespace coopt::analysis

@@ -1,0 +1,220 @@
+#include "src/driver/pipeline.hpp"
+
+#include "passes/passes.hpp"
+#include "src/driver/pass_log.hpp"
+#include "src/ir/types.hpp"
+
+namespace coopt {
+namespace {
+
+using passes::Context;
+using passes::FunctionAnalyses;
+
+struct Pass {
+  PassInfo info;
+  void (*on_function)(passes::FunctionSteps&) = nullptr;
+  void (*on_module)(passes::ModuleSteps&) = nullptr;
+
+  std::string_view name() const { return info.flag.substr(kPipelineFlag.size() + 1); }
+};
+
+constexpr Pass kSpecialize{{kSpecializeFlag, "Fix the constants given by --spec, and nothing else"},
+                           nullptr,
+                           passes::Specialize};
+constexpr Pass kPromote{{"--coopt-promote", "Turn matrix variables into SSA values"},
+                        passes::Promote};
+constexpr Pass kNumber{
+    {"--coopt-number", "Reuse tiles that were loaded or stored, and equal matrix operations"},
+    passes::NumberLoads};
+constexpr Pass kUnroll{{"--coopt-unroll", "Unroll counted loops that hide promotion or reuse"},
+                       passes::Unroll};
+constexpr Pass kCleanUp{{"--coopt-cleanup", "Remove copies, dead variables and dead code"},
+                        passes::CleanUp};
+
+constexpr Pass kInline{
+    {"--coopt-inline", "Inline calls that hide promotion or reuse"}, nullptr, passes::Inline};
+constexpr Pass kLocalize{{"--coopt-localize", "Turn Private matrix variables into local ones"},
+                         nullptr,
+                         passes::Localize};
+constexpr Pass kReorder{
+    {"--coopt-reorder", "Bring the users of a tile together, to reuse it without the registers"},
+    passes::Reorder};
+constexpr Pass kHoist{{"--coopt-hoist", "Move invariant matrix loads and operations out of loops"},
+                      passes::Hoist};
+constexpr Pass kCarry{{"--coopt-carry", "Keep a tile that a loop updates in a value"},
+                      passes::CarryTiles};
+constexpr Pass kSequences{
+    {"--coopt-sequences", "Load a sequence of tiles that an outer loop repeats once"},
+    passes::CacheSequences};
+constexpr Pass kDeadStores{
+    {"--coopt-dead-stores", "Remove matrix stores that are overwritten unseen"},
+    passes::RemoveDeadStores};
+constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory that nothing reads"},
+                             nullptr,
+                             passes::RemoveUnreadSharedMemory};
+constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
+                         passes::ApplyFastMath};
+
+constexpr std::array kPasses = {&kSpecialize, &kInline,   &kLocalize,     &kPromote, &kReorder,
+                                &kNumber,     &kCarry,    &kHoist,        &kUnroll,  &kSequences,
+                                &kDeadStores, &kFastMath, &kUnreadShared, &kCleanUp};
+
+constexpr passes::Reason kOtherMemoryModel{
+    "memory-model", "the module is left alone: its memory model is neither Vulkan nor GLSL450"};
+
+// The default pipeline. What opens the way comes first; each function then gets the
+// opening and rounds of the rest; and what can only be seen in the whole module comes last.
+constexpr std::array kOnModuleFirst = {&kInline, &kLocalize};
+constexpr std::array kOpening = {&kPromote, &kCleanUp};
+constexpr std::array kRound = {&kPromote, &kReorder,   &kNumber,     &kCarry,   &kHoist,
+                               &kUnroll,  &kSequences, &kDeadStores, &kFastMath};
+constexpr std::array kOnModuleLast = {&kUnreadShared};
+
+// Each round but the last makes a rewrite that cannot be undone, so this is only a backstop.
+constexpr int kMaxRounds = 64;
+
+// What was removed may have been the last write to a buffer, or the reason for some caution.
+bool SharpenEffects(Context& context) {
+  const analysis::Effects& module = context.effects().whole_module();
+  const auto writes_less = [&](FunctionAnalyses& analyses) {
+    return std::ranges::any_of(
+        context.effects().Summary(analyses.function().id()).writes, [&](analysis::Root root) {
+          return !analyses.events().Holds(analysis::MemoryEvents::kWrite, root);
+        });
+  };
+  if (!module.publishes && !module.fence &&
+      std::ranges::none_of(context.MatrixFunctions(), writes_less)) {
+    return false;
+  }
+  context.InvalidateModule();
+  return true;
+}
+
+class PassManager {
+ public:
+  explicit PassManager(Context& context)
+      : context_(context), log_(context.module(), context.options()) {}
+
+  // Returns whether it changed the module in a way that is worth keeping.
+  bool RunFlag(std::string_view flag) {
+    const auto pass =
+        std::ranges::find(kPasses, flag, [](const Pass* each) { return each->info.flag; });
+    const bool changed = pass != kPasses.end() ? Run(**pass) : RunPipeline();
+    log_.Finish();
+    return changed;
+  }
+
+ private:
+  template <typename Steps>
+  bool Take(const Pass& pass, void (*body)(Steps&), Steps steps) {
+    log_.Begin(pass.info.flag.substr(2));
+    body(steps);
+    if (auto* audit = context_.audit()) audit->ExpectUnchanged(pass.name(), "outside any step");
+    log_.End(pass.info.flag.substr(2), steps.changed());
+    return steps.changed();
+  }
+
+  bool Run(const Pass& pass, FunctionAnalyses& analyses) {
+    if (context_.is_at_limit()) return false;
+    context_.BeginPass(pass.name(), analyses.function().id());
+    return Take(pass, pass.on_function, passes::FunctionSteps(context_, analyses));
+  }
+
+  bool Run(const Pass& pass) {
+    bool changed = false;
+    if (pass.on_module != nullptr) {
+      context_.BeginPass(pass.name());
+      changed = Take(pass, pass.on_module, passes::ModuleSteps(context_));
+      if (changed) context_.InvalidateModule();
+    } else {
+      for (FunctionAnalyses& analyses : context_.MatrixFunctions()) changed |= Run(pass, analyses);
+    }
+    return changed;
+  }
+
+  // After any change it starts over, so a pass runs only once all before it have nothing left to
+  // do. That is how hoisting gets a load before unrolling copies it.
+  void RunToFixedPoint(FunctionAnalyses& analyses) {
+    for (const Pass* pass : kOpening) Run(*pass, analyses);
+    for (int round = 0; round < kMaxRounds; ++round) {
+      if (std::ranges::none_of(kRound, [&](const Pass* pass) { return Run(*pass, analyses); }))
+        return;
+      Run(kCleanUp, analyses);
+    }
+  }
+
+  void RunOnFunctions() {
+    std::uint32_t made_before = 0;
+    do {
+      made_before = context_.rewrites_made();
+      for (FunctionAnalyses& analyses : context_.MatrixFunctions()) RunToFixedPoint(analyses);
+    } while (std::ranges::any_of(kOnModuleLast, [&](const Pass* pass) { return Run(*pass); }) ||
+             Run(kLocalize) ||
+             (context_.rewrites_made() != made_before && SharpenEffects(context_)));
+  }
+
+  bool RunPipeline() {
+    const std::uint32_t improvements = context_.improvements();
+    const std::uint32_t made = context_.rewrites_made();
+    for (const Pass* pass : kOnModuleFirst) Run(*pass);
+    RunOnFunctions();
+    // A callee may lose what kept it from being inlined, such as the loop that it returned from.
+    while (context_.rewrites_made() != made && Run(kInline)) {
+      Run(kLocalize);
+      RunOnFunctions();
+    }
+    // Whoever bisects must see the rewrites that only enable, too.
+    return context_.improvements() != improvements ||
+           (context_.is_at_limit() && context_.rewrites_made() != made);
+  }
+
+  Context& context_;
+  PassLog log_;
+};
+
+// Matrices require the Vulkan memory model, but IREE declares GLSL450 all the same.
+bool CanOptimize(Context& context) {
+  const ir::Module& module = context.module();
+  if (std::ranges::none_of(module.globals, &ir::Instruction::holds_matrix)) return false;
+  const auto model = module.memory_model();
+  if (model == spv::MemoryModel::Vulkan || model == spv::MemoryModel::GLSL450) return true;
+  context.BeginPass("pipeline");
+  context.Missed(kOtherMemoryModel, nullptr);
+  return false;
+}
+
+}  // namespace
+
+std::span<const PassInfo> Passes() {
+  static constexpr auto kInfos = [] {
+    std::array<PassInfo, kPasses.size() + 1> infos{{{kPipelineFlag, "The default pipeline"}}};
+    std::ranges::transform(kPasses, infos.begin() + 1, &Pass::info);
+    return infos;
+  }();
+  return kInfos;
+}
+
+bool RunPass(std::string_view flag, Context& context) {
+  return (flag == kSpecializeFlag || CanOptimize(context)) && PassManager(context).RunFlag(flag);
+}
+
+std::vector<std::string> PipelineWithout(std::string_view omitted) {
+  std::vector<const Pass*> order(kOnModuleFirst.begin(), kOnModuleFirst.end());
+  const auto add = [&](auto first, auto last) { order.insert(order.end(), first, last); };
+  const auto unroll = std::ranges::find(kRound, &kUnroll);
+  for (const auto end : {unroll + 1, unroll}) {
+    add(kOpening.begin(), kOpening.end());
+    add(kRound.begin() + 1, end);  // The opening has promoted.
+  }
+  add(unroll + 1, kRound.end());
+  add(kOnModuleLast.begin(), kOnModuleLast.end());
+  order.push_back(&kCleanUp);
+
+  std::vector<std::string> flags;
+  for (const Pass* pass : order) {
+    if (pass->name() != omitted) flags.emplace_back(pass->info.flag);
+  }
+  return flags;
+}
+
+}  // namespace coopt

@@ -1,0 +1,164 @@
+// A profile's text.
+#include "coopt/profile.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <iterator>
+#include <locale>
+#include <sstream>
+#include <stdexcept>
+
+#include "src/driver/hash.hpp"
+
+namespace coopt {
+namespace {
+
+constexpr std::string_view kProfileHeading = "spirv-coopt-profile";
+constexpr std::uint32_t kProfileVersion = 1;
+
+// The fields of one line, which come in a fixed order. Throws std::invalid_argument.
+class Fields {
+ public:
+  explicit Fields(const std::string& line) : in_(line) { in_.imbue(std::locale::classic()); }
+
+  // Empty at the end.
+  std::string Word() {
+    std::string word;
+    in_ >> word;
+    return word;
+  }
+
+  template <typename Number>
+  Number Read(const char* name) {
+    Number number = 0;
+    if (Word() != name || !(in_ >> number)) Missing(name);
+    return number;
+  }
+
+  std::string Text(const char* name) {
+    std::string text;
+    if (Word() != name || !(in_ >> std::quoted(text))) Missing(name);
+    return text;
+  }
+
+  std::uint64_t HashOf(const char* name) {
+    const std::optional<std::uint64_t> hash = ParseHash(Text(name));
+    if (!hash) Missing(name);
+    return *hash;
+  }
+
+  // "0=128 1=4"
+  std::map<std::uint32_t, std::uint64_t> Constants(const char* name) {
+    Fields list(Text(name));
+    std::map<std::uint32_t, std::uint64_t> constants;
+    for (std::uint32_t id = 0; !(list.in_ >> std::ws).eof();) {
+      if (!(list.in_ >> id) || list.in_.get() != '=' || !(list.in_ >> constants[id])) Missing(name);
+    }
+    return constants;
+  }
+
+  std::vector<std::string> Words(const char* name) {
+    std::istringstream list(Text(name));
+    return {std::istream_iterator<std::string>(list), {}};
+  }
+
+ private:
+  [[noreturn]] static void Missing(const char* name) {
+    throw std::invalid_argument(std::string("expected '") + name + "' and its value");
+  }
+
+  std::istringstream in_;
+};
+
+void ReadWinner(Fields& fields, Profile& profile) {
+  // Braces evaluate in order.
+  const GpuIdentity gpu = {fields.Text("gpu"), fields.Read<std::uint32_t>("vendor"),
+                           fields.Read<std::uint32_t>("device"),
+                           fields.Read<std::uint32_t>("driver")};
+  const std::uint64_t module_hash = fields.HashOf("module");
+  const PipelineIdentity pipeline = {gpu, fields.Text("entry"), fields.Constants("spec"),
+                                     fields.Read<std::uint32_t>("subgroup")};
+  profile.winners[{pipeline, module_hash}] = {fields.Words("flags"), fields.HashOf("result"),
+                                              fields.Text("note")};
+  if (!fields.Word().empty()) throw std::invalid_argument("the line goes on after its note");
+}
+
+// Returns whether a profile is open after the line: begun, and not ended.
+bool ReadLine(const std::string& line, bool is_open, Profile& profile) {
+  Fields fields(line);
+  const std::string kind = fields.Word();
+  if (kind.starts_with('#')) {
+    profile.comments.push_back(line.substr(0, line.find_last_not_of('\r') + 1));
+  } else if (kind == kProfileHeading && !is_open) {
+    const auto version = fields.Read<std::uint32_t>("version");
+    if (version == kProfileVersion) return true;
+    throw std::invalid_argument("this release reads version 1, not " + std::to_string(version));
+  } else if (kind == "winner" && is_open) {
+    ReadWinner(fields, profile);
+  } else if (kind == "end" && is_open) {
+    if (fields.Word().empty()) return false;
+    throw std::invalid_argument("the line goes on after 'end'");
+  } else if (!kind.empty()) {
+    throw std::invalid_argument(is_open ? "expected 'winner' or 'end'"
+                                        : "a profile starts with 'spirv-coopt-profile version 1'");
+  }
+  return is_open;
+}
+
+// A line end would start a new entry, and other control characters are not for reading.
+std::string Quoted(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  std::ostringstream out;
+  out << std::quoted(text);
+  return out.str();
+}
+
+}  // namespace
+
+Profile ParseProfile(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  Profile profile;
+  bool is_open = false;
+  bool has_begun = false;
+  std::istringstream lines{std::string(text)};
+  std::size_t number = 0;
+  try {
+    for (std::string line; std::getline(lines, line);) {
+      ++number;
+      if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+      is_open = ReadLine(line, is_open, profile);
+      has_begun |= is_open;
+    }
+  } catch (const std::invalid_argument& error) {
+    return {.error = "line " + std::to_string(number) + ": " + error.what()};
+  }
+  if (!has_begun) return {.error = "it is empty"};
+  if (is_open) return {.error = "it is cut short: no 'end' follows line " + std::to_string(number)};
+  return profile;
+}
+
+std::string FormatProfile(const Profile& profile) {
+  using std::to_string;
+  std::string text = std::string(kProfileHeading) + " version " + to_string(kProfileVersion) + "\n";
+  for (const std::string& comment : profile.comments) text += comment + "\n";
+  for (const auto& [key, winner] : profile.winners) {
+    const auto& [gpu, entry_point, constants, subgroup_size] = key.pipeline;
+    std::string spec, flags;
+    for (const auto& [id, bits] : constants) {
+      spec.append(spec.empty() ? "" : " ")
+          .append(to_string(id))
+          .append("=")
+          .append(to_string(bits));
+    }
+    for (const std::string& flag : winner.flags)
+      flags.append(flags.empty() ? "" : " ").append(flag);
+    text += "winner gpu " + Quoted(gpu.name) + " vendor " + to_string(gpu.vendor_id) + " device " +
+            to_string(gpu.device_id) + " driver " + to_string(gpu.driver_version) + " module " +
+            FormatHash(key.module_hash) + " entry " + Quoted(entry_point) + " spec " +
+            Quoted(spec) + " subgroup " + to_string(subgroup_size) + " flags " + Quoted(flags) +
+            " result " + FormatHash(winner.result_hash) + " note " + Quoted(winner.note) + "\n";
+  }
+  return text + "end\n";
+}
+
+}  // namespace coopt

@@ -1,0 +1,25 @@
+// Text that comes from files and modules, and so may hold any bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "src/io/error.hpp"
+
+namespace coopt::io {
+
+// A text file as UTF-8 with LF line ends and no byte-order mark. It may be UTF-16 or UTF-32 of
+// either byte order; anything else is taken for UTF-8. Throws Error if a wide encoding is broken.
+std::string DecodeText(std::string_view bytes);
+
+// Replaces each byte that is not part of a UTF-8 character with U+FFFD, as JSON requires.
+std::string ValidUtf8(std::string_view text);
+
+// Spells out control characters, direction overrides and invalid UTF-8 as \xNN, so that the text
+// stays on one line and cannot command the terminal.
+std::string TerminalSafe(std::string_view text);
+
+// The same, but keeps line ends and tabs.
+std::string TerminalSafeLines(std::string_view text);
+
+}  // namespace coopt::io

@@ -1,0 +1,1 @@
+coopt_add_test(io_test SOURCES file_test.cpp module_test.cpp text_test.cpp)

@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# Sourced by every script: gets the dependencies, configures and builds.
+
+# shellcheck source=tools/scripts/cache.sh
+. "$(dirname "${BASH_SOURCE[0]}")/cache.sh"
+# shellcheck source=tools/scripts/conda.sh
+. "$COOPT_ROOT/tools/scripts/conda.sh"
+# shellcheck source=tools/scripts/debian.sh
+. "$COOPT_ROOT/tools/scripts/debian.sh"
+
+COOPT_BUILD=${COOPT_BUILD:-$COOPT_ROOT/build}
+
+# Prints the comment at the top of the running script, and ends it.
+usage() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  exit 0
+}
+
+find_compiler() {
+  local prefix
+  if printf '#include <bit>\n#include <span>\nint x = std::bit_cast<int>(1u);' |
+    "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null; then
+    command -v "${CXX:-c++}"
+  else
+    # By its full name, from which CMake derives those of ar and ranlib.
+    prefix=$(conda_prefix compiler) && printf '%s\n' "$prefix/bin/$(uname -m)-conda-linux-gnu-g++"
+  fi
+}
+
+# Sets COOPT_PREFIX, and puts its programs (CMake, glslang, spirv-opt, ...) on PATH.
+use_dependencies() {
+  COOPT_PREFIX=$(conda_prefix main) || exit
+  export COOPT_PREFIX PATH=$COOPT_PREFIX/bin:$PATH
+}
+
+# Debian builds this library against a glibc that has renamed strtol and its kin. The old names do
+# the same for it, and every glibc has them.
+fill_layer_settings() {
+  local name renames=()
+  fill_from_debian "$1" download vulkan-utility-libraries-dev || return
+  for name in strtol strtoll strtoul strtoull; do renames+=(--redefine-sym "__isoc23_$name=$name"); done
+  "$("$2" -print-prog-name=objcopy)" "${renames[@]}" \
+    "$1"/usr/lib/*/libVulkanLayerSettings.a "$1/usr/lib/libVulkanLayerSettings.a" &&
+    rm -r "${1:?}"/usr/lib/*/
+}
+
+# configure FOLDER PREFIX [CMAKE_ARGUMENT...]: PREFIX supplies SPIRV-Tools.
+configure() {
+  local folder=$1 prefix=$2 headers patchelf volk compiler settings
+  shift 2
+  headers=$(conda_prefix headers) && patchelf=$(conda_prefix patchelf) &&
+    compiler=$(find_compiler) &&
+    volk=$(debian_files volk download libvulkan-volk-dev) &&
+    settings=$(cached layer-settings fill_layer_settings "$compiler") || exit
+  local arguments=(
+    -G Ninja -Wno-unused-cli -DCMAKE_BUILD_TYPE=Release -DCOOPT_WERROR=ON
+    # Most of the time goes to the same few headers.
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
+    "-DCMAKE_CXX_COMPILER=$compiler"
+    "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers;$settings/usr"
+    "-DCOOPT_VOLK_DIR=$volk/usr/include"
+    "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
+    "$@"
+  )
+  [ "$(cat "$folder/.arguments" 2>/dev/null)" != "${arguments[*]}" ] || return 0
+  mkdir -p "$folder" || exit
+  cmake --fresh -S "$COOPT_ROOT" -B "$folder" "${arguments[@]}" >"$folder/configure.log" ||
+    fail "CMake could not configure $folder" "fix the error above; the log is $folder/configure.log"
+  printf '%s\n' "${arguments[*]}" >"$folder/.arguments"
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" -- -k 0 >&2 ||
+    fail "the build failed" "fix the error above, or remove $folder and rerun"
+}
+
+configure_main() { configure "$COOPT_BUILD" "$COOPT_PREFIX"; }
+
+# build [TARGET...]
+build() {
+  use_dependencies
+  configure_main
+  compile "$COOPT_BUILD" "$@"
+}

@@ -1,0 +1,60 @@
+"""Checks that includes point one way, and that the optimizer names the operands that it reads."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# What each part may include, beside itself and all that those may. The first match counts.
+USES: dict[str, list[str]] = {
+    "include/": [],
+    "src/ir/": [],
+    "src/analysis/": ["src/ir/", "include/"],
+    "passes/support/": ["src/analysis/"],
+    "passes/": ["passes/support/"],
+    "src/driver/": ["passes/"],
+    "src/io/": ["src/ir/", "include/"],
+    "src/vulkan/": ["src/ir/"],
+    "src/runner/": ["src/vulkan/", "src/io/", "src/driver/"],
+    "tools/spirv-coopt/": ["src/runner/"],
+    "tools/spirv-coopt-bench/": ["src/runner/"],
+    "tools/layer/": ["src/runner/"],
+}
+UNRESTRICTED = ("tests/", "bench/", "examples/")
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]((?:coopt|src|passes|tools|tests|bench|\.\.)/[^">]+)')
+# The compiler refuses instruction[1]. This is the other way to write it.
+NUMBERED_OPERAND = re.compile(r"\boperands(\[|\.subspan\(|\.first\()\d")
+
+
+def part_of(path: str) -> str | None:
+    return next((part for part in USES if path.startswith(part)), None)
+
+
+def may_use(part: str, other: str | None) -> bool:
+    return part == other or any(may_use(used, other) for used in USES[part])
+
+
+def breaches(path: str, source: str) -> Iterator[str]:
+    if path.startswith(UNRESTRICTED):
+        return
+    part = part_of(path)
+    if part is None:
+        yield f"{path}: this folder has no place in the layout; see docs/architecture.md"
+        return
+    for number, line in enumerate(source.splitlines(), 1):
+        if include := INCLUDE.match(line):
+            target = re.sub("^coopt/", "include/", include[1])
+            if not may_use(part, part_of(target)):
+                yield f"{path}:{number}: {part} may not include {include[1]}"
+        if NUMBERED_OPERAND.search(line):
+            yield f"{path}:{number}: give the operand its name from src/ir/operands.hpp"
+
+
+def main() -> None:
+    found = [each for path in sys.argv[1:] for each in breaches(path, Path(path).read_text())]
+    if found:
+        sys.exit("\n".join(found))
+
+
+if __name__ == "__main__":
+    main()
