@@ -200,11 +200,14 @@ class CarryPlanner {
     return std::nullopt;
   }
 
-  // The race to rule out: a write before the loop is still on its way when the first value is
+  // With a barrier of ours, all that is left to find within the subgroup is a fence.
+ bool IsSettledBy(bool has_barrier) const { return has_barrier && !analyses_.events().has_fence(); }
+
+ // The race to rule out: a write before the loop is still on its way when the first value is
   // taken.
   MaybeConflict OrderFirstValue(Tile& tile, const Access& own) {
-    if (tile.load) {
-      const MaybeConflict own_write = BeforeEntry(own, Touch::kWrite, Party::kSameSubgroup);
+    if (tile.load && !IsSettledBy(tile.barrier_before)) {
+ const MaybeConflict own_write = BeforeEntry(own, Touch::kWrite, Party::kSameSubgroup);
       if (own_write && own_write->kind == Conflict::Kind::kFence) return own_write;
       if (own_write) tile.barrier_before = true;
     }
@@ -216,9 +219,11 @@ class CarryPlanner {
   // it.
   MaybeConflict OrderFinalStore(Tile& tile, const Access& own, const Instruction& exit) {
     for (const Touch touch : kTouches) {
-      const MaybeConflict own_access = AfterExit(own, touch, Party::kSameSubgroup, exit);
-      if (own_access && own_access->kind == Conflict::Kind::kFence) return own_access;
-      if (own_access) tile.barrier_after = true;
+      if (!IsSettledBy(tile.barrier_after)) {
+ const MaybeConflict own_access = AfterExit(own, touch, Party::kSameSubgroup, exit);
+ if (own_access && own_access->kind == Conflict::Kind::kFence) return own_access;
+ if (own_access) tile.barrier_after = true;
+}
       if (!MeetsOthers(tile)) continue;
       if (const MaybeConflict race = AfterExit(own, touch, Party::kOtherSubgroup, exit))
         return race;

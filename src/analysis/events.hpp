@@ -40,7 +40,8 @@ class MemoryEvents {
   // Whether any access has exactly this root.
   bool Holds(Kind kind, Root root) const { return accesses_[kind].contains(root); }
 
-  Instruction* FindFence(std::span<const Span> spans) const { return FindIn(fences_, spans, Any); }
+  bool has_fence() const { return !fences_.empty(); }
+ Instruction* FindFence(std::span<const Span> spans) const { return FindIn(fences_, spans, Any); }
   // A control barrier at least this wide, or a call that holds one.
   Instruction* FindBarrier(Scope scope, std::span<const Span> spans) const {
     return FindIn(barriers(scope), spans, Any);

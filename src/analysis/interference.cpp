@@ -40,10 +40,12 @@ MaybeConflict Interference::Between(const Access& source, const Access& load, Po
   const Point from = Point::After(*source.instruction);
   // The hull holds more than can run between the two, but it takes no walk and mostly will do.
   MaybeConflict conflict = Since(source, load, {{paths_.Hull(from, to)}}, grounds);
-  if (conflict && from.block != to.block) {
-    conflict = Since(source, load, paths_.Between(from, to), grounds);
-  }
-  return conflict;
+  if (!conflict || from.block == to.block) return conflict;
+  // A conflict close by saves the long walk.
+  Region near = paths_.Between(from, to, kNearBlocks);
+  const bool is_partial = std::exchange(near.truncated, false);
+  conflict = Since(source, load, near, grounds);
+  return conflict || !is_partial ? conflict : Since(source, load, paths_.Between(from, to), grounds);
 }
 
 MaybeConflict Interference::Since(const Access& source, const Access& load, const Region& region,
@@ -185,8 +187,7 @@ MaybeConflict Interference::FindNearestFirst(const Access& access, MemoryEvents:
   Region near = walk(kNearBlocks);
   if (!std::exchange(near.truncated, false)) return FindUnordered(access, kind, party, point, near, grounds);
   // A conflict close by saves the long walk, unless a fence further on would be the graver one.
-  const Span function{0, static_cast<std::uint32_t>(cfg_.instructions().size())};
-  if (events_.FindFence({&function, 1}) == nullptr) {
+  if (!events_.has_fence()) {
     if (auto conflict = FindUnordered(access, kind, party, point, near, grounds)) return conflict;
   }
   return FindUnordered(access, kind, party, point, walk(Paths::kMaxBlocks), grounds);

@@ -5,20 +5,19 @@
 
 namespace coopt::analysis {
 
-Region Paths::Between(Point from, Point to) {
+Region Paths::Between(Point from, Point to, std::size_t max_blocks) {
   if (from.block == to.block) return {{{from.position, to.position}}};
   Region region{{{from.position, SpanOf(*from.block).end}, {SpanOf(*to.block).begin, to.position}}};
   visited_[from.block->index] = ++walk_;
   std::vector<const Block*> pending = {to.block};
-  while (!pending.empty() && !region.truncated) {
-    const Block* block = pending.back();
-    pending.pop_back();
+  for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
+ const Block* block = pending[next];
     for (const Block* earlier : cfg_.Predecessors(*block)) {
       if (std::exchange(visited_[earlier->index], walk_) == walk_) continue;
       region.spans.push_back(SpanOf(*earlier));
       pending.push_back(earlier);
     }
-    region.truncated = region.spans.size() > kMaxBlocks;
+    region.truncated = region.spans.size() > max_blocks;
   }
   return region;
 }

@@ -24,18 +24,18 @@ struct Region {
 
 class Paths {
  public:
-  // Bounds each walk, and with it the time that a hostile module can take.
+  // Walks take the nearest code first. This bounds each, and with it the time that a hostile module can take.
   static constexpr std::size_t kMaxBlocks = 4096;
 
   explicit Paths(const Cfg& cfg) : cfg_(cfg), visited_(cfg.blocks().size()) {}
 
   // All that may run after the last pass through `from` and before `to`, which it dominates.
-  Region Between(Point from, Point to);
+  Region Between(Point from, Point to, std::size_t max_blocks = kMaxBlocks);
   // One span that covers Between, found without a walk.
   Span Hull(Point from, Point to) const;
 
   // All that may run before or after the point with none of `stops`, sorted positions, between.
-  // The nearest code comes first. `wall` is one more stop, where no instruction stands yet.
+  // `wall` is one more stop, where no instruction stands yet.
   Region Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks, Point wall);
   Region After(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks = kMaxBlocks);
   // For each stop, whether a way forward from it gets past all the others. One sweep finds all.
