@@ -172,13 +172,14 @@ class Round {
     plan.grounds.Add(extent);
     if (RestsOnReorderedCode(plan)) {
       claimed_ = &loop;  // The next round plans it again.
- ++postponed_;
+      ++postponed_;
       return;
     }
     std::erase_if(plan.tiles, [&](const CarriedTile& tile) { return !Take(tile, loop); });
     if (plan.tiles.empty()) return;
     claimed_ = &loop;
-    if (analyses_.events().FindBarrier(Scope::kSubgroup, {&extent, 1}) != nullptr) NoteReordering(plan);
+    if (analyses_.events().FindBarrier(Scope::kSubgroup, {&extent, 1}) != nullptr)
+      NoteReordering(plan);
     carriers_.emplace_back(analyses_, loop, std::move(plan));
   }
 
@@ -201,13 +202,16 @@ class Round {
   void NoteReordering(const CarryPlan& plan) {
     barrier_ = {Point::Before(*plan.exits.front())};
     for (const CarriedTile& tile : plan.tiles) {
-      if (tile.barrier_after) barrier_.spaces.push_back(analyses_.effects().RootOf(tile.store).space);
+      if (tile.barrier_after)
+        barrier_.spaces.push_back(analyses_.effects().RootOf(tile.store).space);
     }
     // What starts right at the exit sees the final stores, unless it knows of a barrier after them.
     unchanged_from_ = barrier_.point.position + (barrier_.spaces.empty() ? 1 : 0);
   }
 
-  bool RestsOnReorderedCode(const CarryPlan& plan) const { return plan.grounds.earliest < unchanged_from_; }
+  bool RestsOnReorderedCode(const CarryPlan& plan) const {
+    return plan.grounds.earliest < unchanged_from_;
+  }
 
   bool Take(const CarriedTile& tile, const Loop& loop) {
     const Instruction& store = *tile.store.instruction;
@@ -221,9 +225,9 @@ class Round {
   std::deque<Carrier> carriers_;
   const Loop* claimed_ = nullptr;
   int postponed_ = 0;
- // Both are about the last plan that moves a store past a barrier.
- PlannedBarrier barrier_;
- std::uint32_t unchanged_from_ = 0;
+  // Both are about the last plan that moves a store past a barrier.
+  PlannedBarrier barrier_;
+  std::uint32_t unchanged_from_ = 0;
 };
 
 std::deque<Carrier> PlanRound(Context& context, FunctionAnalyses& analyses) {
@@ -239,7 +243,7 @@ std::deque<Carrier> PlanRound(Context& context, FunctionAnalyses& analyses) {
     if (stored.empty() || loop->entry == nullptr || round.Covers(*loop)) continue;
     KeepThoseStoredAgain(analyses, *loop, stored);
     round.Offer(*loop, PlanCarrying(context, analyses, *loop, stored, round.barrier()));
- if (round.is_full()) break;
+    if (round.is_full()) break;
   }
   return round.TakeCarriers();
 }

@@ -33,12 +33,15 @@ constexpr std::size_t kMaxFinalStoresEach = 4;
 
 class CarryPlanner {
  public:
-  CarryPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop, const PlannedBarrier& planned) : context_(context),
+  CarryPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+               const PlannedBarrier& planned)
+      : context_(context),
         analyses_(analyses),
         module_(analyses.module()),
         cfg_(analyses.cfg()),
         interference_(analyses.interference()),
-        loop_(loop), planned_(planned),
+        loop_(loop),
+        planned_(planned),
         region_{{loop.span}},
         has_barrier_(analyses.events().FindBarrier(Scope::kSubgroup, region_.spans) != nullptr) {
     exits_.push_back(loop.merge->instructions[loop.merge->phis().size()]);
@@ -177,9 +180,11 @@ class CarryPlanner {
 
   // An access by `party` that no barrier separates from the loop's entry, or from one of its exits.
   MaybeConflict BeforeEntry(const Access& own, Touch touch, Party party) {
-    const bool is_ordered = party == Party::kSameSubgroup &&
+    const bool is_ordered =
+        party == Party::kSameSubgroup &&
         std::ranges::count(planned_.spaces, analyses_.effects().RootOf(own).space) != 0;
-    return interference_.FindUnorderedBefore(own, touch, party, Entry(), &grounds_, is_ordered ? planned_.point : Point());
+    return interference_.FindUnorderedBefore(own, touch, party, Entry(), &grounds_,
+                                             is_ordered ? planned_.point : Point());
   }
   MaybeConflict AfterExit(const Access& own, Touch touch, Party party, const Instruction& exit) {
     return interference_.FindUnorderedAfter(own, touch, party, Point::Before(exit), &grounds_);
@@ -201,13 +206,15 @@ class CarryPlanner {
   }
 
   // With a barrier of ours, all that is left to find within the subgroup is a fence.
- bool IsSettledBy(bool has_barrier) const { return has_barrier && !analyses_.events().has_fence(); }
+  bool IsSettledBy(bool has_barrier) const {
+    return has_barrier && !analyses_.events().has_fence();
+  }
 
- // The race to rule out: a write before the loop is still on its way when the first value is
+  // The race to rule out: a write before the loop is still on its way when the first value is
   // taken.
   MaybeConflict OrderFirstValue(Tile& tile, const Access& own) {
     if (tile.load && !IsSettledBy(tile.barrier_before)) {
- const MaybeConflict own_write = BeforeEntry(own, Touch::kWrite, Party::kSameSubgroup);
+      const MaybeConflict own_write = BeforeEntry(own, Touch::kWrite, Party::kSameSubgroup);
       if (own_write && own_write->kind == Conflict::Kind::kFence) return own_write;
       if (own_write) tile.barrier_before = true;
     }
@@ -220,10 +227,10 @@ class CarryPlanner {
   MaybeConflict OrderFinalStore(Tile& tile, const Access& own, const Instruction& exit) {
     for (const Touch touch : kTouches) {
       if (!IsSettledBy(tile.barrier_after)) {
- const MaybeConflict own_access = AfterExit(own, touch, Party::kSameSubgroup, exit);
- if (own_access && own_access->kind == Conflict::Kind::kFence) return own_access;
- if (own_access) tile.barrier_after = true;
-}
+        const MaybeConflict own_access = AfterExit(own, touch, Party::kSameSubgroup, exit);
+        if (own_access && own_access->kind == Conflict::Kind::kFence) return own_access;
+        if (own_access) tile.barrier_after = true;
+      }
       if (!MeetsOthers(tile)) continue;
       if (const MaybeConflict race = AfterExit(own, touch, Party::kOtherSubgroup, exit))
         return race;
@@ -269,7 +276,7 @@ class CarryPlanner {
   const analysis::Cfg& cfg_;
   analysis::Interference& interference_;
   const Loop& loop_;
- const PlannedBarrier& planned_;
+  const PlannedBarrier& planned_;
   analysis::Region region_;
   std::optional<FirstTrip> first_trip_;
   bool has_barrier_;
@@ -280,7 +287,8 @@ class CarryPlanner {
 }  // namespace
 
 CarryPlan PlanCarrying(Context& context, FunctionAnalyses& analyses, const Loop& loop,
-                       std::span<const std::vector<Instruction*>* const> places, const PlannedBarrier& planned) {
+                       std::span<const std::vector<Instruction*>* const> places,
+                       const PlannedBarrier& planned) {
   CarryPlanner planner(context, analyses, loop, planned);
   CarryPlan plan{planner.exits()};
   const std::size_t exits = plan.exits.size();

@@ -23,7 +23,8 @@ struct CarryPlan {
   analysis::Grounds grounds;
 };
 
-// The subgroup barrier that an earlier plan puts after its final stores, and the spaces that it orders.
+// The subgroup barrier that an earlier plan puts after its final stores, and the spaces that it
+// orders.
 struct PlannedBarrier {
   Point point;
   std::vector<analysis::Space> spaces;
@@ -31,6 +32,7 @@ struct PlannedBarrier {
 
 // Each of `places` lists all of the function's accesses to a tile that the loop stores.
 CarryPlan PlanCarrying(Context& context, FunctionAnalyses& analyses, const Loop& loop,
-                       std::span<const std::vector<Instruction*>* const> places, const PlannedBarrier& planned);
+                       std::span<const std::vector<Instruction*>* const> places,
+                       const PlannedBarrier& planned);
 
 }  // namespace coopt::passes

@@ -176,7 +176,7 @@ class Specializer {
     for (Instruction* instruction : module_.epilogue) Update(*instruction);
     for (const ir::Function& function : module_.functions) {
       for (Instruction* instruction : function.prologue) Update(*instruction);
-      for (const Block* block : function.blocks) {
+      for (const Block* block : function.all_blocks()) {
         for (Instruction* instruction : block->instructions) Update(*instruction);
       }
     }

@@ -76,7 +76,7 @@ std::uint64_t Audit::Fingerprint() const {
   add(module_.epilogue);
   for (const ir::Function& function : module_.functions) {
     add(function.prologue);
-    for (const ir::Block* block : function.blocks) {
+    for (const ir::Block* block : function.all_blocks()) {
       mix(block->label);
       add(block->instructions);
     }

@@ -33,14 +33,14 @@ void MendNegativeIndices(ir::Module& module, Instruction& chain, std::size_t bas
 // OpSampledImage must share a block with each of its uses, and blocks get split.
 void RejoinSampledImages(ir::Module& module, ir::Function& function) {
   std::unordered_map<Id, const Block*> homes;
-  for (Block* block : function.blocks) {
+  for (Block* block : function.all_blocks()) {
     for (Instruction* instruction : block->instructions) {
       if (!instruction->Is(Op::OpSampledImage)) continue;
       homes[instruction->result] = block;
       instruction->removed = true;  // Until a use turns up at home.
     }
   }
-  for (Block* block : function.blocks) {
+  for (Block* block : function.all_blocks()) {
     std::vector<Instruction*> mended;
     for (Instruction* user : block->instructions) {
       for (ir::Operand& operand : user->operands) {
@@ -85,7 +85,8 @@ void RemoveUnusedConstants(ir::Module& module, Id first_id) {
     }
   };
   for (const ir::Function& function : module.functions) {
-    for (const Block* block : function.blocks) std::ranges::for_each(block->instructions, note);
+    for (const Block* block : function.all_blocks())
+      std::ranges::for_each(block->instructions, note);
   }
   // Ours come last, and are used only by code and by later ones.
   for (auto global = module.globals.rbegin();

@@ -24,12 +24,11 @@ Cfg::Cfg(const ir::Module& module, const ir::Function& function)
 
 void Cfg::Renumber() {
   std::size_t count = 0;
-  for (const Block* block : blocks_) count += block->instructions.size();
+  for (const Block* block : blocks()) count += block->instructions.size();
   instructions_.resize(count);
   std::uint32_t position = 0;
-  for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
-    Block* block = blocks_[index];
-    block->index = index;
+  for (std::uint32_t index = 0; Block* block : blocks()) {
+    block->index = index++;
     for (Instruction* instruction : block->instructions) {
       instruction->block = block;
       instruction->position = position;
@@ -47,7 +46,7 @@ void Cfg::FindEdges(const ir::Module& module) {
   successors_.starts.push_back(0);
   successors_.blocks.reserve(2 * blocks_.size());
   std::vector<const Block*> last_source(blocks_.size());
-  for (const Block* block : blocks_) {
+  for (const Block* block : blocks()) {
     ir::ForEachTarget(block->terminator(), [&](Id label) {
       Block& target = module.BlockOf(label);
       if (last_source[target.index] == block) return;
@@ -61,7 +60,7 @@ void Cfg::FindEdges(const ir::Module& module) {
                    predecessors_.starts.begin());
   predecessors_.blocks.resize(successors_.blocks.size());
   std::vector<std::uint32_t> next = predecessors_.starts;
-  for (Block* block : blocks_) {
+  for (Block* block : blocks()) {
     for (const Block* target : Successors(*block)) {
       predecessors_.blocks[next[target->index]++] = block;
     }
@@ -70,9 +69,9 @@ void Cfg::FindEdges(const ir::Module& module) {
 
 void Cfg::FindConstructs(const ir::Module& module) {
   // They point at one another, so they must never move.
-  constructs_.reserve(std::ranges::count_if(blocks_, &Block::merge));
+  constructs_.reserve(std::ranges::count_if(blocks(), &Block::merge));
   const Construct* current = nullptr;
-  for (Block* block : blocks_) {
+  for (Block* block : blocks()) {
     while (current != nullptr && current->merge == block) current = current->parent;
     if (const Instruction* merge = block->merge()) {
       Construct& construct = constructs_.emplace_back();
@@ -98,7 +97,7 @@ void Cfg::FindConstructs(const ir::Module& module) {
   }
 
   const auto mark = [&](const Construct& escaped) { constructs_[escaped.index].escapes = true; };
-  for (const Block* block : blocks_) {
+  for (const Block* block : blocks()) {
     for (const Block* target : Successors(*block)) ForEachEscaped(*block, target, mark);
     if (Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable)) {
       ForEachEscaped(*block, nullptr, mark);
@@ -141,7 +140,7 @@ void Cfg::FindDominators() {
 }
 
 void Cfg::FindBackEdges() {
-  for (const Block* block : blocks_) {
+  for (const Block* block : blocks()) {
     const Loop* headed = HeadedBy(*block);
     std::size_t entries = 0;
     for (Block* from : Predecessors(*block)) {
@@ -166,7 +165,7 @@ void Cfg::FindBackEdges() {
 }
 
 void Cfg::FindLeaders() {
-  for (const Block* block : blocks_) {
+  for (const Block* block : blocks()) {
     const Block* equivalent = nullptr;
     const auto from = Predecessors(*block);
     const Construct* merged = MergedAt(*block);

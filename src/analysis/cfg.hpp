@@ -64,9 +64,9 @@ class Cfg {
   // After instructions have come, gone or moved, with control flow as it was.
   void Renumber();
 
-  std::span<Block* const> blocks() const { return blocks_; }
+  ir::Sweep<Block> blocks() const { return {blocks_}; }
   // Indexed by position.
-  std::span<Instruction* const> instructions() const { return instructions_; }
+  ir::Sweep<Instruction> instructions() const { return {instructions_}; }
   std::span<Instruction* const> instructions(Span span) const {
     return instructions().subspan(span.begin, span.size());
   }
@@ -99,7 +99,7 @@ class Cfg {
   // Blocks that always run in turn, each just as often, share a leader: the index of the first.
   std::uint32_t LeaderOf(const Block& block) const { return nodes_[block.index].leader; }
   // Dominators come first, and each subtree is one run.
-  std::span<Block* const> DominatorPreorder() const { return preorder_; }
+  ir::Sweep<Block> DominatorPreorder() const { return {preorder_}; }
 
   std::span<const Construct> constructs() const { return constructs_; }
   // Loops whose back edge can be taken, outer ones first.

@@ -41,7 +41,7 @@ class MemoryEvents {
   bool Holds(Kind kind, Root root) const { return accesses_[kind].contains(root); }
 
   bool has_fence() const { return !fences_.empty(); }
- Instruction* FindFence(std::span<const Span> spans) const { return FindIn(fences_, spans, Any); }
+  Instruction* FindFence(std::span<const Span> spans) const { return FindIn(fences_, spans, Any); }
   // A control barrier at least this wide, or a call that holds one.
   Instruction* FindBarrier(Scope scope, std::span<const Span> spans) const {
     return FindIn(barriers(scope), spans, Any);

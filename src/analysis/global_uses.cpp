@@ -39,7 +39,7 @@ std::map<Id, GlobalUses> FindGlobalUses(ir::Module& module, spv::StorageClass st
     for (Instruction* instruction : function.prologue) visit(*instruction, nullptr);
     // Phis come last, as they may name a chain that is defined later.
     for (const bool phis : {false, true}) {
-      for (const Block* block : function.blocks) {
+      for (const Block* block : function.all_blocks()) {
         const std::span all(block->instructions);
         for (Instruction* instruction : phis ? block->phis() : all.subspan(block->phis().size())) {
           visit(*instruction, &function);

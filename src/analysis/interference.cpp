@@ -45,7 +45,8 @@ MaybeConflict Interference::Between(const Access& source, const Access& load, Po
   Region near = paths_.Between(from, to, kNearBlocks);
   const bool is_partial = std::exchange(near.truncated, false);
   conflict = Since(source, load, near, grounds);
-  return conflict || !is_partial ? conflict : Since(source, load, paths_.Between(from, to), grounds);
+  return conflict || !is_partial ? conflict
+                                 : Since(source, load, paths_.Between(from, to), grounds);
 }
 
 MaybeConflict Interference::Since(const Access& source, const Access& load, const Region& region,
@@ -182,10 +183,12 @@ MaybeConflict Interference::FindOverlap(const Access& access, MemoryEvents::Kind
 }
 
 template <typename Walk>
-MaybeConflict Interference::FindNearestFirst(const Access& access, MemoryEvents::Kind kind, Party party,
-                                             Point point, Grounds* grounds, Walk walk) {
+MaybeConflict Interference::FindNearestFirst(const Access& access, MemoryEvents::Kind kind,
+                                             Party party, Point point, Grounds* grounds,
+                                             Walk walk) {
   Region near = walk(kNearBlocks);
-  if (!std::exchange(near.truncated, false)) return FindUnordered(access, kind, party, point, near, grounds);
+  if (!std::exchange(near.truncated, false))
+    return FindUnordered(access, kind, party, point, near, grounds);
   // A conflict close by saves the long walk, unless a fence further on would be the graver one.
   if (!events_.has_fence()) {
     if (auto conflict = FindUnordered(access, kind, party, point, near, grounds)) return conflict;
@@ -194,7 +197,8 @@ MaybeConflict Interference::FindNearestFirst(const Access& access, MemoryEvents:
 }
 
 MaybeConflict Interference::FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind,
-                                                Party party, Point point, Grounds* grounds, Point planned_barrier) {
+                                                Party party, Point point, Grounds* grounds,
+                                                Point planned_barrier) {
   const auto stops = OrderingBarriers(effects_.RootOf(access).space, party);
   return FindNearestFirst(access, kind, party, point, grounds, [&](std::size_t blocks) {
     return paths_.Before(point, stops, blocks, planned_barrier);

@@ -66,9 +66,10 @@ class Interference {
 
   // The same in the code that no barrier between this subgroup and `party` separates from the
   // point. A barrier that is planned counts like one that is there.
- MaybeConflict FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind, Party party,
-                                    Point point, Grounds* grounds = nullptr, Point planned_barrier = {});
- MaybeConflict FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind, Party party,
+  MaybeConflict FindUnorderedBefore(const Access& access, MemoryEvents::Kind kind, Party party,
+                                    Point point, Grounds* grounds = nullptr,
+                                    Point planned_barrier = {});
+  MaybeConflict FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind, Party party,
                                    Point point, Grounds* grounds = nullptr);
 
   // Whether other subgroups can make a difference to the access within the region.
@@ -78,9 +79,10 @@ class Interference {
   MaybeConflict Check(const Access& load, Point start, const Access* stored, const Region& region,
                       std::uint32_t stable_until, Grounds* grounds);
   // `walk` gives the region, as far as a number of blocks.
- template <typename Walk>
- MaybeConflict FindNearestFirst(const Access& access, MemoryEvents::Kind kind, Party party, Point point, Grounds* grounds, Walk walk);
- MaybeConflict FindUnordered(const Access& access, MemoryEvents::Kind kind, Party party,
+  template <typename Walk>
+  MaybeConflict FindNearestFirst(const Access& access, MemoryEvents::Kind kind, Party party,
+                                 Point point, Grounds* grounds, Walk walk);
+  MaybeConflict FindUnordered(const Access& access, MemoryEvents::Kind kind, Party party,
                               Point point, const Region& region, Grounds* grounds);
   bool IsUnchangeable(const Access& load) const;
   std::span<const std::uint32_t> OrderingBarriers(Space space, Party party);

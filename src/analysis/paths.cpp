@@ -11,7 +11,7 @@ Region Paths::Between(Point from, Point to, std::size_t max_blocks) {
   visited_[from.block->index] = ++walk_;
   std::vector<const Block*> pending = {to.block};
   for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
- const Block* block = pending[next];
+    const Block* block = pending[next];
     for (const Block* earlier : cfg_.Predecessors(*block)) {
       if (std::exchange(visited_[earlier->index], walk_) == walk_) continue;
       region.spans.push_back(SpanOf(*earlier));
@@ -31,20 +31,21 @@ Span Paths::Hull(Point from, Point to) const {
   return hull;
 }
 
-Region Paths::Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks, Point wall) {
+Region Paths::Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks,
+                     Point wall) {
   Region region;
   ++walk_;
   std::vector<Point> pending = {point};
- for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
+  for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
     const auto [block, end] = pending[next];
     const bool meets_wall = block == wall.block && wall.position <= end;
- const std::uint32_t begin = meets_wall ? wall.position : SpanOf(*block).begin;
- const auto later_stops = std::ranges::lower_bound(stops, end);
+    const std::uint32_t begin = meets_wall ? wall.position : SpanOf(*block).begin;
+    const auto later_stops = std::ranges::lower_bound(stops, end);
     const bool stopped = later_stops != stops.begin() && later_stops[-1] >= begin;
     region.spans.push_back({stopped ? later_stops[-1] + 1 : begin, end});
     region.truncated = region.spans.size() > max_blocks;
- if (stopped || meets_wall) continue;
- region.reaches_caller |= block->index == 0;
+    if (stopped || meets_wall) continue;
+    region.reaches_caller |= block->index == 0;
     for (const Block* earlier : cfg_.Predecessors(*block)) {
       if (std::exchange(visited_[earlier->index], walk_) != walk_) {
         pending.push_back(Point::End(*earlier));
@@ -58,14 +59,14 @@ Region Paths::After(Point point, std::span<const std::uint32_t> stops, std::size
   Region region;
   ++walk_;
   std::vector<Point> pending = {point};
- for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
+  for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
     const auto [block, begin] = pending[next];
     const std::uint32_t end = SpanOf(*block).end;
     const auto stop = std::ranges::lower_bound(stops, begin);
     const bool stopped = stop != stops.end() && *stop < end;
     region.spans.push_back({begin, stopped ? *stop : end});
     region.truncated = region.spans.size() > max_blocks;
- if (stopped) continue;
+    if (stopped) continue;
     region.reaches_caller |=
         cfg_.Successors(*block).empty() && !block->terminator().Is(Op::OpUnreachable);
     for (const Block* later : cfg_.Successors(*block)) {

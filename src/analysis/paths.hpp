@@ -24,7 +24,8 @@ struct Region {
 
 class Paths {
  public:
-  // Walks take the nearest code first. This bounds each, and with it the time that a hostile module can take.
+  // Walks take the nearest code first. This bounds each, and with it the time that a hostile module
+  // can take.
   static constexpr std::size_t kMaxBlocks = 4096;
 
   explicit Paths(const Cfg& cfg) : cfg_(cfg), visited_(cfg.blocks().size()) {}
@@ -36,8 +37,10 @@ class Paths {
 
   // All that may run before or after the point with none of `stops`, sorted positions, between.
   // `wall` is one more stop, where no instruction stands yet.
-  Region Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks, Point wall);
-  Region After(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks = kMaxBlocks);
+  Region Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks,
+                Point wall);
+  Region After(Point point, std::span<const std::uint32_t> stops,
+               std::size_t max_blocks = kMaxBlocks);
   // For each stop, whether a way forward from it gets past all the others. One sweep finds all.
   std::vector<bool> BypassesOthers(std::span<const std::uint32_t> stops) const;
 

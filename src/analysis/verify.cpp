@@ -116,9 +116,9 @@ class LayoutVerifier {
         VisitGlobal(*instruction);
       }
     }
-    for (const Block* block : function.blocks) marks_[block->label] = body_;
-    for (const Block* block : function.blocks) VisitBlock(*block, *function.blocks.front());
-    for (const Block* block : function.blocks) {
+    for (const Block* block : function.all_blocks()) marks_[block->label] = body_;
+    for (const Block* block : function.all_blocks()) VisitBlock(*block, *function.blocks.front());
+    for (const Block* block : function.all_blocks()) {
       for (const Instruction* phi : block->phis()) VisitOperands(*phi, *function.blocks.front());
     }
   }

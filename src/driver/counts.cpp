@@ -14,7 +14,7 @@ class LoopFinder {
   LoopFinder(const ir::Module& module, const ir::Function& function)
       : module_(module), function_(function), in_loop_(function.blocks.size()) {
     for (std::uint32_t i = 0; i < function.blocks.size(); ++i) function.blocks[i]->index = i;
-    for (const ir::Block* block : function.blocks) {
+    for (const ir::Block* block : function.all_blocks()) {
       if (Repeats(*block)) {
         ++loops_;
         if (!in_loop_[block->index]) MarkBody(*block);
@@ -32,7 +32,7 @@ class LoopFinder {
     if (merge == nullptr || !merge->Is(Op::OpLoopMerge)) return false;
     if (targeted_.empty()) {
       targeted_.resize(function_.blocks.size());
-      for (const ir::Block* block : function_.blocks) {
+      for (const ir::Block* block : function_.all_blocks()) {
         ir::ForEachTarget(block->terminator(),
                           [&](ir::Id label) { targeted_.at(module_.BlockOf(label).index) = true; });
       }
@@ -70,7 +70,7 @@ Counts CountModule(const ir::Module& module, std::span<const std::uint32_t> word
   for (const ir::Function& function : module.functions) {
     const LoopFinder finder(module, function);
     counts.loops += finder.loops();
-    for (const ir::Block* block : function.blocks) {
+    for (const ir::Block* block : function.all_blocks()) {
       const std::uint32_t in_loop = finder.IsInLoop(*block) ? 1 : 0;
       for (const ir::Instruction* instruction : block->instructions) {
         if (analysis::IsMatrixLoad(*instruction)) {

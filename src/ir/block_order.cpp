@@ -18,6 +18,7 @@ class BlockOrder {
   }
 
   bool Run() {
+    FindEdges();
     FindReachable();
     if (!EveryContinueConstructLoopsBack()) return false;
     EmptyUnreachableTargets();
@@ -35,23 +36,37 @@ class BlockOrder {
     return block;
   }
 
+  // The searches jump about, so they get a small table and not the instructions.
+  void FindEdges() {
+    for (const Block* block : function_.all_blocks()) {
+      Edges& edges = edges_.emplace_back(Edges{static_cast<std::uint32_t>(targets_.size())});
+      const auto add = [&](Id label) { targets_.push_back(Target(label).index); };
+      ForEachTarget(block->terminator(), add);
+      edges.branches_end = static_cast<std::uint32_t>(targets_.size());
+      if (const Instruction* merge = block->merge()) {
+        if (merge->Is(Op::OpLoopMerge)) add((*merge)[kContinueTarget]);
+        add((*merge)[kMergeBlock]);
+      }
+      edges.end = static_cast<std::uint32_t>(targets_.size());
+    }
+  }
+
   void FindReachable() {
-    std::vector<Block*> pending = {function_.blocks.front()};
+    std::vector<std::uint32_t> pending = {0};
     reachable_[0] = 1;
     edges_in_.assign(function_.blocks.size(), 0);
     while (!pending.empty()) {
-      const Block* block = pending.back();
+      const Edges edges = edges_[pending.back()];
       pending.pop_back();
-      ForEachTarget(block->terminator(), [&](Id label) {
-        Block& target = Target(label);
-        ++edges_in_[target.index];
-        if (std::exchange(reachable_[target.index], 1) == 0) pending.push_back(&target);
-      });
+      for (std::uint32_t i = edges.begin; i < edges.branches_end; ++i) {
+        ++edges_in_[targets_[i]];
+        if (std::exchange(reachable_[targets_[i]], 1) == 0) pending.push_back(targets_[i]);
+      }
     }
   }
 
   bool EveryContinueConstructLoopsBack() const {
-    return std::ranges::none_of(function_.blocks, [&](const Block* block) {
+    return std::ranges::none_of(function_.all_blocks(), [&](const Block* block) {
       const Instruction* merge = block->merge();
       return reachable_[block->index] != 0 && merge != nullptr && merge->Is(Op::OpLoopMerge) &&
              reachable_[Target((*merge)[kContinueTarget]).index] != 0 &&
@@ -60,9 +75,10 @@ class BlockOrder {
   }
 
   void EmptyUnreachableTargets() {
+    if (std::ranges::find(reachable_, 0) == reachable_.end()) return;
     // Merges first: a block that is also a continue target needs its back edge.
     for (const MergeOperand operand : {kMergeBlock, kContinueTarget}) {
-      for (const Block* header : function_.blocks) {
+      for (const Block* header : function_.all_blocks()) {
         const Instruction* merge = reachable_[header->index] != 0 ? header->merge() : nullptr;
         if (merge == nullptr || (operand == kContinueTarget && !merge->Is(Op::OpLoopMerge)))
           continue;
@@ -78,23 +94,22 @@ class BlockOrder {
   // Reverse postorder of a search that visits a header's merge first, then its continue target.
   std::vector<Block*> StructuredOrder() const {
     struct Step {
-      Block* block;
+      std::uint32_t block;
       bool finish;
     };
     std::vector<Block*> order;
     std::vector<std::uint8_t> visited(function_.blocks.size());
-    std::vector<Step> pending = {{function_.blocks.front(), false}};
+    std::vector<Step> pending = {{0, false}};
     while (!pending.empty()) {
       const Step step = pending.back();
       pending.pop_back();
-      if (step.finish) order.push_back(step.block);
-      if (std::exchange(visited[step.block->index], 1) != 0) continue;
+      if (step.finish) order.push_back(function_.blocks[step.block]);
+      if (std::exchange(visited[step.block], 1) != 0) continue;
       pending.push_back({step.block, true});
-      const auto push = [&](Id label) { pending.push_back({&Target(label), false}); };
-      ForEachTarget(step.block->terminator(), push);
-      if (const Instruction* merge = step.block->merge()) {
-        if (merge->Is(Op::OpLoopMerge)) push((*merge)[kContinueTarget]);
-        push((*merge)[kMergeBlock]);
+      // An unreachable block that stays has been emptied.
+      if (reachable_[step.block] == 0) continue;
+      for (std::uint32_t i = edges_[step.block].begin; i < edges_[step.block].end; ++i) {
+        pending.push_back({targets_[i], false});
       }
     }
     std::ranges::reverse(order);
@@ -104,14 +119,14 @@ class BlockOrder {
   // Blocks still carry their old indices here.
   void RepairPhis() {
     std::vector<Blocks> predecessors(reachable_.size());
-    for (const Block* block : function_.blocks) {
+    for (const Block* block : function_.all_blocks()) {
       ForEachTarget(block->terminator(), [&](Id label) {
         const Block& target = module_.BlockOf(label);
         Blocks& list = predecessors[target.index];
         if (!target.phis().empty() && (list.empty() || list.back() != block)) list.push_back(block);
       });
     }
-    for (const Block* block : function_.blocks) {
+    for (const Block* block : function_.all_blocks()) {
       for (Instruction* phi : block->phis()) RepairPhi(*phi, predecessors[block->index]);
     }
   }
@@ -129,9 +144,18 @@ class BlockOrder {
     }
   }
 
+  // In `targets_`: where a block branches to, and then its continue target and merge.
+  struct Edges {
+    std::uint32_t begin;
+    std::uint32_t branches_end;
+    std::uint32_t end;
+  };
+
   Module& module_;
   Function& function_;
   std::vector<std::uint8_t> reachable_;
+  std::vector<Edges> edges_;
+  std::vector<std::uint32_t> targets_;
   std::vector<std::uint32_t> edges_in_;
   std::vector<Operand> operands_;
 };

@@ -55,7 +55,7 @@ void Forward(Module& module, Instruction& instruction, Id value) {
 }
 
 void Commit(const Module& module, Function& function) {
-  for (Block* block : function.blocks) {
+  for (Block* block : function.all_blocks()) {
     std::erase_if(block->instructions, [&](Instruction* instruction) {
       if (!instruction->removed) ResolveOperands(module, *instruction);
       return instruction->removed;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "src/ir/operands.hpp"
+#include "src/ir/sweep.hpp"
 
 namespace coopt::ir {
 
@@ -109,12 +110,13 @@ struct Function {
   std::vector<Block*> blocks;
 
   Id id() const { return definition->result; }
+  Sweep<Block> all_blocks() const { return {blocks}; }
 };
 
 // Those in its blocks.
 template <typename Visit>
 void ForEachInstruction(const Function& function, Visit visit) {
-  for (const Block* block : function.blocks) {
+  for (const Block* block : function.all_blocks()) {
     for (Instruction* instruction : block->instructions) visit(*instruction);
   }
 }

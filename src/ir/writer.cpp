@@ -20,7 +20,7 @@ class Writer {
     for (const Function& function : module_.functions) {
       Survey(function.prologue);
       size_ += 1 + 2 * function.blocks.size();
-      for (const Block* block : function.blocks) {
+      for (const Block* block : function.all_blocks()) {
         defined_[block->label] = 1;
         Survey(block->instructions);
       }
@@ -40,7 +40,7 @@ class Writer {
     Emit(module_.globals);
     for (const Function& function : module_.functions) {
       Emit(function.prologue);
-      for (const Block* block : function.blocks) {
+      for (const Block* block : function.all_blocks()) {
         Emit(module_.Def(block->label));
         Emit(block->instructions);
       }

@@ -85,7 +85,7 @@ void ApplyFlag(const std::string& flag, Options& options) {
     const auto [id, text] = Split(value, '=');
     options.specializations[NumberOf(id)] = text;
   } else {
- options.passes.push_back(flag);  // The optimizer refuses one that it does not know.
+    options.passes.push_back(flag);  // The optimizer refuses one that it does not know.
   }
 }
 

@@ -227,7 +227,7 @@ TEST(Headers, RefuseMisspeltLines) {
   for (const char* line :
        {"// expcet: loads==1", "// Expect: loads==1", "//expect: loads==1", "// expect : loads==1",
         "// expect loads==1", "  // expect: loads==1", "; flag: --fast-math",
-        "// not_run: too slow",  "// expect:", "// expcet loads==1"}) {
+        "// not_run: too slow", "// expect:", "// expcet loads==1"}) {
     EXPECT_THROW(ParseCase(line), std::invalid_argument) << line;
   }
 }
