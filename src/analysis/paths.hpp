@@ -37,8 +37,8 @@ class Paths {
 
   // All that may run before or after the point with none of `stops`, sorted positions, between.
   // `wall` is one more stop, where no instruction stands yet.
-  Region Before(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks,
-                Point wall);
+  Region Before(Point point, std::span<const std::uint32_t> stops,
+                std::size_t max_blocks = kMaxBlocks, Point wall = {});
   Region After(Point point, std::span<const std::uint32_t> stops,
                std::size_t max_blocks = kMaxBlocks);
   // For each stop, whether a way forward from it gets past all the others. One sweep finds all.

@@ -27,7 +27,7 @@ std::string ToUtf8(std::string_view bytes) {
   rapidjson::MemoryStream memory(padded.data(), padded.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(memory);
   // Such text passes as it is, since comments may be in any code page.
-  if (input.GetType() == rapidjson::kUTF8) return std::string(bytes);
+  if (input.GetType() == rapidjson::kUTF8 || bytes.size() == 1) return std::string(bytes);
 
   rapidjson::StringBuffer text;
   using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;

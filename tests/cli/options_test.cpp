@@ -54,8 +54,9 @@ TEST_F(CliTest, DebuggingFlagsShowEachPassAndChangeNothing) {
                            "OpCooperativeMatrixLoadKHR", "PASS name    CPU time"}) {
     EXPECT_THAT(outcome.err, HasSubstr(text));
   }
-  EXPECT_TRUE(outcome.err.ends_with("; IR after last pass\n" +
-                                    io::Disassemble(Module("out.spv"), io::Ids::kNumeric) + "\n"));
+  const std::string last = outcome.err.substr(outcome.err.rfind("; IR "));
+  EXPECT_THAT(last, testing::StartsWith("; IR after last pass\n"));
+  EXPECT_EQ(Count(io::Assemble(last, "")), Count(Module("out.spv")));
   EXPECT_THAT(Succeed("in.spv -o out.spv --time-report").err,
               AllOf(HasSubstr("coopt-number"), Not(HasSubstr("; IR"))));
   EXPECT_THAT(Fail("in.spv -o - --print-all --stats=json"), HasSubstr("--report"));

@@ -160,7 +160,7 @@ Case ParseCase(const std::string& source) {
   // what only a header holds.
   static const std::regex resembles(
       R"(\s*(//|;)\s*[\w-]+(\s*:|\s+(--|\w+[<>=]=\d|!?[a-z-]+\.[a-z]+-|spec:|same$|unchanged$)).*)");
-  static const std::regex exact(R"((?://|;) ([a-z-]+):( .+))");
+  static const std::regex exact(R"((?://|;) ([a-z-]+):( .+|))");
   Case test{.options = Unlimited()};
   std::istringstream lines(source);
   for (std::string line; std::getline(lines, line);) {
@@ -172,6 +172,7 @@ Case ParseCase(const std::string& source) {
       continue;
     }
     const std::string key = parts[1], text = parts[2];
+    if (text.empty() && key != "execute") Reject(line);
     if (key == "flags") {
       for (const std::string& flag : WordsOf(text)) ApplyFlag(flag, test.options);
     } else if (key == "expect") {

@@ -10,12 +10,14 @@
 namespace coopt::layer {
 namespace {
 
-// The environment, vk_layer_settings.txt and VK_EXT_layer_settings, in that order.
+// Our COOPT_* variables, and then Vulkan's own sources. The library cannot read the former: its
+// variables start with VK_, and it splits a path at each colon.
 class Sources {
  public:
   explicit Sources(const VkInstanceCreateInfo& instance) {
     vkuCreateLayerSettingSet("VK_LAYER_COOPT_optimizer", vkuFindLayerSettingsCreateInfo(&instance),
                              nullptr, nullptr, &set_);
+    // Without this, it would take a variable as general as VK_LOG for ours.
     vkuSetLayerSettingCompatibilityNamespace(set_, "COOPT");
   }
   Sources(const Sources&) = delete;
@@ -27,15 +29,11 @@ class Sources {
   }
 
   std::string Text(const char* name) const {
+    const char* variable = std::getenv(VariableOf(name).c_str());
+    if (variable != nullptr && *variable != '\0') return variable;
     std::string text;
     vkuGetLayerSettingValue(set_, name, text);
     return text;
-  }
-
-  // The library takes a colon for a list's separator, but COOPT_* paths may hold any character.
-  std::string Path(const char* name) const {
-    const char* whole = std::getenv(VariableOf(name).c_str());
-    return whole != nullptr && *whole != '\0' ? whole : Text(name);
   }
 
  private:
@@ -101,10 +99,10 @@ Settings ReadSettings(const VkInstanceCreateInfo& instance) {
   read("memory_mib", settings.cache_bytes, ParseMebibytes, "a whole number");
   read("record_mib", settings.record_bytes, ParseMebibytes, "a whole number");
   read("log", settings.log_level, ParseLevel, "off, warnings, info or remarks");
-  settings.capture_folder = sources.Path("capture");
-  settings.profile = sources.Path("profile");
-  settings.record_folder = sources.Path("record");
-  settings.log_file = sources.Path("log_file");
+  settings.capture_folder = sources.Text("capture");
+  settings.profile = sources.Text("profile");
+  settings.record_folder = sources.Text("record");
+  settings.log_file = sources.Text("log_file");
   // A recording is of the program's own shaders.
   if (!settings.mistakes.empty() || !settings.record_folder.empty()) settings.optimize = false;
   return settings;
