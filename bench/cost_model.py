@@ -4,6 +4,7 @@ import itertools
 import re
 import statistics
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import estimates
@@ -17,6 +18,19 @@ SHAPES = [(2, 2, 2), (4, 2, 2), (5, 2, 1), (6, 2, 2), (4, 3, 2), (4, 2, 4)]
 GEMM_SHAPES = [(2, 2), (3, 4), (4, 4), (5, 4), (4, 5), (6, 4), (5, 5), (7, 4), (5, 6), (6, 6)]
 SLOWDOWN = 1.02
 GAIN = 0.85
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of ggml's matmuls on Ampere: how many lose, the worst ratio of cycles, and their mean."""
+
+    losses: int
+    worst: float
+    mean: float
+
+
+# The goal is no loss. It is reported, met or not; what fails is a step back from these.
+REACHED = {"with --spec": Standing(28, 1.13, 0.92), "without --spec": Standing(2, 1.04, 0.85)}
 
 
 def compile_kernel(source: Path, module: Path, defines: Mapping[str, object]) -> Path:
@@ -100,7 +114,7 @@ def registers_section(scratch: Path, optimizer: Path) -> str:
 
 
 def regressions(scratch: Path) -> list[str]:
-    """What the attention cases, and a sample of ggml's matmuls, no longer meet."""
+    """What the attention cases, and all of ggml's matmuls, no longer meet."""
     found = []
     for gpu, rows in measure(attention_cases(scratch)).items():
         found += [f"{TITLES[gpu]}, {row.module}: {row.error}" for row in rows if row.error]
@@ -110,11 +124,36 @@ def regressions(scratch: Path) -> list[str]:
         print(f"{TITLES[gpu]}: attention at {mean:.3f} of the estimated cycles")
         found += [f"{TITLES[gpu]}: attention only gets to {mean:.3f}"] * (mean > GAIN)
 
-    job = Job(["generic"], [*estimates.large_tile_flags(), "--late-spec"], stock=False)
-    rows = job.measure_all("ampere", estimates.ggml_matmuls(scratch)[::19])
-    mean = statistics.geometric_mean(row.ratio("coopt generic") for row in rows)
-    print(f"Ampere: {len(rows)} of ggml's matmuls at {mean:.3f}, without --spec")
-    return found + losses_in("ampere", rows) + [f"ggml only gets to {mean:.3f}"] * (mean > 0.88)
+    matmuls = estimates.ggml_matmuls(scratch)
+    for mode, flags in {"with --spec": [], "without --spec": ["--late-spec"]}.items():
+        job = Job(["generic"], [*estimates.large_tile_flags(), *flags], stock=False)
+        found += matmul_regressions(mode, job.measure_all("ampere", matmuls))
+    return found
+
+
+def matmul_regressions(mode: str, rows: list[Row]) -> list[str]:
+    if errors := [f"ggml {mode}, {row.module}: {row.error}" for row in rows if row.error]:
+        return errors
+    column = "coopt generic"
+    ratios = [row.ratio(column) for row in rows]
+    losses = losses_in("ampere", rows)
+    now = Standing(len(losses), max(ratios), statistics.geometric_mean(ratios))
+    line = (
+        f"Ampere, ggml's {len(rows)} matmuls {mode}: {now.mean:.3f} of the estimated cycles; "
+        f"the goal that none loses is {'missed' if losses else 'met'}: "
+        f"{now.losses} do, the worst at {now.worst:.3f}"
+    )
+    print(line)
+    reached = REACHED[mode]
+    spills = any(row.after[column]["spills"] > row.before["spills"] for row in rows)
+    if (
+        spills
+        or now.losses > reached.losses
+        or now.worst > reached.worst
+        or now.mean > reached.mean
+    ):
+        return [f"{line}, after {reached}", *losses]
+    return []
 
 
 def losses_in(gpu: str, rows: list[Row]) -> list[str]:
