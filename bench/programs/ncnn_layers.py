@@ -1,10 +1,10 @@
-"""Runs a convolution and a matrix product with ncnn on Vulkan, and prints the sums of the results."""
+"""Runs a convolution and a matrix product with ncnn on Vulkan, and prints the results' sums."""
 
 import tempfile
 from pathlib import Path
 
-import ncnn
-import numpy as np
+import ncnn  # type: ignore[import-not-found]
+import numpy as np  # type: ignore[import-not-found]
 
 # The layer's line, the shape of its input, and how many weights it has.
 LAYERS = [

@@ -2,8 +2,8 @@
 
 import sys
 
-import numpy as np
-from gguf import GGUFWriter
+import numpy as np  # type: ignore[import-not-found]
+from gguf import GGUFWriter  # type: ignore[import-not-found]
 
 WIDTH, HIDDEN, HEADS, LAYERS, WORDS = 64, 128, 2, 2, 64
 

@@ -127,6 +127,8 @@ class Scheduler {
     Id tile = 0;
   };
 
+  using Anchors = std::span<const Anchor>;  // Of a chain's first steps.
+
   // An anchor for each step, the latest that `find` offers for a factor. Empty if a step has none.
   template <typename Find>
   std::vector<Anchor> AnchorsOf(const Chain& chain, Find find) {
@@ -134,8 +136,7 @@ class Scheduler {
     for (const Instruction* step : chain) {
       Anchor best;
       for (const std::size_t factor : kFactors) {
-        const Instruction* user =
-            find(*step, factor, anchors.empty() ? nullptr : anchors.back().user);
+        const Instruction* user = find(*step, factor, anchors);
         if (user != nullptr && (best.user == nullptr || OrderOf(*user) > OrderOf(*best.user))) {
           best = {user, TileOf((*step)[factor])};
         }
@@ -146,15 +147,22 @@ class Scheduler {
     return anchors;
   }
 
+  // An earlier step of the chain is about to move itself, so to follow it is to follow its anchor.
+  static const Instruction* Destination(const Chain& chain, Anchors earlier,
+                                        const Instruction* user) {
+    const std::size_t index =
+        std::ranges::lower_bound(chain, user->position, {}, &Instruction::position) - chain.begin();
+    return index < earlier.size() && chain[index] == user ? earlier[index].user : user;
+  }
+
   // Whether the step may come right after `anchor`: the same invocations run it there, and its
-  // other operands exist. Its accumulator does once the step before it, now after `previous`, has
-  // run.
+  // other operands exist. Its accumulator does once the step before it has run.
   bool CanFollow(const Instruction& step, std::size_t factor, const Instruction& anchor,
-                 const Instruction* previous) const {
+                 Anchors earlier) const {
     if (!AreInStep(anchor, step)) return false;
     if (!IsReadyAt(step[ir::OtherSide(factor)], anchor)) return false;
-    if (previous == nullptr) return IsReadyAt(step[kAccumulator], anchor);
-    return OrderOf(*previous) <= OrderOf(anchor);
+    if (earlier.empty()) return IsReadyAt(step[kAccumulator], anchor);
+    return OrderOf(*earlier.back().user) <= OrderOf(anchor);
   }
 
   // Whether the tile then dies much earlier. One from outside the loop or branch would not.
@@ -165,12 +173,13 @@ class Scheduler {
 
   void MoveUp(const Chain& chain) {
     const std::vector<Anchor> anchors = AnchorsOf(
-        chain, [&](const Instruction& step, std::size_t factor, const Instruction* previous) {
+        chain,
+        [&](const Instruction& step, std::size_t factor, Anchors earlier) -> const Instruction* {
           const Id tile = TileOf(step[factor]);
           const Instruction* before = NeighborsOf(step, tile).first;
-          const bool fits = before != nullptr && CanFollow(step, factor, *before, previous) &&
-                            GainsByFollowing(step, tile, *before);
-          return fits ? before : nullptr;
+          if (before == nullptr || !GainsByFollowing(step, tile, *before)) return nullptr;
+          const Instruction& anchor = *Destination(chain, earlier, before);
+          return CanFollow(step, factor, anchor, earlier) ? &anchor : nullptr;
         });
     for (std::size_t i = 0; i < anchors.size(); ++i) {
       const Schedule::Slot anchor = schedule_.SlotOf(*anchors[i].user);
@@ -181,10 +190,9 @@ class Scheduler {
 
   // Whether the step may come right before `anchor`, and after the step before it. Nothing moves
   // twice, nor next to what has moved: memory was only checked for the code as it stands.
-  bool CanPrecede(const Instruction& step, const Instruction& anchor,
-                  const Instruction* previous) const {
+  bool CanPrecede(const Instruction& step, const Instruction& anchor, Anchors earlier) const {
     if (HasMoved(step) || HasMoved(anchor) || !AreInStep(anchor, step)) return false;
-    return previous == nullptr || previous->position <= anchor.position;
+    return earlier.empty() || earlier.back().user->position <= anchor.position;
   }
 
   bool GainsByPreceding(const Instruction& step, const Instruction& anchor) const {
@@ -193,12 +201,12 @@ class Scheduler {
 
   // Each step takes the load of its tile along, so it must be that tile's first user.
   void MoveDown(const Chain& chain) {
-    const std::vector<Anchor> anchors = AnchorsOf(
-        chain, [&](const Instruction& step, std::size_t factor, const Instruction* previous) {
+    const std::vector<Anchor> anchors =
+        AnchorsOf(chain, [&](const Instruction& step, std::size_t factor, Anchors earlier) {
           Instruction& load = module_.Def(TileOf(step[factor]));
           const auto [before, after] = NeighborsOf(step, load.result);
           const bool fits = before == nullptr && after != nullptr &&
-                            CanPrecede(step, *after, previous) && GainsByPreceding(step, *after) &&
+                            CanPrecede(step, *after, earlier) && GainsByPreceding(step, *after) &&
                             CanDelay(load, *after);
           return fits ? after : nullptr;
         });

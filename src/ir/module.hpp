@@ -61,6 +61,7 @@ class Module {
 
   // Where an operand is needed: for a phi, at the end of the block that it comes from.
   const Instruction& PlaceOfUse(const Instruction& user, std::size_t operand) const {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): instructions live in the module.
     return user.Is(Op::OpPhi) ? BlockOf(user[PhiParent(operand / 2)]).terminator() : user;
   }
 

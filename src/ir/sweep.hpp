@@ -45,7 +45,7 @@ class Sweep : public std::span<T* const> {
       Fetch(at_[kAhead]);
       // A block's list can be read once the block has arrived, and so on.
       if constexpr (requires { at_[0]->instructions; }) {
-        Fetch(at_[kAhead * 2 / 3]->instructions.data());
+        Fetch(static_cast<const void*>(at_[kAhead * 2 / 3]->instructions.data()));
         for (const auto* instruction : at_[kAhead / 3]->instructions) Fetch(instruction);
       }
     }

@@ -112,7 +112,9 @@ class Idioms {
         if (random_.Percent(20)) blocks_.AddObstacle(scope, common, block);
       }
       block.insert(block.end(), late.begin(), late.end());
-      const std::string sum = std::array{"t0", "t1", "x", "y"}[(scope.in_main ? 0 : 2) + i % 2];
+      // The third continues either chain.
+      const std::uint32_t chain = i < 2 ? i : random_.Below(2);
+      const std::string sum = std::array{"t0", "t1", "x", "y"}[(scope.in_main ? 0 : 2) + chain];
       block.push_back(
           statements_.Plain(scope, sum + " = coopMatMulAdd(" + a + ", " + b + ", " + sum + ");"));
     }

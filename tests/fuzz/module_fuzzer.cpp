@@ -1,5 +1,7 @@
 // Fuzzes the reader and the passes. With COOPT_VALIDATE, a valid module must give a valid one.
 
+#include <algorithm>
+
 #include "coopt/coopt.hpp"
 #include "tests/differential/random.hpp"
 #include "tests/fuzz/input.hpp"

@@ -114,7 +114,7 @@ void Recorder::AfterDispatch(VkCommandBuffer handle) {
 // Null if there is no room for it now. A later dispatch may find some.
 std::shared_ptr<Kernel::Copy> Recorder::PlanCopy(VkCommandBuffer handle, Kernel& kernel,
                                                  Kernel::Launch& launch, Dispatch dispatch) {
-  const auto copy = std::make_shared<Kernel::Copy>(Kernel::Copy{
+  auto copy = std::make_shared<Kernel::Copy>(Kernel::Copy{
       {kernel.module(), std::move(dispatch), BindingsOf(handle).sets, buffers, folder_.limit()},
       handle});
   if (copy->snapshot.bytes() > folder_.limit()) {
