@@ -1,10 +1,9 @@
 #include "src/analysis/describe.hpp"
 
-#include <spirv-tools/libspirv.h>
-
 #include <sstream>
 
 #include "src/ir/constants.hpp"
+#include "src/ir/source_line.hpp"
 
 namespace coopt::analysis {
 namespace {
@@ -56,7 +55,7 @@ void DescribeEffects(std::ostream& out, FunctionAnalyses& analyses, Instruction&
   if (text.view().empty()) return;
   out << "    ";
   if (instruction.result != 0) out << "%" << instruction.result << " = ";
-  out << "Op" << spvOpcodeString(static_cast<unsigned>(instruction.opcode)) << ":" << text.view();
+  out << ir::NameOf(instruction.opcode) << ":" << text.view();
   if (ViewAccess(analyses.module(), instruction)) DescribeFootprint(out, analyses, instruction);
   out << "\n";
 }

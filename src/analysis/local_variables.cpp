@@ -28,7 +28,8 @@ constexpr Reason kOpaque{"opaque-member",
                          "the variable stays: it holds a type that a phi cannot carry"};
 constexpr Reason kEscapes{"address-escapes",
                           "the variable stays: its address is used by more than loads and stores"};
-constexpr Reason kVolatile{"volatile", "the variable stays: an access to it has memory operands"};
+constexpr Reason kHasOperands{"volatile",
+                              "the variable stays: an access to it has memory operands"};
 constexpr Reason kDecorated{"volatile", "the variable stays: it is decorated Volatile or Coherent"};
 
 }  // namespace
@@ -120,7 +121,7 @@ void LocalVariables::Visit(Instruction& instruction) {
     if (found == nullptr) continue;
     const Place place = *found;
     if (i == ir::kPointer && (instruction.Is(Op::OpLoad) || instruction.Is(Op::OpStore))) {
-      if (ViewAccess(module_, instruction)->flags != 0) Refuse(place, kVolatile, instruction);
+      if (ViewAccess(module_, instruction)->flags != 0) Refuse(place, kHasOperands, instruction);
       Record(instruction, place, false);
     } else if (instruction.Is(Op::OpAccessChain) || instruction.Is(Op::OpInBoundsAccessChain) ||
                instruction.Is(Op::OpCopyObject)) {
@@ -163,7 +164,7 @@ void LocalVariables::Descend(Instruction& chain, Place place) {
 void LocalVariables::Refuse(const Place& place, const Reason& reason, const Instruction& blocker,
                             Id index) {
   LocalVariable& variable = variables[place.variable];
-  if (&reason == &kEscapes || &reason == &kVolatile) variable.is_tracked = false;
+  if (&reason == &kEscapes || &reason == &kHasOperands) variable.is_tracked = false;
   if (variable.obstacle != nullptr && variable.dynamic_indices.empty()) return;
   // Name the obstacle that is hardest to remove.
   if (index == 0 || variable.obstacle != &kDynamicElement) {

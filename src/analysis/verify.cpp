@@ -1,15 +1,14 @@
 #include "src/analysis/verify.hpp"
 
-#include <spirv-tools/libspirv.h>
-
 #include "src/analysis/opcodes.hpp"
+#include "src/ir/source_line.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::analysis {
 namespace {
 
 [[noreturn]] void Reject(const Instruction& instruction, const char* problem) {
-  std::string name = std::string("Op") + spvOpcodeString(static_cast<unsigned>(instruction.opcode));
+  std::string name = ir::NameOf(instruction.opcode);
   if (instruction.result != 0) name += " %" + std::to_string(instruction.result);
   throw ir::MalformedModule(name + " " + problem);
 }

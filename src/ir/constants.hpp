@@ -15,6 +15,10 @@ constexpr std::int64_t SignExtend(std::uint64_t value, std::uint32_t width) {
   return static_cast<std::int64_t>(value << (64 - width)) >> (64 - width);
 }
 
+inline bool IsSpecConstant(const Instruction& value) {
+  return value.opcode >= Op::OpSpecConstantTrue && value.opcode <= Op::OpSpecConstantOp;
+}
+
 // Empty for a specialization constant: its default means nothing.
 [[gnu::always_inline]] inline std::optional<std::uint64_t> ConstantValue(const Module& module,
                                                                          Id id) {

@@ -26,6 +26,7 @@ constexpr Op kOpFreeze{5159};
 constexpr Op kOpMatrixGetCoordinate{5363};
 constexpr Op kOpFirstMixedDot{6916};
 constexpr Op kOpLastMixedDot{6918};
+constexpr spv::Decoration kSaturatedToFloat8{4216};
 
 // A module that breaks a rule we rely on, which only happens with validation off.
 struct MalformedModule : std::runtime_error {

@@ -7,17 +7,21 @@ namespace coopt::ir {
 
 // Loads, stores and atomics.
 enum AccessOperand : std::size_t { kPointer, kStored };
+enum FlagsOperand : std::size_t { kLoadFlags = 1, kStoreFlags };
+// The stride and the flags follow the layout.
+enum TileOperand : std::size_t { kLoadLayout = 1, kStoreLayout, kLoadStride = 2 };
+enum AtomicOperand : std::size_t { kAtomicValue = 3, kExchanged, kComparator };
 enum CopyOperand : std::size_t { kCopyTarget, kCopySource };
 // The object supplies the clipped elements of a tensor load.
 enum TensorOperand : std::size_t { kTensorObject = 1, kTensorLayout };
 // The semantics of an atomic stand in the same place.
-enum BarrierOperand : std::size_t { kExecutionScope, kMemoryScope, kSemantics };
+enum BarrierOperand : std::size_t { kExecutionScope, kMemoryScope, kSemantics, kFenceScope = 0 };
 enum VariableOperand : std::size_t { kStorage, kInitializer, kUntypedData = 1 };
 enum ChainOperand : std::size_t { kBase, kFirstIndex };
 enum UntypedChainOperand : std::size_t { kUntypedBaseType, kUntypedBase };
 
 // Types. A pointer type has its storage class where a variable has.
-enum PointerTypeOperand : std::size_t { kPointee = 1, kForwardDeclared = 0 };
+enum PointerTypeOperand : std::size_t { kPointee = 1, kForwardDeclared = 0, kForwardStorage };
 enum NumberTypeOperand : std::size_t { kWidth, kSignedness, kEncoding = 1 };
 // An array's length is an id. The size of a vector, or of a matrix in columns, is a literal.
 enum SequenceTypeOperand : std::size_t { kElement, kLength, kSize = 1 };
@@ -37,9 +41,11 @@ enum ImageTypeOperand : std::size_t {
 enum UnaryOperand : std::size_t { kSource };
 enum ArithmeticOperand : std::size_t { kLeft, kRight, kAccumulator, kMultiplyAddFlags };
 enum ExtractOperand : std::size_t { kComposite, kExtractIndex };
-enum InsertOperand : std::size_t { kInserted, kInsertIndex = 2 };
+enum InsertOperand : std::size_t { kInserted, kInsertedInto, kInsertIndex };
+enum ShuffleOperand : std::size_t { kFirstComponent = 2 };
 enum ConstantOperand : std::size_t { kLowWord, kHighWord, kSpecOpcode = 0 };
-enum GroupOperand : std::size_t { kGroupOperation = 1 };
+enum GroupOperand : std::size_t { kGroupOperation = 1, kReduced, kClusterSize };
+enum ExchangeOperand : std::size_t { kGroupValue = 1, kWhichLane };
 enum ExtendedOperand : std::size_t { kSet, kExtendedNumber, kExtendedLeft, kExtendedRight };
 
 // Control flow. OpSelect has its operands where a conditional branch has.

@@ -15,7 +15,7 @@ add_library(coopt_differential STATIC check.cpp compare.cpp configurations.cpp d
 target_link_libraries(coopt_differential
                       PUBLIC coopt coopt_generator coopt_test_compile coopt_test_execute
                              SPIRV-Headers::SPIRV-Headers
-                      PRIVATE coopt_interpreter SPIRV-Tools-opt)
+                      PRIVATE coopt_simulator SPIRV-Tools-opt)
 target_compile_definitions(coopt_differential PUBLIC COOPT_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_compile_options(coopt_differential PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 add_dependencies(coopt_differential coopt_layer)

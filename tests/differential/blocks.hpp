@@ -16,7 +16,7 @@ class Blocks {
   Blocks(Random& source, Program& target, std::vector<View> views)
       : random(source),
         program(target),
-        operands(source, std::move(views)),
+        operands(source, std::move(views), target.elements()),
         statements(source, operands, target) {}
 
   void Fill(const Scope& scope, Block& block);

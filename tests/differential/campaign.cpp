@@ -16,6 +16,7 @@ struct Campaign {
   std::uint32_t from = 0;
   std::uint32_t count = 100;
   std::uint32_t jobs = 1;
+  std::uint32_t subgroup_size = kLavapipeSubgroupSize;
   Driver driver = Driver::kAlways;
   bool no_shrink = false;
   bool print = false;
@@ -41,7 +42,7 @@ void Save(const Campaign& campaign, const CheckOptions& options, const Verdict& 
             << "]: " << verdict.failure << "\n"
             << std::flush;
   std::filesystem::create_directories(campaign.folder);
-  Program program = Generate(options.seed);
+  Program program = Generate(options.seed, options.subgroup_size);
   Write(stem, program, options, verdict);
   if (!campaign.no_shrink) Write(stem, program, options, Shrink(program, options, verdict));
   std::cout << "  saved as " << stem << ".comp and .spv\n";
@@ -50,33 +51,33 @@ void Save(const Campaign& campaign, const CheckOptions& options, const Verdict& 
 bool Run(const Campaign& campaign) {
   if (campaign.print) {
     for (std::uint32_t seed = campaign.from; seed - campaign.from < campaign.count; ++seed) {
-      std::cout << Describe(Generate(seed), {.seed = seed}, {});
+      std::cout << Describe(Generate(seed, campaign.subgroup_size), {.seed = seed}, {});
     }
     return true;
   }
   Tally tally;
-  std::uint64_t interpreted = 0;
+  std::uint64_t simulated = 0;
   std::uint64_t executed = 0;
   std::uint32_t failures = 0;
-  CheckSeeds({.seed = campaign.from, .driver = campaign.driver}, campaign.count, campaign.jobs,
-             [&](const CheckOptions& options, const Verdict& verdict) {
-               if (!verdict.skipped.empty())
-                 throw io::Error(verdict.skipped + "; try --driver never");
-               interpreted += verdict.interpreted;
-               executed += verdict.executed;
-               tally.Add(verdict);
-               if (verdict.driver_disagrees) {
-                 std::cout << "seed " << options.seed
-                           << ": lavapipe and the interpreter differ on the input\n";
-               }
-               if (verdict.failure.empty()) return;
-               ++failures;
-               Save(campaign, options, verdict);
-             });
+  CheckSeeds(
+      {.seed = campaign.from, .driver = campaign.driver, .subgroup_size = campaign.subgroup_size},
+      campaign.count, campaign.jobs, [&](const CheckOptions& options, const Verdict& verdict) {
+        if (!verdict.skipped.empty()) throw io::Error(verdict.skipped + "; try --driver never");
+        simulated += verdict.simulated;
+        executed += verdict.executed;
+        tally.Add(verdict);
+        if (verdict.driver_disagrees) {
+          std::cout << "seed " << options.seed
+                    << ": lavapipe and the simulator differ on the input\n";
+        }
+        if (verdict.failure.empty()) return;
+        ++failures;
+        Save(campaign, options, verdict);
+      });
   tally.Print(std::cout);
   std::cout << "\n"
-            << campaign.count << " programs, " << interpreted << " modules interpreted, "
-            << executed << " run on lavapipe, " << failures << " failures\n";
+            << campaign.count << " programs, " << simulated << " modules simulated, " << executed
+            << " run on lavapipe, " << failures << " failures\n";
   return failures == 0;
 }
 
@@ -92,6 +93,9 @@ int main(int argc, char** argv) {
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   app.add_option("--save", campaign.folder, "Where failing programs go")->capture_default_str();
+  app.add_option("--subgroup-size", campaign.subgroup_size, "Lavapipe runs only those of 8")
+      ->check(CLI::IsMember({8, 16, 32, 64}))
+      ->capture_default_str();
   using coopt::differential::Driver;
   const std::map<std::string, Driver> drivers = {
       {"never", Driver::kNever}, {"sample", Driver::kSample}, {"always", Driver::kAlways}};

@@ -28,7 +28,7 @@ constexpr std::uint32_t kSeedsPerProcess = 50;
 std::string Serialize(const Verdict& verdict) {
   std::ostringstream out;
   out << std::quoted(verdict.failure) << std::quoted(verdict.configuration)
-      << std::quoted(verdict.skipped) << verdict.interpreted << " " << verdict.executed << " "
+      << std::quoted(verdict.skipped) << verdict.simulated << " " << verdict.executed << " "
       << verdict.driver_disagrees;
   for (const auto& [key, count] : verdict.counts) {
     out << " " << static_cast<int>(key.first) << std::quoted(key.second) << count;
@@ -40,7 +40,7 @@ Verdict Deserialize(const std::string& text) {
   std::istringstream in(text);
   Verdict verdict;
   in >> std::quoted(verdict.failure) >> std::quoted(verdict.configuration) >>
-      std::quoted(verdict.skipped) >> verdict.interpreted >> verdict.executed >>
+      std::quoted(verdict.skipped) >> verdict.simulated >> verdict.executed >>
       verdict.driver_disagrees;
   std::string name;
   for (int topic = 0; in >> topic >> std::quoted(name);) {
@@ -176,7 +176,7 @@ Verdict Check(const Program& program, const CheckOptions& options) {
 void CheckSeeds(const CheckOptions& options, std::uint32_t count, std::uint32_t jobs,
                 const std::function<void(const CheckOptions&, const Verdict&)>& report) {
   const auto check = [](const CheckOptions& own, const Announcer& announce) {
-    return Compare(Generate(own.seed), own, announce);
+    return Compare(Generate(own.seed, own.subgroup_size), own, announce);
   };
   std::list<Child> children;
   for (CheckOptions next = options; count > 0 || !children.empty(); children.pop_front()) {

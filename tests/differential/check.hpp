@@ -10,7 +10,7 @@
 
 namespace coopt::differential {
 
-// Which modules run on lavapipe. The interpreter runs all.
+// Which modules run on lavapipe. The simulator runs all.
 enum class Driver {
   kNever,
   kSample,  // The input and one output, half of the time the pipeline's.
@@ -20,6 +20,7 @@ enum class Driver {
 struct CheckOptions {
   std::uint32_t seed = 0;  // Chooses the pass orders and the debug information.
   Driver driver = Driver::kAlways;
+  std::uint32_t subgroup_size = kLavapipeSubgroupSize;
   std::string only;  // If not empty, the one configuration to try.
 };
 
@@ -36,10 +37,10 @@ struct Verdict {
   // The flags of the configuration that failed. Empty if the unoptimized program did,
   // which is a fault of the generator or the driver.
   std::string configuration;
-  std::string skipped;            // Why nothing could be executed.
-  std::uint32_t interpreted = 0;  // Modules, each in both orders of the subgroups.
+  std::string skipped;          // Why nothing could be executed.
+  std::uint32_t simulated = 0;  // Modules, each in both orders of the subgroups.
   std::uint32_t executed = 0;
-  // It gave other bytes than the interpreter before any optimization, so it cannot judge this one.
+  // It gave other bytes than the simulator before any optimization, so it cannot judge this one.
   bool driver_disagrees = false;
   std::map<std::pair<Topic, std::string>, std::uint32_t> counts;
 };

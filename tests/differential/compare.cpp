@@ -4,18 +4,18 @@
 #include <set>
 #include <stdexcept>
 
+#include "src/simulator/simulator.hpp"
 #include "tests/differential/configurations.hpp"
 #include "tests/differential/dialect.hpp"
 #include "tests/differential/properties.hpp"
 #include "tests/differential/through_layer.hpp"
-#include "tests/interpreter/interpreter.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/execute.hpp"
 
 namespace coopt::differential {
 namespace {
 
-using interpreter::Buffer;
+using test::Bytes;
 
 constexpr std::array kBindings = {Root::kSrc,   Root::kDst,         Root::kWork,
                                   Root::kSpare, Root::kBufferCells, Root::kNarrow};
@@ -24,23 +24,27 @@ constexpr std::uint32_t kSpareBinding = 3;
 constexpr std::uint32_t kSpecIds = 4;
 constexpr std::uint32_t kChanceOfRepeat = 25;  // For the checks that run the optimizer again.
 
-interpreter::Dispatch DispatchOf(const Program& program) {
-  interpreter::Dispatch dispatch{
-      .matrices_keep_order = program.omits_subgroup_barriers,
-      // glslang forgets the flags of a matrix access through a physical pointer.
-      .implies_coherence = program.omits_coherence || program.dialect.glsl450 ||
-                           program.addresses != Addresses::kNone};
-  dispatch.push.assign(kPushConstants.begin(), kPushConstants.end());
-  dispatch.spec.insert(program.specializations.begin(), program.specializations.end());
+simulator::Settings SettingsOf(const Program& program) {
+  return {.matrices_keep_order = program.omits_subgroup_barriers,
+          // glslang forgets the flags of a matrix access through a physical pointer.
+          .implies_coherence = program.omits_coherence || program.addresses != Addresses::kNone,
+          .lists_reads = true};
+}
+
+test::Inputs InputsOf(const Program& program) {
+  test::Inputs inputs;
+  inputs.push.assign(kPushConstants.begin(), kPushConstants.end());
+  inputs.spec.insert(program.specializations.begin(), program.specializations.end());
   for (const Root root : kBindings) {
-    Buffer& words = dispatch.buffers.emplace_back(WordsIn(root));
+    std::vector<std::uint32_t> words(WordsIn(root));
     for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = InitialWord(root, i);
+    inputs.buffers.push_back(test::ToBytes(words));
   }
-  if (program.binds_work_twice) dispatch.rebind[kSpareBinding] = kWorkBinding;
+  if (program.binds_work_twice) inputs.rebind[kSpareBinding] = kWorkBinding;
   for (std::uint32_t i = 0; i <= kWorkBinding && program.addresses != Addresses::kNone; ++i) {
-    dispatch.addresses[sizeof(kPushConstants) + i * sizeof(std::uint64_t)] = i;
+    inputs.addresses[sizeof(kPushConstants) + i * sizeof(std::uint64_t)] = i;
   }
-  return dispatch;
+  return inputs;
 }
 
 // It runs one subgroup at a time, in lockstep, and has no split barriers. The validation layer
@@ -49,16 +53,17 @@ bool RunsOnLavapipe(const Program& program, std::uint32_t seed) {
   const Dialect& dialect = program.dialect;
   const bool has_new_scopes = (dialect.ssa || dialect.merged_blocks) &&
                               ChooseDebugInfo(program, seed) == test::DebugInfo::kNonSemantic;
-  return !program.takes_turns && !program.has_split_barriers && !dialect.glsl450 && !has_new_scopes;
+  return program.subgroup_size == kLavapipeSubgroupSize && !program.takes_turns &&
+         !program.has_split_barriers && !dialect.glsl450 && !has_new_scopes;
 }
 
-void RequireEqual(const std::vector<Buffer>& actual, const std::vector<Buffer>& wanted,
+void RequireEqual(const std::vector<Bytes>& actual, const std::vector<Bytes>& wanted,
                   const std::string& where) {
   for (std::size_t binding = 0; binding < wanted.size(); ++binding) {
+    if (actual[binding] == wanted[binding]) continue;
     const auto at = std::ranges::mismatch(actual[binding], wanted[binding]).in2;
-    if (at == wanted[binding].end()) continue;
     throw std::runtime_error("the outputs differ " + where + ": first at binding " +
-                             std::to_string(binding) + ", word " +
+                             std::to_string(binding) + ", byte " +
                              std::to_string(at - wanted[binding].begin()));
   }
 }
@@ -71,7 +76,8 @@ class Comparison {
         options_(options),
         announce_(announce),
         random_(options.seed),
-        dispatch_(DispatchOf(program)) {}
+        inputs_(InputsOf(program)),
+        launch_(test::LaunchOf(inputs_)) {}
 
   Verdict Run() {
     try {
@@ -95,13 +101,13 @@ class Comparison {
     Announce("the front end");
     input_ = CompileProgram(program_, ChooseDebugInfo(program_, options_.seed));
     RequireValid(input_);
-    Announce("the interpreter");
-    expected_ = interpreter::Interpret(input_, dispatch_);
-    InterpretWith(input_, 1);
-    ++verdict_.interpreted;
+    Announce("the simulator");
+    for (const bool is_second : {false, true}) expected_[is_second] = Simulate(input_, is_second);
+    ++verdict_.simulated;
     if (options_.driver != Driver::kNever && RunsOnLavapipe(program_, options_.seed)) {
-      verdict_.skipped = test::WhyNotExecutable(WithMainAlone(input_), dispatch_.spec);
-      verdict_.driver_disagrees = verdict_.skipped.empty() && Execute(input_) != expected_.buffers;
+      verdict_.skipped = test::WhyNotExecutable(WithMainAlone(input_), inputs_.spec);
+      verdict_.driver_disagrees =
+          verdict_.skipped.empty() && Execute(input_) != expected_[0].buffers;
     }
 
     std::set<Words> seen = {input_};
@@ -127,12 +133,14 @@ class Comparison {
     const Options& options = configuration.options;
     if (configuration.through_layer) {
       Count(Topic::kTrait, "through the layer");
+      may_preload_ = true;  // It does not say.
       return ThroughLayer(input_, options);
     }
     Result result = Optimize(input_, options);
     if (!result.ok()) throw std::runtime_error(result.error);
     const auto abandoned = std::ranges::find(result.remarks, kAbandonedReason, &Remark::reason);
     if (abandoned != result.remarks.end()) throw std::runtime_error(abandoned->message);
+    may_preload_ = result.statistics.rewrites.contains("sequences.sequence-preloaded");
     for (const auto& [name, times] : result.statistics.rewrites) {
       Count(Topic::kRewrite, name, times);
       if (configuration.is_whole_pipeline()) Count(Topic::kPipelineRewrite, name, times);
@@ -154,9 +162,10 @@ class Comparison {
     }
     RequireValid(output);
     RequireSameInterface(input_, output, options);
-    Announce("the interpreter");
-    ++verdict_.interpreted;
-    for (const std::uint32_t first_subgroup : {0, 1}) InterpretWith(output, first_subgroup);
+    Announce("the simulator");
+    ++verdict_.simulated;
+    for (const bool is_second : {false, true})
+      RequireNoWorse(Simulate(output, is_second), expected_[is_second]);
     if (configuration.through_layer || !repeats) return;
     Announce("the optimizer");
     RequireSameBytesAgain(input_, output, options);
@@ -169,44 +178,55 @@ class Comparison {
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (options_.driver == Driver::kSample && i != sample) continue;
       verdict_.configuration = outputs[i].first;
-      RequireEqual(Execute(outputs[i].second), expected_.buffers, "on the driver");
+      RequireEqual(Execute(outputs[i].second), expected_[0].buffers, "on the driver");
     }
   }
 
-  void InterpretWith(const Words& words, std::uint32_t first_subgroup) {
-    dispatch_.first_subgroup = first_subgroup;
-    const interpreter::Outcome outcome = interpreter::Interpret(words, dispatch_);
-    RequireEqual(outcome.buffers, expected_.buffers, "in the interpreter");
-    if (!std::ranges::includes(expected_.reads, outcome.reads)) {
-      throw std::runtime_error("a subgroup reads a word that it did not read before");
+  // The first schedule has lavapipe's mapping. The second has the other, and the other order.
+  simulator::Outcome Simulate(const Words& words, bool is_second) const {
+    simulator::Settings settings = SettingsOf(program_);
+    if (is_second) {
+      settings.mapping = simulator::Mapping::kBlocked;
+      settings.order = simulator::Order::kDescending;
     }
-    if (outcome.matrix_loads > expected_.matrix_loads) {
+    simulator::Outcome outcome = simulator::Simulate(
+        words, {inputs_.spec, program_.subgroup_size, "main"}, launch_, settings);
+    if (outcome.faults.empty()) return outcome;
+    const simulator::Fault& fault = outcome.faults[0];
+    throw std::runtime_error(Name(fault.kind) + ": " + fault.message + ", at " +
+                             simulator::Describe(fault.site));
+  }
+
+  void RequireNoWorse(const simulator::Outcome& outcome, const simulator::Outcome& expected) const {
+    RequireEqual(outcome.buffers, expected.buffers, "in the simulator");
+    const auto require_within = [](const auto& reads, const auto& earlier) {
+      if (std::ranges::all_of(reads, [&](auto read) { return earlier.contains(read); })) return;
+      throw std::runtime_error("a subgroup reads a word that it did not read before");
+    };
+    require_within(outcome.buffer_reads, expected.buffer_reads);
+    if (may_preload_) return;
+    require_within(outcome.shared_reads, expected.shared_reads);
+    if (outcome.counts.matrix_loads > expected.counts.matrix_loads) {
       throw std::runtime_error("more matrix loads run than before");
     }
   }
 
-  std::vector<Buffer> Execute(const Words& words) {
+  std::vector<Bytes> Execute(const Words& words) {
     Announce("the driver");
     ++verdict_.executed;
-    test::Inputs inputs{.push = dispatch_.push,
-                        .spec = dispatch_.spec,
-                        .rebind = dispatch_.rebind,
-                        .addresses = dispatch_.addresses};
-    for (const Buffer& buffer : dispatch_.buffers) inputs.buffers.push_back(test::ToBytes(buffer));
-    std::vector<Buffer> buffers;
-    for (const test::Bytes& bytes : test::Execute(WithMainAlone(words), inputs)) {
-      buffers.push_back(test::FromBytes<std::uint32_t>(bytes));
-    }
-    return buffers;
+    return test::Execute(WithMainAlone(words), inputs_);
   }
 
   const Program& program_;
   const CheckOptions& options_;
   const std::function<void(const Verdict&)>& announce_;
   Random random_;
-  interpreter::Dispatch dispatch_;
+  const test::Inputs inputs_;
+  const vulkan::Launch launch_;
   Words input_;
-  interpreter::Outcome expected_;
+  std::array<simulator::Outcome, 2> expected_;
+  bool may_preload_ =
+      false;  // Whether the last output may load shared tiles that it does not want.
   Verdict verdict_;
 };
 
@@ -223,7 +243,7 @@ test::DebugInfo ChooseDebugInfo(const Program& program, std::uint32_t seed) {
 Words CompileProgram(const Program& program, test::DebugInfo debug_info) {
   const Words words = test::CompileGlsl(
       Print(program), {.include_folders = {test::SourcePath("tests")}, .debug_info = debug_info});
-  return Translate(words, program.dialect);
+  return Translate(words, program.dialect, program.subgroup_size);
 }
 
 Verdict Compare(const Program& program, const CheckOptions& options,

@@ -3,11 +3,10 @@
 namespace coopt::differential {
 namespace {
 
-// In the subgroups that the programs run in, an 8x8 tile takes the registers that one of 16x16
-// takes in 32 invocations.
+// In subgroups of 8, an 8x8 tile takes the registers that one of 16x16 takes in 32 invocations.
 Options OnGpu(Options options, const char* name) {
   options.target = FindTarget(name).value();
-  for (GpuModel& gpu : options.target.gpus) gpu.subgroup_size = kSubgroupSize;
+  for (GpuModel& gpu : options.target.gpus) gpu.subgroup_size = kLavapipeSubgroupSize;
   options.remarks = true;  // They tell what was refused for lack of registers.
   return options;
 }
@@ -27,8 +26,9 @@ std::vector<Configuration> Configurations(const Program& program, Random& random
   }
   // Only NVIDIA's model reorders where registers are not short.
   const Options on_nvidia = OnGpu(specialized, "nvidia");
-  const Options on_other = OnGpu(random.Percent(70) ? specialized : plain,
-                                 random.Pick({"generic", "amd-rdna3", "amd-rdna4"}));
+  const Options on_other =
+      OnGpu(random.Percent(70) ? specialized : plain,
+            random.Pick({"generic", "amd-rdna3", "amd-rdna4", "intel", "qualcomm"}));
 
   std::vector<Options> all = {plain, specialized, on_nvidia, on_other};
   for (const PassInfo& pass : Passes().subspan(1)) {
@@ -65,7 +65,7 @@ std::string Flags(const Configuration& configuration) {
   if (configuration.through_layer) {
     flags = "layer " + flags;
   } else if (!options.target.gpus.empty()) {
-    flags += " --subgroup-size " + std::to_string(kSubgroupSize);
+    flags += " --subgroup-size " + std::to_string(kLavapipeSubgroupSize);
   }
   for (const auto& [id, value] : options.specializations) {
     flags += " --spec " + std::to_string(id) + "=" + std::to_string(std::get<std::uint64_t>(value));

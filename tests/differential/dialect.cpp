@@ -39,7 +39,7 @@ void ShareSpecId(Listing& listing) {
 }
 
 // The new one comes first, and has a workgroup of one subgroup.
-void AddEntryPoint(Listing& listing) {
+void AddEntryPoint(Listing& listing, std::uint32_t subgroup_size) {
   const Id other = (*std::ranges::find_if(listing.lines, [](const Line& line) {
     return line.opcode == OpName && TextOf(line, 1) == "other(";
   }))[0];
@@ -52,7 +52,7 @@ void AddEntryPoint(Listing& listing) {
   listing.InsertBefore(OpEntryPoint, entry_point);
   listing.InsertBefore(
       OpExecutionMode,
-      {OpExecutionMode, {other, Number(spv::ExecutionMode::LocalSize), kSubgroupSize, 1, 1}});
+      {OpExecutionMode, {other, Number(spv::ExecutionMode::LocalSize), subgroup_size, 1, 1}});
 }
 
 // Those whose value goes straight into a variable, so that a built-in is read in two ways.
@@ -286,10 +286,10 @@ Words RunStockPasses(const Words& words, const Dialect& dialect) {
 
 }  // namespace
 
-Words Translate(const Words& words, const Dialect& dialect) {
+Words Translate(const Words& words, const Dialect& dialect, std::uint32_t subgroup_size) {
   Listing listing(words);
   if (dialect.shared_spec_id) ShareSpecId(listing);
-  if (dialect.two_entry_points) AddEntryPoint(listing);
+  if (dialect.two_entry_points) AddEntryPoint(listing, subgroup_size);
   if (dialect.hinted_loads) HintLoads(listing);
   if (dialect.pointer_steps) PointerStepper(listing).Run();
   if (dialect.bare_jumps) JumpStripper(listing).Run();

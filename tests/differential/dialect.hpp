@@ -7,7 +7,7 @@
 
 namespace coopt::differential {
 
-Words Translate(const Words& words, const Dialect& dialect);
+Words Translate(const Words& words, const Dialect& dialect, std::uint32_t subgroup_size);
 
 // For the driver's harness, which takes a module's only entry point.
 Words WithMainAlone(const Words& words);

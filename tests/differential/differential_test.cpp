@@ -15,7 +15,7 @@ std::vector<Verdict> ExpectSound(const CheckOptions& first, std::uint32_t count)
   CheckSeeds(first, count, 2, [&](const CheckOptions& options, const Verdict& verdict) {
     EXPECT_EQ(verdict.failure, "")
         << "with " << verdict.configuration << "\nTo shrink it: tools/campaign --count 1 --from "
-        << options.seed;
+        << options.seed << " --subgroup-size " << options.subgroup_size;
     verdicts.push_back(verdict);
   });
   EXPECT_EQ(verdicts.size(), count);
@@ -41,6 +41,12 @@ TEST(Generated, ProgramsKeepTheirMeaningAndEveryPassFindsWork) {
         "two entry points", "physical pointers", "publishing barriers", "split barriers",
         "turns by atomics", "narrow storage", "through the layer"}) {
     EXPECT_GE(tally.Programs(Topic::kTrait, trait), 3U) << trait;
+  }
+}
+
+TEST(Generated, ProgramsKeepTheirMeaningInTheSubgroupsOfGpus) {
+  for (const std::uint32_t size : {32, 64}) {
+    ExpectSound({.seed = 100 * size, .driver = Driver::kNever, .subgroup_size = size}, 15);
   }
 }
 
@@ -87,7 +93,7 @@ TEST(Generated, AFailureShrinksToItsCause) {
   main.insert(main.begin(), {.text = "sink += one / zero;"});
   const CheckOptions options = {.seed = 3, .driver = Driver::kNever};
   const Verdict verdict = Shrink(program, options, Check(program, options));
-  EXPECT_EQ(verdict.failure, "a division by zero");
+  EXPECT_THAT(verdict.failure, testing::HasSubstr("a division by zero"));
   EXPECT_EQ(std::ranges::count(main, false, &Statement::dropped), 1);
 }
 

@@ -34,9 +34,9 @@ void Mend(const Fault& fault, const Program& program, Random& random) {
 
 class Generator {
  public:
-  explicit Generator(std::uint32_t seed)
+  Generator(std::uint32_t seed, std::uint32_t subgroup_size)
       : random_(seed),
-        program_(ChooseSetting(random_)),
+        program_(ChooseSetting(random_, subgroup_size)),
         globals_(GlobalScope(program_, random_)),
         blocks_(random_, program_, ChooseViews(program_, random_)) {}
 
@@ -187,6 +187,8 @@ class Generator {
 
 }  // namespace
 
-Program Generate(std::uint32_t seed) { return Generator(seed).Run(); }
+Program Generate(std::uint32_t seed, std::uint32_t subgroup_size) {
+  return Generator(seed, subgroup_size).Run();
+}
 
 }  // namespace coopt::differential

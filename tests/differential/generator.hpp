@@ -7,6 +7,6 @@
 namespace coopt::differential {
 
 // A program without undefined behavior, and with few more barriers than that takes.
-Program Generate(std::uint32_t seed);
+Program Generate(std::uint32_t seed, std::uint32_t subgroup_size = kLavapipeSubgroupSize);
 
 }  // namespace coopt::differential

@@ -72,18 +72,20 @@ class Kernel {
   // The workgroup copies from src, a word for each invocation at a time.
   void Stage(const Scope& scope, const Place& to, const Expression& chunk, std::uint32_t words,
              Block& block) {
-    Loop(scope, Constant(words / kInvocations), block, [&](auto& inner, auto& i, Block& body) {
-      const auto own_word = [&](const Place& place) {
-        return Apply(blocks_.operands.Index(Advance(place, i, kInvocations)), "+",
-                     Variable("gl_LocalInvocationIndex"));
-      };
-      const Expression target = own_word(to);
-      const Expression source = own_word(Advance({src_, to.offset}, chunk, words));
-      Statement copy =
-          statements_.Plain(inner, At(to.view.name, target) + " = " + At("src", source) + ";");
-      copy.accesses = {{Mode::kRead, src_, source}, {Mode::kWrite, to.view, target}};
-      body.push_back(std::move(copy));
-    });
+    const std::uint32_t invocations = blocks_.program.invocations();
+    Loop(scope, Constant(std::max(words / invocations, 1U)), block,
+         [&](auto& inner, auto& i, Block& body) {
+           const auto own_word = [&](const Place& place) {
+             return Apply(blocks_.operands.Index(Advance(place, i, invocations)), "+",
+                          Variable("gl_LocalInvocationIndex"));
+           };
+           const Expression target = own_word(to);
+           const Expression source = own_word(Advance({src_, to.offset}, chunk, words));
+           Statement copy =
+               statements_.Plain(inner, At(to.view.name, target) + " = " + At("src", source) + ";");
+           copy.accesses = {{Mode::kRead, src_, source}, {Mode::kWrite, to.view, target}};
+           body.push_back(std::move(copy));
+         });
   }
 
   void Load(const Scope& scope, const Place& place, const std::string& operand, Block& block) {
@@ -284,8 +286,8 @@ class Attention : Kernel {
   void AddSoftmax(const Scope& scope, Block& block) {
     block.push_back(statements_.Store(scope, slot_, scores_));
     Sync(scope, sync_level_, block);
-    const Expression line =
-        blocks_.operands.Index(Advance(slot_, Variable("gl_SubgroupInvocationID"), 8));
+    const Expression line = blocks_.operands.Index(
+        Advance(slot_, Variable("gl_SubgroupInvocationID"), blocks_.program.elements()));
     const std::string score = At("stage", line);
     Statement softmax = statements_.Plain(
         scope, "{ uint top = max(" + peak_ + ", " + score + " & 255u); " + factor_ +

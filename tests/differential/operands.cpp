@@ -6,8 +6,6 @@
 namespace coopt::differential {
 namespace {
 
-constexpr std::uint32_t kElementsPerInvocation = 8;  // On lavapipe.
-
 bool Mentions(const Expression& expression, const std::string& name) {
   return expression.name == name ||
          std::ranges::any_of(expression.operands,
@@ -113,9 +111,9 @@ std::string Operands::Tile(const Scope& scope, Statement& user) {
 
 std::string Operands::Element(const Scope& scope, Statement& user) {
   const std::string tile = Tile(scope, user);
-  Expression index = Constant(random_.Below(random_.Pick({2U, kElementsPerInvocation})));
+  Expression index = Constant(random_.Below(random_.Pick({std::min(2U, elements_), elements_})));
   if (random_.Percent(20)) {
-    index = Apply(Small(scope, Level::kInvocation), "%", Constant(kElementsPerInvocation));
+    index = Apply(Small(scope, Level::kInvocation), "%", Constant(elements_));
   }
   user.reads.push_back(index);
   return tile + "[" + Print(index) + "]";

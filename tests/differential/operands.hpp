@@ -53,7 +53,8 @@ struct Place {
 
 class Operands {
  public:
-  Operands(Random& random, std::vector<View> views) : random_(random), views_(std::move(views)) {}
+  Operands(Random& random, std::vector<View> views, std::uint32_t elements)
+      : random_(random), views_(std::move(views)), elements_(elements) {}
 
   // A number that is rarely above 5, and is the same throughout `level`.
   Expression Small(const Scope& scope, Level level);
@@ -82,6 +83,7 @@ class Operands {
 
   Random& random_;
   std::vector<View> views_;
+  std::uint32_t elements_;  // That one invocation holds of a tile.
   std::vector<Place> places_;
   std::vector<std::pair<Expression, Level>> conditions_;
 };

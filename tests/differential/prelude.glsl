@@ -8,7 +8,10 @@
 #extension GL_EXT_shared_memory_block : require
 #pragma use_vulkan_memory_model
 
-layout(local_size_x = 16) in;
+#ifndef INVOCATIONS
+#define INVOCATIONS 16
+#endif
+layout(local_size_x = INVOCATIONS) in;
 #ifdef ADDRESSES
 #extension GL_EXT_buffer_reference : require
 layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer Far { uint at[]; };
@@ -44,7 +47,7 @@ layout(binding = 2) COHERENT buffer WideWork { uvec4 wide_work[]; };
 layout(binding = 3) COHERENT buffer Spare { uint spare[]; };
 layout(binding = 4) COHERENT buffer Cells { uint buffer_cells[]; };
 #ifdef NARROW
-layout(binding = 5) buffer Narrow { uint16_t halves[32]; uint8_t bytes[64]; };
+layout(binding = 5) buffer Narrow { uint16_t halves[2 * INVOCATIONS]; uint8_t bytes[4 * INVOCATIONS]; };
 #endif
 
 #ifdef SHARED_BLOCKS
@@ -77,7 +80,7 @@ shared uint stage[512], other_stage[512], shared_cells[4], scratch[128];
 #define ONE_WAY(order) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, SHARED | BUFFERS, order)
 #define MEET(scope) controlBarrier(scope, scope, 0, 0)
 #define FENCE(order) memoryBarrier(gl_ScopeWorkgroup, SHARED | BUFFERS, order)
-#define EACH_WORD [[dont_unroll]] for (uint s = gl_LocalInvocationIndex; s < 512; s += 16)
+#define EACH_WORD [[dont_unroll]] for (uint s = gl_LocalInvocationIndex; s < 512; s += INVOCATIONS)
 
 Tile kept;
 uint sink = 0, outputs = 0, global = 1, varied = 0;

@@ -100,7 +100,7 @@ class Printer {
 
 std::uint32_t WordsIn(Root root) {
   if (root == Root::kBufferCells || root == Root::kSharedCells) return 4;
-  if (root == Root::kNarrow) return 32;
+  if (root == Root::kNarrow) return 256;
   if (root == Root::kDst) return 1 << 15;
   return root == Root::kSrc ? 2048 : 512;
 }

@@ -1,5 +1,5 @@
 // A random shader, as a tree that can be printed as GLSL, simulated and shrunk. It runs as one
-// workgroup of two subgroups of 8. Tiles hold unsigned integers, so that no driver's rounding or
+// workgroup of two subgroups. Tiles hold unsigned integers, so that no driver's rounding or
 // reassociation can change a result.
 #pragma once
 
@@ -12,8 +12,8 @@
 
 namespace coopt::differential {
 
-constexpr std::uint32_t kSubgroupSize = 8;
-constexpr std::uint32_t kInvocations = 16;
+constexpr std::uint32_t kLavapipeSubgroupSize = 8;
+constexpr std::uint32_t kSubgroups = 2;
 
 // The widest group of invocations that agree on a value, or that reach a statement together.
 enum class Level { kWorkgroup, kSubgroup, kInvocation };
@@ -170,6 +170,11 @@ struct Program {
   bool has_split_barriers = false;
   bool takes_turns = false;  // Its invocations wait for each other by atomics.
   Dialect dialect;
+  std::uint32_t subgroup_size = kLavapipeSubgroupSize;  // Up to 64.
+
+  std::uint32_t invocations() const { return kSubgroups * subgroup_size; }
+  // That one invocation holds of a tile.
+  std::uint32_t elements() const { return 8 * 8 / subgroup_size; }
 };
 
 // The push constants of tests/cases/common.glsl: three, zero, one and five.

@@ -50,7 +50,7 @@ void ChooseCoherence(Program& program, Random& random) {
 
 }  // namespace
 
-Program ChooseSetting(Random& random) {
+Program ChooseSetting(Random& random, std::uint32_t subgroup_size) {
   Program program = {
       .declarations = "#version 450\n#extension GL_GOOGLE_include_directive : require\n",
       .binds_work_twice = random.Percent(12),
@@ -64,7 +64,9 @@ Program ChooseSetting(Random& random) {
                   .pointer_steps = random.Percent(25),
                   .hinted_loads = random.Percent(50),
                   .shared_spec_id = random.Percent(15),
-                  .two_entry_points = random.Percent(12)}};
+                  .two_entry_points = random.Percent(12)},
+      .subgroup_size = subgroup_size};
+  Define(program, "INVOCATIONS " + std::to_string(program.invocations()));
   ChooseConstants(program, random);
   ChooseCoherence(program, random);
   Define(program, "SHARED_BLOCKS", program.has_shared_blocks);

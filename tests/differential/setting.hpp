@@ -6,7 +6,7 @@
 namespace coopt::differential {
 
 // A program with declarations, and no functions yet.
-Program ChooseSetting(Random& random);
+Program ChooseSetting(Random& random, std::uint32_t subgroup_size);
 // The memory that its statements may write. Few views make many conflicts.
 std::vector<View> ChooseViews(const Program& program, Random& random);
 // What every function may use.

@@ -6,33 +6,24 @@
 #include <unordered_map>
 #include <utility>
 
+#include "src/simulator/lanes.hpp"
+
 namespace coopt::differential {
 namespace {
 
 using Kind = Statement::Kind;
 using Mode = Access::Mode;
-using Mask = std::uint32_t;  // A bit for each invocation.
-using Lanes = std::array<std::uint32_t, kInvocations>;
+using Mask = simulator::Lanes;
+using Lanes = std::vector<std::uint32_t>;  // A value for each invocation.
 
-constexpr Mask kEveryone = (1 << kInvocations) - 1;
-constexpr std::uint32_t kSubgroups = kInvocations / kSubgroupSize;
 constexpr std::uint32_t kTileLines = 8;
 constexpr std::size_t kRoots = static_cast<std::size_t>(Root::kSharedCells) + 1;
 constexpr int kMaxTrips = 12;
 constexpr int kMaxSteps = 4000;
 
-Mask SubgroupMask(std::uint32_t subgroup) { return 0xFF << (subgroup * kSubgroupSize); }
-
-template <typename Visit>
-void ForEachLane(Mask mask, Visit visit) {
-  for (std::uint32_t lane = 0; lane < kInvocations; ++lane) {
-    if (mask >> lane & 1) visit(lane);
-  }
-}
-
 Lanes Calculate(std::string_view op, const std::vector<Lanes>& operands) {
   const auto each = [&](auto operation) {
-    Lanes result;
+    Lanes result(operands[0].size());
     std::ranges::transform(operands[0], operands[1], result.begin(), operation);
     return result;
   };
@@ -54,9 +45,10 @@ Lanes Calculate(std::string_view op, const std::vector<Lanes>& operands) {
   if (op == "/") return each([](auto a, auto b) { return b != 0 ? a / b : 0; });
   if (op == "%") return each([](auto a, auto b) { return b != 0 ? a % b : 0; });
   if (op == "min") return each([](auto a, auto b) { return std::min(a, b); });
-  Lanes chosen;
-  ForEachLane(kEveryone,
-              [&](auto lane) { chosen[lane] = operands[operands[0][lane] ? 1 : 2][lane]; });
+  Lanes chosen = operands[2];
+  for (std::size_t lane = 0; lane < chosen.size(); ++lane) {
+    if (operands[0][lane] != 0) chosen[lane] = operands[1][lane];
+  }
   return chosen;
 }
 
@@ -68,8 +60,7 @@ struct Touch {
   int step = 0;
   int releases = 0;
   int subgroup_phase = 0;
-
-  std::uint32_t subgroup() const { return lane / kSubgroupSize; }
+  std::uint32_t subgroup = 0;
 };
 
 struct Word {
@@ -86,19 +77,22 @@ struct Phases {
 
 class Simulator {
  public:
-  explicit Simulator(Program& program) : program_(program) {
-    for (const auto& [name, value] : program.scalars) variables_[name].fill(value);
-    ForEachLane(kEveryone, [&](std::uint32_t lane) {
-      variables_["gl_LocalInvocationIndex"][lane] = lane;
-      variables_["gl_SubgroupID"][lane] = variables_["subgroup"][lane] = lane / kSubgroupSize;
-      variables_["gl_SubgroupInvocationID"][lane] = lane % kSubgroupSize;
-    });
+  explicit Simulator(Program& program)
+      : program_(program), everyone_(Mask::Below(program.invocations())) {
+    for (const auto& [name, value] : program.scalars)
+      VariableNamed(name).assign(program.invocations(), value);
+    for (const std::uint32_t lane : everyone_) {
+      VariableNamed("gl_LocalInvocationIndex")[lane] = lane;
+      VariableNamed("gl_SubgroupID")[lane] = VariableNamed("subgroup")[lane] =
+          lane / program_.subgroup_size;
+      VariableNamed("gl_SubgroupInvocationID")[lane] = lane % program_.subgroup_size;
+    }
   }
 
   // Returns the invocations that reach the block's end. Throws a Fault.
   Mask Run(Block& block, Mask mask) {
     for (Statement& statement : block) {
-      if (statement.dropped || mask == 0) continue;
+      if (statement.dropped || mask.empty()) continue;
       path_.push_back(&statement);
       Require(++step_ < kMaxSteps);
       for (const Barrier& barrier : statement.barriers) Pass(barrier, mask);
@@ -109,6 +103,15 @@ class Simulator {
   }
 
  private:
+  Mask SubgroupMask(std::uint32_t subgroup) const {
+    const std::uint32_t size = program_.subgroup_size;
+    return Mask::Below((subgroup + 1) * size) - Mask::Below(subgroup * size);
+  }
+
+  Lanes& VariableNamed(const std::string& name) {
+    return variables_.try_emplace(name, program_.invocations()).first->second;
+  }
+
   void Require(bool condition) const {
     if (!condition) throw Fault{path_};
   }
@@ -128,7 +131,7 @@ class Simulator {
       case Kind::kIf: {
         const Mask taken = Where(statement.condition, mask);
         const Mask after = Run(statement.blocks[0], taken);
-        const Mask others = mask & ~taken;
+        const Mask others = mask - taken;
         return after | (statement.blocks.size() > 1 ? Run(statement.blocks[1], others) : others);
       }
       case Kind::kFor:
@@ -137,7 +140,7 @@ class Simulator {
       case Kind::kSwitch:
         return RunSwitch(statement, mask);
       case Kind::kSplit:
-        Require(mask == kEveryone);
+        Require(mask == everyone_);
         for (Phases& phases : phases_) ++phases.releases;
         Run(statement.blocks[0], mask);
         for (Phases& phases : phases_) phases.acquired = phases.releases;
@@ -146,27 +149,27 @@ class Simulator {
         return RunTurns(statement, mask);
       case Kind::kBreak:
         broken_ |= mask;
-        return 0;
+        return {};
       case Kind::kContinue:
         continued_ |= mask;
-        return 0;
+        return {};
       case Kind::kReturn:
         break;
     }
-    return 0;
+    return {};
   }
 
   Mask RunLoop(Statement& loop, Mask mask) {
-    const Mask outer_broken = std::exchange(broken_, 0);
-    const Mask outer_continued = std::exchange(continued_, 0);
+    const Mask outer_broken = std::exchange(broken_, {});
+    const Mask outer_continued = std::exchange(continued_, {});
     if (!loop.resumes) Assign(loop.variable, loop.value, mask);
-    for (int trip = 0; mask != 0; ++trip) {
+    for (int trip = 0; !mask.empty(); ++trip) {
       Require(trip <= kMaxTrips);
       const bool tests = trip > 0 || loop.kind == Kind::kFor;
       const Mask staying = tests ? Where(loop.condition, mask) : mask;
-      broken_ |= mask & ~staying;
+      broken_ |= mask - staying;
       mask = Run(loop.blocks[0], staying);
-      mask |= std::exchange(continued_, 0);
+      mask |= std::exchange(continued_, {});
       Assign(loop.variable, loop.step, mask);
     }
     continued_ = outer_continued;
@@ -184,14 +187,14 @@ class Simulator {
   }
 
   Mask RunSwitch(Statement& statement, Mask mask) {
-    const Mask outer_broken = std::exchange(broken_, 0);
+    const Mask outer_broken = std::exchange(broken_, {});
     const Lanes selector = Evaluate(statement.condition, mask);
     const std::size_t last = statement.blocks.size() - 1;
-    Mask falling = 0;
+    Mask falling;
     for (std::size_t i = 0; i <= last; ++i) {
-      ForEachLane(mask, [&](std::uint32_t lane) {
-        if (std::min<std::size_t>(selector[lane], last) == i) falling |= 1 << lane;
-      });
+      for (const std::uint32_t lane : mask) {
+        if (std::min<std::size_t>(selector[lane], last) == i) falling |= Mask::Only(lane);
+      }
       falling = Run(statement.blocks[i], falling);
     }
     return falling | std::exchange(broken_, outer_broken);
@@ -203,8 +206,8 @@ class Simulator {
     for (const Expression& inner : expression.operands) operands.push_back(Evaluate(inner, mask));
     if (expression.kind == Expression::Kind::kVariable) return variables_.at(expression.name);
     if (expression.kind == Expression::Kind::kOperator) return Calculate(expression.name, operands);
-    Lanes result = {};
-    ForEachLane(mask, [&](std::uint32_t lane) {
+    Lanes result(program_.invocations());
+    for (const std::uint32_t lane : mask) {
       if (expression.kind == Expression::Kind::kConstant) {
         result[lane] = expression.value;
       } else {
@@ -212,28 +215,32 @@ class Simulator {
         Require(word.value.has_value());
         result[lane] = *word.value;
       }
-    });
+    }
     return result;
   }
 
   Mask Where(const Expression& condition, Mask mask) {
     const Lanes values = Evaluate(condition, mask);
-    Mask chosen = 0;
-    ForEachLane(mask, [&](std::uint32_t lane) { chosen |= values[lane] ? 1 << lane : 0; });
+    Mask chosen;
+    for (const std::uint32_t lane : mask) {
+      if (values[lane] != 0) chosen |= Mask::Only(lane);
+    }
     return chosen;
   }
 
   void Assign(const std::string& name, const Expression& value, Mask mask) {
     const Lanes values = Evaluate(value, mask);
-    Lanes& variable = variables_[name];
-    ForEachLane(mask, [&](std::uint32_t lane) { variable[lane] = values[lane]; });
+    Lanes& variable = VariableNamed(name);
+    for (const std::uint32_t lane : mask) {
+      variable[lane] = values[lane];
+    }
   }
 
   // The subgroups that are active, which they must be as a whole.
   std::vector<std::uint32_t> WholeSubgroups(Mask mask) const {
     std::vector<std::uint32_t> subgroups;
     for (std::uint32_t subgroup = 0; subgroup < kSubgroups; ++subgroup) {
-      if ((mask & SubgroupMask(subgroup)) == 0) continue;
+      if ((mask & SubgroupMask(subgroup)).empty()) continue;
       Require((mask & SubgroupMask(subgroup)) == SubgroupMask(subgroup));
       subgroups.push_back(subgroup);
     }
@@ -242,7 +249,7 @@ class Simulator {
 
   void Pass(const Barrier& barrier, Mask mask) {
     if (barrier.level == Level::kInvocation) return;
-    Require(barrier.level != Level::kWorkgroup || mask == kEveryone);
+    Require(barrier.level != Level::kWorkgroup || mask == everyone_);
     const std::vector<std::uint32_t> subgroups = WholeSubgroups(mask);
     for (const bool shared : {false, true}) {
       if (!Orders(barrier, shared, program_)) continue;
@@ -257,7 +264,7 @@ class Simulator {
     const Lanes value = Evaluate(access.value.value_or(Constant(0)), mask);
     const bool by_matrix = access.stride.has_value();
     if (by_matrix) mask = Leaders(access, index, stride, mask);
-    ForEachLane(mask, [&](std::uint32_t lane) {
+    for (const std::uint32_t lane : mask) {
       for (std::uint64_t line = 0; line < (by_matrix ? kTileLines : 1); ++line) {
         const std::uint64_t start = (index[lane] + line * stride[lane]) * access.view.element_words;
         for (std::uint64_t at = start; at < start + access.line_words; ++at) {
@@ -266,21 +273,21 @@ class Simulator {
           word.value = access.value ? std::optional(value[lane]) : std::nullopt;
         }
       }
-    });
+    }
   }
 
   // The first invocation of each subgroup that makes a matrix access, whose operands must be
   // uniform and aligned.
   Mask Leaders(const Access& access, const Lanes& index, const Lanes& stride, Mask mask) const {
     const std::uint32_t alignment = std::min(4U, access.line_words);
-    Mask leaders = 0;
+    Mask leaders;
     for (const std::uint32_t subgroup : WholeSubgroups(mask)) {
-      const std::uint32_t leader = subgroup * kSubgroupSize;
-      ForEachLane(SubgroupMask(subgroup), [&](std::uint32_t lane) {
+      const std::uint32_t leader = subgroup * program_.subgroup_size;
+      for (const std::uint32_t lane : SubgroupMask(subgroup)) {
         Require(index[lane] == index[leader] && stride[lane] == stride[leader]);
-      });
+      }
       Require((index[leader] | stride[leader]) * access.view.element_words % alignment == 0);
-      leaders |= 1 << leader;
+      leaders |= Mask::Only(leader);
     }
     return leaders;
   }
@@ -288,7 +295,7 @@ class Simulator {
   bool Races(const Touch& first, const Touch& second, const Phases& phases) const {
     if (first.mode == second.mode && first.mode != Mode::kWrite) return false;
     if (first.releases < phases.acquired) return false;
-    if (first.subgroup() != second.subgroup()) return true;
+    if (first.subgroup != second.subgroup) return true;
     if (first.subgroup_phase != second.subgroup_phase) return false;
     if (first.by_matrix != second.by_matrix) return true;
     if (!first.by_matrix) return first.lane != second.lane;
@@ -298,9 +305,10 @@ class Simulator {
   Word& Visit(Root root, std::uint64_t index, Touch touch) {
     Require(index < WordsIn(root));
     const Phases& phases = phases_[IsShared(root)];
+    touch.subgroup = touch.lane / program_.subgroup_size;
     touch.step = step_;
     touch.releases = phases.releases;
-    touch.subgroup_phase = phases.subgroup[touch.subgroup()];
+    touch.subgroup_phase = phases.subgroup[touch.subgroup];
 
     const auto [entry, is_new] = memory_[static_cast<std::size_t>(root)].try_emplace(index);
     Word& word = entry->second;
@@ -309,7 +317,7 @@ class Simulator {
     }
     for (const Touch& earlier : word.touches) {
       if (!Races(earlier, touch, phases)) continue;
-      const bool is_local = earlier.subgroup() == touch.subgroup();
+      const bool is_local = earlier.subgroup == touch.subgroup;
       throw Fault{path_, is_local ? Level::kSubgroup : Level::kWorkgroup, IsShared(root)};
     }
     std::erase_if(word.touches, [&](const Touch& earlier) {
@@ -322,10 +330,11 @@ class Simulator {
   }
 
   Program& program_;
+  const Mask everyone_;
   std::vector<Statement*> path_;
   int step_ = 0;
-  Mask broken_ = 0;
-  Mask continued_ = 0;
+  Mask broken_;
+  Mask continued_;
   std::map<std::string, Lanes> variables_;
   std::array<std::unordered_map<std::uint64_t, Word>, kRoots> memory_;
   std::array<Phases, 2> phases_;  // Of buffers, and of shared memory.
@@ -335,7 +344,7 @@ class Simulator {
 
 std::optional<Fault> FindFault(Program& program) {
   try {
-    Simulator(program).Run(program.functions.back().body, kEveryone);
+    Simulator(program).Run(program.functions.back().body, Mask::Below(program.invocations()));
   } catch (Fault& fault) {
     return std::move(fault);
   }

@@ -14,6 +14,11 @@ constexpr std::uint32_t kSlotWords = 128;
 constexpr std::uint32_t kFirstFixedSlot = 16;
 constexpr std::uint32_t kFirstCountedSlot = 96;
 
+std::string ForFirstElements(const Program& program) {
+  return "[[unroll]] for (int e = 0; e < " + std::to_string(std::min(3U, program.elements())) +
+         "; e++) ";
+}
+
 }  // namespace
 
 Barrier PickBarrier(Level level, bool shared_memory, const Program& program, Random& random) {
@@ -42,7 +47,7 @@ std::string Statements::MatrixAccess(const Place& place, Mode mode, std::uint32_
 
 Statement Statements::OnlyFor(const Scope& scope, const char* id, std::uint32_t count,
                               Statement inner) {
-  inner.level = count == kInvocations ? Level::kInvocation : Level::kSubgroup;
+  inner.level = count == program_.invocations() ? Level::kInvocation : Level::kSubgroup;
   return {.kind = Statement::Kind::kIf,
           .level = scope.level,
           .condition = Apply(Variable(id), "==", Constant(random_.Below(count))),
@@ -156,7 +161,7 @@ Statement Statements::ElementAccess(const Scope& scope) {
       a + " ^= sink;",
       "sink = sink * 3u + " + a + ";",
       "for (int e = 0; e < " + tile + ".length(); e++) " + tile + "[e] += uint(e);",
-      "[[unroll]] for (int e = 0; e < 3; e++) " + tile + "[e] *= 3u;",
+      ForFirstElements(program_) + tile + "[e] *= 3u;",
   });
   return statement;
 }
@@ -173,11 +178,10 @@ Statement Statements::GuardedIndex(const Scope& scope) {
   const std::string& tile = array.name;
   // In SSA form, a constant would stand in the access chain from the start.
   const std::string none = program_.dialect.ssa ? "{ int e = 1; e -= 2;" : "{ int e = -1;";
-  statement.text =
-      random_.Pick<std::string>({none + " if (zero != 0u) " + tile + "[e] = 0u; }",
-                                 none + " if (zero != 0u) sink += " + tile + "[e]; }",
-                                 "[[unroll]] for (int e = 0; e < 3; e++) if (" + guard + ") " +
-                                     tile + "[e] += " + tile + "[e - 1];"});
+  statement.text = random_.Pick<std::string>(
+      {none + " if (zero != 0u) " + tile + "[e] = 0u; }",
+       none + " if (zero != 0u) sink += " + tile + "[e]; }",
+       ForFirstElements(program_) + "if (" + guard + ") " + tile + "[e] += " + tile + "[e - 1];"});
   return statement;
 }
 
@@ -219,7 +223,8 @@ Statement Statements::ScalarWrite(const Scope& scope, const Place& place) {
   }
   write.accesses.push_back({Mode::kWrite, place.view, index, unit});
   write.text = target + " = " + (unit == 1 ? value : "uvec4(" + value + ")") + ";";
-  return by_everyone ? write : OnlyFor(scope, "gl_LocalInvocationIndex", kInvocations, write);
+  return by_everyone ? write
+                     : OnlyFor(scope, "gl_LocalInvocationIndex", program_.invocations(), write);
 }
 
 Statement Statements::ScalarRead(const Scope& scope, const Place& place) {
@@ -239,7 +244,7 @@ Statement Statements::CellWrite(const Scope& scope) {
       Apply(Apply(Read(cells, index), "+", Constant(1 + random_.Below(3))), "&", Constant(3));
   Statement write = Plain(scope, Print(Read(cells, index)) + " = " + Print(value) + ";");
   write.accesses.push_back({.mode = Mode::kWrite, .view = cells, .index = index, .value = value});
-  return OnlyFor(scope, "gl_LocalInvocationIndex", kInvocations, write);
+  return OnlyFor(scope, "gl_LocalInvocationIndex", program_.invocations(), write);
 }
 
 Statement Statements::ExactFloats(const Scope& scope) {

@@ -122,7 +122,8 @@ class Handovers {
 
   // Each invocation reads another number from one address, and what follows depends on it.
   void AddTickets() {
-    const Expression turn = Either(Variable("gl_LocalInvocationIndex"), kInvocations - 1);
+    const Expression turn =
+        Either(Variable("gl_LocalInvocationIndex"), blocks_.program.invocations() - 1);
     const Turnstile turnstile(random_, turn);
     const std::string ticket = blocks_.NewScalar();
     Statement draw = statements_.Assign(scope_, ticket, turn);
@@ -135,7 +136,8 @@ class Handovers {
     apart.scalars.push_back({ticket, Level::kInvocation});
     Statement branch = {.kind = Kind::kIf, .blocks = {{statements_.ElementAccess(apart)}}};
     const char* test = random_.Pick({"<", ">", "==", "&"});
-    branch.condition = Apply(Variable(ticket), test, Constant(1 + random_.Below(kInvocations - 1)));
+    branch.condition = Apply(Variable(ticket), test,
+                             Constant(1 + random_.Below(blocks_.program.invocations() - 1)));
     if (*test == '&') branch.condition = Apply(branch.condition, "!=", Constant(0));
     if (random_.Percent(30)) blocks_.Add(apart, branch.blocks[0]);
     block_.push_back(std::move(branch));

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/simulator/simulator.hpp"
 #include "tests/passes/case.hpp"
 
 namespace coopt::test {
@@ -67,6 +68,23 @@ Words Runnable(const Words& words) {
   return Optimize(words, {.passes = {"--upgrade-memory-model"}}).words;
 }
 
+// The simulator must agree with lavapipe, but for bytes that are undefined.
+void ExpectSimulated(const Words& words, const Inputs& inputs, const std::vector<Bytes>& executed,
+                     double tolerance) {
+  simulator::Outcome outcome;
+  try {
+    outcome = simulator::Simulate(words, {inputs.spec, 8}, LaunchOf(inputs), {});
+  } catch (const simulator::Refusal& refusal) {
+    GTEST_SKIP() << "executed, but not simulated: " << refusal.what();
+  }
+  for (std::size_t i = 0; i < executed.size(); ++i) {
+    SCOPED_TRACE("simulated, in buffer " + std::to_string(i));
+    for (const auto [offset, size] : outcome.undefined[i])
+      std::copy_n(&executed[i][offset], size, &outcome.buffers[i][offset]);
+    ExpectSameFloats(outcome.buffers[i], executed[i], tolerance);
+  }
+}
+
 void ExpectSameResults(const Case& test, const Words& before, const Words& after) {
   bool wrote = false;
   for (Inputs inputs : test.dispatches) {
@@ -79,6 +97,8 @@ void ExpectSameResults(const Case& test, const Words& before, const Words& after
       inputs.spec[id] = static_cast<std::uint32_t>(std::stoll(std::get<std::string>(text)));
     }
     const std::vector<Bytes> expected = Execute(before, inputs);
+    ExpectSimulated(before, inputs, expected, test.tolerance);
+    ExpectSimulated(after, inputs, actual, test.tolerance);
     wrote |= expected != inputs.buffers;
     for (std::size_t i = 0; i < expected.size(); ++i) {
       SCOPED_TRACE("in buffer " + std::to_string(i));

@@ -44,7 +44,7 @@ std::string WhyNotExecutable(std::span<const std::uint32_t> words,
   return "";
 }
 
-std::vector<Bytes> Execute(std::span<const std::uint32_t> words, const Inputs& inputs) {
+vulkan::Launch LaunchOf(const Inputs& inputs) {
   vulkan::Launch launch = {
       .groups = inputs.groups, .push_constants = ToBytes(inputs.push), .buffers = inputs.buffers};
   for (std::uint32_t i = 0; i < inputs.buffers.size(); ++i) launch.bindings[{0, i}] = i;
@@ -52,9 +52,13 @@ std::vector<Bytes> Execute(std::span<const std::uint32_t> words, const Inputs& i
   for (const auto& [offset, buffer] : inputs.addresses) {
     launch.addresses.push_back({.buffer = buffer, .offset = offset});
   }
+  return launch;
+}
+
+std::vector<Bytes> Execute(std::span<const std::uint32_t> words, const Inputs& inputs) {
   std::vector<Bytes> outputs;
   try {
-    vulkan::Memory memory(Lavapipe(), std::move(launch));
+    vulkan::Memory memory(Lavapipe(), LaunchOf(inputs));
     vulkan::Kernel kernel(Lavapipe(), words, {.spec = inputs.spec}, memory);
     RequireNoValidationMessages();  // An invalid module could crash the driver.
     outputs = kernel.Run();

@@ -13,6 +13,8 @@
 #include <string>
 #include <vector>
 
+#include "src/vulkan/launch.hpp"
+
 namespace coopt::test {
 
 using Bytes = std::vector<std::uint8_t>;
@@ -27,6 +29,8 @@ struct Inputs {
   // Byte offset in the push constants -> the buffer whose device address goes there.
   std::map<std::uint32_t, std::size_t> addresses;
 };
+
+vulkan::Launch LaunchOf(const Inputs& inputs);
 
 // Why the module cannot run here (no lavapipe, or a feature, shape or limit it lacks), or empty.
 std::string WhyNotExecutable(std::span<const std::uint32_t> words,

@@ -1,0 +1,105 @@
+#include "src/simulator/races.hpp"
+
+#include <algorithm>
+
+namespace coopt::simulator {
+namespace {
+
+// What is wrong with making `second` now, or null.
+const char* Conflict(const Touch& first, const Touch& second, MemoryKind kind,
+                     const Ordering& ordering, const RaceRules& rules) {
+  const Use &earlier = first.use, &later = second.use;
+  if ((!earlier.writes && !later.writes) || (first.bytes & second.bytes) == 0) return nullptr;
+  if (earlier.sharing == Use::kAtomic && later.sharing == Use::kAtomic) return nullptr;
+  if (first.workgroup != second.workgroup) {
+    return rules.workgroups_may_synchronize ? nullptr : "a data race between workgroups";
+  }
+  Accessor from = earlier.accessor;
+  const bool is_near = from.subgroup == later.accessor.subgroup;
+  if (is_near && from.is_matrix == later.accessor.is_matrix &&
+      (!from.is_matrix || rules.matrices_keep_order)) {
+    from.lanes -= later.accessor.lanes;
+    if (from.lanes.empty()) return nullptr;
+  }
+  const auto reaches = [&](Ordering::Need need) {
+    return ordering.Reaches(kind, from, first.time, later.accessor, need);
+  };
+  if (!reaches(Ordering::kOrdered)) {
+    return is_near ? "a data race in a subgroup" : "a data race between subgroups";
+  }
+  if (earlier.sharing == Use::kPrivate || later.sharing == Use::kPrivate) {
+    return "a data race of a private access";
+  }
+  if (!earlier.writes) return nullptr;
+  const bool needs_availability = earlier.sharing == Use::kNonPrivate;
+  if (needs_availability && !reaches(Ordering::kAvailable)) return "a write is not made available";
+  if (!later.writes && later.sharing == Use::kNonPrivate &&
+      !reaches(needs_availability ? Ordering::kAvailableAndVisible : Ordering::kVisible)) {
+    return "a write is not made visible";
+  }
+  return nullptr;
+}
+
+// Whether the two differ at most in their lanes, bytes, step and time.
+bool AreAlike(const Touch& a, const Touch& b) {
+  return a.workgroup == b.workgroup && a.use.accessor.subgroup == b.use.accessor.subgroup &&
+         a.use.writes == b.use.writes && a.use.sharing == b.use.sharing &&
+         a.use.accessor.is_matrix == b.use.accessor.is_matrix;
+}
+
+// Makes `touch` stand for `old` as well, if both are parts of one access.
+void Absorb(Touch& touch, const Touch& old) {
+  if (!AreAlike(touch, old) || touch.use.step != old.use.step || touch.time != old.time) return;
+  if (touch.bytes == old.bytes) {
+    touch.use.accessor.lanes |= old.use.accessor.lanes;
+  } else if (touch.use.accessor.lanes == old.use.accessor.lanes) {
+    touch.bytes |= old.bytes;
+  }
+}
+
+// Takes from `old` all that could race with nothing that `touch` could not. Returns whether that
+// is all of it.
+bool Supersede(Touch& old, const Touch& touch, std::uint8_t new_bytes) {
+  if (touch.use.writes && touch.use.sharing != Use::kAtomic) old.bytes &= ~new_bytes;
+  if (AreAlike(old, touch) && (old.bytes & ~touch.bytes) == 0) {
+    old.use.accessor.lanes -= touch.use.accessor.lanes;
+  }
+  return old.bytes == 0 || old.use.accessor.lanes.empty();
+}
+
+// Of the earlier workgroups' reads, and of their atomics, one for each byte is enough.
+void ThinOutEarlierWorkgroups(std::vector<Touch>& history, std::uint32_t workgroup) {
+  std::array<std::uint8_t, 4> covered{};
+  for (Touch& old : history) {
+    if (old.workgroup == workgroup) continue;
+    std::uint8_t& bytes =
+        covered[(old.use.writes ? 2 : 0) + (old.use.sharing == Use::kAtomic ? 1 : 0)];
+    old.bytes &= ~bytes;
+    bytes |= old.bytes;
+  }
+}
+
+}  // namespace
+
+std::optional<Race> Record(std::vector<Touch>& history, const Touch& touch, MemoryKind kind,
+                           const Ordering& ordering, const RaceRules& rules) {
+  if (!history.empty() && history.back().workgroup != touch.workgroup) {
+    ThinOutEarlierWorkgroups(history, touch.workgroup);
+  }
+  std::optional<Race> race;
+  Touch whole = touch;
+  for (const Touch& old : history) {
+    const char* problem = race ? nullptr : Conflict(old, touch, kind, ordering, rules);
+    if (problem != nullptr) race = {problem, old};
+    Absorb(whole, old);
+  }
+  std::size_t kept = 0;
+  for (Touch& old : history) {
+    if (!Supersede(old, whole, touch.bytes)) history[kept++] = old;
+  }
+  history.resize(kept);
+  history.push_back(whole);
+  return race;
+}
+
+}  // namespace coopt::simulator

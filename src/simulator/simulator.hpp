@@ -1,0 +1,111 @@
+// Runs a compute module as the specification describes it, counts what it does, and reports what a
+// driver would let pass. It shares only the reader with the optimizer. docs/check.md has its rules.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "coopt/result.hpp"
+#include "src/vulkan/launch.hpp"
+
+namespace coopt::simulator {
+
+using vulkan::Bytes;
+
+// Something that it does not know, or a limit. There is no result, rather than a guess.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline constexpr std::uint32_t kMaxSubgroupSize = 128;
+inline constexpr std::uint64_t kDefaultStepLimit = 20'000'000;
+
+// How a matrix's elements are dealt to the invocations: one by one, or in equal runs.
+enum class Mapping { kStrided, kBlocked };
+// In which subgroups run, from each workgroup barrier to the next.
+enum class Order { kAscending, kDescending };
+// Whose matrix accesses to shared memory the bank conflicts are counted for.
+enum class Banks { kNvidia, kRdna3, kRdna4 };
+
+struct Settings {
+  Mapping mapping = Mapping::kStrided;
+  Order order = Order::kAscending;
+  Banks banks = Banks::kNvidia;
+  std::uint64_t sample = 0;                      // Workgroups, from the first to the last. 0: all.
+  std::uint64_t step_limit = kDefaultStepLimit;  // For all subgroups of one workgroup.
+  // Two matrix accesses of one subgroup need no barrier between them.
+  bool matrices_keep_order = false;
+  // An access without NonPrivatePointer counts as coherent, as its author meant it where a front
+  // end forgot the flags. So it always does in the GLSL450 memory model.
+  bool implies_coherence = false;
+  // Outside a bound buffer, loads give 0 and stores do nothing, and neither is a fault.
+  bool robust_buffers = false;
+  bool robust_matrices = false;
+  bool lists_reads = false;
+  std::function<void(std::uint64_t done, std::uint64_t workgroups)> progress;
+};
+
+// An access is one instruction of one subgroup. Its bytes are those of all its invocations.
+struct Traffic {
+  std::uint64_t accesses = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct MemoryCounts {
+  Traffic loads, stores, atomics;
+};
+
+// Each subgroup that runs an instruction counts once.
+struct Counts {
+  MemoryCounts global, shared;
+  std::uint64_t bank_conflicts = 0;  // Passes over the banks beyond the fewest possible.
+  std::uint64_t workgroup_barriers = 0;
+  std::uint64_t subgroup_barriers = 0;
+  std::uint64_t matrix_loads = 0;
+  std::uint64_t matrix_stores = 0;
+  std::uint64_t multiply_adds = 0;
+};
+
+enum class FaultKind {
+  kDataRace,
+  kOutOfBounds,
+  kUnwrittenRead,
+  kUndefinedValue,
+  kDivergence,
+  kUndefinedBehavior,
+};
+
+// All that one instruction did wrong in one way.
+struct Fault {
+  FaultKind kind = FaultKind::kDataRace;
+  std::string message;  // About the first time. It may hold any bytes of the module's names.
+  Site site;
+  std::optional<Site> other;  // The earlier access of a race, or where an undefined value matters.
+  // Hashes of the words or invocations concerned. Unlike sites, they survive optimization.
+  std::unordered_set<std::uint64_t> places;
+};
+
+struct Outcome {
+  std::vector<Bytes> buffers;
+  std::vector<std::vector<vulkan::ByteRange>> undefined;  // What may hold anything, by buffer.
+  std::vector<Fault> faults;
+  Counts counts;
+  std::uint64_t workgroups = 0;
+  // With `lists_reads`. Each stands for a word of memory, and a subgroup that read it.
+  std::unordered_set<std::uint64_t> buffer_reads, shared_reads;
+};
+
+// The pipeline must give a subgroup size. `buffer_names` are for messages. Throws Refusal.
+Outcome Simulate(std::span<const std::uint32_t> words, const vulkan::PipelineSettings& pipeline,
+                 const vulkan::Launch& launch, const Settings& settings,
+                 std::span<const std::string> buffer_names = {});
+
+std::string Name(FaultKind kind);        // "data-race"
+std::string Describe(const Site& site);  // "OpLoad %12 at kernel.comp:40"
+
+}  // namespace coopt::simulator

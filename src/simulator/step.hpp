@@ -1,0 +1,48 @@
+// An instruction, ready to run.
+#pragma once
+
+#include "src/simulator/types.hpp"
+
+namespace coopt::simulator {
+
+// An operand or a result. As there is no recursion, each value has a fixed place.
+struct Value {
+  // A value's first register, the first step of a block or function, or a literal.
+  std::uint32_t at;
+  const Type* type;  // Of a value, or the type that the operand names. Void for the others.
+};
+
+constexpr bool IsAtomic(Op opcode) {
+  return (opcode >= Op::OpAtomicLoad && opcode <= Op::OpAtomicXor) ||
+         opcode == Op::OpAtomicFAddEXT || opcode == Op::OpAtomicFMinEXT ||
+         opcode == Op::OpAtomicFMaxEXT;
+}
+
+struct Step {
+  Op opcode = Op::OpNop;
+  std::uint32_t index = 0;  // Among all steps.
+  const ir::Instruction* source = nullptr;
+  Value result;
+  std::vector<Value> operands;
+  std::vector<Leaf> leaves;  // Of the value that it loads from memory, or stores there.
+  bool involves_matrix = false;
+  bool saturates = false;          // A conversion to fp8 that stops at the largest number.
+  const char* obstacle = nullptr;  // Why it is refused, once it is reached.
+
+  const Value& operator[](std::size_t operand) const {
+    if (operand >= operands.size()) ir::ThrowMissingOperand();
+    return operands[operand];
+  }
+  template <std::signed_integral Number>
+  const Value& operator[](Number) const = delete;
+  std::span<const Value> From(std::size_t operand) const {
+    return std::span(operands).subspan(std::min(operand, operands.size()));
+  }
+  // An optional mask, which is 0 if it is left out.
+  std::uint32_t MaskAt(std::size_t operand) const {
+    return operand < operands.size() ? operands[operand].at : 0;
+  }
+  bool Is(Op other) const { return opcode == other; }
+};
+
+}  // namespace coopt::simulator
