@@ -20,10 +20,12 @@ namespace {
 using analysis::Behavior;
 
 constexpr Reason kSimplified{"code-simplified", {}, Reason::kRoutine};
-constexpr Reason kDeadVariable{"dead-variable", "removed a matrix variable that is never read"};
-constexpr Reason kDeadLoad{"dead-load", "removed a matrix load whose result is not used"};
-constexpr Reason kDeadOperation{"dead-operation",
-                                "removed a matrix operation whose result is not used"};
+constexpr Reason kDeadVariable{"dead-variable", "removed a matrix variable that is never read",
+                               Reason::kEvident};
+constexpr Reason kDeadLoad{"dead-load", "removed a matrix load whose result is not used",
+                           Reason::kEvident};
+constexpr Reason kDeadOperation{
+    "dead-operation", "removed a matrix operation whose result is not used", Reason::kEvident};
 
 class DeadCode {
  public:

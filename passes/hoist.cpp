@@ -21,6 +21,8 @@ namespace {
 constexpr Reason kLoadHoisted{"load-hoisted", "moved this invariant load out of a loop"};
 constexpr Reason kOperationHoisted{"operation-hoisted",
                                    "moved this invariant operation out of a loop"};
+// To a driver, a matrix of one number is that number.
+constexpr Reason kFillHoisted{kOperationHoisted.code, kOperationHoisted.message, Reason::kEvident};
 constexpr Reason kConditional{
     "not-sure-to-run",
     "it is invariant, but a later trip may be the first to run it, or invocations may enter the "
@@ -75,9 +77,14 @@ std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const 
       context.Missed(kConditional, candidate, loop.header->merge());
       continue;
     }
+    if (load && CounterOf(module, analyses.cfg(), loop) &&
+        PartsBarriers(context, analyses, loop, *candidate))
+      continue;
     if (!budget.KeepAcrossLoop(*candidate, candidate->type, loop, &GpuModel::hoisting_registers))
       continue;
-    if (!context.Permit(load ? kLoadHoisted : kOperationHoisted, candidate)) break;
+    const Reason& otherwise =
+        candidate->Is(Op::OpCompositeConstruct) ? kFillHoisted : kOperationHoisted;
+    if (!context.Permit(load ? kLoadHoisted : otherwise, candidate)) break;
     first_trip.MarkInvariant(*candidate);
     moves.push_back({candidate, std::move(*guard)});
   }

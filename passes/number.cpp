@@ -18,12 +18,13 @@ namespace {
 
 constexpr Reason kLoadReused{"load-reused",
                              "replaced this load by an earlier one of the same tile"};
+constexpr Reason kEvidentlyReused{kLoadReused.code, kLoadReused.message, Reason::kEvident};
 constexpr Reason kStoreForwarded{"store-forwarded",
                                  "replaced this load by the value that was stored"};
 constexpr Reason kLoadJoined{"load-joined",
                              "replaced this load by a phi: every path to it has the tile"};
-constexpr Reason kOperationReused{"operation-reused",
-                                  "replaced this operation by an earlier, equal one"};
+constexpr Reason kOperationReused{
+    "operation-reused", "replaced this operation by an earlier, equal one", Reason::kEvident};
 
 // What one saved instruction is worth, beside a load from shared memory outside loops.
 constexpr double kBufferLoadWorth = 4;
@@ -104,17 +105,32 @@ Id Realize(FunctionAnalyses& analyses, const Reuse& reuse, const Supply& supply,
   return phi;
 }
 
-const Reason& ReasonFor(const Reuse& reuse) {
+// Nothing writes the buffer, or nothing but arithmetic and other loads stands between the two.
+bool IsEvident(const Context& context, FunctionAnalyses& analyses, const Instruction& source,
+               Instruction& load) {
+  const Access access = *analysis::ViewAccess(analyses.module(), load);
+  const analysis::Span between = {source.position, load.position};
+  return DriversReuse(analyses, access) ||
+         (std::ranges::all_of(context.gpus(), &GpuModel::merges_nearby_loads) &&
+          source.block == load.block &&
+          analyses.events().FindAnyChange(analyses.effects().RootOf(access), {&between, 1}) ==
+              nullptr);
+}
+
+const Reason& ReasonFor(const Context& context, FunctionAnalyses& analyses, const Reuse& reuse) {
   if (!analysis::IsMatrixLoad(*reuse.instruction)) return kOperationReused;
   if (reuse.supply.join != nullptr) return kLoadJoined;
-  return analysis::IsMatrixStore(*reuse.supply.source) ? kStoreForwarded : kLoadReused;
+  if (analysis::IsMatrixStore(*reuse.supply.source)) return kStoreForwarded;
+  return IsEvident(context, analyses, *reuse.supply.source, *reuse.instruction) ? kEvidentlyReused
+                                                                                : kLoadReused;
 }
 
 std::vector<Reuse> PlanReuses(Context& context, FunctionAnalyses& analyses) {
   std::vector<Reuse> reuses = FindReuses(context, analyses);
   if (!reuses.empty() && !context.gpus().empty()) ChooseAmong(reuses, context, analyses);
   const auto is_permitted = [&](const Reuse& reuse) {
-    return context.Permit(ReasonFor(reuse), reuse.instruction, reuse.supply.source);
+    return context.Permit(ReasonFor(context, analyses, reuse), reuse.instruction,
+                          reuse.supply.source);
   };
   reuses.erase(std::ranges::find_if_not(reuses, is_permitted), reuses.end());
   return reuses;

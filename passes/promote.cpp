@@ -12,14 +12,15 @@
 #include "passes/support/fold.hpp"
 #include "passes/support/ssa_rewriter.hpp"
 #include "src/analysis/phi_placement.hpp"
-#include "src/ir/types.hpp"
+#include "src/ir/constants.hpp"
 
 namespace coopt::passes {
 namespace {
 
 using analysis::PhiPlacement;
 
-constexpr Reason kPromoted{"variable-promoted", "promoted this matrix variable to SSA values"};
+constexpr Reason kPromoted{"variable-promoted", "promoted this matrix variable to SSA values",
+                           Reason::kEvident};
 constexpr Reason kScalarPromoted{"scalar-promoted", {}, Reason::kRoutine};
 constexpr Reason kCopySplit{"copy-split", {}, Reason::kRoutine};
 constexpr Reason kRoundTripShortened{"round-trip-shortened", {}, Reason::kRoutine};
@@ -204,6 +205,33 @@ std::vector<bool> Candidates(const LocalVariables& locals, Predicate predicate) 
   return wanted;
 }
 
+bool IsSwitchedByConstant(const ir::Module& module, const analysis::Cfg& cfg, const Block& block) {
+  for (const auto* around = cfg.ConstructOf(block); !around->is_loop(); around = around->parent) {
+    const Instruction& condition = module.Def(around->header->terminator()[ir::kCondition]);
+    if (around->header != &block && ir::IsSpecConstant(condition)) return true;
+  }
+  return false;
+}
+
+// Those that loops change only where a specialization constant says so. Once the driver knows that
+// they do not, it sees one value in the variable, but not in our phis.
+std::vector<bool> FindOptionalState(FunctionAnalyses& analyses, const LocalVariables& locals) {
+  std::vector<bool> is_switched(locals.variables.size()), changes(is_switched.size());
+  std::vector<std::uint32_t> first_store(is_switched.size(), Instruction::kNoPosition);
+  for (const auto& [use, place] : locals.uses) {
+    if (!use->Is(Op::OpStore)) continue;
+    const std::uint32_t first = first_store[place.variable] =
+        std::min(first_store[place.variable], use->position);
+    const Loop* loop = analyses.cfg().LoopOf(*use->block);
+    if (loop == nullptr) continue;
+    const bool is_optional = first < loop->span.begin &&
+                             IsSwitchedByConstant(analyses.module(), analyses.cfg(), *use->block);
+    (is_optional ? is_switched : changes)[place.variable] = true;
+  }
+  for (std::size_t i = 0; i < changes.size(); ++i) is_switched[i] = is_switched[i] && !changes[i];
+  return is_switched;
+}
+
 // Drivers promote scalars as well as we do, so only those that the passes can learn from are taken.
 // With --fast-math, that is any.
 PromotionPlan PlanScalars(Context& context, FunctionAnalyses& analyses) {
@@ -213,9 +241,10 @@ PromotionPlan PlanScalars(Context& context, FunctionAnalyses& analyses) {
   });
   if (std::ranges::find(wanted, true) != wanted.end() && !context.options().fast_math) {
     const std::vector<bool> relevant = FindRelevantScalars(analyses, locals);
+    const std::vector<bool> optional = FindOptionalState(analyses, locals);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const LocalVariable& variable = locals.variables[i];
-      if (relevant[i] || variable.holds_matrix) {
+      if ((relevant[i] && !optional[i]) || variable.holds_matrix) {
         context.irrelevant_variables().erase(variable.declaration->result);
       } else {
         context.irrelevant_variables().insert(variable.declaration->result);

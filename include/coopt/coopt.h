@@ -93,15 +93,21 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_HOISTING_REGISTERS = 1,  // The most to use for keeping values across whole loops.
   COOPT_GPU_RESERVED_REGISTERS = 2,  // For addresses and the compiler's own temporaries.
   COOPT_GPU_SUBGROUP_SIZE = 3,
-  COOPT_GPU_OPERAND_COPIES = 4,          // How often a subgroup holds each element of A or B.
-  COOPT_GPU_MIN_ACCUMULATOR_BYTES = 5,   // Narrower accumulator elements are padded to this.
-  COOPT_GPU_REORDERS_FOR_OCCUPANCY = 6,  // If not 0, reorder even where reuse would fit.
+  COOPT_GPU_OPERAND_COPIES = 4,            // How often a subgroup holds each element of A or B.
+  COOPT_GPU_MIN_ACCUMULATOR_BYTES = 5,     // Narrower accumulator elements are padded to this.
+  COOPT_GPU_REORDERS_FOR_OCCUPANCY = 6,    // If not 0, reorder even where reuse would fit.
+  COOPT_GPU_FULL_OCCUPANCY_REGISTERS = 7,  // The most for tiles that a loop may not want.
+  COOPT_GPU_MERGES_BARRIERS = 8,           // If not 0, put no load between two barriers.
+  COOPT_GPU_PROMOTES_VARIABLES = 9,        // If not 0, leave a module alone that gains only that,
+  COOPT_GPU_MERGES_NEARBY_LOADS = 10,      // or that,
+  COOPT_GPU_UNROLLED_TRIPS = 11,           // or what unrolling so many trips promotes.
+  COOPT_GPU_IS_UNCALIBRATED = 12,          // If not 0, add no live tile.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 
 // Makes a custom target: changes one figure of every GPU in the present target, or of a default GPU
 // if that is "unlimited". Fails for an unknown property, for a value above 65536, and for 0 unless
-// it is a number of hoisting or reserved registers, or the last property.
+// it is a number of hoisting or reserved registers, or a property from 6 on.
 coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,
                                             uint32_t value);
 

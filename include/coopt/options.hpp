@@ -25,6 +25,19 @@ struct GpuModel {
   std::uint32_t min_accumulator_bytes = 1;  // Narrower accumulator elements are padded to this.
   // If not 0, reorder multiply-adds for occupancy, even where reuse would fit without that.
   std::uint32_t reorders_for_occupancy = 0;
+  // Up to this many cost no occupancy. Tiles that a loop may not want are kept only within them.
+  std::uint32_t full_occupancy_registers = 96;
+  // If not 0, its compiler merges barriers that have no access between them, so none is put there.
+  std::uint32_t merges_barriers = 0;
+  // If not 0, its compiler promotes variables, unrolls the loops that ask for it, and merges the
+  // loads of buffers that nothing writes. A module with nothing else to gain is left alone.
+  std::uint32_t promotes_variables = 0;
+  // It also merges any loads that only arithmetic parts, if this is not 0, and it unrolls loops of
+  // up to so many trips unasked, to promote an array.
+  std::uint32_t merges_nearby_loads = 0;
+  std::uint32_t unrolled_trips = 0;
+  // If not 0, the figures above were never checked against it, so no rewrite may add a live tile.
+  std::uint32_t is_uncalibrated = 0;
 };
 
 // What to optimize for. A rewrite that costs registers must fit on each of `gpus`. If there are
@@ -34,7 +47,7 @@ struct Target {
   std::vector<GpuModel> gpus;
 };
 
-// generic, nvidia, amd-rdna3, amd-rdna4 and unlimited.
+// generic, nvidia, amd-rdna3, amd-rdna4, unlimited, intel and qualcomm.
 std::vector<Target> BuiltInTargets();
 std::optional<Target> FindTarget(std::string_view name);
 // The built-in target for a device, from its VkPhysicalDeviceProperties; generic if none fits.

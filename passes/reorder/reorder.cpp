@@ -75,6 +75,7 @@ enum class Verdict { kWorse, kNoWorse, kBetter };
 
 // `before` and `after` are by how many registers the peak passes the spill limit.
 Verdict Judge(const GpuModel& gpu, std::int64_t before, std::int64_t after) {
+  if (gpu.is_uncalibrated != 0) return after > before ? Verdict::kWorse : Verdict::kNoWorse;
   if (after <= 0) return before > 0 ? Verdict::kBetter : Verdict::kNoWorse;
   if (before > 0 && after <= before - kClearFall) return Verdict::kBetter;
   // The margin is for what the model misses, which a peak that stays put already includes.

@@ -1,5 +1,7 @@
 #include "passes/support/budget.hpp"
 
+#include <ranges>
+
 #include "src/ir/constant_builder.hpp"
 #include "src/ir/types.hpp"
 
@@ -8,22 +10,33 @@ namespace {
 
 using Value = ir::ConstantBuilder::Value;
 
-// What analysis::RegistersOf gives, for a matrix or an array of them, as a constant expression.
+constexpr Reason kPartsBarriers{"parts-barriers",
+                                "it is legal, but the load would come between two barriers that "
+                                "the target's compiler merges once it has unrolled the loop"};
+
+// What analysis::RegistersOf gives, for an array or a matrix, as a constant expression.
 std::optional<Value> SpecializedRegisters(ir::ConstantBuilder& constants, const ir::Module& module,
                                           Id id, const GpuModel& gpu) {
   std::vector<Id> factors;
   const Instruction* type = &module.Def(id);
   for (; type->Is(Op::OpTypeArray); type = &module.Def((*type)[ir::kElement]))
     factors.push_back((*type)[ir::kLength]);
-  if (!ir::IsMatrix(*type) || analysis::MatrixScope(module, *type) != Scope::kSubgroup)
-    return std::nullopt;
-  factors.insert(factors.end(), {(*type)[ir::kRows], (*type)[ir::kColumns]});
-  Value bytes = constants.Uint(analysis::HeldBytesPerElement(module, *type, gpu));
+  const bool is_tile =
+      ir::IsMatrix(*type) && analysis::MatrixScope(module, *type) == Scope::kSubgroup;
+  if (is_tile) factors.insert(factors.end(), {(*type)[ir::kRows], (*type)[ir::kColumns]});
+  Value size = constants.Uint(is_tile ? analysis::HeldBytesPerElement(module, *type, gpu)
+                                      : analysis::RegistersOf(module, type->result, gpu));
   for (const Id factor : factors) {
     if (ir::IntegerWidth(module.TypeOf(factor)) != 32) return std::nullopt;
-    bytes = bytes * constants.Of(factor);
+    size = size * constants.Of(factor);
   }
-  return bytes / constants.Uint(4 * gpu.subgroup_size);
+  // No array can be empty, so a length of 1 is how constants switch one off.
+  const Instruction& whole = module.Def(id);
+  if (whole.Is(Op::OpTypeArray) && ir::IsSpecConstant(module.Def(whole[ir::kLength]))) {
+    size = constants.Select(constants.Less(constants.Uint(1), constants.Of(whole[ir::kLength])),
+                            size, constants.Uint(0));
+  }
+  return size / constants.Uint(is_tile ? 4 * gpu.subgroup_size : 1);
 }
 
 }  // namespace
@@ -63,13 +76,18 @@ bool RegisterBudget::Take(const Instruction& site, Id type, analysis::Span span,
   for (std::size_t i = 0; i < pressures_.size(); ++i) {
     const GpuModel& gpu = context_.gpus()[i];
     sizes.push_back(analysis::RegistersOf(analyses_.module(), type, gpu));
-    if (limit == nullptr) continue;
+    if (limit == nullptr && gpu.is_uncalibrated == 0) continue;
     std::uint32_t peak = 0;
     for (const analysis::Span part : parts) {
       if (part.size() != 0) peak = std::max(peak, pressures_[i].Peak(part) + sizes[i]);
     }
     const bool is_free =
         replaces_site && peak <= pressures_[i].Peak({site.position, site.position + 1});
+    if (!is_free && gpu.is_uncalibrated != 0) {
+      context_.Missed(kNoRegisters, gpu.name + " is uncalibrated, and gets no further live tile",
+                      &site);
+      return false;
+    }
     if (is_free || peak + gpu.reserved_registers <= gpu.*limit) continue;
     context_.Missed(kNoRegisters,
                     std::to_string(sizes[i]) + " more would make " +
@@ -100,8 +118,26 @@ bool DriversReuse(const FunctionAnalyses& analyses, const Access& load) {
          analyses.effects().ReadsFixedMemory(load);
 }
 
+bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+                   const Instruction& load) {
+  if (std::ranges::none_of(context.gpus(), &GpuModel::merges_barriers) ||
+      analyses.events().FindBarrier(Scope::kWorkgroup, {{{loop.span.begin, load.position}}}) ==
+          nullptr) {
+    return false;
+  }
+  for (Instruction* earlier : std::views::reverse(loop.entry->instructions)) {
+    const auto access = analysis::ViewAccess(analyses.module(), *earlier);
+    if (access && analyses.effects().RootOf(*access).is_shared()) return false;
+    if (earlier->Is(Op::OpControlBarrier)) {
+      context.Missed(kPartsBarriers, &load, earlier);
+      return true;
+    }
+  }
+  return false;
+}
+
 Id RegisterBudget::RoomForTiles(const Loop& loop, std::span<Instruction* const> loads,
-                                std::uint32_t most) {
+                                std::uint32_t most, bool are_wanted) {
   Measure();
   ir::Module& module = analyses_.module();
   ir::ConstantBuilder constants(module);
@@ -113,22 +149,23 @@ Id RegisterBudget::RoomForTiles(const Loop& loop, std::span<Instruction* const> 
           .value_or(constants.Uint(analysis::RegistersOf(module, type, gpu)));
     };
     // Count what is live at the loop's peak again, now with its true size.
-    std::map<Id, std::uint32_t> matrices;
-    std::uint32_t others = gpu.reserved_registers;
+    std::map<Id, std::uint32_t> sized;
+    std::uint32_t others = are_wanted ? gpu.reserved_registers : 0;
     for (const Id type : liveness_->TypesLiveAt(pressures_[i].FindPeak(loop.span))) {
-      if (module.Def(type).holds_matrix) {
-        ++matrices[type];
+      if (module.Def(type).holds_matrix || module.Def(type).Is(Op::OpTypeArray)) {
+        ++sized[type];
       } else {
         others += analysis::RegistersOf(module, type, gpu);
       }
     }
     Value used = constants.Uint(others);
-    for (const auto& [type, count] : matrices)
+    for (const auto& [type, count] : sized)
       used = used + registers_of(type) * constants.Uint(count);
 
     Value each = registers_of(loads[0]->type);
     for (const Instruction* load : loads.subspan(1)) each = each + registers_of(load->type);
-    const Value limit = constants.Uint(gpu.registers);
+    const std::uint32_t allowed = are_wanted ? gpu.registers : gpu.full_occupancy_registers;
+    const Value limit = constants.Uint(gpu.is_uncalibrated != 0 ? 0 : allowed);
     room = constants.Min(
         room, (limit - constants.Min(used, limit)) / constants.Max(each, constants.Uint(1)));
   }

@@ -30,7 +30,9 @@ class RegisterBudget {
 
   // A constant: how many sets of the loads' tiles fit in registers throughout the loop, up to
   // `most`. Where sizes are specialization constants, so is the answer, and the driver chooses.
-  Id RoomForTiles(const Loop& loop, std::span<Instruction* const> loads, std::uint32_t most);
+  // Unless they are surely wanted, they must fit at full occupancy.
+  Id RoomForTiles(const Loop& loop, std::span<Instruction* const> loads, std::uint32_t most,
+                  bool are_wanted);
   // For each GPU, by how many registers the function's peak passes the spill limit, or falls short.
   std::vector<std::int64_t> Excess();
 
@@ -49,5 +51,10 @@ class RegisterBudget {
 // Whether drivers merge the duplicates of this load without us: it reads a descriptor that nothing
 // writes. Its tile takes the registers either way.
 bool DriversReuse(const FunctionAnalyses& analyses, const Access& load);
+
+// Whether moving the load ahead of a loop that the driver unrolls would cost a barrier. If so, it
+// gives the remark.
+bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+                   const Instruction& load);
 
 }  // namespace coopt::passes

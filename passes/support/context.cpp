@@ -1,10 +1,8 @@
 #include "passes/support/context.hpp"
 
-#include <spirv-tools/libspirv.h>
-
 #include "src/analysis/verify.hpp"
 #include "src/ir/block_order.hpp"
-#include "src/ir/constants.hpp"
+#include "src/ir/source_line.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
@@ -182,7 +180,7 @@ bool Context::Permit(const Reason& reason, const Instruction* site, const Instru
 
 void Context::Applied(const Reason& reason, const Instruction* site, const Instruction* other) {
   ++rewrites_[{running_.second, reason.code}];
-  if (reason.weight == Reason::kImproves) ++improvements_;
+  ++weights_[reason.weight];
   if (options_.remarks) applied_.push_back(MakeRemark(Remark::Kind::kApplied, reason, site, other));
 }
 
@@ -220,22 +218,12 @@ Site Context::SiteOf(const Instruction& instruction) {
     }
   }
   const analysis::Behavior behavior = analysis::BehaviorOf(module_, instruction);
-  Site site{
-      .opcode = std::string("Op") + spvOpcodeString(static_cast<unsigned>(instruction.opcode)),
-      .id = instruction.result};
+  auto [file, line] = ir::SourceLineOf(module_, instruction);
+  Site site{ir::NameOf(instruction.opcode), instruction.result, "", std::move(file), line};
   if (behavior == analysis::Behavior::kStore) site.id = instruction[ir::kPointer];
   if (behavior == analysis::Behavior::kControl) site.id = instruction.block->label;
   if (const auto name = names_->find(site.id); name != names_->end()) {
     site.name = name->second->Text(ir::kName);
-  }
-  if (const Instruction* line = instruction.line; line != nullptr && line->Is(Op::OpLine)) {
-    site.file = module_.Def((*line)[ir::kLineFile]).Text(ir::kText);
-    site.line = (*line)[ir::kLineNumber];
-  } else if (line != nullptr) {
-    const Instruction& source = module_.Def((*line)[ir::kDebugLineSource]);
-    site.file = module_.Def(source[ir::kDebugSourceFile]).Text(ir::kText);
-    site.line = static_cast<std::uint32_t>(
-        ir::ConstantValue(module_, (*line)[ir::kDebugLineStart]).value_or(0));
   }
   return site;
 }

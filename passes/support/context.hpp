@@ -71,8 +71,15 @@ class Context {
   // For a remark with figures or names of its own.
   void Missed(const Reason& reason, const std::string& detail, const Instruction* site);
 
-  // How many rewrites were more than enabling ones.
-  std::uint32_t improvements() const { return improvements_; }
+  // How many rewrites had this weight.
+  std::uint32_t CountOf(Reason::Weight weight) const { return weights_[weight]; }
+  // Whether the target's drivers would make the evident ones themselves.
+  bool DriversSeeTheEvident() const {
+    return !is_beyond_drivers_ && !gpus_.empty() &&
+           std::ranges::all_of(gpus_, &GpuModel::promotes_variables);
+  }
+  // After a rewrite that drivers may not make, and without which they cannot make the evident ones.
+  void GoBeyondDrivers() { is_beyond_drivers_ = true; }
   // Moves the remarks and rewrite counts to `result`. If the module is `discarded`, what was
   // applied to it is left out.
   void Report(Result& result, bool discarded);
@@ -100,7 +107,8 @@ class Context {
   std::vector<Remark> applied_;
   std::map<PassRun, std::vector<Remark>> missed_;
   std::map<std::pair<std::string_view, std::string_view>, std::uint32_t> rewrites_;
-  std::uint32_t improvements_ = 0;
+  std::array<std::uint32_t, Reason::kRoutine + 1> weights_{};
+  bool is_beyond_drivers_ = false;
 };
 
 }  // namespace coopt::passes

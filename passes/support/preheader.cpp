@@ -180,7 +180,7 @@ Id Preheader::BeginLoop(Id count) {
   return index;
 }
 
-void Preheader::EndLoop() {
+void Preheader::Close() {
   cursor_ = arms_.back().resume;
   arms_.pop_back();
   cloner_.CloseScope();

@@ -29,7 +29,8 @@ class Preheader {
 
   // Opens a loop `for (index = 0; index < count; ++index)`, and returns its index.
   Id BeginLoop(Id count);
-  void EndLoop();
+  // Leaves the innermost loop or test, with no value.
+  void Close();
 
  private:
   struct Arm {

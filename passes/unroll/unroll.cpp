@@ -16,7 +16,7 @@
 #include "passes/unroll/unroller.hpp"
 #include "src/analysis/dry_run.hpp"
 #include "src/analysis/local_variables.hpp"
-#include "src/ir/types.hpp"
+#include "src/ir/constants.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -178,9 +178,7 @@ class Chooser {
     for (std::set<Id> seen; !pending.empty() && seen.size() < kMaxValuesBehindTest;) {
       const Instruction& value = module_.Def(pending.back());
       pending.pop_back();
-      if (value.opcode >= Op::OpSpecConstantTrue && value.opcode <= Op::OpSpecConstantOp) {
-        return true;
-      }
+      if (ir::IsSpecConstant(value)) return true;
       if (value.block == nullptr || !seen.insert(value.result).second) continue;
       for (const ir::Operand& operand : value.operands) {
         if (operand.is_id) pending.push_back(operand.word);
@@ -238,6 +236,14 @@ class Chooser {
     return std::max(run_.loops[loop.index].trips - 1, 1U);
   }
 
+  bool WouldDriversUnroll(const Loop& loop, const Reason& reason) const {
+    const auto does_unasked = [&](const GpuModel& gpu) {
+      return Copies(loop) <= gpu.unrolled_trips;
+    };
+    return HasLoopControl(loop, spv::LoopControlMask::Unroll) ||
+           (&reason == &kForPromotion && std::ranges::all_of(context_.gpus(), does_unasked));
+  }
+
   void Choose(std::vector<const Loop*> loops, const Reason& reason, const Instruction& goal) {
     std::erase_if(loops, [&](const Loop* loop) { return chosen_.contains(loop->index); });
     // Outer loops first, so that each inner one sees how often it is copied.
@@ -266,6 +272,7 @@ class Chooser {
     for (const Loop* loop : loops) {
       const DryRun::LoopFacts& facts = run_.loops[loop->index];
       chosen_[loop->index] = {facts.shape, facts.trips, Outliving(*loop)};
+      if (!WouldDriversUnroll(*loop, reason)) context_.GoBeyondDrivers();
       if (loop != loops.front()) context_.Applied(reason, loop->header->merge(), &goal);
     }
   }

@@ -87,6 +87,22 @@ MaybeConflict Interference::Delaying(const Access& load, Point to) {
   return later;
 }
 
+// All subgroups pass the point, so what they run between the barriers around it is on its paths.
+// Footprints are no help: they hold only where the load stands.
+MaybeConflict Interference::Unasked(const Access& load, const Block& block) {
+  if (uniformity_().OfExit(block) != Scope::kWorkgroup) return Conflict{Kind::kOtherSubgroup};
+  const Root root = effects_.RootOf(load);
+  const auto stops = OrderingBarriers(root.space, Party::kOtherSubgroup);
+  for (const Region& region :
+       {paths_.Before(Point::End(block), stops), paths_.After(Point::End(block), stops)}) {
+    if (region.truncated) return Conflict{Kind::kLimit};
+    if (region.reaches_caller && !is_entry_point_) return Conflict{Kind::kUnsettled};
+    if (const Instruction* write = events_.Find(kWrite, root, region.spans))
+      return Conflict{Kind::kWrite, write};
+  }
+  return std::nullopt;
+}
+
 bool Interference::IsUnchangeable(const Access& load) const {
   const Root root = effects_.RootOf(load);
   // Nobody outside this module can write its shared memory.

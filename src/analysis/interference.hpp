@@ -54,6 +54,9 @@ class Interference {
   MaybeConflict Throughout(const Access& load, const Loop& loop);
   // Whether `load` can itself be made later, at `to`, which runs just as often.
   MaybeConflict Delaying(const Access& load, Point to);
+  // Whether `load` can be made at the end of the block, at any place in its root, and race with
+  // nothing.
+  MaybeConflict Unasked(const Access& load, const Block& block);
 
   // Whether a callback of the instruction has effects, or reads what may change in the span.
   MaybeConflict InCallbacks(Instruction& instruction, Span span) const;

@@ -31,6 +31,17 @@ std::uint64_t LeafRegisters(const ir::Module& module, const Instruction& type,
   return (bytes + kRegisterBytes - 1) / kRegisterBytes;
 }
 
+// Whether it is a variable of matrices or of several values, which drivers keep in registers. One
+// with an initializer is mostly a table of constants.
+bool IsHeldWhole(const ir::Module& module, const Instruction& variable) {
+  if (!variable.Is(Op::OpVariable)) return false;
+  const Instruction& type = module.Def(module.Def(variable.type)[ir::kPointee]);
+  if (type.holds_matrix) return variable.block != nullptr;
+  return (variable.block != nullptr ||
+          spv::StorageClass{variable[ir::kStorage]} == spv::StorageClass::Private) &&
+         ir::IsAggregate(type) && variable.operands.size() <= ir::kInitializer;
+}
+
 }  // namespace
 
 std::uint32_t HeldBytesPerElement(const ir::Module& module, const Instruction& matrix,
@@ -81,7 +92,7 @@ Liveness::Liveness(FunctionAnalyses& analyses, const Rearrangement* planned)
            analyses.uniformity().OfValue(value.result) == Scope::kInvocation;
   };
   std::vector<std::pair<std::uint32_t, Point>> uses;
-  std::map<std::uint32_t, Span> variables;
+  std::map<Id, Span> variables;
   for (const Instruction* user : order_) {
     if (BehaviorOf(module_, *user) == Behavior::kDebug) continue;
     for (std::size_t i = 0; i < user->operands.size(); ++i) {
@@ -89,10 +100,9 @@ Liveness::Liveness(FunctionAnalyses& analyses, const Rearrangement* planned)
       const Instruction& value = value_of((*user)[i]);
       if (takes_registers(value)) {
         uses.emplace_back(value.position, Before(module_.PlaceOfUse(*user, i)));
-      } else if (value.Is(Op::OpVariable) && value.block != nullptr &&
-                 ir::PointsToMatrix(module_, value)) {
+      } else if (IsHeldWhole(module_, value)) {
         const std::uint32_t at = Before(*user).position;
-        variables.try_emplace(value.position, Span{at}).first->second.end = at;
+        variables.try_emplace(value.result, Span{at}).first->second.end = at;
       }
     }
   }
@@ -105,8 +115,7 @@ Liveness::Liveness(FunctionAnalyses& analyses, const Rearrangement* planned)
       points.push_back(use->second);
     AddValue(*cfg_.instructions()[position], points);
   }
-  for (const auto& [position, accesses] : variables)
-    AddVariable(*cfg_.instructions()[position], accesses);
+  for (const auto& [id, accesses] : variables) AddVariable(module_.Def(id), accesses);
 }
 
 void Liveness::Arrange(const Rearrangement* planned) {

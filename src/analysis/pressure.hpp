@@ -1,5 +1,5 @@
 // How many registers an invocation needs at each instruction: its share of the live matrices and
-// matrix variables, and the live scalars that vary within a subgroup.
+// matrix variables, the live arrays and structs, and the live scalars that vary within a subgroup.
 //
 // A 16x16 float accumulator takes 8 registers in a subgroup of 32. An f16 operand takes 4, or 8 on
 // a GPU that holds it twice. Sizes that are yet to be specialized count as 16, and such arrays

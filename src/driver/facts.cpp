@@ -1,5 +1,7 @@
 #include "coopt/facts.hpp"
 
+#include <algorithm>
+
 #include "src/driver/spec_defaults.hpp"
 
 namespace coopt {
@@ -9,7 +11,12 @@ Options OptionsForPipeline(std::span<const std::uint32_t> words, const PipelineF
   if (facts.subgroup_size != 0) {
     Target& target = options.target;
     if (target.gpus.empty()) target = FindTarget(target.name).value_or(target);
-    for (GpuModel& gpu : target.gpus) gpu.subgroup_size = facts.subgroup_size;
+    for (GpuModel& gpu : target.gpus) {
+      // Where lanes hold copies of an operand, more lanes hold more copies, not smaller parts.
+      if (gpu.operand_copies > 1 && gpu.subgroup_size != 0)
+        gpu.operand_copies *= std::max(facts.subgroup_size / gpu.subgroup_size, 1U);
+      gpu.subgroup_size = facts.subgroup_size;
+    }
   }
   if (facts.constants_are_final) {
     for (const auto& [id, bits] : SpecDefaults(words)) {

@@ -61,6 +61,9 @@ constexpr std::array kPasses = {&kSpecialize, &kInline,   &kLocalize,     &kProm
 
 constexpr passes::Reason kOtherMemoryModel{
     "memory-model", "the module is left alone: its memory model is neither Vulkan nor GLSL450"};
+constexpr passes::Reason kLeftToDriver{"left-to-driver",
+                                       "the module is left alone: the target's compiler makes "
+                                       "these rewrites itself; --target generic makes them anyway"};
 
 // The default pipeline. What opens the way comes first; each function then gets the
 // opening and rounds of the rest; and what can only be seen in the whole module comes last.
@@ -154,7 +157,6 @@ class PassManager {
   }
 
   bool RunPipeline() {
-    const std::uint32_t improvements = context_.improvements();
     const std::uint32_t made = context_.rewrites_made();
     for (const Pass* pass : kOnModuleFirst) Run(*pass);
     RunOnFunctions();
@@ -164,8 +166,16 @@ class PassManager {
       RunOnFunctions();
     }
     // Whoever bisects must see the rewrites that only enable, too.
-    return context_.improvements() != improvements ||
-           (context_.is_at_limit() && context_.rewrites_made() != made);
+    return (context_.is_at_limit() && context_.rewrites_made() != made) || IsWorthKeeping();
+  }
+
+  bool IsWorthKeeping() {
+    if (context_.CountOf(passes::Reason::kImproves) != 0) return true;
+    if (context_.CountOf(passes::Reason::kEvident) == 0) return false;
+    if (!context_.DriversSeeTheEvident()) return true;
+    context_.BeginPass("pipeline");
+    context_.Missed(kLeftToDriver, nullptr);
+    return false;
   }
 
   Context& context_;

@@ -7,23 +7,42 @@ namespace {
 
 constexpr std::uint32_t kNvidia = 0x10DE;
 constexpr std::uint32_t kAmd = 0x1002;
+constexpr std::uint32_t kIntel = 0x8086;
+constexpr std::uint32_t kQualcomm = 0x5143;
 
 }  // namespace
 
 // docs/cost-model.md says where the figures come from.
 std::vector<Target> BuiltInTargets() {
-  const GpuModel nvidia{
-      .name = "nvidia", .registers = 255, .reserved_registers = 80, .reorders_for_occupancy = 1};
+  const GpuModel nvidia{.name = "nvidia",
+                        .registers = 255,
+                        .reserved_registers = 80,
+                        .reorders_for_occupancy = 1,
+                        .full_occupancy_registers = 40,
+                        .merges_barriers = 1,
+                        .promotes_variables = 1};
   const GpuModel rdna3{.name = "amd-rdna3",
                        .reserved_registers = 48,
                        .operand_copies = 2,
-                       .min_accumulator_bytes = 4};
-  const GpuModel rdna4{.name = "amd-rdna4", .reserved_registers = 48};
-  return {{"generic", {nvidia, rdna3, rdna4}},
-          {nvidia.name, {nvidia}},
-          {rdna3.name, {rdna3}},
-          {rdna4.name, {rdna4}},
-          {"unlimited", {}}};
+                       .min_accumulator_bytes = 4,
+                       .promotes_variables = 1,
+                       .merges_nearby_loads = 1,
+                       .unrolled_trips = 32};
+  const GpuModel rdna4{.name = "amd-rdna4",
+                       .reserved_registers = 48,
+                       .promotes_variables = 1,
+                       .merges_nearby_loads = 1,
+                       .unrolled_trips = 32};
+  const GpuModel intel{
+      .name = "intel", .registers = 128, .subgroup_size = 16, .is_uncalibrated = 1};
+  const GpuModel qualcomm{
+      .name = "qualcomm", .registers = 192, .subgroup_size = 64, .is_uncalibrated = 1};
+  // Any compiler may get its output, so it counts on none.
+  Target generic{"generic", {nvidia, rdna3, rdna4}};
+  for (GpuModel& gpu : generic.gpus) gpu.promotes_variables = 0;
+  return {
+      generic,           {nvidia.name, {nvidia}}, {rdna3.name, {rdna3}},      {rdna4.name, {rdna4}},
+      {"unlimited", {}}, {intel.name, {intel}},   {qualcomm.name, {qualcomm}}};
 }
 
 std::optional<Target> FindTarget(std::string_view name) {
@@ -47,6 +66,8 @@ Target TargetForDevice(std::uint32_t vendor_id, std::uint32_t device_id,
   if (vendor_id == kNvidia) return *FindTarget("nvidia");
   if (vendor_id == kAmd && is_rdna4) return *FindTarget("amd-rdna4");
   if (vendor_id == kAmd && is_rdna3) return *FindTarget("amd-rdna3");
+  if (vendor_id == kIntel) return *FindTarget("intel");
+  if (vendor_id == kQualcomm) return *FindTarget("qualcomm");
   return *FindTarget("generic");
 }
 
