@@ -16,7 +16,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${reading})
 add_library(coopt_runner STATIC ${sources})
-target_link_libraries(coopt_runner PUBLIC coopt coopt_vulkan coopt_workload
+target_link_libraries(coopt_runner PUBLIC coopt coopt_simulator coopt_vulkan coopt_workload
                       PRIVATE SPIRV-Tools-opt nlohmann_json::nlohmann_json)
 list(FILTER sources EXCLUDE REGEX ${hot})
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${unoptimized})

@@ -62,14 +62,17 @@ std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
         std::ranges::find(variants, variant.words, &Variant::words) - variants.begin());
     if (twin < estimates.size()) {
       estimate.statistics = estimates[twin].statistics;
+      estimate.listings = estimates[twin].listings;
     } else {
       const vulkan::Pipeline pipeline(device,
                                       WithoutUnusedCapabilities(variant.words, device.info()),
                                       ResolveSettings(workload, variant.words),
                                       /*capture_statistics=*/true);
       estimate.statistics = pipeline.Statistics();
+      estimate.listings = pipeline.Listings();
     }
     estimate.figures = CommonFigures(estimate.statistics);
+    estimate.main_loop = CountMainLoop(estimate.listings);
     estimates.push_back(std::move(estimate));
   }
   return estimates;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "coopt/result.hpp"
+#include "src/runner/main_loop.hpp"
 #include "src/runner/variant.hpp"
 #include "src/vulkan/pipeline.hpp"
 
@@ -25,6 +26,8 @@ struct Estimate {
   std::optional<Counts> counts;
   std::array<std::optional<double>, kFigures.size()> figures;
   std::vector<vulkan::Statistic> statistics;  // All of them, as the driver names them.
+  std::map<std::string, std::string> listings;
+  std::optional<MainLoop> main_loop;
 };
 
 std::vector<Estimate> EstimateVariants(const vulkan::Device& device,

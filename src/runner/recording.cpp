@@ -164,7 +164,8 @@ std::vector<const RecordedKernel*> Recording::HottestFirst() const {
 
 Workload WorkloadOf(std::span<const std::uint32_t> module, const PipelineIdentity& pipeline) {
   Workload workload = {.entry_point = pipeline.entry_point,
-                       .subgroup_size = pipeline.subgroup_size};
+                       .subgroup_size = pipeline.subgroup_size,
+                       .open_subgroup_size = pipeline.subgroup_size == 0};
   for (const auto& [id, constant] : vulkan::ReflectSpecConstants(module)) {
     const auto given = pipeline.constants.find(id);
     if (given == pipeline.constants.end() && !constant.has_one_value) continue;
@@ -176,7 +177,6 @@ Workload WorkloadOf(std::span<const std::uint32_t> module, const PipelineIdentit
 
 Workload WorkloadOf(std::span<const std::uint32_t> module, const RecordedKernel& kernel) {
   Workload workload = WorkloadOf(module, kernel.pipeline);
-  workload.open_subgroup_size = kernel.pipeline.subgroup_size == 0;
   workload.robustness = kernel.robustness;
   return workload;
 }

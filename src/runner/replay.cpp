@@ -68,26 +68,15 @@ class Replayer {
   }
 
  private:
-  // As the layer validates: real programs' modules often break a rule that drivers do not mind.
   std::vector<Candidate> Candidates() {
-    CandidateOptions& wanted = options_.candidates;
     const std::uint32_t required = kernel_.pipeline.subgroup_size;
-    wanted.facts = {required != 0 ? required : device_.info().subgroup_size};
-    wanted.assume_in_bounds = kernel_.in_bounds;
-    wanted.assume_bindings_alias |= kernel_.bindings_alias;
-    Options& rules = wanted.validation;
-    if (rules.target_env.empty()) rules.target_env = "spv1.6";
-    rules.validator.skip_block_layout = true;
-
     options_.comparing.progress("optimizing");
-    RequireValid({"the program's module", original_}, rules);
-    std::vector<Candidate> candidates =
-        BuildCandidates(original_, kernel_.pipeline, wanted, options_.task != Task::kTune);
+    std::vector<Candidate> candidates = BuildRecordedCandidates(
+        original_, kernel_, options_.candidates,
+        required != 0 ? required : device_.info().min_subgroup_size, options_.task != Task::kTune);
     std::erase_if(candidates, [&](const Candidate& each) {
       return options_.left_out.contains(each.variant.name);
     });
-    for (const Candidate& candidate : std::span(candidates).subspan(1))
-      RequireValid(candidate.variant, rules);
     Explain(candidates[std::min<std::size_t>(1, candidates.size() - 1)]);
     return candidates;
   }
@@ -144,6 +133,14 @@ class Replayer {
       if (!estimates[0].figures[i] || !estimates[1].figures[i]) continue;
       result_.figures.push_back(
           {std::string(kFigures[i]), *estimates[0].figures[i], *estimates[1].figures[i]});
+    }
+    if (estimates[0].main_loop && estimates[1].main_loop) {
+      const auto after = estimates[1].main_loop->total.PerMultiplyAdd();
+      for (std::size_t i = 0;
+           const auto& [name, before] : estimates[0].main_loop->total.PerMultiplyAdd()) {
+        result_.figures.push_back(
+            {"main loop's " + name + " per multiply-add", before, after[i++].second});
+      }
     }
     result_.status = candidates.size() > 1 ? KernelStatus::kCompiled : KernelStatus::kUnchanged;
   }
@@ -224,6 +221,25 @@ class Replayer {
 };
 
 }  // namespace
+
+std::vector<Candidate> BuildRecordedCandidates(const Words& original, const RecordedKernel& kernel,
+                                               CandidateOptions& options,
+                                               std::uint32_t subgroup_size, bool first_only) {
+  options.facts = {subgroup_size};
+  options.assume_in_bounds = kernel.in_bounds;
+  options.assume_bindings_alias |= kernel.bindings_alias;
+  // As the layer validates: real programs' modules often break a rule that drivers do not mind.
+  Options& rules = options.validation;
+  if (rules.target_env.empty()) rules.target_env = "spv1.6";
+  rules.validator.skip_block_layout = true;
+
+  RequireValid({"the program's module", original}, rules);
+  std::vector<Candidate> candidates =
+      BuildCandidates(original, kernel.pipeline, options, first_only);
+  for (const Candidate& candidate : std::span(candidates).subspan(1))
+    RequireValid(candidate.variant, rules);
+  return candidates;
+}
 
 GpuIdentity IdentityOf(const vulkan::DeviceInfo& device) {
   const VkPhysicalDeviceProperties& properties = device.properties;

@@ -18,6 +18,11 @@ struct ReplayOptions {
   std::set<std::string> left_out;  // Variants that took the device down before.
 };
 
+// As BuildCandidates for a pipeline, and validated. It adds what the recording knows to `options`.
+std::vector<Candidate> BuildRecordedCandidates(const Words& original, const RecordedKernel& kernel,
+                                               CandidateOptions& options,
+                                               std::uint32_t subgroup_size, bool first_only);
+
 GpuIdentity IdentityOf(const vulkan::DeviceInfo& device);
 
 // `device` needs the kernel's robustness. Throws Error if the original itself cannot be run.

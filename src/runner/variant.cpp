@@ -50,15 +50,16 @@ Variant OptimizeWithStock(const Words& words, Options options) {
 }
 
 Variant OptimizeForLaunch(const Words& words, const Options& options, Constants constants,
-                          const Workload& workload, const vulkan::DeviceInfo& device) {
+                          const Workload& workload, std::uint32_t subgroup_size) {
   return OptimizeWithCoopt(
       words, options,
       constants == Constants::kNone ? vulkan::SpecValues() : ResolveSettings(workload, words).spec,
-      {SubgroupSizeOfLaunch(words, workload, device), constants == Constants::kAll});
+      {subgroup_size, constants == Constants::kAll});
 }
 
 std::uint32_t SubgroupSizeOfLaunch(const Words& words, const Workload& workload,
                                    const vulkan::DeviceInfo& device) {
+  if (workload.open_subgroup_size && workload.subgroup_size == 0) return device.min_subgroup_size;
   const vulkan::ModuleInfo module =
       vulkan::Reflect(words, ResolveSettings(workload, words).spec, workload.entry_point);
   return ChooseSubgroupSize(device, module, workload.subgroup_size);

@@ -41,11 +41,12 @@ Variant OptimizeWithStock(const Words& words, Options options = {});
 // Which specialization constants the optimizer learns. The driver gets the workload's in any case.
 enum class Constants { kNone, kGiven, kAll };
 
-// Our optimizer's output for the pipeline that the runner makes of this workload.
+// Our optimizer's output for the pipeline that is made of this workload.
 Variant OptimizeForLaunch(const Words& words, const Options& options, Constants constants,
-                          const Workload& workload, const vulkan::DeviceInfo& device);
+                          const Workload& workload, std::uint32_t subgroup_size);
 
-// The size that the runner requires of that pipeline.
+// The size that the runner requires of that pipeline, or else the smallest that the driver may
+// choose.
 std::uint32_t SubgroupSizeOfLaunch(const Words& words, const Workload& workload,
                                    const vulkan::DeviceInfo& device);
 

@@ -45,7 +45,10 @@ Pipeline::Pipeline(const Device& device, std::span<const std::uint32_t> words,
                       " gives no statistics: it lacks VK_KHR_pipeline_executable_properties");
   }
   CreateLayout();
-  Compile(words, settings, capture_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0);
+  Compile(words, settings,
+          capture_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |
+                                   VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR
+                             : 0);
 }
 
 std::uint32_t Pipeline::push_constant_bytes() const {
@@ -131,6 +134,30 @@ std::vector<Statistic> Pipeline::Statistics() const {
     if (is_figure) statistics.push_back({name, ValueOf(statistic)});
   }
   return statistics;
+}
+
+std::map<std::string, std::string> Pipeline::Listings() const {
+  const VkPipelineExecutableInfoKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                                  nullptr, pipeline_, 0};
+  const auto read = [&](auto... out) {
+    Check(vkGetPipelineExecutableInternalRepresentationsKHR(device_.handle(), &executable, out...),
+          "read the driver's listings");
+  };
+  auto forms = Enumerate<VkPipelineExecutableInternalRepresentationKHR>(
+      read, {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR});
+  std::vector<std::string> texts(forms.size());
+  for (std::size_t i = 0; i < forms.size(); ++i) {
+    texts[i].resize(forms[i].dataSize);
+    forms[i].pData = texts[i].data();
+  }
+  auto count = static_cast<std::uint32_t>(forms.size());
+  if (count != 0) read(&count, forms.data());
+  std::map<std::string, std::string> listings;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (forms[i].isText == VK_TRUE)
+      listings[forms[i].name] = texts[i].substr(0, texts[i].find('\0'));
+  }
+  return listings;
 }
 
 }  // namespace coopt::vulkan

@@ -33,8 +33,10 @@ class Pipeline {
   std::uint32_t push_constant_bytes() const;
   double creation_seconds() const { return creation_seconds_; }
 
-  // Needs `capture_statistics`.
+  // These need `capture_statistics`.
   std::vector<Statistic> Statistics() const;
+  // The kernel as text, at the stages of its compilation that the driver shows, by their names.
+  std::map<std::string, std::string> Listings() const;
 
  private:
   void CreateLayout();

@@ -84,11 +84,15 @@ DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
   facts.gpu = {properties.deviceName, properties.vendorID, properties.deviceID,
                properties.driverVersion};
   if (instance.get_properties2 && properties.apiVersion >= VK_API_VERSION_1_1) {
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
     VkPhysicalDeviceSubgroupProperties subgroups = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+        properties.apiVersion >= VK_API_VERSION_1_3 ? &sizes : nullptr};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
     instance.get_properties2(physical, &all);
-    facts.subgroup_size = subgroups.subgroupSize;
+    facts.subgroup_size =
+        sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : subgroups.subgroupSize;
   }
   instance.optimizer->log().Write(LogLevel::kInfo, properties.deviceName,
                                   ": the target is " + facts.target.name);

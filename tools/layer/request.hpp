@@ -16,7 +16,8 @@ using Words = std::vector<std::uint32_t>;
 
 struct DeviceFacts {
   Target target;
-  std::uint32_t subgroup_size = 0;  // Its default; 0 if unknown.
+  // The smallest that the driver may choose, where a tile takes the most registers. 0 if unknown.
+  std::uint32_t subgroup_size = 0;
   GpuIdentity gpu;
 };
 

@@ -33,7 +33,6 @@ void AddModules(CLI::App& app, Arguments& arguments) {
   app.add_flag("--stock", arguments.stock, "Add spirv-opt -O of A to the comparison");
   app.add_option("--workload", arguments.workload, "A JSON description; `init` writes one")
       ->type_name("FILE");
-  app.add_flag("--json", arguments.json, "Print JSON");
 }
 
 void AddPipelineOptions(CLI::App& app, Arguments& arguments) {
@@ -153,6 +152,24 @@ void AddTuneOptions(CLI::App& app, Arguments& arguments) {
   app.add_flag("--json", arguments.json, "Print JSON");
 }
 
+void AddSimulatorOptions(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Simulator");
+  app.add_option("--sample", arguments.sample,
+                 "Run only so many workgroups, spread from the first to the last")
+      ->option_text("N")
+      ->check(Finite(false));
+  app.add_option("--mapping", arguments.mapping, "Of elements to invocations; default: both")
+      ->check(CLI::IsMember({"strided", "blocked"}));
+  app.add_option("--order", arguments.order, "In which subgroups run; default: both")
+      ->check(CLI::IsMember({"ascending", "descending"}));
+  app.add_flag("--strict", arguments.strict, "Apply the memory model by the letter");
+  app.add_option("--step-limit", arguments.step_limit,
+                 "Instructions of one workgroup's subgroups; default: " +
+                     std::to_string(arguments.step_limit))
+      ->option_text("N")
+      ->check(Finite(false));
+}
+
 void AddRecordingOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("For a recording");
   app.add_option("--budget", arguments.budget, "For all kernels together; default: 120")
@@ -203,7 +220,7 @@ void TakeAsRecording(const CLI::App& command, Arguments& arguments) {
   arguments.recording = arguments.first_module;
   for (const char* flag :
        {"B", "--workload", "--groups", "--push", "--spec", "--entry-point", "--seed", "--late-spec",
-        "--assume-in-bounds", "--stock", "--names", "--flags", "--estimate"}) {
+        "--assume-in-bounds", "--stock", "--names", "--flags", "--estimate", "--listings"}) {
     const CLI::Option* option = command.get_option_no_throw(flag);
     if (option == nullptr || option->empty()) continue;
     throw std::runtime_error(std::string(flag) + " is for one module, and " + arguments.recording +
@@ -247,10 +264,23 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
 
   CLI::App& compare = add(Command::kCompare, "compare", "Compare two modules' outputs and speed");
   AddModules(compare, arguments);
+  compare.add_flag("--json", arguments.json, "Print JSON");
   AddLaunchOptions(compare, arguments);
   AddOptimizerOptions(compare, arguments);
   AddRunOptions(compare, arguments);
   AddRecordingOptions(compare, arguments);
+
+  CLI::App& check =
+      add(Command::kCheck, "check", "Simulate two modules: outputs, faults and exact counts");
+  AddModules(check, arguments);
+  check.add_option("--json", arguments.json_file, "Also write the report here; - prints only that")
+      ->type_name("FILE");
+  AddLaunchOptions(check, arguments);
+  check.get_option("--subgroup-size")->description("Default: 32, or less for a narrower workgroup");
+  AddSimulatorOptions(check, arguments);
+  AddOptimizerOptions(check, arguments);
+  check.footer(
+      "Exit status: 0 if the outputs are equal and B adds no fault, 2 if not, 1 on any error.");
 
   CLI::App& init = add(Command::kInit, "init", "Write a starting workload for a module");
   init.add_option("MODULE", arguments.first_module, "Binary or assembly")->required();
@@ -261,7 +291,12 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
 
   CLI::App& stats = add(Command::kStats, "stats", "Show the driver's figures for two modules");
   AddModules(stats, arguments);
+  stats.add_flag("--json", arguments.json, "Print JSON");
   stats.add_flag("--all", arguments.all_statistics, "Show every statistic that the driver gives");
+  stats
+      .add_option("--listings", arguments.listings_folder,
+                  "Write the driver's machine code and other listings here")
+      ->type_name("FOLDER");
   AddPipelineOptions(stats, arguments);
   AddOptimizerOptions(stats, arguments);
   AddDeviceOptions(stats, arguments);
@@ -296,14 +331,16 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     throw std::runtime_error(
-        "give a command: run, record, compare, init, stats, suite, tune or devices; see --help");
+        "give a command: run, record, compare, check, init, stats, suite, tune or devices; see "
+        "--help");
   }
   const CLI::App& command = *app.get_subcommands()[0];
   if ((run.parsed() || record.parsed()) && arguments.program.empty()) {
     throw std::runtime_error("name the program after --, as in: " + command.get_name() +
                              " ... -- llama-bench -m model.gguf");
   }
-  const bool takes_recordings = compare.parsed() || stats.parsed() || tune.parsed();
+  const bool takes_recordings =
+      compare.parsed() || check.parsed() || stats.parsed() || tune.parsed();
   if (takes_recordings && std::filesystem::is_directory(arguments.first_module)) {
     TakeAsRecording(command, arguments);
   } else if (takes_recordings && !arguments.html.empty()) {

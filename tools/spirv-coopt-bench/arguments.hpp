@@ -7,10 +7,11 @@
 
 #include "coopt/options.hpp"
 #include "src/runner/recording.hpp"
+#include "src/simulator/simulator.hpp"
 
 namespace coopt::bench {
 
-enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices, kRecord, kRun };
+enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices, kRecord, kRun, kCheck };
 
 // The --target that stands for the one that fits the device.
 inline constexpr const char* kAutoTarget = "auto";
@@ -46,9 +47,17 @@ struct Arguments {
   std::optional<double> seconds;
   bool json = false;
   bool all_statistics = false;
+  std::string listings_folder;
   std::string output;
   std::string flags_file;
   bool estimate = false;
+
+  std::string json_file;
+  std::uint64_t sample = 0;
+  std::uint64_t step_limit = simulator::kDefaultStepLimit;
+  std::string mapping;
+  std::string order;
+  bool strict = false;
 
   std::vector<std::string> names;
   std::vector<std::string> algorithms;

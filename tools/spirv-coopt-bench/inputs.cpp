@@ -102,21 +102,21 @@ runner::Constants ConstantsOf(const Arguments& arguments) {
 // The layer knows that robustness is off and that the constants are final. Whoever asks for other
 // passes or targets, or for open constants, knows that the layer would not.
 void PointOutTheLayersModule(const Arguments& arguments, const Workload& workload,
-                             const vulkan::DeviceInfo& device,
-                             const std::vector<Variant>& variants) {
-  if (arguments.late_spec || !arguments.optimizer.passes.empty() || variants.size() != 2 ||
-      variants[1].made_for->target != OwnTarget(device).name) {
+                             const vulkan::DeviceInfo& device, const runner::Words& original,
+                             const Variant& ours) {
+  if (arguments.late_spec || !arguments.optimizer.passes.empty() ||
+      ours.made_for->target != OwnTarget(device).name) {
     return;
   }
   Options options = OptimizerOptions(arguments, OwnTarget(device).name);
   const bool lacks_bounds = !std::exchange(options.assume_in_bounds, true);
   const bool lacks_constants = ConstantsOf(arguments) != runner::Constants::kAll &&
-                               ResolveSettings(workload, variants[0].words).spec.size() !=
-                                   vulkan::ReflectSpecConstants(variants[0].words).size();
+                               ResolveSettings(workload, original).spec.size() !=
+                                   vulkan::ReflectSpecConstants(original).size();
   if (!lacks_bounds && !lacks_constants) return;
-  if (!lacks_constants &&
-      OptimizeForLaunch(variants[0].words, options, runner::Constants::kAll, workload, device)
-              .words == variants[1].words) {
+  if (!lacks_constants && OptimizeForLaunch(original, options, runner::Constants::kAll, workload,
+                                            ours.made_for->subgroup_size)
+                                  .words == ours.words) {
     return;
   }
   Complain("note", std::string("for the module that the layer makes of this pipeline, add") +
@@ -212,8 +212,42 @@ Variant ReadVariant(const std::string& path, const Arguments& arguments) {
   return variant;
 }
 
+runner::CandidateOptions CandidateOptionsOf(const Arguments& arguments) {
+  const Options& options = arguments.optimizer;
+  return {.assume_bindings_alias = options.assume_bindings_alias,
+          .fast_math = options.fast_math,
+          .targets = arguments.targets,
+          .passes = options.passes,
+          .validation = options};
+}
+
+std::vector<Variant> OptimizeForTargets(const runner::Words& original, const Arguments& arguments,
+                                        const Workload& workload, std::uint32_t subgroup_size) {
+  std::vector<Variant> variants;
+  for (const std::string& target : arguments.targets) {
+    variants.push_back(OptimizeForLaunch(original, OptimizerOptions(arguments, target),
+                                         ConstantsOf(arguments), workload, subgroup_size));
+    if (arguments.targets.size() > 1) variants.back().name += " " + target;
+  }
+  return variants;
+}
+
 std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& workload,
                                   const vulkan::DeviceInfo& device) {
+  return ReadVariants(arguments, workload, [&](const runner::Words& original) {
+    const Arguments resolved = ResolveTargets(arguments, device);
+    std::vector<Variant> variants = OptimizeForTargets(
+        original, resolved, workload, SubgroupSizeOfLaunch(original, workload, device));
+    if (variants.size() != 1) return variants;
+    if (resolved.targets != arguments.targets) variants[0].name += " " + resolved.targets[0];
+    PointOutTheLayersModule(arguments, workload, device, original, variants[0]);
+    return variants;
+  });
+}
+
+std::vector<Variant> ReadVariants(
+    const Arguments& arguments, const Workload& workload,
+    const std::function<std::vector<Variant>(const runner::Words&)>& optimize) {
   std::vector<Variant> variants = {ReadVariant(arguments.first_module, arguments)};
   if (!arguments.second_module.empty()) {
     variants.push_back(ReadVariant(arguments.second_module, arguments));
@@ -222,13 +256,7 @@ std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& wo
   const runner::Words original = variants[0].words;
   if (arguments.second_module.empty()) {
     ShowProgress("optimizing", false);
-    const std::vector<std::string> targets = ResolveTargets(arguments, device).targets;
-    for (const std::string& target : targets) {
-      variants.push_back(OptimizeForLaunch(original, OptimizerOptions(arguments, target),
-                                           ConstantsOf(arguments), workload, device));
-      if (targets.size() > 1 || targets != arguments.targets) variants.back().name += " " + target;
-    }
-    PointOutTheLayersModule(arguments, workload, device, variants);
+    std::ranges::move(optimize(original), std::back_inserter(variants));
   }
   if (!arguments.labels.empty()) {
     if (arguments.labels.size() != 2) throw Error("--names takes two names, as in before,after");

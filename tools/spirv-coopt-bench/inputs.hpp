@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "src/runner/candidates.hpp"
 #include "src/runner/timing.hpp"
-#include "src/runner/variant.hpp"
 #include "src/vulkan/instance.hpp"
 #include "tools/spirv-coopt-bench/arguments.hpp"
 
@@ -29,7 +29,18 @@ runner::Variant ReadVariant(const std::string& path, const Arguments& arguments)
 // Warns of what the workload gives and no module takes.
 void WarnOfUnused(const runner::Workload& workload, const std::vector<runner::Variant>& variants);
 
-// A first, then spirv-opt's, then B or ours. It calls WarnOfUnused.
+runner::CandidateOptions CandidateOptionsOf(const Arguments& arguments);
+
+// One for each target, none of which may be "auto".
+std::vector<runner::Variant> OptimizeForTargets(const runner::Words& original,
+                                                const Arguments& arguments,
+                                                const runner::Workload& workload,
+                                                std::uint32_t subgroup_size);
+
+// A first, then spirv-opt's, then B or else what `optimize` makes of A. It calls WarnOfUnused.
+std::vector<runner::Variant> ReadVariants(
+    const Arguments& arguments, const runner::Workload& workload,
+    const std::function<std::vector<runner::Variant>(const runner::Words&)>& optimize);
 std::vector<runner::Variant> ReadVariants(const Arguments& arguments,
                                           const runner::Workload& workload,
                                           const vulkan::DeviceInfo& device);

@@ -1,3 +1,4 @@
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -5,6 +6,7 @@
 
 #include "src/io/file.hpp"
 #include "src/runner/report/report.hpp"
+#include "tools/spirv-coopt-bench/check.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"
@@ -54,6 +56,19 @@ int Init(const Arguments& arguments) {
   return kEqual;
 }
 
+// "1-assembly.txt" is of the first variant.
+void WriteListings(const fs::path& folder, const std::vector<runner::Estimate>& estimates) {
+  fs::create_directories(folder);
+  for (std::size_t i = 0; i < estimates.size(); ++i) {
+    for (const auto& [name, text] : estimates[i].listings) {
+      std::string stem = std::to_string(i + 1) + "-";
+      for (const unsigned char c : name)
+        stem += static_cast<char>(std::isalnum(c) != 0 ? std::tolower(c) : '-');
+      io::WriteFile(folder / (stem + ".txt"), text);
+    }
+  }
+}
+
 int Stats(const Arguments& arguments) {
   const runner::Workload workload = ReadWorkload(arguments);
   Session session(arguments, workload.robustness);
@@ -63,6 +78,7 @@ int Stats(const Arguments& arguments) {
   if (estimates[0].statistics.empty()) {
     throw Error(session.info().name + " gives no statistics; tools/mesa runs GPUs' compilers here");
   }
+  if (!arguments.listings_folder.empty()) WriteListings(arguments.listings_folder, estimates);
   Print(arguments.json ? EstimatesJson(session.info(), estimates)
                        : EstimatesText(session.info(), estimates, arguments.all_statistics));
   return session.Finish(kEqual);
@@ -103,10 +119,13 @@ int Run(int argc, char** argv) {
   // Drivers' disk caches would make pipeline creation look instant from the second run on.
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
   setenv("__GL_SHADER_DISK_CACHE", "0", 0);
-  if (!arguments->recording.empty() && arguments->program.empty()) return Replay(*arguments);
+  const bool replays = !arguments->recording.empty() && arguments->program.empty();
+  if (replays && arguments->command != Command::kCheck) return Replay(*arguments);
   switch (arguments->command) {
     case Command::kCompare:
       return Compare(*arguments);
+    case Command::kCheck:
+      return Check(*arguments);
     case Command::kInit:
       return Init(*arguments);
     case Command::kStats:

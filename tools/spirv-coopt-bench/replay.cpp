@@ -202,14 +202,9 @@ class Replays {
     }
     progress("starting");
 
-    const Options& options = own.optimizer;
     runner::ReplayOptions replay = {
         .task = report_.task,
-        .candidates = {.assume_bindings_alias = options.assume_bindings_alias,
-                       .fast_math = options.fast_math,
-                       .targets = own.targets,
-                       .passes = options.passes,
-                       .validation = options},
+        .candidates = CandidateOptionsOf(own),
         .tolerance = ReadWorkload(own).tolerance,
         .comparing = {.timing = TimingOptions(own), .progress = progress},
         .left_out = left_out};

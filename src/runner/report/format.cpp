@@ -9,10 +9,6 @@
 namespace coopt::runner {
 namespace {
 
-std::string Elements(std::uint64_t count) {
-  return std::to_string(count) + (count == 1 ? " element" : " elements");
-}
-
 std::string EqualSentence(const Comparison& comparison) {
   std::uint64_t tolerated = 0;
   for (const VariantResult& variant : comparison.variants) {
@@ -111,6 +107,20 @@ std::string NoteOn(const WorkloadResult& result) {
     if (!part.empty()) note += (note.empty() ? "" : note.ends_with('.') ? " " : "; ") + part;
   }
   return note;
+}
+
+std::string Elements(std::uint64_t count) {
+  return std::to_string(count) + (count == 1 ? " element" : " elements");
+}
+
+std::string DifferencesTable(const Differences& differences, const std::string& first,
+                             const std::string& second) {
+  std::vector<std::vector<std::string>> rows = {{"buffer", "byte", "element", first, second}};
+  for (const Difference& difference : differences.first) {
+    rows.push_back({difference.buffer, std::to_string(difference.offset), difference.element,
+                    difference.expected, difference.actual});
+  }
+  return Table(rows);
 }
 
 std::string Line(const std::string& text) { return io::TerminalSafe(text) + "\n"; }

@@ -9,8 +9,9 @@
 namespace coopt::runner {
 
 std::string Fixed(double value, int decimals);
-std::string Duration(double seconds);      // "1.23 ms"
-std::string Interval(const Ratio& ratio);  // "0.950 [0.945, 0.955]"
+std::string Duration(double seconds);       // "1.23 ms"
+std::string Interval(const Ratio& ratio);   // "0.950 [0.945, 0.955]"
+std::string Elements(std::uint64_t count);  // "1 element"
 std::string DeviceLine(const DeviceLabel& device);
 
 // What stands in place of the timing of a variant that has none, in a comparison that was timed.
@@ -27,5 +28,7 @@ std::string NoteOn(const WorkloadResult& result);
 std::string Line(const std::string& text);
 // Aligned columns, made safe for a terminal.
 std::string Table(const std::vector<std::vector<std::string>>& rows);
+std::string DifferencesTable(const Differences& differences, const std::string& first,
+                             const std::string& second);
 
 }  // namespace coopt::runner

@@ -1,16 +1,11 @@
-#include "coopt/coopt.hpp"
-#include "src/runner/json_writer.hpp"
+#include <algorithm>
+
 #include "src/runner/report/format.hpp"
+#include "src/runner/report/json_parts.hpp"
 #include "src/runner/report/report.hpp"
 
 namespace coopt::runner {
 namespace {
-
-std::string Report(const char* kind, const Json& body) {
-  Json report = {{"version", kReportVersion}, {"kind", kind}, {"coopt_version", Version()}};
-  report.update(body);
-  return Dump(report, 2) + "\n";
-}
 
 Json ToJson(const DeviceLabel& device) {
   return {{"name", device.name}, {"driver", device.driver}, {"kind", device.kind}};
@@ -25,11 +20,6 @@ Json ToJson(const std::optional<Counts>& counts) {
           {"multiply_adds", counts->multiply_adds}};
 }
 
-Json ToJson(const std::optional<MadeFor>& made_for) {
-  if (!made_for) return nullptr;
-  return {{"target", made_for->target}, {"subgroup_size", made_for->subgroup_size}};
-}
-
 Json ToJson(const SubjectTiming& timing) {
   return {{"seconds", timing.seconds},
           {"ratio", timing.ratio.estimate},
@@ -39,25 +29,16 @@ Json ToJson(const SubjectTiming& timing) {
 }
 
 Json ToJson(const VariantResult& variant) {
-  Json differences = Json::array();
-  for (const Difference& difference : variant.differences.first) {
-    differences.push_back({{"buffer", difference.buffer},
-                           {"offset", difference.offset},
-                           {"element", difference.element},
-                           {"expected", difference.expected},
-                           {"actual", difference.actual}});
-  }
-  return {{"name", variant.name},
-          {"unchanged", variant.identical},
-          {"ran", variant.ran},
-          {"made_for", ToJson(variant.made_for)},
-          {"counts", ToJson(variant.counts)},
-          {"pipeline_creation_seconds", variant.creation_seconds},
-          {"first_dispatch_seconds", variant.first_run_seconds},
-          {"repeatable", variant.repeatable},
-          {"different_elements", variant.differences.count},
-          {"tolerated_elements", variant.differences.tolerated},
-          {"first_differences", differences}};
+  Json json = {{"name", variant.name},
+               {"unchanged", variant.identical},
+               {"ran", variant.ran},
+               {"made_for", MadeForJson(variant.made_for)},
+               {"counts", ToJson(variant.counts)},
+               {"pipeline_creation_seconds", variant.creation_seconds},
+               {"first_dispatch_seconds", variant.first_run_seconds},
+               {"repeatable", variant.repeatable}};
+  json.update(DifferencesJson(variant.differences));
+  return json;
 }
 
 Json ToJson(const Comparison& comparison) {
@@ -87,6 +68,27 @@ Json ToJson(const Comparison& comparison) {
   for (std::size_t i = 1; i < comparison.variants.size(); ++i) {
     if (const SubjectTiming* own = comparison.TimingOf(i)) json["variants"][i].update(ToJson(*own));
   }
+  return json;
+}
+
+Json ToJson(const MachineCounts& counts) {
+  Json json = {{"multiply_adds", counts.multiply_adds},
+               {"instructions", counts.instructions},
+               {"shared_memory", counts.shared_memory},
+               {"global_memory", counts.global_memory},
+               {"barriers", counts.barriers}};
+  for (auto [name, value] : counts.PerMultiplyAdd()) {
+    std::ranges::replace(name, ' ', '_');
+    json["per_multiply_add"][name] = value;
+  }
+  return json;
+}
+
+Json ToJson(const std::optional<MainLoop>& main_loop) {
+  if (!main_loop) return nullptr;
+  Json json = ToJson(main_loop->total);
+  json["loops"] = Json::array();
+  for (const MachineCounts& loop : main_loop->loops) json["loops"].push_back(ToJson(loop));
   return json;
 }
 
@@ -125,13 +127,13 @@ std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices) {
                                 {"flexible", shape.flexible}});
     }
   }
-  return Report("devices", {{"devices", list}});
+  return JsonReport("devices", {{"devices", list}});
 }
 
 std::string ComparisonJson(const vulkan::DeviceInfo& device, const Comparison& comparison) {
   Json json = {{"device", ToJson(LabelOf(device))}};
   json.update(ToJson(comparison));
-  return Report("compare", json);
+  return JsonReport("compare", json);
 }
 
 std::string EstimatesJson(const vulkan::DeviceInfo& device,
@@ -140,15 +142,16 @@ std::string EstimatesJson(const vulkan::DeviceInfo& device,
   for (const Estimate& estimate : estimates) {
     Json& json = variants.emplace_back(Json{{"name", estimate.name},
                                             {"unchanged", estimate.identical},
-                                            {"made_for", ToJson(estimate.made_for)},
+                                            {"made_for", MadeForJson(estimate.made_for)},
                                             {"counts", ToJson(estimate.counts)}});
     json.update(FiguresOf(estimate));
+    json["main_loop"] = ToJson(estimate.main_loop);
     json["driver"] = Json::object();
     for (const vulkan::Statistic& statistic : estimate.statistics) {
       json["driver"][statistic.name] = statistic.value;
     }
   }
-  return Report("stats", {{"device", ToJson(LabelOf(device))}, {"variants", variants}});
+  return JsonReport("stats", {{"device", ToJson(LabelOf(device))}, {"variants", variants}});
 }
 
 std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::string>& targets,
@@ -163,15 +166,15 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
     if (trial.estimate) json.update(FiguresOf(*trial.estimate));
   }
   if (tuning.original_seconds > 0) candidates[0]["seconds"] = tuning.original_seconds;
-  return Report("tune",
-                {{"device", ToJson(LabelOf(device))},
-                 {"targets", targets},
-                 {"method", tuning.estimated ? "estimates" : "timing"},
-                 {"chosen", tuning.choice().variant.name},
-                 {"flags", tuning.choice().flags},
-                 {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
-                 {"doubt", tuning.doubt},
-                 {"candidates", candidates}});
+  return JsonReport("tune",
+                    {{"device", ToJson(LabelOf(device))},
+                     {"targets", targets},
+                     {"method", tuning.estimated ? "estimates" : "timing"},
+                     {"chosen", tuning.choice().variant.name},
+                     {"flags", tuning.choice().flags},
+                     {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
+                     {"doubt", tuning.doubt},
+                     {"candidates", candidates}});
 }
 
 std::string SuiteJson(const SuiteResult& suite) {
@@ -188,11 +191,11 @@ std::string SuiteJson(const SuiteResult& suite) {
     if (result.error.empty()) continue;
     json.update({{"outcome", result.Status()}, {"summary", NoteOn(result)}});
   }
-  return Report("suite", {{"device", ToJson(suite.device)},
-                          {"target", suite.target},
-                          {"settings", suite.settings},
-                          {"pending", suite.pending},
-                          {"workloads", workloads}});
+  return JsonReport("suite", {{"device", ToJson(suite.device)},
+                              {"target", suite.target},
+                              {"settings", suite.settings},
+                              {"pending", suite.pending},
+                              {"workloads", workloads}});
 }
 
 }  // namespace coopt::runner

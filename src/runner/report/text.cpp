@@ -48,13 +48,8 @@ std::string DifferenceTables(const Comparison& comparison) {
   for (const VariantResult& variant : comparison.variants) {
     if (variant.differences.first.empty()) continue;
     const VariantResult& first = comparison.variants[0];
-    std::vector<Row> rows = {{"buffer", "byte", "element", first.name,
-                              &variant == &first ? "a later run" : variant.name}};
-    for (const Difference& difference : variant.differences.first) {
-      rows.push_back({difference.buffer, to_string(difference.offset), difference.element,
-                      difference.expected, difference.actual});
-    }
-    text += "\n" + Table(rows);
+    text += "\n" + DifferencesTable(variant.differences, first.name,
+                                    &variant == &first ? "a later run" : variant.name);
     if (comparison.outcome == Outcome::kUnrepeatable) break;
   }
   return text;
@@ -173,6 +168,18 @@ std::string EstimatesText(const vulkan::DeviceInfo& device, const std::vector<Es
   for (std::size_t i = 0; i < kFigures.size(); ++i) {
     add(std::string(kFigures[i]), [&](const Estimate& estimate) { return estimate.figures[i]; });
   }
+  if (std::ranges::all_of(estimates,
+                          [](const Estimate& each) { return each.main_loop.has_value(); })) {
+    rows.insert(rows.end(), {{}, {"main loop"}});
+    add("  multiply-adds",
+        [](const Estimate& estimate) { return estimate.main_loop->total.multiply_adds; });
+    const auto names = estimates[0].main_loop->total.PerMultiplyAdd();
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      add("  " + names[i].first + " for each", [&](const Estimate& estimate) {
+        return estimate.main_loop->total.PerMultiplyAdd()[i].second;
+      });
+    }
+  }
   // A driver whose names we do not all know still has its say.
   if (all || std::ranges::count(estimates[0].figures, std::optional<double>()) != 0) {
     rows.emplace_back();
@@ -184,7 +191,7 @@ std::string EstimatesText(const vulkan::DeviceInfo& device, const std::vector<Es
       });
     }
   }
-  return Line("Compiler's estimates, not timings, for " + DeviceLine(LabelOf(device))) +
+  return Line("Compiler's counts and estimates, not timings, for " + DeviceLine(LabelOf(device))) +
          TargetLine(estimates) + "\n" + Table(rows);
 }
 

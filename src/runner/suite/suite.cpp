@@ -23,7 +23,7 @@ Comparison RunEntry(vulkan::Device& device, const FittedWorkload& fitted,
   add(kStockName, [&] { return OptimizeWithStock(original, options.optimizer); });
   add(kCooptName, [&] {
     return OptimizeForLaunch(original, options.optimizer, options.constants, fitted.workload,
-                             device.info());
+                             SubgroupSizeOfLaunch(original, fitted.workload, device.info()));
   });
   if (options.progress) options.progress("preparing the device");
   return Compare(device, variants, fitted.workload,
