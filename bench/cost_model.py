@@ -4,7 +4,6 @@ import itertools
 import re
 import statistics
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 import estimates
@@ -16,21 +15,6 @@ VARIANTS = {"direct": (0, 0, 0), "staged": (1, 0, 0), "reload_q": (0, 1, 0), "sp
 # Head dimension / 16, query tiles, key tiles.
 SHAPES = [(2, 2, 2), (4, 2, 2), (5, 2, 1), (6, 2, 2), (4, 3, 2), (4, 2, 4)]
 GEMM_SHAPES = [(2, 2), (3, 4), (4, 4), (5, 4), (4, 5), (6, 4), (5, 5), (7, 4), (5, 6), (6, 6)]
-SLOWDOWN = 1.02
-GAIN = 0.85
-
-
-@dataclass(frozen=True)
-class Standing:
-    """Of ggml's matmuls on Ampere: how many lose, the worst ratio of cycles, and their mean."""
-
-    losses: int
-    worst: float
-    mean: float
-
-
-# The goal is no loss. It is reported, met or not; what fails is a step back from these.
-REACHED = {"with --spec": Standing(28, 1.13, 0.92), "without --spec": Standing(2, 1.04, 0.85)}
 
 
 def compile_kernel(source: Path, module: Path, defines: Mapping[str, object]) -> Path:
@@ -61,28 +45,24 @@ def measure(modules: list[Path]) -> dict[str, list[Row]]:
     return {gpu: job.measure_all(gpu, modules) for gpu in TITLES}
 
 
-def cases_section(scratch: Path) -> str:
-    results = measure(attention_cases(scratch))
-    return estimates.summary_table(results) + "".join(
-        f"\n### {TITLES[gpu]}\n\n{estimates.detail_table(rows)}" for gpu, rows in results.items()
-    )
-
-
-def shapes_section(scratch: Path) -> str:
-    results = measure(other_attention_shapes(scratch))
-    losses = [
-        [TITLES[gpu], row.module, column, estimates.describe_change(row, column)]
+def judged(results: dict[str, list[Row]]) -> str:
+    harmed = [
+        [TITLES[gpu], row.module, column, row.change(column).describe()]
         for gpu, rows in results.items()
         for row in rows
         for column in row.after
-        if is_loss(row, column)
+        if column != estimates.STOCK and row.change(column).harms()
     ]
-    header = ["GPU", "Slower by 2%, or more spills", "Optimizer", "Cycles"]
-    return estimates.summary_table(results) + (f"\n{table(header, losses)}" if losses else "")
+    header = ["GPU", "Harmed", "Optimizer", "Change"]
+    return estimates.summary_table(results) + (f"\n{table(header, harmed)}" if harmed else "")
 
 
-def is_loss(row: Row, column: str) -> bool:
-    return row.ratio(column) > SLOWDOWN or row.after[column]["spills"] > row.before["spills"]
+def cases_section(scratch: Path) -> str:
+    return judged(measure(attention_cases(scratch)))
+
+
+def shapes_section(scratch: Path) -> str:
+    return judged(measure(other_attention_shapes(scratch)))
 
 
 def live_registers(optimizer: Path, module: Path) -> dict[str, int]:
@@ -114,52 +94,14 @@ def registers_section(scratch: Path, optimizer: Path) -> str:
 
 
 def regressions(scratch: Path) -> list[str]:
-    """What the attention cases, and all of ggml's matmuls, no longer meet."""
+    """The attention cases that are harmed."""
     found = []
     for gpu, rows in measure(attention_cases(scratch)).items():
-        found += [f"{TITLES[gpu]}, {row.module}: {row.error}" for row in rows if row.error]
-        rows = [row for row in rows if not row.error]
-        found += losses_in(gpu, rows)
-        mean = statistics.geometric_mean(row.ratio(f"coopt {OWN_TARGETS[gpu]}") for row in rows)
-        print(f"{TITLES[gpu]}: attention at {mean:.3f} of the estimated cycles")
-        found += [f"{TITLES[gpu]}: attention only gets to {mean:.3f}"] * (mean > GAIN)
-
-    matmuls = estimates.ggml_matmuls(scratch)
-    for mode, flags in {"with --spec": [], "without --spec": ["--late-spec"]}.items():
-        job = Job(["generic"], [*estimates.large_tile_flags(), *flags], stock=False)
-        found += matmul_regressions(mode, job.measure_all("ampere", matmuls))
+        for row in rows:
+            found += [f"{TITLES[gpu]}, {row.module}: {row.error}"] * bool(row.error)
+            found += [
+                f"{TITLES[gpu]}, {row.module}, {column}: {row.change(column).describe()}"
+                for column in row.after
+                if row.change(column).harms()
+            ]
     return found
-
-
-def matmul_regressions(mode: str, rows: list[Row]) -> list[str]:
-    if errors := [f"ggml {mode}, {row.module}: {row.error}" for row in rows if row.error]:
-        return errors
-    column = "coopt generic"
-    ratios = [row.ratio(column) for row in rows]
-    losses = losses_in("ampere", rows)
-    now = Standing(len(losses), max(ratios), statistics.geometric_mean(ratios))
-    line = (
-        f"Ampere, ggml's {len(rows)} matmuls {mode}: {now.mean:.3f} of the estimated cycles; "
-        f"the goal that none loses is {'missed' if losses else 'met'}: "
-        f"{now.losses} do, the worst at {now.worst:.3f}"
-    )
-    print(line)
-    reached = REACHED[mode]
-    spills = any(row.after[column]["spills"] > row.before["spills"] for row in rows)
-    if (
-        spills
-        or now.losses > reached.losses
-        or now.worst > reached.worst
-        or now.mean > reached.mean
-    ):
-        return [f"{line}, after {reached}", *losses]
-    return []
-
-
-def losses_in(gpu: str, rows: list[Row]) -> list[str]:
-    return [
-        f"{TITLES[gpu]}, {row.module}, {column}: {estimates.describe_change(row, column)}"
-        for row in rows
-        for column in row.after
-        if is_loss(row, column)
-    ]

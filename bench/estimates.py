@@ -1,4 +1,4 @@
-"""Tabulates what Mesa's compilers make of modules before and after optimization.
+"""Tabulates the machine code that Mesa's compilers make of modules before and after optimization.
 
 Flags that are not listed here, such as --spec, --late-spec and --assume-in-bounds, go to
 `spirv-coopt-bench stats`; write their values with "=". A NAME.json beside a module is its workload.
@@ -15,15 +15,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+
+from machine_code import Change, Figures
 
 ROOT = Path(__file__).resolve().parent.parent
 TITLES = {"rdna3": "RDNA3", "rdna4": "RDNA4", "ampere": "Ampere"}
 OWN_TARGETS = {"rdna3": "amd-rdna3", "rdna4": "amd-rdna4", "ampere": "nvidia"}
 STOCK = "spirv-opt -O"
 LARGE_TILE = [128, 128, 128, 32, 64, 64, 2, 16, 16, 16, 32, 1]
-
-Figures = dict[str, Any]
 
 
 class ToolError(Exception):
@@ -47,8 +46,8 @@ class Row:
     after: dict[str, Figures] = field(default_factory=dict)
     error: str = ""
 
-    def ratio(self, column: str) -> float:
-        return float(self.after[column]["cycles"] / self.before["cycles"])
+    def change(self, column: str) -> Change:
+        return Change(self.before, self.after[column])
 
 
 @dataclass
@@ -125,16 +124,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def describe_change(row: Row, column: str) -> str:
-    """The ratio of cycles, and whatever else moved."""
-    after = row.after[column]
-    if after["unchanged"]:
-        return "unchanged"
-    moved = [
-        f"{name} {after[name]:.0f}"
-        for name in ("registers", "spills", "occupancy")
-        if after[name] != row.before[name]
-    ]
-    return f"{row.ratio(column):.3f}" + (f" ({', '.join(moved)})" if moved else "")
+    return "unchanged" if row.after[column]["unchanged"] else row.change(column).describe()
 
 
 def failures(rows: Sequence[Row]) -> str:
@@ -152,7 +142,7 @@ def failures(rows: Sequence[Row]) -> str:
 def detail_table(rows: Sequence[Row]) -> str:
     compiled = [row for row in rows if not row.error]
     columns = list(compiled[0].after) if compiled else []
-    figures = ["instructions", "registers", "spills", "occupancy", "cycles"]
+    figures = ["instructions", "registers", "spills", "occupancy"]
     body = [
         [row.module]
         + [f"{row.before[name]:.0f}" for name in figures]
@@ -167,22 +157,10 @@ def summary_table(results: dict[str, list[Row]]) -> str:
     for gpu, all_rows in results.items():
         rows = [row for row in all_rows if not row.error]
         for column in rows[0].after if rows else []:
-            ratios = [row.ratio(column) for row in rows]
-            pairs = [(row.before, row.after[column]) for row in rows]
-            counts = [
-                sum(ratio < 0.99 for ratio in ratios),
-                sum(ratio > 1.01 for ratio in ratios),
-                sum(after["spills"] > before["spills"] for before, after in pairs),
-                sum(after["occupancy"] < before["occupancy"] for before, after in pairs),
-            ]
-            spread = [statistics.geometric_mean(ratios), min(ratios), max(ratios)]
             body.append(
-                [TITLES[gpu], column, str(len(rows))]
-                + [f"{ratio:.3f}" for ratio in spread]
-                + [str(count) for count in counts]
+                [TITLES[gpu], column, *Change.summarize([row.change(column) for row in rows])]
             )
-    header = ["GPU", "Optimizer", "Modules", "Cycles, geometric mean", "Best", "Worst"]
-    header += ["Better by 1%", "Worse by 1%", "More spills", "Lower occupancy"]
+    header = ["GPU", "Optimizer", *Change.SUMMARY]
     return table(header, body) + "".join(map(failures, results.values()))
 
 
@@ -219,7 +197,7 @@ def main() -> int:
         gpus = {gpu: [asdict(row) for row in rows] for gpu, rows in results.items()}
         print(json.dumps({"version": 1, "kind": "estimates", "gpus": gpus}, indent=2))
     else:
-        print("Compilers' estimates, not timings. Ratios are cycles after divided by before.\n")
+        print("Counts of machine code, not timings. Ratios are after ÷ before, in the main loop.\n")
         for gpu, rows in () if arguments.summary else results.items():
             print(f"### {TITLES[gpu]}\n\n{detail_table(rows)}")
         print(summary_table(results), end="")

@@ -60,27 +60,7 @@ def timings(scratch: Path) -> str:
 
 def suite(scratch: Path) -> str:
     results = {gpu: Job().measure_all(gpu, estimates.suite_modules(gpu, scratch)) for gpu in TITLES}
-    return estimates.summary_table(results) + "".join(
-        f"\n### {TITLES[gpu]}\n\n{estimates.detail_table(rows)}\nCompiler: {rows[0].driver}.\n"
-        for gpu, rows in results.items()
-    )
-
-
-def ggml(scratch: Path, every: int = 1) -> str:
-    matmuls = estimates.ggml_matmuls(scratch)
-    modules = matmuls[::every]
-    sample = f"A sample (`--every {every}`): {len(modules)} of the" if every > 1 else "All"
-    tile = estimates.large_tile_flags()
-    jobs = {
-        "With `--spec`": Job(flags=tile),
-        # spirv-opt -O is never told the constants, so its figures would only repeat.
-        "Without `--spec`": Job(["generic"], [*tile, "--late-spec"], stock=False),
-    }
-    return f"{sample} {len(matmuls)} matmuls.\n" + "".join(
-        f"\n### {title}\n\n"
-        + estimates.summary_table({gpu: job.measure_all(gpu, modules) for gpu in TITLES})
-        for title, job in jobs.items()
-    )
+    return cost_model.judged(results)
 
 
 def calibration(scratch: Path) -> str:
@@ -113,7 +93,6 @@ def calibration(scratch: Path) -> str:
 SECTIONS: dict[str, Callable[[Path], str]] = {
     "timings": timings,
     "suite": suite,
-    "ggml": ggml,
     "attention": cost_model.cases_section,
     "shapes": cost_model.shapes_section,
     "registers": lambda path: cost_model.registers_section(path, RUNNER.with_name("spirv-coopt")),
@@ -141,24 +120,20 @@ def main() -> None:
         metavar="SECTION",
         help=f"{', '.join(SECTIONS)}; default: all but the last, which no pass affects",
     )
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="sample ggml's matmuls")
     parser.add_argument("--check", action="store_true", help="only fail on a regression")
     arguments = parser.parse_args()
     if arguments.check:
         with tempfile.TemporaryDirectory() as scratch:
             if regressions := cost_model.regressions(Path(scratch)):
-                raise ToolError("the estimates have regressed:\n" + "\n".join(regressions))
+                raise ToolError("these kernels are harmed:\n" + "\n".join(regressions))
         return
-    if arguments.every < 1:
-        parser.error("--every takes a positive number")
-    sections = SECTIONS | {"ggml": lambda scratch: ggml(scratch, arguments.every)}
     names = arguments.sections or default
     if unknown := set(names) - set(SECTIONS):
         parser.error(f"unknown section {unknown.pop()}")
     for name in names:
         print(f"Measuring: {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
-            replace_section(name, sections[name](Path(scratch)))
+            replace_section(name, SECTIONS[name](Path(scratch)))
 
 
 if __name__ == "__main__":

@@ -13,3 +13,18 @@ ggml_library() {
   [ -f "$library" ] || fail "libggml-vulkan.so was not found" "set COOPT_GGML to one"
   printf '%s\n' "$library"
 }
+
+# Sets COOPT_GGML_TESTS to test-backend-ops, and COOPT_GGML_LIB to the folder of its libraries. It
+# looks for its back ends in the current folder, so they are linked there.
+use_ggml_tests() {
+  local backend client backends programs
+  backend=$(COOPT_GGML='' ggml_library) &&
+    client=$(debian_files ggml-client download '?and(?archive(backports),?name(^libggml[0-9]*$))' \
+      libc6 libgomp1) || exit
+  backends=$(basename "$(dirname "$backend")")
+  programs=$client/usr/libexec/x86_64-linux-gnu/ggml
+  export COOPT_GGML_LIB=$client/usr/lib/x86_64-linux-gnu
+  export COOPT_GGML_TESTS=$programs/${backends#backends}/test-backend-ops
+  [ -x "$COOPT_GGML_TESTS" ] || COOPT_GGML_TESTS=$programs/test-backend-ops
+  ln -sf "$backend" "$COOPT_GGML_LIB/ggml/$backends/libggml-cpu-x64.so" .
+}

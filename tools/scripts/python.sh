@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs the reports in bench/. Needs build.sh.
+# Runs the reports and programs in bench/. Needs build.sh.
 
 # run_report SCRIPT [ARGUMENT...]: with the system's Python if it is recent, else the linters'.
 run_report() {
@@ -10,4 +10,17 @@ run_report() {
   fi
   export COOPT_BUILD
   exec "$python" -B "$COOPT_ROOT/bench/$1" "${@:2}"
+}
+
+fill_python() {
+  say "Getting gguf and ncnn"
+  { python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"; } ||
+    fail "cannot install gguf and ncnn" "check the network, and that Python 3.10 or later has venv"
+}
+
+# Prints the path of a Python that can run the programs in bench/programs.
+python_with_packages() {
+  local gguf=0.19.0 ncnn=1.0.20261020 folder
+  folder=$(cached "programs-$gguf-$ncnn" fill_python "gguf==$gguf" "ncnn==$ncnn" numpy) || exit
+  echo "$folder/bin/python"
 }
