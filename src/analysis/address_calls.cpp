@@ -15,12 +15,10 @@ using StoresByVariable = std::unordered_map<Id, ir::SmallVector<const Instructio
 struct Slice {
   const Instruction* load;
   std::vector<const Instruction*> calls;
-  std::set<const Loop*> counted_by;
 };
 
-Slice SliceOf(const ir::Module& module, const Cfg& cfg, const Instruction& load,
-              const StoresByVariable& stores) {
-  Slice slice{&load, {}, {}};
+Slice SliceOf(const ir::Module& module, const Instruction& load, const StoresByVariable& stores) {
+  Slice slice{&load, {}};
   std::set<Id> seen;
   std::size_t steps = 0;
   for (std::vector<Id> pending = {load.result}; !pending.empty() && ++steps < kMaxSliceSteps;) {
@@ -28,7 +26,6 @@ Slice SliceOf(const ir::Module& module, const Cfg& cfg, const Instruction& load,
     pending.pop_back();
     if (value.block == nullptr || !seen.insert(value.result).second) continue;
     if (value.Is(Op::OpFunctionCall)) slice.calls.push_back(&value);
-    if (value.Is(Op::OpPhi)) slice.counted_by.insert(cfg.HeadedBy(*value.block));
     for (const ir::Operand& operand : value.operands) {
       if (operand.is_id) pending.push_back(operand.word);
     }
@@ -37,18 +34,9 @@ Slice SliceOf(const ir::Module& module, const Cfg& cfg, const Instruction& load,
     for (const Instruction* store : found->second) {
       if (++steps >= kMaxSliceSteps) break;
       pending.push_back((*store)[ir::kStored]);
-      if (cfg.IsInContinueConstruct(*store->block))
-        slice.counted_by.insert(cfg.LoopOf(*store->block));
     }
   }
   return slice;
-}
-
-bool LoopMayRepeat(const Cfg& cfg, const Slice& slice) {
-  const Loop* inner = cfg.LoopOf(*slice.load->block);
-  if (inner == nullptr) return false;
-  return !slice.counted_by.contains(inner) ||
-         (inner->outer_loop != nullptr && !slice.counted_by.contains(inner->outer_loop));
 }
 
 }  // namespace
@@ -63,7 +51,7 @@ std::set<const Instruction*> FindCallsThatHideAddresses(const ir::Module& module
   std::unordered_map<Id, std::set<const Instruction*>> loads_by_callee;
   for (const Instruction* load : cfg.instructions()) {
     if (!load->Is(Op::OpCooperativeMatrixLoadKHR)) continue;
-    for (const Instruction* call : slices.emplace_back(SliceOf(module, cfg, *load, stores)).calls) {
+    for (const Instruction* call : slices.emplace_back(SliceOf(module, *load, stores)).calls) {
       loads_by_callee[(*call)[ir::kCallee]].insert(load);
     }
   }
@@ -73,7 +61,8 @@ std::set<const Instruction*> FindCallsThatHideAddresses(const ir::Module& module
     const auto serves_another = [&](const Instruction* call) {
       return loads_by_callee[(*call)[ir::kCallee]].size() > 1;
     };
-    if (LoopMayRepeat(cfg, slice) || std::ranges::any_of(slice.calls, serves_another)) {
+    if (cfg.LoopOf(*slice.load->block) != nullptr ||
+        std::ranges::any_of(slice.calls, serves_another)) {
       calls.insert(slice.calls.begin(), slice.calls.end());
     }
   }

@@ -94,19 +94,13 @@ Uniformity::Uniformity(const ir::Module& module, const ir::Function& function, c
   }
 
   // Everything starts uniform and can only fall. Only back edges carry news to earlier blocks, so
-  // a loop is settled before the code after it is visited.
+  // a loop is settled once they bring none to its header, and before the code after it is visited.
   const auto blocks = cfg.blocks();
-  std::vector<std::uint32_t> changes_at_entry(blocks.size());
-  std::uint32_t changes = 0;
   for (std::size_t i = 0; i < blocks.size();) {
     const Block& block = *blocks[i++];
-    const bool heads_loop = cfg.HeadedBy(block) != nullptr;
-    if (heads_loop) changes_at_entry[block.index] = changes;
-    if (Update(block)) ++changes;
+    Update(block);
     for (const Block* target : cfg.Successors(block)) {
-      if (target->index <= block.index && changes_at_entry[target->index] != changes) {
-        i = target->index;
-      }
+      if (target->index <= block.index && Update(*target)) i = target->index;
     }
   }
 }
