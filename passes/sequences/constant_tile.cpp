@@ -9,28 +9,63 @@ namespace {
 
 constexpr std::uint32_t kTileAlignment = 16;
 constexpr std::size_t kMaxOperations = 32;
+constexpr std::size_t kMaxConstants = 256;
+
+// Whether a division or a shift could be undefined with this on its right.
+bool MayBeUndefined(const ir::Module& module, Op opcode, Id right) {
+  const std::optional<std::uint64_t> value = ir::ConstantValue(module, right);
+  if (opcode >= Op::OpShiftRightLogical && opcode <= Op::OpShiftLeftLogical)
+    return value.value_or(32) >= 32;
+  return opcode >= Op::OpUDiv && opcode <= Op::OpSMod &&
+         (value.value_or(0) == 0 || *value > std::numeric_limits<std::int32_t>::max());
+}
 
 bool IsAlwaysDefined(const ir::Module& module, const Instruction& operation) {
-  const auto right = [&] { return ir::ConstantValue(module, operation[ir::kRight]); };
   switch (operation.opcode) {
     case Op::OpIAdd:
     case Op::OpISub:
     case Op::OpIMul:
+    case Op::OpUDiv:
+    case Op::OpSDiv:
+    case Op::OpUMod:
+    case Op::OpShiftLeftLogical:
+    case Op::OpShiftRightLogical:
+      return !MayBeUndefined(module, operation.opcode, operation[ir::kRight]) &&
+             !module.FindDecoration(operation.result, spv::Decoration::NoSignedWrap) &&
+             !module.FindDecoration(operation.result, spv::Decoration::NoUnsignedWrap);
     case Op::OpBitcast:
     case Op::OpLogicalNot:
     case Op::OpLogicalAnd:
     case Op::OpLogicalOr:
       return true;
-    case Op::OpUDiv:
-    case Op::OpSDiv:
-    case Op::OpUMod:
-      return right() > 0U && right() <= std::uint64_t{std::numeric_limits<std::int32_t>::max()};
-    case Op::OpShiftLeftLogical:
-    case Op::OpShiftRightLogical:
-      return right().value_or(32) < 32;
     default:
       return operation.opcode >= Op::OpIEqual && operation.opcode <= Op::OpSLessThanEqual;
   }
+}
+
+// Whether no constant expression behind the values can be undefined, whatever is specialized.
+bool RestOnDefinedConstants(const ir::Module& module, std::vector<Id> pending,
+                            const Instruction& counter) {
+  for (std::set<Id> seen = {counter.result}; !pending.empty();) {
+    const Instruction& made = module.Def(pending.back());
+    pending.pop_back();
+    if (!seen.insert(made.result).second) continue;
+    if (seen.size() > kMaxConstants ||
+        (made.Is(Op::OpSpecConstantOp) &&
+         MayBeUndefined(module, Op{made[ir::kSpecOpcode]}, made.operands.back().word))) {
+      return false;
+    }
+    for (const ir::Operand& operand : made.operands) {
+      if (operand.is_id) pending.push_back(operand.word);
+    }
+  }
+  return true;
+}
+
+bool PromisesMoreAlignment(const Instruction& load) {
+  return load.operands.size() > ir::kLoadAlignment &&
+         (load[ir::kLoadMemoryMask] & static_cast<unsigned>(spv::MemoryAccessMask::Aligned)) != 0 &&
+         load[ir::kLoadAlignment] > kTileAlignment;
 }
 
 // The array that the chain's last index is into: a whole variable, or an aligned member of one.
@@ -72,13 +107,15 @@ bool FollowsFromConstants(const ir::Module& module, Id value, const Instruction&
 }
 
 std::optional<ConstantTile> AsConstantTile(const ir::Module& module, const Instruction& load,
-                                           const Instruction& counter) {
+                                           const analysis::Counter& counter) {
   const Instruction& chain = module.Def(load[ir::kPointer]);
   const bool is_chain = chain.Is(Op::OpAccessChain) || chain.Is(Op::OpInBoundsAccessChain);
   const Instruction* array = is_chain ? IndexedArray(module, chain) : nullptr;
   const std::uint64_t layout = ir::ConstantValue(module, load[ir::kLoadLayout]).value_or(2);
-  if (array == nullptr || layout > 1 || load.operands.size() <= ir::kLoadStride)
+  if (array == nullptr || layout > 1 || load.operands.size() <= ir::kLoadStride ||
+      PromisesMoreAlignment(load)) {
     return std::nullopt;
+  }
 
   const Instruction& matrix = module.Def(load.type);
   const bool is_row_major = layout == 0;
@@ -97,8 +134,11 @@ std::optional<ConstantTile> AsConstantTile(const ir::Module& module, const Instr
   }
   for (const Id value :
        {tile.index, tile.stride, tile.array_length, tile.lines, tile.line_length}) {
-    if (!FollowsFromConstants(module, value, counter)) return std::nullopt;
+    if (!FollowsFromConstants(module, value, *counter.phi)) return std::nullopt;
   }
+  if (!RestOnDefinedConstants(module, {tile.index, tile.stride, counter.first, counter.step},
+                              *counter.phi))
+    return std::nullopt;
   return tile;
 }
 

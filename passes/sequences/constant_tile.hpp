@@ -3,6 +3,7 @@
 #pragma once
 
 #include "passes/support/context.hpp"
+#include "src/analysis/induction.hpp"
 #include "src/ir/edit.hpp"
 
 namespace coopt::passes {
@@ -22,7 +23,7 @@ struct ConstantTile {
 };
 
 std::optional<ConstantTile> AsConstantTile(const ir::Module& module, const Instruction& load,
-                                           const Instruction& counter);
+                                           const analysis::Counter& counter);
 
 // Computes whether the tile is within its array, and aligned as every device wants it.
 Id IsSafeToLoad(ir::Module& module, ir::Builder builder, const ConstantTile& tile);

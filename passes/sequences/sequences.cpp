@@ -208,7 +208,7 @@ class SequencePlanner {
 
   void ChoosePreloads(std::span<Instruction* const> loads, Plan& plan) {
     for (Instruction* load : loads) {
-      const std::optional<ConstantTile> tile = AsConstantTile(module_, *load, *counter_->phi);
+      const std::optional<ConstantTile> tile = AsConstantTile(module_, *load, *counter_);
       // The test of the last trip would load one tile more.
       if (!tile || !cfg_.Dominates(*counter_->body, *load->block) ||
           analyses_.interference().Unasked(*analysis::ViewAccess(module_, *load), *outer_.entry)) {
@@ -250,7 +250,7 @@ class SequencePlanner {
     plan.kept = (is_wanted ? constants.Min(wanted, room)
                            : constants.Select(constants.Less(room, wanted), none, wanted))
                     .id;
-    if (plan.kept != none.id) return true;
+    if (room.id != none.id && plan.kept != none.id) return true;
     for (const Instruction* load : plan.loads)
       context_.Missed(kNoRegisters, load, outer_.header->merge());
     return false;

@@ -138,8 +138,10 @@ bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loo
 
 Id RegisterBudget::RoomForTiles(const Loop& loop, std::span<Instruction* const> loads,
                                 std::uint32_t most, bool are_wanted) {
-  Measure();
   ir::Module& module = analyses_.module();
+  if (std::ranges::any_of(context_.gpus(), &GpuModel::is_uncalibrated))
+    return ir::UintConstant(module, 0);
+  Measure();
   ir::ConstantBuilder constants(module);
   Value room = constants.Uint(most);
   for (std::size_t i = 0; i < pressures_.size(); ++i) {
@@ -164,8 +166,7 @@ Id RegisterBudget::RoomForTiles(const Loop& loop, std::span<Instruction* const> 
 
     Value each = registers_of(loads[0]->type);
     for (const Instruction* load : loads.subspan(1)) each = each + registers_of(load->type);
-    const std::uint32_t allowed = are_wanted ? gpu.registers : gpu.full_occupancy_registers;
-    const Value limit = constants.Uint(gpu.is_uncalibrated != 0 ? 0 : allowed);
+    const Value limit = constants.Uint(are_wanted ? gpu.registers : gpu.full_occupancy_registers);
     room = constants.Min(
         room, (limit - constants.Min(used, limit)) / constants.Max(each, constants.Uint(1)));
   }

@@ -92,7 +92,12 @@ MaybeConflict Interference::Delaying(const Access& load, Point to) {
 MaybeConflict Interference::Unasked(const Access& load, const Block& block) {
   if (uniformity_().OfExit(block) != Scope::kWorkgroup) return Conflict{Kind::kOtherSubgroup};
   const Root root = effects_.RootOf(load);
-  const auto stops = OrderingBarriers(root.space, Party::kOtherSubgroup);
+  auto stops = OrderingBarriers(root.space, Party::kOtherSubgroup);
+  // That the input trusts barriers without semantics says nothing about a load that it never made.
+  if (!stops.empty() && !OrdersMemory(module_, *cfg_.instructions()[stops[0]],
+                                      effects_.OrderingSemantics(root.space), Scope::kWorkgroup)) {
+    stops = {};
+  }
   for (const Region& region :
        {paths_.Before(Point::End(block), stops), paths_.After(Point::End(block), stops)}) {
     if (region.truncated) return Conflict{Kind::kLimit};

@@ -9,7 +9,13 @@ namespace coopt::ir {
 enum AccessOperand : std::size_t { kPointer, kStored };
 enum FlagsOperand : std::size_t { kLoadFlags = 1, kStoreFlags };
 // The stride and the flags follow the layout.
-enum TileOperand : std::size_t { kLoadLayout = 1, kStoreLayout, kLoadStride = 2 };
+enum TileOperand : std::size_t {
+  kLoadLayout = 1,
+  kStoreLayout,
+  kLoadStride = 2,
+  kLoadMemoryMask,
+  kLoadAlignment
+};
 enum AtomicOperand : std::size_t { kAtomicValue = 3, kExchanged, kComparator };
 enum CopyOperand : std::size_t { kCopyTarget, kCopySource };
 // The object supplies the clipped elements of a tensor load.

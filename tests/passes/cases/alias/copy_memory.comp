@@ -10,6 +10,6 @@ void main() {
   uint mine = gl_SubgroupID * 64;
   Tile a, b; LOAD(a, aux, mine);
   uint at = mine + gl_SubgroupInvocationID;
-  aux[gl_SubgroupID] = src[at];
+  aux[at] = src[at];
   LOAD(b, aux, mine); OUTPUT(b - a, 0);
 }

@@ -14,7 +14,7 @@ void main() {
     for (uint row = 0; row < five; row++) {
       if (gl_SubgroupID < one) {
         Tile sum = Tile(float(row)), t;
-        for (uint j = 0; j < 2; j++) { LOAD(t, stage, j * 64); sum = sum + t; }
+        for (uint j = 0; j < 2; j++) { LOAD(t, stage, j * 64 + zero); sum = sum + t; }
         OUTPUT(sum, key * 5 + row);
       }
     }

@@ -12,7 +12,7 @@ void main() {
     for (uint s = gl_LocalInvocationIndex; s < 128; s += 16) stage[s] = src[block * 128 + s];
     barrier();
     for (uint i = 0; i < N; i++) {
-      for (uint j = 0; j < N; j++) { Tile t; LOAD(t, stage, j * 64); sum = sum * 0.5 + t; }
+      for (uint j = 0; j < N; j++) { Tile t; LOAD(t, stage, j * 64 + zero); sum = sum * 0.5 + t; }
     }
     barrier();
   }

@@ -1,0 +1,16 @@
+#version 450
+// RADV merges no loads across a barrier.
+// flags: --target=amd-rdna3
+// expect: loads==1 !pipeline.left-to-driver
+#include "common.glsl"
+
+shared float stage[64];
+
+void main() {
+  STAGE(stage, 64);
+  Tile a, b;
+  LOAD(a, stage, 0);
+  barrier();
+  LOAD(b, stage, 0);
+  OUTPUT((a * 0.5 + b), 0);
+}
