@@ -4,7 +4,7 @@ target_link_libraries(coopt_ggml PUBLIC coopt coopt_io PRIVATE SPIRV-Tools-opt
 
 if(TARGET coopt_test_execute)
   add_executable(coopt-corpus corpus.cpp matmul.cpp)
-  target_link_libraries(coopt-corpus PRIVATE coopt_ggml coopt_test_execute)
+  target_link_libraries(coopt-corpus PRIVATE coopt_ggml coopt_simulator coopt_test_execute)
 else()
   message(STATUS "Skipping coopt-corpus: it needs Vulkan and the tests")
 endif()

@@ -141,6 +141,7 @@ class Survey {
     }
     out << "\nExecuted on lavapipe:\n\n";
     for (const std::string& line : executed_) out << "- " << line << ".\n";
+    out << "\nSimulated, with subgroups of 32 and 16×16 matrices:\n\n- " << simulated_ << ".\n";
   }
 
   const std::vector<std::string>& failures() const { return failures_; }
@@ -170,12 +171,13 @@ class Survey {
   }
 
   void Execute(const std::vector<const Module*>& plain) {
-    for (std::size_t i = 0; i < kLavapipeTiles.size() && !plain.empty(); ++i) {
-      try {
+    if (plain.empty()) return;
+    try {
+      for (std::size_t i = 0; i < kLavapipeTiles.size(); ++i)
         executed_.push_back(CheckMatmul(*plain[i % plain.size()], kLavapipeTiles[i]));
-      } catch (const std::runtime_error& error) {
-        Fail(error.what());
-      }
+      simulated_ = SimulateMatmul(*plain[0], kLargeTile);
+    } catch (const std::runtime_error& error) {
+      Fail(error.what());
     }
   }
 
@@ -204,8 +206,9 @@ class Survey {
     Add(input_counts, input_is_valid, table.input);
     Add(stock_counts, stock_is_valid, table.stock);
     Add(ours.statistics.after, ours_is_valid, table.ours);
-    const auto cached = ours.statistics.rewrites.find("sequences.sequence-cached");
-    if (cached != ours.statistics.rewrites.end()) table.ours.caches += cached->second;
+    for (const auto& [code, count] : ours.statistics.rewrites) {
+      if (code.starts_with("sequences.")) table.ours.caches += count;
+    }
   }
 
   std::mutex mutex_;
@@ -213,6 +216,7 @@ class Survey {
   Table matmuls_;
   std::map<std::string, Table> cubecl_;
   std::vector<std::string> executed_;
+  std::string simulated_;
   std::vector<std::string> failures_;
 };
 

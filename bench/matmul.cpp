@@ -1,12 +1,15 @@
 #include "bench/matmul.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <iomanip>
 #include <random>
 #include <sstream>
 #include <stdexcept>
 
 #include "coopt/coopt.hpp"
 #include "src/io/module.hpp"
+#include "src/simulator/simulator.hpp"
 #include "tests/support/execute.hpp"
 
 namespace coopt::bench {
@@ -70,6 +73,43 @@ Result OptimizeOrThrow(const Module& module, const Specializations& constants) {
   return result;
 }
 
+using Executor = std::function<std::vector<test::Bytes>(const Words&, const test::Inputs&)>;
+
+std::string Check(const Module& module, const MatmulTile& tile, Shape shape, std::uint32_t groups,
+                  const Executor& execute) {
+  std::mt19937 random(shape.m);
+  const std::vector<float> a = RandomOperand(std::size_t{shape.m} * shape.k, random);
+  const std::vector<float> b = RandomOperand(std::size_t{shape.n} * shape.k, random);
+  const std::vector<float> product = Product(a, b, shape);
+  const test::Bytes unwritten = test::ToBytes(std::vector<float>(product.size(), 0.5F));
+
+  const Specializations constants = tile.ById();
+  const test::Inputs inputs = {
+      .groups = {groups, groups, 1},
+      .push = PushConstants(module.words, shape),
+      .spec = {constants.begin(), constants.end()},
+      .buffers = {test::ToBytes(a), test::ToBytes(b), unwritten, unwritten}};
+  const std::string name = module.name + ", " + std::to_string(tile.subgroup_rows) + "×" +
+                           std::to_string(tile.subgroup_columns) + " per subgroup";
+
+  const std::vector<test::Bytes> before = execute(module.words, inputs);
+  if (test::FromBytes<float>(before[2]) != product) {
+    throw std::runtime_error(name + ": the unoptimized module does not compute the product; " +
+                             "ggml's interface may have changed");
+  }
+  const Result fixed = OptimizeOrThrow(module, constants);
+  if (execute(fixed.words, inputs) != before) {
+    throw std::runtime_error(name + ": the outputs differ after optimizing with --spec");
+  }
+  if (execute(OptimizeOrThrow(module, {}).words, inputs) != before) {
+    throw std::runtime_error(name + ": the outputs differ after optimizing without --spec");
+  }
+  std::ostringstream line;
+  line << name << ", " << shape.m << "×" << shape.n << "×" << shape.k << ": the exact product, "
+       << "and equal bytes after optimizing with and without `--spec`";
+  return line.str();
+}
+
 }  // namespace
 
 std::vector<const Module*> PlainMatmuls(std::span<const Module> modules) {
@@ -89,36 +129,25 @@ std::string CheckMatmul(const Module& module, const MatmulTile& tile) {
   // neighbor, so m, which the subgroups divide, stays whole.
   Shape shape = {2 * tile.group_rows, 2 * tile.group_columns, 96};
   if (!tile.aligned) shape = {shape.m, shape.n - 3, shape.k - 5};
-  std::mt19937 random(shape.m);
-  const std::vector<float> a = RandomOperand(std::size_t{shape.m} * shape.k, random);
-  const std::vector<float> b = RandomOperand(std::size_t{shape.n} * shape.k, random);
-  const std::vector<float> product = Product(a, b, shape);
-  const test::Bytes unwritten = test::ToBytes(std::vector<float>(product.size(), 0.5F));
+  return Check(module, tile, shape, 2, test::Execute);
+}
 
-  const Specializations constants = tile.ById();
-  const test::Inputs inputs = {
-      .groups = {2, 2, 1},
-      .push = PushConstants(module.words, shape),
-      .spec = {constants.begin(), constants.end()},
-      .buffers = {test::ToBytes(a), test::ToBytes(b), unwritten, unwritten}};
-  const std::string name = module.name + ", " + std::to_string(tile.subgroup_rows) + "×" +
-                           std::to_string(tile.subgroup_columns) + " per subgroup";
-
-  const std::vector<test::Bytes> before = test::Execute(module.words, inputs);
-  if (test::FromBytes<float>(before[2]) != product) {
-    throw std::runtime_error(name + ": the unoptimized module does not compute the product; " +
-                             "ggml's interface may have changed");
-  }
-  const Result fixed = OptimizeOrThrow(module, constants);
-  if (test::Execute(fixed.words, inputs) != before) {
-    throw std::runtime_error(name + ": the outputs differ after optimizing with --spec");
-  }
-  if (test::Execute(OptimizeOrThrow(module, {}).words, inputs) != before) {
-    throw std::runtime_error(name + ": the outputs differ after optimizing without --spec");
-  }
+std::string SimulateMatmul(const Module& module, const MatmulTile& tile) {
+  std::chrono::duration<double> longest{};
+  const auto simulate = [&](const Words& words, const test::Inputs& inputs) {
+    const auto start = std::chrono::steady_clock::now();
+    simulator::Outcome outcome =
+        simulator::Simulate(words, {inputs.spec, tile.subgroup_size}, test::LaunchOf(inputs),
+                            {.matrices_keep_order = true, .implies_coherence = true});
+    longest = std::max<decltype(longest)>(longest, std::chrono::steady_clock::now() - start);
+    if (!outcome.faults.empty())
+      throw std::runtime_error(module.name + ": " + outcome.faults[0].message);
+    return std::move(outcome.buffers);
+  };
   std::ostringstream line;
-  line << name << ", " << shape.m << "×" << shape.n << "×" << shape.k << ": the exact product, "
-       << "and equal bytes after optimizing with and without `--spec`";
+  line << Check(module, tile, {tile.group_rows, tile.group_columns, 256}, 1, simulate);
+  line << ". The longest run took " << std::fixed << std::setprecision(2) << longest.count()
+       << " s";
   return line.str();
 }
 

@@ -12,6 +12,10 @@ namespace coopt::bench {
 // unless all three compute the product exactly.
 std::string CheckMatmul(const Module& module, const MatmulTile& tile);
 
+// The same in the simulator, which takes any tile: one workgroup, at k = 256. The line has its
+// time.
+std::string SimulateMatmul(const Module& module, const MatmulTile& tile);
+
 // The matmuls that CheckMatmul() can feed: those with f32 operands and no expert ids.
 std::vector<const Module*> PlainMatmuls(std::span<const Module> modules);
 

@@ -234,6 +234,22 @@ TEST_F(LayerTest, TheTargetFollowsTheDeviceAndTheSubgroupSize) {
   EXPECT_EQ(Logged("for generic"), 1);
 }
 
+TEST_F(LayerTest, AnOpenSubgroupSizeCountsAsTheSmallest) {
+  Set("COOPT_TARGET", "auto");
+  MockInstance instance(0x10DE);
+  instance.smallest_subgroup = 1;
+  instance.largest_subgroup = 32;
+  MockDevice device(instance);
+  const Words words = CompileFile("examples/strips.comp");
+  const auto requiring = [&](std::uint32_t size) {
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, size};
+    return Received(device, words, nullptr, &required);
+  };
+  EXPECT_EQ(Received(device, words), requiring(1));
+  EXPECT_NE(Received(device, words), requiring(32));
+}
+
 TEST_F(LayerTest, ADriversRefusalBringsTheOriginalBack) {
   MockDevice& device = Start();
   device.refuses_module = IsOptimized;

@@ -73,7 +73,23 @@ VkResult CreateShaders(VkDevice device, std::uint32_t, const VkShaderCreateInfoE
 }
 
 void GetProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
-  *properties = {.vendorID = reinterpret_cast<MockInstance*>(device)->vendor, .deviceName = "mock"};
+  *properties = {.apiVersion = VK_API_VERSION_1_3,
+                 .vendorID = reinterpret_cast<MockInstance*>(device)->vendor,
+                 .deviceName = "mock"};
+}
+
+void GetProperties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
+  GetProperties(device, &all->properties);
+  const MockInstance& instance = *reinterpret_cast<MockInstance*>(device);
+  for (auto* part = static_cast<VkBaseOutStructure*>(all->pNext); part; part = part->pNext) {
+    if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES) {
+      reinterpret_cast<VkPhysicalDeviceSubgroupProperties*>(part)->subgroupSize =
+          instance.largest_subgroup;
+    } else if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) {
+      reinterpret_cast<VkPhysicalDeviceSubgroupSizeControlProperties*>(part)->minSubgroupSize =
+          instance.smallest_subgroup;
+    }
+  }
 }
 
 // The caller has put the new handle in place already.
@@ -93,6 +109,7 @@ PFN_vkVoidFunction DriverFunction(VkInstance, const char* name) {
       {"vkCreateInstance", erase(CreateInstance)},
       {"vkDestroyInstance", erase(&Ignore<VkInstance>)},
       {"vkGetPhysicalDeviceProperties", erase(GetProperties)},
+      {"vkGetPhysicalDeviceProperties2", erase(GetProperties2)},
       {"vkCreateDevice", erase(CreateDevice)},
       {"vkDestroyDevice", erase(&Ignore<VkDevice>)},
       {"vkCreateShaderModule", erase(CreateModule)},
@@ -139,7 +156,10 @@ MockInstance::MockInstance(std::uint32_t vendor_id) : vendor(vendor_id) {
   VkLayerInstanceLink link = {nullptr, DriverFunction};
   VkLayerInstanceCreateInfo chain = {
       VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, nullptr, VK_LAYER_LINK_INFO, {&link}};
-  const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, &chain};
+  const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                         .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, &chain, 0,
+                                     &application};
   VkInstance created = handle();
   Check(InstanceFunction<PFN_vkCreateInstance>(nullptr, "vkCreateInstance")(&info, {}, &created));
 }

@@ -32,6 +32,8 @@ class MockInstance {
   // Dispatchable handles start with the loader's table, which the layer takes for their identity.
   const void* const table = this;
   const std::uint32_t vendor;
+  // Of its subgroups. A device that is made later reports the largest as its default.
+  std::uint32_t smallest_subgroup = 0, largest_subgroup = 0;
 };
 
 class MockDevice {

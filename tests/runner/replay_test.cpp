@@ -68,6 +68,19 @@ class ReplayTest : public FaultyDeviceTest {
   const std::string tune_ = "tune rec -o a.profile --device lavapipe --seconds 0.05 ";
 };
 
+TEST_F(ReplayTest, CheckSimulatesEveryLaunchAndGoesOnPastABadOne) {
+  EXPECT_THAT(Run(0, "check rec --subgroup-size 8 --json all.json"),
+              HasSubstr("Of 3 launches: 3 equal"));
+  const json hot = json::parse(Get("all.json"))["launches"][0];
+  EXPECT_EQ(hot["name"], "hot-x");
+  EXPECT_EQ(hot["variants"][0]["counts"]["matrix_loads"], 80);
+  EXPECT_EQ(hot["variants"][1]["counts"]["matrix_loads"], 20);
+
+  io::WriteFile(folder_ / "rec/hot-x.json", "{");
+  EXPECT_THAT(Run(1, "check rec --subgroup-size 8"),
+              HasSubstr("2 equal, 0 different, 0 with an added fault, 1 not simulated"));
+}
+
 TEST_F(ReplayTest, TuningKeepsTheWinnerAloneAndLeadsWithTheAnswer) {
   EXPECT_THAT(Run(0, tune_ + "--html page.html", Fault("clock")),
               AllOf(testing::StartsWith("1 of 2 matrix kernels got faster"), HasSubstr("50.0%"),

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "coopt/coopt.hpp"
+#include "coopt/facts.hpp"
 #include "tests/support/compile.hpp"
 
 namespace coopt::runner {
@@ -111,7 +112,7 @@ TEST(TuneTest, EstimatesNeedFewerCyclesAndNoMoreSpills) {
 }
 
 TEST(TuneTest, CandidatesAreDistinctAndCoverEveryRecipe) {
-  const Words words = test::CompileFile("tests/cases/attention/invariant_q.comp");
+  const Words words = test::CompileFile("tests/cases/attention/shared_past_barrier.comp");
   const auto candidates = BuildCandidates(words, {.assume_in_bounds = true, .targets = {"nvidia"}});
   EXPECT_EQ(candidates[0].variant.words, words);
   std::set<Words> distinct;
@@ -130,6 +131,17 @@ TEST(TuneTest, FlagsAreQuotedForAShell) {
   EXPECT_EQ(CommandLine({"--spec", "1=-0.5", "--x=a b'$"}), R"(--spec 1=-0.5 '--x=a b'\''$')");
 }
 
+TEST(TargetForDeviceTest, OnlyRdna3HoldsMoreCopiesInAWiderSubgroup) {
+  const auto copies = [](const char* target, std::uint32_t size) {
+    return OptionsForPipeline({}, {size, false}, {.target = *FindTarget(target)})
+        .target.gpus[0]
+        .operand_copies;
+  };
+  EXPECT_EQ(copies("amd-rdna3", 32), 2U);
+  EXPECT_EQ(copies("amd-rdna3", 64), 4U);
+  EXPECT_EQ(copies("amd-rdna4", 64), 1U);
+}
+
 TEST(TargetForDeviceTest, KnowsChipsByNameOrId) {
   EXPECT_EQ(TargetForDevice(0x10DE, 0x2684, "NVIDIA GeForce RTX 4090").name, "nvidia");
   EXPECT_EQ(TargetForDevice(0x1002, 0, "AMD Radeon Graphics (RADV NAVI31)").name, "amd-rdna3");
@@ -137,7 +149,9 @@ TEST(TargetForDeviceTest, KnowsChipsByNameOrId) {
   EXPECT_EQ(TargetForDevice(0x1002, 0, "AMD Radeon Graphics (RADV GFX1201)").name, "amd-rdna4");
   EXPECT_EQ(TargetForDevice(0x1002, 0x7550, "AMD Radeon RX 9070 XT").name, "amd-rdna4");
   EXPECT_EQ(TargetForDevice(0x1002, 0x73BF, "AMD Radeon RX 6800 (RADV NAVI21)").name, "generic");
-  EXPECT_EQ(TargetForDevice(0x8086, 0x7550, "Another vendor's GFX12").name, "generic");
+  EXPECT_EQ(TargetForDevice(0x13B5, 0x7550, "Another vendor's GFX12").name, "generic");
+  EXPECT_EQ(TargetForDevice(0x8086, 0xE20B, "Intel Arc B580").name, "intel");
+  EXPECT_EQ(TargetForDevice(0x5143, 0x44050001, "Adreno 830").name, "qualcomm");
   EXPECT_EQ(TargetForDevice(0x10005, 0, "llvmpipe").name, "generic");
 }
 

@@ -56,7 +56,8 @@ std::string FaultsText(const std::string& heading, const CheckedVariant& variant
     if (is_added != added || ++count > kShownFaults) continue;
     text += Line("  " + Name(fault.kind) + ": " + simulator::Describe(fault.site)) +
             Line("    " + fault.message);
-    if (fault.other) text += Line("    see also " + simulator::Describe(*fault.other));
+    if (fault.other && simulator::Describe(*fault.other) != simulator::Describe(fault.site))
+      text += Line("    see also " + simulator::Describe(*fault.other));
   }
   if (count > kShownFaults)
     text += Line("  and " + std::to_string(count - kShownFaults) + " more, which --json lists");
@@ -170,7 +171,7 @@ std::string CheckText(const CheckedLaunch& launch) {
          Line("Counted on " + std::to_string(simulation.workgroups) + " of " +
               std::to_string(simulation.launched) + " workgroups, with subgroups of " +
               std::to_string(simulation.subgroup_size) + " and the banks of " + launch.banks +
-              ":") +
+              ". Each subgroup counts once:") +
          CountsTable(simulation);
 }
 
