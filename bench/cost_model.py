@@ -28,6 +28,14 @@ def attention_cases(scratch: Path) -> list[Path]:
     return [compile_kernel(each, scratch / f"{each.stem}.spv", {}) for each in sources]
 
 
+def scalar_arrays(scratch: Path) -> list[Path]:
+    source = ROOT / "bench/pressure/scalar_array.comp"
+    return [
+        compile_kernel(source, scratch / f"scalar_array_{length}.spv", {"LENGTH": length})
+        for length in (96, 128)
+    ]
+
+
 def other_attention_shapes(scratch: Path) -> list[Path]:
     names = ["DEPTH", "STRIPS", "KEYS", "STAGED", "RELOAD_Q", "SPILLED_OUTPUT"]
     return [
@@ -94,9 +102,9 @@ def registers_section(scratch: Path, optimizer: Path) -> str:
 
 
 def regressions(scratch: Path) -> list[str]:
-    """The attention cases that are harmed."""
+    """The attention cases, and kernels with a large array, that are harmed."""
     found = []
-    for gpu, rows in measure(attention_cases(scratch)).items():
+    for gpu, rows in measure(attention_cases(scratch) + scalar_arrays(scratch)).items():
         for row in rows:
             found += [f"{TITLES[gpu]}, {row.module}: {row.error}"] * bool(row.error)
             found += [

@@ -161,8 +161,11 @@ Id RegisterBudget::RoomForTiles(const Loop& loop, std::span<Instruction* const> 
       }
     }
     Value used = constants.Uint(others);
-    for (const auto& [type, count] : sized)
-      used = used + registers_of(type) * constants.Uint(count);
+    for (const auto& [type, count] : sized) {
+      // A loop that updates an array of scalars may hold its old and its new elements at once.
+      const std::uint32_t copies = are_wanted && !module.Def(type).holds_matrix ? 2 : 1;
+      used = used + registers_of(type) * constants.Uint(count * copies);
+    }
 
     Value each = registers_of(loads[0]->type);
     for (const Instruction* load : loads.subspan(1)) each = each + registers_of(load->type);
