@@ -15,6 +15,9 @@ namespace {
 using ir::Scalar;
 using runner::Value;
 
+// Lavapipe crashes on a copy of 2 GiB.
+constexpr VkDeviceSize kLargestCopy = VkDeviceSize{1} << 30;
+
 constexpr std::uint64_t kMostAddressableBytes = std::uint64_t{1} << 30;
 
 // By the module's names and types, except where text would lose the bits of a NaN or a bool.
@@ -190,11 +193,12 @@ void Snapshot::Copy(const Driver& driver, VkCommandBuffer commands,
   for (const Region& region : regions_) {
     VkDeviceSize done = region.begin();
     for (const BufferSpan& span : region.spans) {
-      if (!(region.*target) || span.end() <= done) continue;
-      const VkBufferCopy rest = {done - span.buffer->memory_offset, done - region.begin(),
-                                 span.end() - done};
-      driver.CmdCopyBuffer(commands, span.buffer->handle, (region.*target)->handle(), 1, &rest);
-      done = span.end();
+      while (region.*target && done < span.end()) {
+        const VkBufferCopy part = {done - span.buffer->memory_offset, done - region.begin(),
+                                   std::min(span.end() - done, kLargestCopy)};
+        driver.CmdCopyBuffer(commands, span.buffer->handle, (region.*target)->handle(), 1, &part);
+        done += part.size;
+      }
     }
   }
 }
