@@ -114,7 +114,10 @@ void Memory::CheckForRace(Storage& storage, std::uint64_t index, Word& word, Tou
   const std::optional<Race> race = Record(word.history, touch, storage.kind, *ordering_,
                                           {settings_.matrices_keep_order, code_.has_atomics});
   if (!race) return;
-  const Use& earlier = race->earlier.use;
+  Use earlier = race->earlier.use;
+  // Of several invocations, name one that it does race with.
+  if (const Lanes others = earlier.accessor.lanes - use.accessor.lanes; !others.empty())
+    earlier.accessor.lanes = others;
   faults_.Add(FaultKind::kDataRace, use.step, earlier.step, PlaceOf({storage.identity, index}),
               [&] {
                 return std::string(race->problem) + ": " + Describe(use) +

@@ -72,16 +72,20 @@ class Dispatch {
   void SetInput(const Step& variable, const Triple& group) {
     const Type& pointer = *variable.result.type;
     if (pointer.storage != spv::StorageClass::Input || pointer.element->obstacle != nullptr) return;
+    const Type& contents = *pointer.element;
     const auto built_in =
         DecorationOf(code_.module(), variable.source->result, spv::Decoration::BuiltIn);
-    for (std::uint32_t invocation = 0; invocation < code_.invocations(); ++invocation) {
-      const auto value = built_in
-                             ? ValueOf(spv::BuiltIn{*built_in}, code_, groups_, group, invocation)
-                             : std::nullopt;
-      Registers& registers = subgroups_[invocation / code_.subgroup_size].registers();
-      for (std::uint64_t i = 0; i < pointer.element->cells; ++i) {
-        registers(variable.result, invocation % code_.subgroup_size, 1 + i) =
-            value ? Cell{value->at(i)} : Cell{0, Cell::kUnwritten};
+    for (const Part& part : contents.members.empty() ? std::vector{Part{&contents, 0, 0, built_in}}
+                                                     : contents.members) {
+      for (std::uint32_t invocation = 0; invocation < code_.invocations(); ++invocation) {
+        const auto value =
+            part.built_in ? ValueOf(spv::BuiltIn{*part.built_in}, code_, groups_, group, invocation)
+                          : std::nullopt;
+        Registers& registers = subgroups_[invocation / code_.subgroup_size].registers();
+        for (std::uint64_t i = 0; i < part.type->cells; ++i) {
+          registers(variable.result, invocation % code_.subgroup_size, 1 + part.cell + i) =
+              value ? Cell{value->at(i)} : Cell{0, Cell::kUnwritten};
+        }
       }
     }
   }

@@ -21,6 +21,17 @@ std::uint64_t RoundUp(std::uint64_t value, std::uint64_t step) {
   return (value + step - 1) / step * step;
 }
 
+// A pointer to a member's matN has a type that knows nothing of the member's decorations.
+bool LiesAsItsTypeSays(const ir::Module& module, Id parent, std::uint32_t index, const Type* type) {
+  const ir::Instruction* stride =
+      module.FindMemberDecoration(parent, index, spv::Decoration::MatrixStride);
+  if (stride == nullptr) return true;
+  while (type->opcode == Op::OpTypeArray || type->opcode == Op::OpTypeRuntimeArray)
+    type = type->element;
+  return type->stride == (*stride)[ir::kMemberDecorationValue] &&
+         module.FindMemberDecoration(parent, index, spv::Decoration::RowMajor) == nullptr;
+}
+
 }  // namespace
 
 Part Type::PartAt(std::uint64_t index) const {
@@ -141,20 +152,22 @@ void Types::MakeMatrix(Type& type, const ir::Instruction& declaration) {
 
 void Types::MakeStruct(Type& type, const ir::Instruction& declaration) {
   static const Type kLaidOutMatrix = {
-      .obstacle = "a matN in a buffer, unlike a cooperative matrix, is not simulated"};
+      .obstacle = "a row-major or padded matN, unlike a cooperative matrix, is not simulated"};
   const Id id = declaration.result;
   type.is_block = DecorationOf(module_, id, spv::Decoration::Block) ||
                   DecorationOf(module_, id, spv::Decoration::BufferBlock);
   for (const ir::Operand& operand : declaration.operands) {
     const auto index = static_cast<std::uint32_t>(type.count++);
-    const Type& member = module_.FindMemberDecoration(id, index, spv::Decoration::MatrixStride)
-                             ? kLaidOutMatrix
-                             : types_[operand.word];
+    const Type& declared = types_[operand.word];
+    const Type& member =
+        LiesAsItsTypeSays(module_, id, index, &declared) ? declared : kLaidOutMatrix;
     const ir::Instruction* offset =
         module_.FindMemberDecoration(id, index, spv::Decoration::Offset);
     const std::uint64_t byte = offset != nullptr ? (*offset)[ir::kMemberDecorationValue]
                                                  : RoundUp(type.bytes, member.alignment);
     type.members.push_back({&member, type.cells, byte});
+    if (const auto* built_in = module_.FindMemberDecoration(id, index, spv::Decoration::BuiltIn))
+      type.members.back().built_in = (*built_in)[ir::kMemberDecorationValue];
     type.cells = std::min(type.cells + member.cells, kHuge);
     type.bytes = std::min(std::max(type.bytes, byte + member.bytes), kHuge);
     type.alignment = std::max(type.alignment, member.alignment);

@@ -18,6 +18,7 @@ struct Part {
   const Type* type;
   std::uint64_t cell;
   std::uint64_t byte;
+  std::optional<std::uint32_t> built_in = std::nullopt;
 };
 
 struct Type {

@@ -146,6 +146,57 @@ TEST(Instructions, ReachAllOfAWideSubgroup) {
   for (std::uint32_t i = 0; i < 256; ++i) EXPECT_EQ(words[i], 64'001 + i % 128);
 }
 
+TEST(Instructions, ReadAMatNInABuffer) {
+  Kernel kernel = {
+      "mat2x4 m = all[me]; dst[me] = floatBitsToUint(m[1].z) + floatBitsToUint(all[1][0].w);",
+      "layout(binding = 5) buffer Matrices { mat2x4 all[]; };"};
+  EXPECT_EQ(WordsOf(kernel.Run())[3], (3 * 8 + 6) + 11);
+  kernel.globals = "layout(binding = 5, row_major) buffer Matrices { mat2x4 all[]; };";
+  EXPECT_THROW(kernel.Run(), Refusal);
+}
+
+TEST(Instructions, ReadBuiltInsThatAreMembersOfABlock) {
+  const test::Words words = test::Assemble(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" %inputs %dst
+    OpExecutionMode %main LocalSize 16 1 1
+    OpDecorate %Inputs Block
+    OpMemberDecorate %Inputs 0 BuiltIn WorkgroupId
+    OpMemberDecorate %Inputs 1 BuiltIn LocalInvocationIndex
+    OpDecorate %Words ArrayStride 4
+    OpDecorate %Dst Block
+    OpMemberDecorate %Dst 0 Offset 0
+    OpDecorate %dst DescriptorSet 0
+    OpDecorate %dst Binding 1
+    %void = OpTypeVoid
+    %function = OpTypeFunction %void
+    %uint = OpTypeInt 32 0
+    %zero = OpConstant %uint 0
+    %triple = OpTypeVector %uint 3
+    %Inputs = OpTypeStruct %triple %uint
+    %to_inputs = OpTypePointer Input %Inputs
+    %inputs = OpVariable %to_inputs Input
+    %Words = OpTypeRuntimeArray %uint
+    %Dst = OpTypeStruct %Words
+    %to_dst = OpTypePointer StorageBuffer %Dst
+    %to_word = OpTypePointer StorageBuffer %uint
+    %dst = OpVariable %to_dst StorageBuffer
+    %main = OpFunction %void None %function
+    %entry = OpLabel
+    %all = OpLoad %Inputs %inputs
+    %me = OpCompositeExtract %uint %all 1
+    %square = OpIMul %uint %me %me
+    %word = OpAccessChain %to_word %dst %zero %me
+    OpStore %word %square
+    OpReturn
+    OpFunctionEnd)");
+  const Outcome outcome =
+      Simulate(words, {.subgroup_size = 8}, test::LaunchOf(Kernel().Inputs()), {});
+  EXPECT_TRUE(outcome.faults.empty());
+  EXPECT_EQ(WordsOf(outcome)[13], 169);
+}
+
 TEST(Instructions, ThatAreUnknownAreRefusedWithTheirLine) {
   const auto refusal = [](const Kernel& kernel, const Settings& settings = {}) -> std::string {
     try {
