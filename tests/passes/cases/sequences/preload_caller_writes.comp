@@ -1,5 +1,5 @@
 #version 450
-// A function cannot see what its caller writes around it.
+// A function cannot see what its caller writes after it.
 // expect: !sequences.sequence-preloaded
 // flags: --coopt-promote --coopt-sequences
 #include "common.glsl"
@@ -8,6 +8,7 @@ shared float stage[256];
 layout(constant_id = 0) const uint N = 2;
 
 void Sum() {
+  barrier();
   Tile sum = Tile(1.0);
   for (uint i = 0; i < three; i++) {
     if (i < five) continue;
@@ -17,6 +18,6 @@ void Sum() {
 }
 
 void main() {
-  stage[gl_LocalInvocationIndex] = 7.0;
   Sum();
+  stage[gl_LocalInvocationIndex] = 7.0;
 }
