@@ -7,7 +7,6 @@ Flags that are not listed here, such as --spec, --late-spec and --assume-in-boun
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile

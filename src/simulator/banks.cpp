@@ -72,10 +72,10 @@ std::uint64_t ConflictsOf(std::span<const std::int64_t> starts, Lanes active,
                           std::span<const Leaf> leaves) {
   std::uint64_t conflicts = 0;
   for (std::size_t i = 0; i < leaves.size();) {
-    Leaf run = leaves[i];
-    while (++i < leaves.size() && leaves[i].byte == run.byte + run.size &&
+    Leaf run = leaves[i++];
+    while (i < leaves.size() && leaves[i].byte == run.byte + run.size &&
            run.size + leaves[i].size <= kWidestAccess) {
-      run.size += leaves[i].size;
+      run.size += leaves[i++].size;
     }
     conflicts += ConflictsOfOne(starts, active, run.byte, run.size);
   }
