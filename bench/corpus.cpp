@@ -23,7 +23,7 @@ namespace {
 // Shares and not counts, as the package's modules change. The goal is reported, met or not. What
 // fails the run is a step back from what has been reached.
 constexpr double kVariablesGoal = 350.0 / 3236.0;
-constexpr double kVariablesReached = 454.0 / 3236.0;
+constexpr double kVariablesReached = 462.0 / 3236.0;
 
 // Two subgroups of 8 with 8×8 matrices, which is what lavapipe has.
 constexpr std::array kLavapipeTiles = {MatmulTile{16, 24, 32, 24, 16, 8, 8, true},
