@@ -31,4 +31,13 @@ void RemoveDeadStores(FunctionSteps& steps);
 void ApplyFastMath(FunctionSteps& steps);
 void CleanUp(FunctionSteps& steps);
 
+// What only a timing can choose. They see most after the last two.
+void Pad(ModuleSteps& steps);
+void Swizzle(ModuleSteps& steps);
+void Prefetch(FunctionSteps& steps);
+void HintUnroll(FunctionSteps& steps);
+void HintDontUnroll(FunctionSteps& steps);
+void InlineAll(ModuleSteps& steps);
+void PromoteScalars(FunctionSteps& steps);
+
 }  // namespace coopt::passes

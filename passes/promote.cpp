@@ -318,6 +318,13 @@ void PromoteMatrices(FunctionAnalyses& analyses, const MatrixPlan& plan) {
 
 }  // namespace
 
+void PromoteScalars(FunctionSteps& steps) {
+  steps.Run(Step{"split copies", FindCopiesToSplit, SplitCopies, Preserves::kControlFlow});
+  if (steps.Run(Step{"promote scalars", PlanScalars, RewriteToSsa, Preserves::kControlFlow})) {
+    FoldValues(steps);  // An index such as 2 * i + 1 may have become a constant.
+  }
+}
+
 void Promote(FunctionSteps& steps) {
   const auto may_matter = [&](const Instruction* each) {
     return each->Is(Op::OpVariable) &&
@@ -326,10 +333,7 @@ void Promote(FunctionSteps& steps) {
   if (std::ranges::none_of(steps.analyses().function().blocks.front()->instructions, may_matter))
     return;
 
-  steps.Run(Step{"split copies", FindCopiesToSplit, SplitCopies, Preserves::kControlFlow});
-  if (steps.Run(Step{"promote scalars", PlanScalars, RewriteToSsa, Preserves::kControlFlow})) {
-    FoldValues(steps);  // An index such as 2 * i + 1 may have become a constant.
-  }
+  PromoteScalars(steps);
   steps.Run(Step{"promote matrices", PlanMatrices, PromoteMatrices, Preserves::kControlFlow});
 }
 

@@ -102,12 +102,14 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_MERGES_NEARBY_LOADS = 10,      // or that,
   COOPT_GPU_UNROLLED_TRIPS = 11,           // or what unrolling so many trips promotes.
   COOPT_GPU_IS_UNCALIBRATED = 12,          // If not 0, add no live tile.
+  COOPT_GPU_BANKS = 13,  // Of shared memory, 4 bytes each.
+  COOPT_GPU_LANES_PER_LINE = 14,  // How many read one row or column of a tile together.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 
 // Makes a custom target: changes one figure of every GPU in the present target, or of a default GPU
 // if that is "unlimited". Fails for an unknown property, for a value above 65536, and for 0 unless
-// it is a number of hoisting or reserved registers, or a property from 6 on.
+// it is a number of hoisting or reserved registers, or a property from 6 to 12.
 coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,
                                             uint32_t value);
 
@@ -120,7 +122,10 @@ coopt_status coopt_options_set_unroll_limit(coopt_options* options, uint32_t ins
 // Stop after this many rewrites, to find a wrong one by bisection. UINT32_MAX is as good as none.
 coopt_status coopt_options_set_rewrite_limit(coopt_options* options, uint32_t rewrites);
 
-// Appends one of our passes or spirv-opt's: "--coopt-promote", "--strip-debug". With none, the
+// The device's maxComputeSharedMemorySize, for "--coopt-pad". By default, the target's.
+coopt_status coopt_options_set_shared_memory(coopt_options* options, uint32_t bytes);
+
+// Appends one of our passes or spirv-opt's: "--coopt-pad=16", "--strip-debug". With none, the
 // default pipeline runs. An unknown one fails coopt_optimize().
 coopt_status coopt_options_add_pass(coopt_options* options, const char* flag);
 
@@ -247,6 +252,7 @@ typedef struct coopt_pipeline {
   const coopt_specialization_info* constants;  // May be NULL.
   uint32_t subgroup_size;                      // The one that it requires, or 0.
   int in_bounds;                               // As COOPT_FLAG_ASSUME_IN_BOUNDS.
+  int dispatch_base;  // It is created with VK_PIPELINE_CREATE_DISPATCH_BASE_BIT.
 } coopt_pipeline;
 
 // Gives the pipeline's winner, or else the words as they came, which are in host order. *result is

@@ -38,6 +38,11 @@ struct GpuModel {
   std::uint32_t unrolled_trips = 0;
   // If not 0, the figures above were never checked against it, so no rewrite may add a live tile.
   std::uint32_t is_uncalibrated = 0;
+  // For --coopt-pad: the least that its drivers give a workgroup, in so many banks of 4 bytes, and
+  // how many neighboring invocations read one row or column of a tile together.
+  std::uint32_t shared_memory_bytes = 32768;
+  std::uint32_t banks = 32;
+  std::uint32_t lanes_per_line = 1;
 };
 
 // What to optimize for. A rewrite that costs registers must fit on each of `gpus`. If there are
@@ -63,7 +68,8 @@ struct PassInfo {
   std::string_view summary;
 };
 
-// Our passes, and "--coopt" for the default pipeline.
+// Our passes, and "--coopt" for the default pipeline. Two may be given a value: "--coopt-pad=16",
+// "--coopt-swizzle=4".
 std::span<const PassInfo> Passes();
 
 // The flags of spirv-val and spirv-opt that have the same names.
@@ -122,6 +128,10 @@ struct Options {
   // Check that our passes keep their contract, which validate_after_all does too. Empty means in
   // debug builds. It is slow, and a breach gives Status::kPassFailed.
   std::optional<bool> check_passes;
+
+  // The device's maxComputeSharedMemorySize, which --coopt-pad stays within. Empty means the
+  // target's.
+  std::optional<std::uint32_t> shared_memory_bytes;
 };
 
 }  // namespace coopt

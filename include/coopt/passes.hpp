@@ -44,4 +44,13 @@ inline constexpr PassFactory CreateFastMathPass{"--coopt-fast-math"};
 inline constexpr PassFactory CreateUnreadSharedPass{"--coopt-unread-shared"};
 inline constexpr PassFactory CreateCleanupPass{"--coopt-cleanup"};
 
+// These are not in the pipeline, since each wins on some GPUs and loses on others. To give one a
+// value: PassFactory{"--coopt-pad=16"}().
+inline constexpr PassFactory CreatePadPass{"--coopt-pad"};
+// Not for a pipeline that vkCmdDispatchBase may give a base.
+inline constexpr PassFactory CreateSwizzlePass{"--coopt-swizzle"};
+inline constexpr PassFactory CreatePrefetchPass{"--coopt-prefetch"};
+inline constexpr PassFactory CreateHintUnrollPass{"--coopt-hint-unroll"};
+inline constexpr PassFactory CreateHintDontUnrollPass{"--coopt-hint-dont-unroll"};
+
 }  // namespace coopt

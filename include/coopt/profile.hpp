@@ -59,8 +59,9 @@ std::string FormatProfile(const Profile& profile);
 // The module for this pipeline, from words in host order. `changed` is set only for a winner whose
 // bytes are the ones that were measured. The one remark, of the pass "profile", gives the reason:
 // "winner", "no-winner", "other-gpu", "stale" or "damaged". `in_bounds` is as
-// Options::assume_in_bounds. Nothing is validated.
+// Options::assume_in_bounds, and `dispatch_base` says that the pipeline is created with
+// VK_PIPELINE_CREATE_DISPATCH_BASE_BIT. Nothing is validated.
 Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
-                    const PipelineIdentity& pipeline, bool in_bounds);
+                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base);
 
 }  // namespace coopt

@@ -25,6 +25,7 @@ constexpr Reason kForVariable{"inlined-for-promotion",
 constexpr Reason kForAccess{"inlined-for-reuse",
                             "inlined this call, which holds a matrix access or computes an address",
                             Reason::kEnables};
+constexpr Reason kForWholeKernel{"inlined", {}, Reason::kRoutine};
 constexpr Reason kDontInline{"dont-inline", "the function is marked DontInline"};
 constexpr Reason kNoInlinedForm{
     "no-structured-form",
@@ -50,8 +51,8 @@ bool IsMarkedDontInline(const ir::Function& function) {
 
 class InlinePass {
  public:
-  explicit InlinePass(ModuleSteps& steps)
-      : steps_(steps), context_(steps.context()), module_(context_.module()) {
+  InlinePass(ModuleSteps& steps, bool takes_all)
+      : steps_(steps), context_(steps.context()), module_(context_.module()), takes_all_(takes_all) {
     for (ir::Function& function : module_.functions) callees_[function.id()].function = &function;
   }
 
@@ -109,7 +110,7 @@ class InlinePass {
     bool may_gain = false;
     ForEachInstruction(*caller.function, [&](const Instruction& call) {
       may_gain |= call.Is(Op::OpFunctionCall) &&
-                  (caller.matrix_accesses != 0 || CalleeOf(call).uses_outer_matrix_variable);
+                  (takes_all_ || caller.matrix_accesses != 0 || CalleeOf(call).uses_outer_matrix_variable);
     });
     return may_gain;
   }
@@ -125,7 +126,7 @@ class InlinePass {
                               !module_.IsEntryPoint(*caller.function);
       const bool hides_reuse =
           (may_repeat && callee.matrix_accesses != 0) || address_calls.contains(call);
-      if (callee.uses_outer_matrix_variable || hides_reuse) wanted.push_back(call);
+      if (takes_all_ || callee.uses_outer_matrix_variable || hides_reuse) wanted.push_back(call);
     }
     return wanted;
   }
@@ -149,7 +150,7 @@ class InlinePass {
         continue;
       }
       const Reason& reason = callee.uses_outer_matrix_variable ? kForVariable : kForAccess;
-      if (!context_.Permit(reason, call, callee.function->definition)) break;
+      if (!context_.Permit(takes_all_ ? kForWholeKernel : reason, call, callee.function->definition)) break;
       context_.Grow(caller.function(), callee.size);
       chosen.push_back(call);
     }
@@ -202,6 +203,7 @@ class InlinePass {
   ModuleSteps& steps_;
   Context& context_;
   ir::Module& module_;
+  const bool takes_all_;
   std::unordered_map<Id, Callee> callees_;
   std::set<Id> inlined_;
 };
@@ -209,7 +211,9 @@ class InlinePass {
 }  // namespace
 
 void Inline(ModuleSteps& steps) {
-  if (steps.context().module().functions.size() > 1) InlinePass(steps).Run();
+  if (steps.context().module().functions.size() > 1) InlinePass(steps, /*takes_all=*/false).Run();
 }
+
+void InlineAll(ModuleSteps& steps) { InlinePass(steps, /*takes_all=*/true).Run(); }
 
 }  // namespace coopt::passes

@@ -35,6 +35,10 @@ class Context {
   // Empty if registers are no concern.
   std::span<const GpuModel> gpus() const { return gpus_; }
 
+  // What follows the = in the flag of the pass.
+  std::optional<std::uint32_t> flag_value() const { return flag_value_; }
+  void set_flag_value(std::optional<std::uint32_t> value) { flag_value_ = value; }
+
   // Null unless passes are checked.
   Audit* audit() { return audit_ ? &*audit_ : nullptr; }
 
@@ -92,6 +96,7 @@ class Context {
   ir::Module& module_;
   const Options& options_;
   std::vector<GpuModel> gpus_;
+  std::optional<std::uint32_t> flag_value_;
   std::optional<analysis::ModuleEffects> effects_;
   std::optional<std::deque<FunctionAnalyses>> matrix_functions_;
   std::optional<std::unordered_map<Id, const Instruction*>> names_;

@@ -97,7 +97,7 @@ std::size_t ReadMemoryOperands(const ir::Instruction& instruction, std::size_t i
                                Access& access) {
   if (index >= instruction.operands.size()) return instruction.operands.size();
   access.flags = instruction[index++];
-  if (access.Has(Mask::Aligned)) ++index;
+  if (access.Has(Mask::Aligned)) access.alignment = instruction[index++];
   if (access.Has(Mask::MakePointerAvailable)) access.scope = instruction[index++];
   if (access.Has(Mask::MakePointerVisible)) access.scope = instruction[index++];
   access.flags &= ~static_cast<unsigned>(Mask::Aligned | Mask::Nontemporal);

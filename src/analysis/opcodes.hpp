@@ -74,6 +74,7 @@ struct Access {
   ir::Id layout = 0;                        // The memory layout, or the tensor layout.
   ir::Id stride = 0;                        // For kMatrix, if it has one.
   std::uint32_t flags = 0;                  // Memory operands, less Aligned and Nontemporal.
+  std::uint32_t alignment = 0;              // What Aligned promises.
   ir::Id scope = 0;                         // Of MakePointerAvailable or MakePointerVisible.
   std::span<const ir::Operand> addressing;  // For kTensor: the view and decode operands.
 

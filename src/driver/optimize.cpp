@@ -13,10 +13,6 @@
 namespace coopt {
 namespace {
 
-bool IsOurs(const std::string& flag) {
-  return std::ranges::find(Passes(), flag, &PassInfo::flag) != Passes().end();
-}
-
 std::unique_ptr<ir::Module> ReadVerified(std::span<const std::uint32_t> words,
                                          spv_target_env environment) {
   std::unique_ptr<ir::Module> module = ir::Read(words, environment);
@@ -34,6 +30,8 @@ class Job {
   }
 
   void RunOurs(std::string_view flag) {
+    // Such a pass opens the way for itself, which must be undone if it then does nothing.
+    if (IsForTuning(flag)) words();
     passes::Context context(module(), options_, rewrites_made_);
     const ir::Id first_new_id = module_->bound();
     const bool changed = RunPass(flag, context);
@@ -48,8 +46,8 @@ class Job {
     } else if (flag != kSpecializeFlag) {
       module_.reset();
     }
-    // Fixed constants stay in any case, so this is the way back for the next pass.
-    if (flag == kSpecializeFlag) words();
+    // What these did stays in any case, so this is the way back for the next pass.
+    if (flag == kSpecializeFlag || IsForTuning(flag)) words();
   }
 
   void RunStock(const std::vector<std::string>& flags) {
@@ -175,7 +173,11 @@ Result OptimizeOrThrow(std::span<const std::uint32_t> words, const Options& opti
   EnvironmentOf(options);
   CheckTarget(options.target);
   for (const std::string& flag : options.passes) {
-    if (!IsOurs(flag)) CheckStockFlag(flag, options);
+    if (!IsOurs(flag)) {
+      CheckStockFlag(flag, options);
+    } else if (std::string problem = ProblemWithValue(flag); !problem.empty()) {
+      throw Failure{Status::kBadOptions, std::move(problem)};
+    }
   }
   const Words input = ToHostOrder(words);
   CheckLimits(input);

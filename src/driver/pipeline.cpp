@@ -1,5 +1,7 @@
 #include "src/driver/pipeline.hpp"
 
+#include <charconv>
+
 #include "passes/passes.hpp"
 #include "src/driver/pass_log.hpp"
 #include "src/ir/types.hpp"
@@ -14,6 +16,7 @@ struct Pass {
   PassInfo info;
   void (*on_function)(passes::FunctionSteps&) = nullptr;
   void (*on_module)(passes::ModuleSteps&) = nullptr;
+  std::string_view value_name;  // If its flag takes one.
 
   std::string_view name() const { return info.flag.substr(kPipelineFlag.size() + 1); }
 };
@@ -55,9 +58,43 @@ constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory tha
 constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
                          passes::ApplyFastMath};
 
+constexpr Pass kPad{{"--coopt-pad", "Pad the rows of shared arrays; default: for the target's banks"},
+                    nullptr, passes::Pad, "BYTES"};
+constexpr Pass kSwizzle{
+    {kSwizzleFlag, "Reorder workgroups in bands of rows; default: 8. Wrong for vkCmdDispatchBase"},
+    nullptr, passes::Swizzle, "BAND"};
+constexpr Pass kPrefetch{{"--coopt-prefetch", "Load the next staged tile while this one is multiplied"},
+                         passes::Prefetch};
+constexpr Pass kHintUnroll{{"--coopt-hint-unroll", "Ask the driver to unroll the loops that multiply"},
+                           passes::HintUnroll};
+constexpr Pass kHintDontUnroll{{"--coopt-hint-dont-unroll", "Ask it not to"}, passes::HintDontUnroll};
+constexpr std::array kForTuning = {&kPad, &kSwizzle, &kPrefetch, &kHintUnroll, &kHintDontUnroll};
+
+// These show them the kernel as a whole, and have no flags of their own.
+constexpr Pass kInlineAll{kInline.info, nullptr, passes::InlineAll};
+constexpr Pass kPromoteScalars{kPromote.info, passes::PromoteScalars};
+
 constexpr std::array kPasses = {&kSpecialize, &kInline,   &kLocalize,     &kPromote, &kReorder,
                                 &kNumber,     &kCarry,    &kHoist,        &kUnroll,  &kSequences,
-                                &kDeadStores, &kFastMath, &kUnreadShared, &kCleanUp};
+                                &kDeadStores, &kFastMath, &kUnreadShared, &kCleanUp, &kPad, &kSwizzle,
+                                &kPrefetch, &kHintUnroll, &kHintDontUnroll};
+
+constexpr std::uint32_t kLargestFlagValue = 65536;
+
+const Pass* FindPass(std::string_view flag) {
+  const auto* const pass = std::ranges::find(kPasses, flag.substr(0, flag.find('=')),
+                                      [](const Pass* each) { return each->info.flag; });
+  return pass != kPasses.end() ? *pass : nullptr;
+}
+
+// Empty if the flag has none, and 0 if it is no number.
+std::optional<std::uint32_t> ValueOfFlag(std::string_view flag) {
+  if (flag.find('=') == std::string_view::npos) return std::nullopt;
+  flag.remove_prefix(flag.find('=') + 1);
+  std::uint32_t value = 0;
+  const char* end = flag.data() + flag.size();
+  return std::from_chars(flag.data(), end, value).ptr == end ? value : 0;
+}
 
 constexpr passes::Reason kOtherMemoryModel{
     "memory-model", "the module is left alone: its memory model is neither Vulkan nor GLSL450"};
@@ -100,9 +137,9 @@ class PassManager {
 
   // Returns whether it changed the module in a way that is worth keeping.
   bool RunFlag(std::string_view flag) {
-    const auto pass =
-        std::ranges::find(kPasses, flag, [](const Pass* each) { return each->info.flag; });
-    const bool changed = pass != kPasses.end() ? Run(**pass) : RunPipeline();
+    const Pass* pass = FindPass(flag);
+    context_.set_flag_value(ValueOfFlag(flag));
+    const bool changed = pass == nullptr ? RunPipeline() : IsForTuning(flag) ? RunForTuning(*pass) : Run(*pass);
     log_.Finish();
     return changed;
   }
@@ -133,6 +170,19 @@ class PassManager {
       for (FunctionAnalyses& analyses : context_.MatrixFunctions()) changed |= Run(pass, analyses);
     }
     return changed;
+  }
+
+  // Front ends hide counters and addresses in variables and calls.
+  bool RunForTuning(const Pass& pass) {
+    if (&pass == &kSwizzle) return Run(pass);
+    Run(kInlineAll);
+    Run(kPromoteScalars);
+    do {
+      Run(kCleanUp);
+    } while (Run(kPromoteScalars));
+    if (!Run(pass)) return false;
+    Run(kCleanUp);
+    return true;
   }
 
   // After any change it starts over, so a pass runs only once all before it have nothing left to
@@ -202,6 +252,26 @@ std::span<const PassInfo> Passes() {
     return infos;
   }();
   return kInfos;
+}
+
+bool IsOurs(std::string_view flag) { return flag == kPipelineFlag || FindPass(flag) != nullptr; }
+
+bool IsForTuning(std::string_view flag) { return std::ranges::count(kForTuning, FindPass(flag)) != 0; }
+
+std::string ProblemWithValue(std::string_view flag) {
+  const std::optional<std::uint32_t> value = ValueOfFlag(flag);
+  if (!value) return "";
+  const Pass& pass = *FindPass(flag);
+  if (pass.value_name.empty()) return std::string(pass.info.flag) + " takes no value";
+  if (*value != 0 && *value <= kLargestFlagValue) return "";
+  return "in '" + std::string(flag) + "', " + std::string(pass.value_name) +
+         " must be a whole number from 1 to " + std::to_string(kLargestFlagValue);
+}
+
+std::string UsageOf(std::string_view flag) {
+  const Pass* pass = FindPass(flag);
+  if (pass == nullptr || pass->value_name.empty()) return std::string(flag);
+  return std::string(flag) + "[=" + std::string(pass->value_name) + "]";
 }
 
 bool RunPass(std::string_view flag, Context& context) {

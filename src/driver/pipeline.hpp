@@ -13,8 +13,18 @@ class Context;
 
 constexpr std::string_view kPipelineFlag = "--coopt";
 constexpr std::string_view kSpecializeFlag = "--coopt-specialize";
+constexpr std::string_view kSwizzleFlag = "--coopt-swizzle";
 
-// Runs the pass or the pipeline that a flag of Passes() names. Returns whether it changed the
+// Whether it names one of Passes(), with a value or without.
+bool IsOurs(std::string_view flag);
+// Whether it names one that is not in the pipeline.
+bool IsForTuning(std::string_view flag);
+// For one of ours: what is wrong with its value, or nothing.
+std::string ProblemWithValue(std::string_view flag);
+// "--coopt-pad[=BYTES]"
+std::string UsageOf(std::string_view flag);
+
+// Runs the pass or the pipeline that a flag of ours names. Returns whether it changed the
 // module in a way that is worth keeping.
 bool RunPass(std::string_view flag, passes::Context& context);
 

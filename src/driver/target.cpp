@@ -20,7 +20,9 @@ std::vector<Target> BuiltInTargets() {
                         .reorders_for_occupancy = 1,
                         .full_occupancy_registers = 40,
                         .merges_barriers = 1,
-                        .promotes_variables = 1};
+                        .promotes_variables = 1,
+                        .shared_memory_bytes = 49152,
+                        .lanes_per_line = 4};
   const GpuModel rdna3{.name = "amd-rdna3",
                        .reserved_registers = 48,
                        .operand_copies = 2,
@@ -34,7 +36,7 @@ std::vector<Target> BuiltInTargets() {
                        .merges_nearby_loads = 1,
                        .unrolled_trips = 32};
   const GpuModel intel{
-      .name = "intel", .registers = 128, .subgroup_size = 16, .is_uncalibrated = 1};
+      .name = "intel", .registers = 128, .subgroup_size = 16, .is_uncalibrated = 1, .banks = 16};
   const GpuModel qualcomm{
       .name = "qualcomm", .registers = 192, .subgroup_size = 64, .is_uncalibrated = 1};
   // Any compiler may get its output, so it counts on none.

@@ -6,6 +6,7 @@
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
 #include "src/driver/hash.hpp"
+#include "src/driver/pipeline.hpp"
 #include "src/driver/spec_defaults.hpp"
 
 namespace coopt {
@@ -48,6 +49,9 @@ Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity
     } else if (*flag == "--subgroup-size" && has_value) {
       ++flag;
       std::from_chars(flag->data(), flag->data() + flag->size(), facts.subgroup_size);
+    } else if (*flag == "--shared-memory" && has_value) {
+      ++flag;
+      std::from_chars(flag->data(), flag->data() + flag->size(), options.shared_memory_bytes.emplace());
     } else if (*flag == "--final-spec") {
       facts.constants_are_final = true;
     } else if (*flag == kInBoundsFlag) {
@@ -56,7 +60,7 @@ Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity
       options.assume_bindings_alias = true;
     } else if (*flag == "--fast-math") {
       options.fast_math = true;
-    } else if (std::ranges::find(Passes(), *flag, &PassInfo::flag) != Passes().end()) {
+    } else if (IsOurs(*flag)) {
       options.passes.push_back(*flag);
     } else {
       return {Status::kBadOptions, "a profile cannot hold the flag " + *flag};
@@ -74,7 +78,7 @@ std::uint32_t CountGains(const Result& result) {
 }
 
 Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
-                    const PipelineIdentity& pipeline, bool in_bounds) {
+                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base) {
   if (!profile.error.empty()) return LeftAlone(words, "damaged", profile.error);
   Profile::Key key = {pipeline, Hash(words)};
   const auto declared = SpecDefaults(words);
@@ -86,6 +90,10 @@ Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words
   const Profile::Winner& winner = found->second;
   if (!in_bounds && std::ranges::count(winner.flags, kInBoundsFlag) != 0) {
     return LeftAlone(words, "stale", "a winner was tuned without robust access, which is now on");
+  }
+  const auto swizzles = [](const std::string& flag) { return flag.starts_with(kSwizzleFlag); };
+  if (dispatch_base && std::ranges::any_of(winner.flags, swizzles)) {
+    return LeftAlone(words, "stale", "a winner reorders workgroups, whose ids may now have a base");
   }
   Result result = BuildVariant(words, key.pipeline, winner.flags);
   if (!result.ok() || Hash(result.words) != winner.result_hash) {

@@ -115,6 +115,14 @@ Builder Builder::AfterPhis(Module& module, Block& block) {
   return {module, block, block.phis().size()};
 }
 
+Builder Builder::AfterVariables(Module& module, Block& entry) {
+  const std::vector<Instruction*>& all = entry.instructions;
+  const auto last = std::ranges::find_if(all.rbegin(), all.rend(), [](const Instruction* each) {
+    return each->Is(Op::OpVariable) || each->Is(Op::OpUntypedVariableKHR);
+  });
+  return {module, entry, static_cast<std::size_t>(all.rend() - last)};
+}
+
 Builder Builder::Before(Module& module, const Instruction& instruction) {
   return {module, *instruction.block, IndexOf(instruction)};
 }

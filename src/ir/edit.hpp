@@ -79,6 +79,7 @@ class Builder {
   // Before the block's merge instruction and terminator.
   static Builder BeforeExit(Module& module, Block& block);
   static Builder AfterPhis(Module& module, Block& block);
+  static Builder AfterVariables(Module& module, Block& entry);
   static Builder Before(Module& module, const Instruction& instruction);
   // At the end of a block that has no terminator yet.
   static Builder AtEnd(Module& module, Block& block);

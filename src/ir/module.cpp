@@ -12,6 +12,7 @@ bool CanBeInterned(Op opcode) {
   switch (opcode) {
     case Op::OpTypeBool:
     case Op::OpTypeInt:
+    case Op::OpTypeVector:
     case Op::OpTypePointer:
     case Op::OpTypeArray:
     case Op::OpConstant:

@@ -16,12 +16,6 @@ using Flags = std::vector<std::string>;
 // With no --spec, this pass copies its input.
 constexpr const char* kCopy = kSpecializeFlag.data();
 
-struct Recipe {
-  std::string name;
-  std::string target;
-  Flags passes;
-};
-
 // Those with the fewest flags come first, since the first of equal candidates is kept.
 std::vector<Recipe> Recipes(const CandidateOptions& options) {
   std::vector<Recipe> recipes;
@@ -50,7 +44,8 @@ Options OptionsOf(const Recipe& recipe, const CandidateOptions& shared) {
           .fast_math = shared.fast_math,
           .target_env = shared.validation.target_env,
           .validate = shared.validation.validate,
-          .validator = shared.validation.validator};
+          .validator = shared.validation.validator,
+.shared_memory_bytes = recipe.shared_memory_bytes};
 }
 
 Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
@@ -62,6 +57,9 @@ Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
   if (const std::uint32_t size = shared.facts.subgroup_size) {
     flags.insert(flags.end(), {"--subgroup-size", std::to_string(size)});
   }
+  if (const auto bytes = recipe.shared_memory_bytes) {
+    flags.insert(flags.end(), {"--shared-memory", std::to_string(*bytes)});
+  }
   if (shared.assume_in_bounds) flags.emplace_back("--assume-in-bounds");
   if (shared.assume_bindings_alias) flags.emplace_back("--assume-bindings-alias");
   if (shared.fast_math) flags.emplace_back("--fast-math");
@@ -69,38 +67,74 @@ Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
   return flags;
 }
 
-void Add(const Recipe& recipe, Words words, const CandidateOptions& options,
-         std::vector<Candidate>& candidates) {
-  const auto twin = std::ranges::find_if(
-      candidates, [&](const Candidate& candidate) { return candidate.variant.words == words; });
-  if (twin != candidates.end()) {
-    twin->twins.push_back(recipe.name);
-  } else {
-    candidates.push_back({{recipe.name, std::move(words)}, FlagsOf(recipe, options), {}});
-  }
-}
-
 // The runner accepts layouts that spirv-coopt accepts only when told to.
 bool NeedsLenientValidation(const Words& words, const Options& given) {
   return given.validate && !Optimize(words, {.passes = {kCopy}, .validator = given.validator}).ok();
 }
 
+Candidate WithValidatorFlags(Candidate candidate, const Words& original, Options rules) {
+  if (NeedsLenientValidation(original, rules) ||
+      NeedsLenientValidation(candidate.variant.words, rules)) {
+    rules = WithRunnersRules(rules);
+  }
+  std::ranges::move(io::ValidatorFlagsOf(rules), std::back_inserter(candidate.flags));
+  return candidate;
+}
+
+// For a pipeline, as a profile would.
+Candidate Make(const Recipe& recipe, const Words& original, const PipelineIdentity* pipeline,
+               const CandidateOptions& options) {
+  Candidate candidate = {.variant = {recipe.name}, .flags = FlagsOf(recipe, options), .recipe = recipe};
+  if (pipeline == nullptr) {
+    candidate.variant.words = OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words;
+    return WithValidatorFlags(std::move(candidate), original, options.validation);
+  }
+  const Result result = BuildVariant(original, *pipeline, candidate.flags);
+  if (!result.ok()) throw Error("cannot optimize: " + result.error);
+  candidate.variant.words = CountGains(result) != 0 ? result.words : original;
+  return candidate;
+}
+
+void Add(Candidate candidate, std::vector<Candidate>& candidates) {
+  const auto twin = std::ranges::find_if(candidates, [&](const Candidate& each) {
+    return each.variant.words == candidate.variant.words;
+  });
+  if (twin != candidates.end()) {
+    twin->twins.push_back(candidate.variant.name);
+  } else {
+    candidates.push_back(std::move(candidate));
+  }
+}
+
+// The options of each axis after the first, as flags without their "--coopt-".
+std::vector<Flags> AxesFor(const Leeway& leeway) {
+  Flags bands = {""};
+  for (const std::uint32_t band : {8, 4, 16, 2, 32}) {
+    // From the first that holds the whole grid on, all are the same.
+    if (band / 2 < leeway.grid_rows) bands.push_back("swizzle=" + std::to_string(band));
+  }
+  return {{"", "pad", "pad=16", "pad=32"}, {"", "prefetch"}, bands, {"", "hint-unroll", "hint-dont-unroll"}};
+}
+
+Recipe Extend(Recipe recipe, bool is_original, const Flags& additions, const Leeway& leeway) {
+  if (!is_original && recipe.passes.empty()) recipe.passes = {std::string(kPipelineFlag)};
+  if (is_original) recipe.name.clear();
+  for (const std::string& name : additions) {
+    recipe.name += (recipe.name.empty() ? "" : " + ") + name;
+    // Our own unrolling heeds the hints too.
+    const auto place = name.starts_with("hint") ? recipe.passes.begin() : recipe.passes.end();
+    recipe.passes.insert(place, "--coopt-" + name);
+    if (name.starts_with("pad")) recipe.shared_memory_bytes = leeway.shared_memory_bytes;
+  }
+  return recipe;
+}
+
 }  // namespace
 
 std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options) {
-  std::vector<Candidate> candidates = {{{"original", original}, {kCopy}, {}}};
-  for (const Recipe& recipe : Recipes(options)) {
-    Add(recipe, OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words,
-        options, candidates);
-  }
-  const bool original_needs_it = NeedsLenientValidation(original, options.validation);
-  for (Candidate& candidate : candidates) {
-    Options rules = options.validation;
-    if (original_needs_it || NeedsLenientValidation(candidate.variant.words, rules)) {
-      rules = WithRunnersRules(rules);
-    }
-    std::ranges::move(io::ValidatorFlagsOf(rules), std::back_inserter(candidate.flags));
-  }
+  std::vector<Candidate> candidates = {
+      WithValidatorFlags({{"original", original}, {kCopy}}, original, options.validation)};
+  for (const Recipe& recipe : Recipes(options)) Add(Make(recipe, original, nullptr, options), candidates);
   return candidates;
 }
 
@@ -110,11 +144,28 @@ std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIden
                         first_only ? options.passes : Flags()};
   std::vector<Candidate> candidates = {{{"original", original}, FlagsOf(first, options), {}}};
   for (const Recipe& recipe : first_only ? std::vector{first} : Recipes(options)) {
-    const Result result = BuildVariant(original, pipeline, FlagsOf(recipe, options));
-    if (!result.ok()) throw Error("cannot optimize: " + result.error);
-    Add(recipe, CountGains(result) != 0 ? result.words : original, options, candidates);
+    Add(Make(recipe, original, &pipeline, options), candidates);
   }
   return candidates;
+}
+
+SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIdentity> pipeline,
+                        CandidateOptions options, const Leeway& leeway) {
+  const std::vector<Flags> axes = AxesFor(leeway);
+  SearchSpace space = {{plain.size()}};
+  for (const Flags& axis : axes) space.sizes.push_back(axis.size());
+  plain.at(0).recipe.target = options.targets.at(0);
+  space.build = [axes, leeway, plain = std::move(plain), pipeline = std::move(pipeline),
+                 options = std::move(options)](const Choice& choice) -> std::optional<Candidate> {
+    Flags additions;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      if (choice[i + 1] != 0) additions.push_back(axes[i][choice[i + 1]]);
+    }
+    if (additions.empty()) return plain[choice[0]];
+    return Make(Extend(plain[choice[0]].recipe, choice[0] == 0, additions, leeway), plain[0].variant.words,
+                pipeline ? &*pipeline : nullptr, options);
+  };
+  return space;
 }
 
 std::string CommandLine(const Flags& flags) {

@@ -1,6 +1,8 @@
 // The forms of a module that tuning chooses from, each with the flags that make it.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,10 +11,18 @@
 
 namespace coopt::runner {
 
+struct Recipe {
+  std::string name;
+  std::string target;
+  std::vector<std::string> passes;  // None means the default pipeline.
+  std::optional<std::uint32_t> shared_memory_bytes;
+};
+
 struct Candidate {
   Variant variant;
   std::vector<std::string> flags;  // With these, spirv-coopt turns the original into the variant.
   std::vector<std::string> twins;  // The names of later recipes that gave the same words.
+  Recipe recipe;
 };
 
 // What every candidate shares, and where to look beyond the built-in targets.
@@ -36,6 +46,29 @@ std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOpt
 // the first recipe. The original has that recipe's flags.
 std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIdentity& pipeline,
                                        const CandidateOptions& options, bool first_only);
+
+// One option for each axis. Option 0 changes nothing, so all of those are the original.
+using Choice = std::vector<std::size_t>;
+
+struct SearchSpace {
+  std::vector<std::size_t> sizes;  // Of the axes.
+  std::function<std::optional<Candidate>(const Choice&)> build;  // Empty for one to leave out.
+};
+
+// What the device and the dispatches allow the rewrites that only a timing can choose.
+struct Leeway {
+  std::uint32_t shared_memory_bytes = 0;
+  std::uint32_t grid_rows = 0;  // The most of any grid that bands would reorder.
+
+  void AddGrid(const std::array<std::uint32_t, 3>& groups) {
+    if (groups[0] > 1) grid_rows = std::max(grid_rows, groups[1]);
+  }
+};
+
+// One of `plain`, which BuildCandidates made with these arguments, and then padding, prefetch, bands
+// and loop hints.
+SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIdentity> pipeline,
+                        CandidateOptions options, const Leeway& leeway);
 
 // The flags as a POSIX shell reads them.
 std::string CommandLine(const std::vector<std::string>& flags);

@@ -28,6 +28,10 @@ constexpr SizeOfFigure kSizes[] = {{"Binary Size", "instructions", 16},
 
 }  // namespace
 
+std::optional<double> Estimate::Figure(std::string_view which) const {
+  return figures.at(std::ranges::find(kFigures, which) - kFigures.begin());
+}
+
 std::array<std::optional<double>, kFigures.size()> CommonFigures(
     std::span<const vulkan::Statistic> statistics) {
   std::array<std::optional<double>, kFigures.size()> figures;
@@ -76,6 +80,11 @@ std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
     estimates.push_back(std::move(estimate));
   }
   return estimates;
+}
+
+std::optional<double> SpillsOf(const vulkan::Device& device, const Variant& variant,
+                               const Workload& workload) {
+  return EstimateVariants(device, {variant}, workload)[0].Figure("spills");
 }
 
 }  // namespace coopt::runner

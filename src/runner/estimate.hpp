@@ -28,11 +28,18 @@ struct Estimate {
   std::vector<vulkan::Statistic> statistics;  // All of them, as the driver names them.
   std::map<std::string, std::string> listings;
   std::optional<MainLoop> main_loop;
+
+  // One of kFigures.
+  std::optional<double> Figure(std::string_view which) const;
 };
 
 std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
                                        const std::vector<Variant>& variants,
                                        const Workload& workload);
+
+// Empty if the driver does not say.
+std::optional<double> SpillsOf(const vulkan::Device& device, const Variant& variant,
+                               const Workload& workload);
 
 // Picks kFigures out of a driver's statistics.
 std::array<std::optional<double>, kFigures.size()> CommonFigures(

@@ -37,6 +37,7 @@ Json ToJson(const RecordedKernel& kernel, const Recording& recording) {
                {"robustness", kernel.robustness},
                {"in_bounds", kernel.in_bounds},
                {"bindings_alias", kernel.bindings_alias},
+               {"dispatch_base", kernel.dispatch_base},
                {"launches", Json::array()}});
   for (const auto& [id, bits] : constants) json["constants"][std::to_string(id)] = bits;
   for (const auto& [name, launch] : kernel.launches) {
@@ -81,7 +82,8 @@ RecordedKernel ReadKernel(const JsonNode& node) {
                    .entry_point = node.Get("entry_point").String(),
                    .subgroup_size = ReadU32(node, "subgroup_size")},
       .in_bounds = node.Get("in_bounds").Boolean(),
-      .bindings_alias = node.Get("bindings_alias").Boolean()};
+      .bindings_alias = node.Get("bindings_alias").Boolean(),
+      .dispatch_base = node.Get("dispatch_base").Boolean()};
   for (const JsonNode& constant : node.Get("constants").Members()) {
     const auto id = ir::ParseNumber(Scalar::kU32, constant.key);
     if (!id) constant.Fail("the key must be a constant's numeric id");

@@ -43,6 +43,7 @@ struct RecordedKernel {
   PipelineIdentity pipeline;
   bool in_bounds = false;       // Robustness is off.
   bool bindings_alias = false;  // In some dispatch, two bindings overlapped.
+  bool dispatch_base = false;   // The pipeline allows vkCmdDispatchBase a base.
   std::set<std::string> robustness;
   std::map<std::string, RecordedLaunch> launches;  // By the names of their workloads.
 

@@ -8,7 +8,7 @@
 #include "src/io/module.hpp"
 #include "src/io/remarks.hpp"
 #include "src/runner/report/format.hpp"
-#include "src/runner/tune.hpp"
+#include "src/runner/search.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -145,8 +145,10 @@ class Replayer {
     result_.status = candidates.size() > 1 ? KernelStatus::kCompiled : KernelStatus::kUnchanged;
   }
 
-  Comparison CompareVariants(const std::vector<Variant>& variants) {
-    Comparison comparison = Compare(device_, variants, workloads_, options_.comparing);
+  Comparison CompareVariants(const std::vector<Variant>& variants, double seconds) {
+    CompareOptions comparing = options_.comparing;
+    comparing.timing.seconds = seconds;
+    Comparison comparison = Compare(device_, variants, workloads_, comparing);
     // A tolerance says that the kernel is not expected to repeat itself bit for bit.
     if (comparison.matches_program == false && !options_.tolerance) throw Unfaithful();
     result_.matches_program = comparison.matches_program.value_or(false);
@@ -163,7 +165,7 @@ class Replayer {
     std::vector<Variant> variants;
     variants.reserve(candidates.size());
     for (const Candidate& candidate : candidates) variants.push_back(candidate.variant);
-    const Comparison comparison = CompareVariants(variants);
+    const Comparison comparison = CompareVariants(variants, options_.comparing.timing.seconds);
     if (comparison.outcome == Outcome::kDifferent) {
       result_.status = KernelStatus::kDifferent;
       result_.note = OutcomeSentence(comparison);
@@ -176,12 +178,34 @@ class Replayer {
     result_.note = comparison.timing->doubt;
   }
 
-  void Tune(const std::vector<Candidate>& candidates) {
-    result_.status = candidates.size() > 1 ? KernelStatus::kNoGain : KernelStatus::kUnchanged;
-    const Tuning tuning = TuneByTiming(
-        candidates, [&](const std::vector<Variant>& variants) { return CompareVariants(variants); },
-        device_.info().is_cpu() ? kLeastGainOnCpu : 0);
+  SearchSpace SpaceFor(const std::vector<Candidate>& plain) const {
+    Leeway leeway = {device_.info().properties.limits.maxComputeSharedMemorySize};
+    for (const WeightedWorkload& each : workloads_) {
+      if (!kernel_.dispatch_base) leeway.AddGrid(each.workload.groups);
+    }
+    SearchSpace space = SpaceAround(plain, kernel_.pipeline, options_.candidates, leeway);
+    space.build = [this, build = std::move(space.build)](const Choice& choice) {
+      std::optional<Candidate> candidate = build(choice);
+      if (candidate && options_.left_out.contains(candidate->variant.name)) candidate.reset();
+      if (candidate) RequireValid(candidate->variant, options_.candidates.validation);
+      return candidate;
+    };
+    return space;
+  }
+
+  void Tune(const std::vector<Candidate>& plain) {
+    const Bench bench = {
+        .compare = std::bind_front(&Replayer::CompareVariants, this),
+        .spills = [&](const Variant& variant) {
+          options_.comparing.progress("running " + variant.name);
+          return SpillsOf(device_, variant, workloads_.at(0).workload);
+        }};
+    const Tuning tuning = TuneByTiming(SpaceFor(plain), bench,
+                                       {options_.budget, options_.comparing.timing.seconds,
+                                        device_.info().is_cpu() ? kLeastGainOnCpu : 0});
+    result_.status = tuning.trials.size() > 1 ? KernelStatus::kNoGain : KernelStatus::kUnchanged;
     result_.note = tuning.doubt;
+    if (tuning.is_out_of_budget && result_.note.empty()) result_.note = kOutOfBudget;
     const Trial* best = nullptr;
     for (const Trial& trial : tuning.trials) {
       if (trial.standing == Standing::kWrongOutputs) {

@@ -20,10 +20,6 @@ constexpr double kNarrowInterval = 0.005;
 constexpr double kSteadyWithin = 0.02;
 constexpr double kDoublingWithin = 0.2;
 
-double HostSeconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 class Experiment {
  public:
   // The baseline comes first and the control second.
@@ -167,6 +163,10 @@ class Experiment {
 };
 
 }  // namespace
+
+double HostSeconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 Timing Measure(const Subject& baseline, const Subject& control,
                const std::vector<Subject>& candidates, const TimingOptions& options) {

@@ -13,6 +13,9 @@ namespace coopt::runner {
 // Runs so many dispatches and returns the seconds that they took.
 using Subject = std::function<double(std::uint32_t dispatches)>;
 
+// By the steady clock.
+double HostSeconds();
+
 struct TimingOptions {
   // Measuring ends sooner once every interval is narrow, and later if the fewest rounds need it.
   double seconds = 5;

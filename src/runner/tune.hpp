@@ -1,4 +1,4 @@
-// Chooses among candidates. Measuring is left to a function, so that tests can script the results.
+// What came of choosing among candidates, and the choice by a compiler's estimates.
 #pragma once
 
 #include <functional>
@@ -30,6 +30,8 @@ struct Trial {
   std::optional<Estimate> estimate;
 };
 
+inline constexpr const char* kOutOfBudget = "the search stopped early; a larger --budget tries more";
+
 struct Tuning {
   bool estimated = false;     // If so, nothing ran and no outputs were checked.
   std::vector<Trial> trials;  // The original comes first.
@@ -38,18 +40,12 @@ struct Tuning {
   // The leader's second timing. Unlike its first, being picked as the best has not biased it.
   std::optional<SubjectTiming> confirmation;
   std::string doubt;  // Why the timings gave no verdict, if so.
+  bool is_out_of_budget = false;  // There was more to try.
 
   const Candidate& choice() const { return trials[chosen].candidate; }
 };
 
-// Each call is a fresh measurement, with pipelines of its own. The original is the first variant.
-using CompareFunction = std::function<Comparison(const std::vector<Variant>&)>;
 using EstimateFunction = std::function<std::vector<Estimate>(const std::vector<Variant>&)>;
-
-// A winner saves more than `least_gain` of the time in both measurements. Throws Error if the
-// original writes nothing or differs from itself.
-Tuning TuneByTiming(const std::vector<Candidate>& candidates, const CompareFunction& compare,
-                    double least_gain = 0);
 
 // Throws Error if the driver does not estimate cycles.
 Tuning TuneByEstimates(const std::vector<Candidate>& candidates, const EstimateFunction& estimate);

@@ -68,7 +68,7 @@ class ProfileTest : public testing::Test {
 
   // Checks that only a winner changes the module.
   std::string Reason(const PipelineIdentity& pipeline, bool in_bounds = true) const {
-    const Result result = ApplyProfile(profile_, module_, pipeline, in_bounds);
+    const Result result = ApplyProfile(profile_, module_, pipeline, in_bounds, false);
     const std::string reason = result.remarks.at(0).reason;
     EXPECT_EQ(result.words, reason == "winner" ? best_ : module_);
     EXPECT_EQ(result.changed, reason == "winner");
@@ -89,7 +89,7 @@ TEST_F(ProfileTest, AWinnerIsForItsOwnPipelineOnly) {
   EXPECT_EQ(Reason({pipeline_.gpu, "main", {{0, 2}}, 64}), "no-winner");
   EXPECT_EQ(Reason({pipeline_.gpu, "other", {{0, 2}}, 32}), "no-winner");
   EXPECT_EQ(Reason({{"GPU", 1, 2, 4}, "main", {{0, 2}}, 32}), "other-gpu");
-  EXPECT_FALSE(ApplyProfile(profile_, best_, pipeline_, true).changed);
+  EXPECT_FALSE(ApplyProfile(profile_, best_, pipeline_, true, false).changed);
 }
 
 TEST_F(ProfileTest, OnlyTheBytesThatWereMeasuredAreUsed) {

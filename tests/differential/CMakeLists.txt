@@ -4,8 +4,8 @@ if(NOT TARGET coopt_layer)
 endif()
 
 add_library(coopt_generator STATIC blocks.cpp generator.cpp idioms.cpp kernels.cpp operands.cpp
-                                   program.cpp setting.cpp simulator.cpp statements.cpp
-                                   synchronization.cpp)
+                                   program.cpp setting.cpp simulator.cpp staging.cpp
+                                   statements.cpp synchronization.cpp)
 target_include_directories(coopt_generator PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(coopt_generator PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 

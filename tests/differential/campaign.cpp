@@ -6,18 +6,15 @@
 
 #include "src/io/file.hpp"
 #include "tests/differential/compare.hpp"
-#include "tests/differential/generator.hpp"
 #include "tests/differential/tally.hpp"
 
 namespace coopt::differential {
 namespace {
 
 struct Campaign {
-  std::uint32_t from = 0;
+  CheckOptions first;
   std::uint32_t count = 100;
   std::uint32_t jobs = 1;
-  std::uint32_t subgroup_size = kLavapipeSubgroupSize;
-  Driver driver = Driver::kAlways;
   bool no_shrink = false;
   bool print = false;
   std::filesystem::path folder = COOPT_BUILD_DIR "/campaign";
@@ -42,7 +39,7 @@ void Save(const Campaign& campaign, const CheckOptions& options, const Verdict& 
             << "]: " << verdict.failure << "\n"
             << std::flush;
   std::filesystem::create_directories(campaign.folder);
-  Program program = Generate(options.seed, options.subgroup_size);
+  Program program = ProgramOf(options);
   Write(stem, program, options, verdict);
   if (!campaign.no_shrink) Write(stem, program, options, Shrink(program, options, verdict));
   std::cout << "  saved as " << stem << ".comp and .spv\n";
@@ -50,8 +47,8 @@ void Save(const Campaign& campaign, const CheckOptions& options, const Verdict& 
 
 bool Run(const Campaign& campaign) {
   if (campaign.print) {
-    for (std::uint32_t seed = campaign.from; seed - campaign.from < campaign.count; ++seed) {
-      std::cout << Describe(Generate(seed, campaign.subgroup_size), {.seed = seed}, {});
+    for (CheckOptions each = campaign.first; each.seed - campaign.first.seed < campaign.count; ++each.seed) {
+      std::cout << Describe(ProgramOf(each), each, {});
     }
     return true;
   }
@@ -60,7 +57,7 @@ bool Run(const Campaign& campaign) {
   std::uint64_t executed = 0;
   std::uint32_t failures = 0;
   CheckSeeds(
-      {.seed = campaign.from, .driver = campaign.driver, .subgroup_size = campaign.subgroup_size},
+      campaign.first,
       campaign.count, campaign.jobs, [&](const CheckOptions& options, const Verdict& verdict) {
         if (!verdict.skipped.empty()) throw io::Error(verdict.skipped + "; try --driver never");
         simulated += verdict.simulated;
@@ -87,22 +84,23 @@ bool Run(const Campaign& campaign) {
 int main(int argc, char** argv) {
   coopt::differential::Campaign campaign;
   CLI::App app("Optimizes random shaders in many ways and compares what they compute.");
-  app.add_option("--from", campaign.from, "The first seed")->capture_default_str();
+  app.add_option("--from", campaign.first.seed, "The first seed")->capture_default_str();
   app.add_option("--count", campaign.count, "How many seeds")->capture_default_str();
   app.add_option("--jobs", campaign.jobs, "How many processes at a time")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   app.add_option("--save", campaign.folder, "Where failing programs go")->capture_default_str();
-  app.add_option("--subgroup-size", campaign.subgroup_size, "Lavapipe runs only those of 8")
+  app.add_option("--subgroup-size", campaign.first.subgroup_size, "Lavapipe runs only those of 8")
       ->check(CLI::IsMember({8, 16, 32, 64}))
       ->capture_default_str();
   using coopt::differential::Driver;
   const std::map<std::string, Driver> drivers = {
       {"never", Driver::kNever}, {"sample", Driver::kSample}, {"always", Driver::kAlways}};
-  app.add_option("--driver", campaign.driver,
-                 "What runs on lavapipe. A sample is the input and one output")
+  app.add_option("--driver", campaign.first.driver,
+                 "What runs on lavapipe. A sample is one output")
       ->transform(CLI::CheckedTransformer(drivers))
       ->option_text("never|sample|always");
+  app.add_flag("--staging", campaign.first.staging, "Kernels for padding, bands, prefetch and hints");
   app.add_flag("--no-shrink", campaign.no_shrink, "Save failing programs as they are");
   app.add_flag("--print", campaign.print, "Only print the programs");
   CLI11_PARSE(app, argc, argv);

@@ -16,6 +16,7 @@
 #include "tests/differential/compare.hpp"
 #include "tests/differential/generator.hpp"
 #include "tests/differential/simulator.hpp"
+#include "tests/differential/staging.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -169,6 +170,10 @@ class Child {
 
 }  // namespace
 
+Program ProgramOf(const CheckOptions& options) {
+  return (options.staging ? GenerateStaging : Generate)(options.seed, options.subgroup_size);
+}
+
 Verdict Check(const Program& program, const CheckOptions& options) {
   return Child(options, 1, std::bind_front(Compare, std::cref(program))).Wait()[0];
 }
@@ -176,7 +181,7 @@ Verdict Check(const Program& program, const CheckOptions& options) {
 void CheckSeeds(const CheckOptions& options, std::uint32_t count, std::uint32_t jobs,
                 const std::function<void(const CheckOptions&, const Verdict&)>& report) {
   const auto check = [](const CheckOptions& own, const Announcer& announce) {
-    return Compare(Generate(own.seed, own.subgroup_size), own, announce);
+    return Compare(ProgramOf(own), own, announce);
   };
   std::list<Child> children;
   for (CheckOptions next = options; count > 0 || !children.empty(); children.pop_front()) {
@@ -208,6 +213,7 @@ std::string Describe(const Program& program, const CheckOptions& options, const 
   out << "\n// Compile with glslang --target-env vulkan1.3 -Itests";
   out << "\n// Specialization constants:";
   for (const auto& [id, value] : program.specializations) out << " " << id << "=" << value;
+  out << "\n// Workgroups: " << program.groups[0] << "," << program.groups[1] << "," << program.groups[2];
   if (!verdict.configuration.empty()) out << "\n// Flags: " << verdict.configuration;
   std::istringstream failure(verdict.failure);
   for (std::string line; std::getline(failure, line);) out << "\n// " << line;

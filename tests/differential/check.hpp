@@ -13,7 +13,7 @@ namespace coopt::differential {
 // Which modules run on lavapipe. The simulator runs all.
 enum class Driver {
   kNever,
-  kSample,  // The input and one output, half of the time the pipeline's.
+  kSample,  // One output: half of the time the first, and for a staging kernel always.
   kAlways,
 };
 
@@ -21,6 +21,7 @@ struct CheckOptions {
   std::uint32_t seed = 0;  // Chooses the pass orders and the debug information.
   Driver driver = Driver::kAlways;
   std::uint32_t subgroup_size = kLavapipeSubgroupSize;
+  bool staging = false;  // The programs of staging.hpp, for the passes that only tuning runs.
   std::string only;  // If not empty, the one configuration to try.
 };
 
@@ -44,6 +45,8 @@ struct Verdict {
   bool driver_disagrees = false;
   std::map<std::pair<Topic, std::string>, std::uint32_t> counts;
 };
+
+Program ProgramOf(const CheckOptions& options);
 
 // Works in a child process, so that a crash or a hang is one more failure. The caller must not
 // have started threads, as opening a Vulkan device does.

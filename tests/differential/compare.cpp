@@ -23,6 +23,9 @@ constexpr std::uint32_t kWorkBinding = 2;
 constexpr std::uint32_t kSpareBinding = 3;
 constexpr std::uint32_t kSpecIds = 4;
 constexpr std::uint32_t kChanceOfRepeat = 25;  // For the checks that run the optimizer again.
+constexpr const char* kPreloaded = "sequences.sequence-preloaded";
+constexpr const char* kPadded = "pad.rows-padded";
+constexpr const char* kReordered = "swizzle.workgroups-reordered";
 
 simulator::Settings SettingsOf(const Program& program) {
   return {.matrices_keep_order = program.omits_subgroup_barriers,
@@ -32,7 +35,7 @@ simulator::Settings SettingsOf(const Program& program) {
 }
 
 test::Inputs InputsOf(const Program& program) {
-  test::Inputs inputs;
+  test::Inputs inputs = {.groups = program.groups};
   inputs.push.assign(kPushConstants.begin(), kPushConstants.end());
   inputs.spec.insert(program.specializations.begin(), program.specializations.end());
   for (const Root root : kBindings) {
@@ -106,13 +109,13 @@ class Comparison {
     ++verdict_.simulated;
     if (options_.driver != Driver::kNever && RunsOnLavapipe(program_, options_.seed)) {
       verdict_.skipped = test::WhyNotExecutable(WithMainAlone(input_), inputs_.spec);
-      verdict_.driver_disagrees =
-          verdict_.skipped.empty() && Execute(input_) != expected_[0].buffers;
+      uses_driver_ = verdict_.skipped.empty();
     }
 
     std::set<Words> seen = {input_};
     std::vector<std::pair<std::string, Words>> outputs;
-    for (const Configuration& configuration : Configurations(program_, random_)) {
+    const auto choose = options_.staging ? TuningConfigurations : Configurations;
+    for (const Configuration& configuration : choose(program_, random_)) {
       const bool repeats = random_.Percent(kChanceOfRepeat) || !options_.only.empty();
       verdict_.configuration = Flags(configuration);
       if (!options_.only.empty() && options_.only != verdict_.configuration) continue;
@@ -133,15 +136,15 @@ class Comparison {
     const Options& options = configuration.options;
     if (configuration.through_layer) {
       Count(Topic::kTrait, "through the layer");
-      may_preload_ = true;  // It does not say.
+      rewrites_ = {{kPreloaded, 1}};  // It does not say.
       return ThroughLayer(input_, options);
     }
     Result result = Optimize(input_, options);
     if (!result.ok()) throw std::runtime_error(result.error);
     const auto abandoned = std::ranges::find(result.remarks, kAbandonedReason, &Remark::reason);
     if (abandoned != result.remarks.end()) throw std::runtime_error(abandoned->message);
-    may_preload_ = result.statistics.rewrites.contains("sequences.sequence-preloaded");
-    for (const auto& [name, times] : result.statistics.rewrites) {
+    rewrites_ = result.statistics.rewrites;
+    for (const auto& [name, times] : rewrites_) {
       Count(Topic::kRewrite, name, times);
       if (configuration.is_whole_pipeline()) Count(Topic::kPipelineRewrite, name, times);
     }
@@ -161,7 +164,7 @@ class Comparison {
       options.specializations.try_emplace(id);
     }
     RequireValid(output);
-    RequireSameInterface(input_, output, options);
+    RequireSameInterface(input_, output, options, /*may_grow=*/rewrites_.contains(kReordered));
     Announce("the simulator");
     ++verdict_.simulated;
     for (const bool is_second : {false, true})
@@ -173,12 +176,15 @@ class Comparison {
   }
 
   void ExecuteSome(const std::vector<std::pair<std::string, Words>>& outputs) {
-    if (verdict_.executed == 0 || verdict_.driver_disagrees || outputs.empty()) return;
-    const std::size_t sample = random_.Percent(50) ? 0 : random_.Below(outputs.size());
+    if (!uses_driver_ || outputs.empty()) return;
+    const std::size_t sample = options_.staging || random_.Percent(50) ? 0 : random_.Below(outputs.size());
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (options_.driver == Driver::kSample && i != sample) continue;
       verdict_.configuration = outputs[i].first;
-      RequireEqual(Execute(outputs[i].second), expected_[0].buffers, "on the driver");
+      const std::vector<Bytes> actual = Execute(outputs[i].second);
+      verdict_.driver_disagrees = actual != expected_[0].buffers && Execute(input_) != expected_[0].buffers;
+      if (verdict_.driver_disagrees) return;
+      RequireEqual(actual, expected_[0].buffers, "on the driver");
     }
   }
 
@@ -203,9 +209,11 @@ class Comparison {
       if (std::ranges::all_of(reads, [&](auto read) { return earlier.contains(read); })) return;
       throw std::runtime_error("a subgroup reads a word that it did not read before");
     };
-    require_within(outcome.buffer_reads, expected.buffer_reads);
-    if (may_preload_) return;
-    require_within(outcome.shared_reads, expected.shared_reads);
+    // Those two rewrites give a word another reader, or another address.
+    const bool is_reordered = rewrites_.contains(kReordered);
+    if (!is_reordered) require_within(outcome.buffer_reads, expected.buffer_reads);
+    if (rewrites_.contains(kPreloaded)) return;
+    if (!is_reordered && !rewrites_.contains(kPadded)) require_within(outcome.shared_reads, expected.shared_reads);
     if (outcome.counts.matrix_loads > expected.counts.matrix_loads) {
       throw std::runtime_error("more matrix loads run than before");
     }
@@ -225,8 +233,8 @@ class Comparison {
   const vulkan::Launch launch_;
   Words input_;
   std::array<simulator::Outcome, 2> expected_;
-  bool may_preload_ =
-      false;  // Whether the last output may load shared tiles that it does not want.
+  bool uses_driver_ = false;
+  decltype(Statistics::rewrites) rewrites_;  // That made the last output.
   Verdict verdict_;
 };
 

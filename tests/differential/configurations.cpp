@@ -1,5 +1,7 @@
 #include "tests/differential/configurations.hpp"
 
+#include "src/driver/pipeline.hpp"
+
 namespace coopt::differential {
 namespace {
 
@@ -11,19 +13,31 @@ Options OnGpu(Options options, const char* name) {
   return options;
 }
 
-}  // namespace
-
-std::vector<Configuration> Configurations(const Program& program, Random& random) {
+Options Plain(const Program& program, Random& random) {
   Options plain = {.target = FindTarget("unlimited").value(), .target_env = "vulkan1.3"};
   plain.validate = plain.remarks = false;
   plain.check_passes = true;
   plain.assume_bindings_alias = program.binds_work_twice;
   plain.assume_in_bounds = random.Percent(70);
   plain.fast_math = random.Percent(40);
-  Options specialized = plain;
+  return plain;
+}
+
+Options Specialized(Options options, const Program& program) {
   for (const auto& [id, value] : program.specializations) {
-    specialized.specializations[id] = std::uint64_t{value};
+    options.specializations[id] = std::uint64_t{value};
   }
+  return options;
+}
+
+std::string AnyPass(Random& random) {
+  return std::string(Passes()[1 + random.Below(Passes().size() - 1)].flag);
+}
+
+}  // namespace
+
+std::vector<Configuration> Configurations(const Program& program, Random& random) {
+  const Options plain = Plain(program, random), specialized = Specialized(plain, program);
   // Only NVIDIA's model reorders where registers are not short.
   const Options on_nvidia = OnGpu(specialized, "nvidia");
   const Options on_other =
@@ -32,6 +46,7 @@ std::vector<Configuration> Configurations(const Program& program, Random& random
 
   std::vector<Options> all = {plain, specialized, on_nvidia, on_other};
   for (const PassInfo& pass : Passes().subspan(1)) {
+    if (IsForTuning(pass.flag)) continue;
     all.push_back(pass.flag == "--coopt-specialize" ? specialized : plain);
     all.back().passes = {std::string(pass.flag)};
   }
@@ -42,7 +57,7 @@ std::vector<Configuration> Configurations(const Program& program, Random& random
     // Most passes find little to do until variables are promoted.
     if (random.Percent(80)) options.passes.emplace_back("--coopt-promote");
     for (std::uint32_t count = 3 + random.Below(8); count > 0; --count) {
-      options.passes.emplace_back(Passes()[1 + random.Below(Passes().size() - 1)].flag);
+      options.passes.push_back(AnyPass(random));
     }
     all.push_back(options);
   }
@@ -57,6 +72,31 @@ std::vector<Configuration> Configurations(const Program& program, Random& random
     configurations.push_back({specialized, true});
   }
   return configurations;
+}
+
+std::vector<Configuration> TuningConfigurations(const Program& program, Random& random) {
+  const Options plain = Plain(program, random), specialized = Specialized(plain, program);
+  const auto with = [&](std::vector<std::string> passes) {
+    Configuration configuration = {random.Percent(70) ? specialized : plain};
+    configuration.options.passes = std::move(passes);
+    return configuration;
+  };
+  const std::string pad = random.Pick({"--coopt-pad", "--coopt-pad=8", "--coopt-pad=16", "--coopt-pad=16", "--coopt-pad=48"});
+  const std::string swizzle = "--coopt-swizzle=" + std::to_string(random.Pick({2, 2, 3, 4, 8}));
+  const std::string hint = random.Pick({"--coopt-hint-unroll", "--coopt-hint-dont-unroll"});
+  const std::string prefetch = "--coopt-prefetch";
+
+  // In the tuner's order.
+  std::vector<std::string> together = {hint, pad, prefetch, swizzle};
+  if (random.Percent(50)) together.insert(together.begin() + 1, "--coopt");
+  std::vector<Configuration> all = {with(together), with({pad}), with({prefetch})};
+  std::vector<std::string> mixed;
+  for (std::uint32_t count = 2 + random.Below(4); count > 0; --count) {
+    mixed.push_back(random.Pick({pad, swizzle, hint, prefetch, AnyPass(random), AnyPass(random)}));
+  }
+  all.push_back(with(mixed));
+  if (random.Percent(30)) all.back().options.rewrite_limit = random.Below(60);
+  return all;
 }
 
 std::string Flags(const Configuration& configuration) {

@@ -18,6 +18,9 @@ struct Configuration {
 // orders; and the pipeline cut short by a rewrite limit.
 std::vector<Configuration> Configurations(const Program& program, Random& random);
 
+// The passes that only tuning runs: all together first, then each alone, and among the others.
+std::vector<Configuration> TuningConfigurations(const Program& program, Random& random);
+
 // As spirv-coopt takes them, after "layer" for the layer's.
 std::string Flags(const Configuration& configuration);
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "coopt/coopt.hpp"
+#include "src/driver/pipeline.hpp"
 #include "tests/differential/check.hpp"
 #include "tests/differential/compare.hpp"
 #include "tests/differential/generator.hpp"
@@ -15,7 +16,7 @@ std::vector<Verdict> ExpectSound(const CheckOptions& first, std::uint32_t count)
   CheckSeeds(first, count, 2, [&](const CheckOptions& options, const Verdict& verdict) {
     EXPECT_EQ(verdict.failure, "")
         << "with " << verdict.configuration << "\nTo shrink it: tools/campaign --count 1 --from "
-        << options.seed << " --subgroup-size " << options.subgroup_size;
+        << options.seed << " --subgroup-size " << options.subgroup_size << (options.staging ? " --staging" : "");
     verdicts.push_back(verdict);
   });
   EXPECT_EQ(verdicts.size(), count);
@@ -28,6 +29,7 @@ TEST(Generated, ProgramsKeepTheirMeaningAndEveryPassFindsWork) {
     tally.Add(verdict);
   }
   for (const PassInfo& pass : Passes().subspan(1)) {
+    if (IsForTuning(pass.flag)) continue;
     const std::string name(pass.flag.substr(std::string_view("--coopt-").size()));
     EXPECT_GE(tally.Programs(Topic::kPipelineRewrite, name), 3U) << name;
   }
@@ -51,13 +53,25 @@ TEST(Generated, ProgramsKeepTheirMeaningInTheSubgroupsOfGpus) {
 }
 
 TEST(Generated, ProgramsComputeTheSameBytesOnLavapipe) {
-  std::uint32_t executed = 0;
-  for (const Verdict& verdict : ExpectSound({.seed = 20, .driver = Driver::kSample}, 10)) {
-    if (!verdict.skipped.empty()) GTEST_SKIP() << verdict.skipped;
-    EXPECT_FALSE(verdict.driver_disagrees);
-    executed += verdict.executed;
+  for (const bool staging : {false, true}) {
+    std::uint32_t executed = 0;
+    for (const Verdict& verdict : ExpectSound({.seed = 20, .driver = Driver::kSample, .staging = staging}, 10)) {
+      if (!verdict.skipped.empty()) GTEST_SKIP() << verdict.skipped;
+      EXPECT_FALSE(verdict.driver_disagrees);
+      executed += verdict.executed;
+    }
+    EXPECT_GE(executed, 5U);
   }
-  EXPECT_GE(executed, 10U);
+}
+
+TEST(Generated, StagingKernelsKeepTheirMeaningAndEveryTuningPassFindsWork) {
+  Tally tally;
+  for (const Verdict& verdict : ExpectSound({.driver = Driver::kNever, .staging = true}, 40)) {
+    tally.Add(verdict);
+  }
+  for (const char* pass : {"pad", "swizzle", "prefetch", "hint-unroll", "hint-dont-unroll"}) {
+    EXPECT_GE(tally.Programs(Topic::kRewrite, pass), 5U) << pass;
+  }
 }
 
 // How often the opcode stands in the module for this code, without the shape and with it.

@@ -52,6 +52,30 @@ TEST_F(LayerProfileTest, ChangesTheWinnersAndNothingElse) {
   EXPECT_EQ(device.Function("vkCmdDispatch"), nullptr) << "the driver's own, and it has none";
 }
 
+TEST_F(LayerProfileTest, WorkgroupsKeepTheirOrderIfTheirIdsMayHaveABase) {
+  const Words grid = CompileFile("tests/passes/cases/swizzle/ragged_grid.comp");
+  const PipelineIdentity pipeline = {{"mock"}, "main"};
+  const std::vector<std::string> flags = {"--coopt-swizzle=4"};
+  const Words swizzled = BuildVariant(grid, pipeline, flags).words;
+  ASSERT_NE(swizzled, grid);
+  Profile profile;
+  profile.winners[{pipeline, Hash(grid)}] = {flags, Hash(swizzled)};
+  io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
+
+  MockDevice& device = Start();
+  std::vector infos(3, Pipeline(device.CreateModule(grid)));
+  infos[1].flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+  const VkPipelineCreateFlags2CreateInfoKHR wide = {
+      VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, nullptr, infos[1].flags};
+  infos[2].pNext = &wide;
+  const std::vector<MockObject> made = device.CreatePipelines(infos);
+  EXPECT_EQ(made[0].words, swizzled);
+  EXPECT_EQ(made[1].words, grid);
+  EXPECT_EQ(made[2].words, grid);
+  EXPECT_EQ(Logged("may now have a base"), 1);
+  device.DestroyModule(infos[0].stage.module);
+}
+
 TEST_F(LayerProfileTest, AStaleOneSaysSoOnce) {
   io::WriteFile(folder_ / "a.profile", ProfileText(Hash(strips_), 1));
   ExpectNoChangeAndOneWarning("stale");

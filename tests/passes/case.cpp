@@ -76,6 +76,8 @@ void ApplyFlag(const std::string& flag, Options& options) {
     options.fast_math = true;
   } else if (name == "--unroll-limit") {
     options.unroll_limit = NumberOf(value);
+  } else if (name == "--shared-memory") {
+    options.shared_memory_bytes = NumberOf(value);
   } else if (name == "--target") {
     options.target = FindTarget(value).value();
   } else if (name == "--registers") {
@@ -98,6 +100,8 @@ Inputs ReadDispatch(const std::string& line) {
       inputs.spec[NumberOf(key)] = NumberOf(value);
     } else if (kind == "bind") {
       inputs.rebind[NumberOf(key)] = NumberOf(value);
+    } else if (kind == "groups") {
+      inputs.groups.at(std::string_view("xyz").find(key)) = NumberOf(value);
     } else if (kind == "address") {
       inputs.addresses[NumberOf(key)] = NumberOf(value);
     } else {

@@ -5,7 +5,8 @@
 //   // execute: spec:1=0
 //   // execute: spec:1=70 bind:2=1
 //
-// flags      Passes, --spec=ID=VALUE, --unroll-limit=N, --fast-math and the two --assume flags.
+// flags      Passes, --spec=ID=VALUE, --unroll-limit=N, --shared-memory=N, --fast-math and the two
+//            --assume flags.
 //            The target is "unlimited", --target=NAME, or with --registers=N a GPU that has that
 //            many, none reserved, and subgroups of 8: a Tile takes 8 of them.
 // expect     Bounds on the output's loads, stores, loop_loads, loop_stores, variables, loops and
@@ -13,8 +14,8 @@
 //            appear; "unchanged" for the input byte for byte; "same" for equal results alone.
 // has        A regular expression that the output's disassembly must contain.
 // execute    One dispatch for each line, or a plain one if there is none. spec:ID=BITS overrides a
-//            constant, bind:BINDING=BUFFER binds a buffer again, and address:OFFSET=BUFFER puts its
-//            address in the push constants.
+//            constant, bind:BINDING=BUFFER binds a buffer again, address:OFFSET=BUFFER puts its
+//            address in the push constants, and groups:y=COUNT widens the grid.
 // tolerance  Results are floats that may differ by this fraction. Otherwise their bytes are equal.
 // patch      "REGEX => TEXT", applied to the disassembly, for what GLSL cannot say.
 // not-run    Why the case is not executed.

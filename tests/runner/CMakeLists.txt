@@ -6,8 +6,8 @@ target_compile_definitions(vulkan_test PRIVATE COOPT_VULKAN_REGISTRY="${COOPT_VU
 if(NOT TARGET spirv-coopt-bench)
   return()
 endif()
-coopt_add_test(runner_test SOURCES main_loop_test.cpp report_test.cpp timing_test.cpp tune_test.cpp
-                                   workload_test.cpp
+coopt_add_test(runner_test SOURCES main_loop_test.cpp report_test.cpp search_test.cpp
+                                   timing_test.cpp tune_test.cpp workload_test.cpp
                LIBRARIES coopt_runner nlohmann_json::nlohmann_json)
 if(TARGET coopt_shaders AND TARGET spirv-coopt)
   coopt_add_test(bench_test SOURCES bench_test.cpp check_test.cpp fault_test.cpp replay_test.cpp

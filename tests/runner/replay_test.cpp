@@ -40,7 +40,7 @@ class ReplayTest : public FaultyDeviceTest {
     const std::string pipeline = R"(
       "gpu": {"name": "Elsewhere", "vendor_id": 1, "device_id": 2, "driver_version": 3},
       "entry_point": "main", "constants": {}, "subgroup_size": 0, "robustness": [],
-      "in_bounds": true, "bindings_alias": false, )";
+      "in_bounds": true, "bindings_alias": false, "dispatch_base": false, )";
     io::WriteFile(folder_ / "rec/index.json", R"({
       "version": 1, "command": ["program"], "devices": 1,
       "other_kernels": {"dispatches": 5, "seconds": 8},

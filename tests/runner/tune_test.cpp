@@ -1,6 +1,4 @@
 // How tuning chooses, with scripted measurements.
-#include "src/runner/tune.hpp"
-
 #include <gmock/gmock.h>
 
 #include <map>
@@ -8,6 +6,7 @@
 
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
+#include "src/runner/search.hpp"
 #include "tests/support/compile.hpp"
 
 namespace coopt::runner {
@@ -24,6 +23,10 @@ std::vector<Candidate> Candidates() {
   return {{.variant = {"original", {0}}}, {.variant = {"a", {1}}}, {.variant = {"b", {2}}}};
 }
 
+SearchSpace OneAxis() {
+  return {{Candidates().size()}, [](const Choice& choice) { return Candidates().at(choice[0]); }};
+}
+
 std::vector<Standing> Standings(const Tuning& tuning) {
   std::vector<Standing> standings;
   standings.reserve(tuning.trials.size());
@@ -34,7 +37,7 @@ std::vector<Standing> Standings(const Tuning& tuning) {
 // Expects exactly these measurements, of exactly these candidates.
 Tuning Timed(const std::vector<Ratios>& script) {
   std::size_t calls = 0;
-  Tuning tuning = TuneByTiming(Candidates(), [&](const std::vector<Variant>& variants) {
+  const auto compare = [&](const std::vector<Variant>& variants, double) {
     const Ratios& ratios = script.at(calls++);
     EXPECT_EQ(variants.size(), ratios.size() + 1);
     Comparison comparison = {.variants = std::vector<VariantResult>(variants.size())};
@@ -51,7 +54,8 @@ Tuning Timed(const std::vector<Ratios>& script) {
     }
     if (!timing.candidates.empty()) comparison.timing = timing;
     return comparison;
-  });
+  };
+  Tuning tuning = TuneByTiming(OneAxis(), {compare}, {});
   EXPECT_EQ(calls, script.size());
   return tuning;
 }
@@ -85,10 +89,10 @@ TEST(TuneTest, AnUnconfirmedLeaderGivesTheOriginal) {
 
 TEST(TuneTest, AnOriginalThatProvesNothingIsAnError) {
   for (const Outcome outcome : {Outcome::kWroteNothing, Outcome::kUnrepeatable}) {
-    const auto compare = [&](const std::vector<Variant>&) {
+    const auto compare = [&](const std::vector<Variant>&, double) {
       return Comparison{.outcome = outcome};
     };
-    EXPECT_THROW(TuneByTiming(Candidates(), compare), Error);
+    EXPECT_THROW(TuneByTiming(OneAxis(), {compare}, {}), Error);
   }
 }
 
@@ -125,6 +129,23 @@ TEST(TuneTest, CandidatesAreDistinctAndCoverEveryRecipe) {
   EXPECT_EQ(recipes, 1 + BuiltInTargets().size() + 5);
   ASSERT_GE(candidates.size(), 3);
   EXPECT_EQ(CommandLine(candidates[1].flags), "--target nvidia --assume-in-bounds");
+}
+
+TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
+  const Words words = test::CompileFile("tests/passes/cases/pad/staged_product.comp");
+  const CandidateOptions options = {.targets = {"nvidia"}};
+  const auto space_for = [&](const std::array<std::uint32_t, 3>& groups) {
+    Leeway leeway = {.shared_memory_bytes = 40000};
+    leeway.AddGrid(groups);
+    return SpaceAround(BuildCandidates(words, options), std::nullopt, options, leeway);
+  };
+  constexpr std::size_t kBands = 3;
+  EXPECT_EQ(space_for({64, 1, 1}).sizes[kBands], 1);
+  EXPECT_EQ(space_for({1, 64, 1}).sizes[kBands], 1);
+  EXPECT_EQ(space_for({4, 4, 1}).sizes[kBands], 3);
+  EXPECT_EQ(CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).flags),
+            "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
+            "--coopt-prefetch --coopt-swizzle=8");
 }
 
 TEST(TuneTest, FlagsAreQuotedForAShell) {

@@ -42,6 +42,12 @@ const VkShaderModuleCreateInfo* InlineModuleOf(const VkPipelineShaderStageCreate
                                                VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
 }
 
+bool AllowsDispatchBase(const VkComputePipelineCreateInfo& info) {
+  const auto* more = FindInChain<VkPipelineCreateFlags2CreateInfoKHR>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+  return ((more ? more->flags : info.flags) & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0;
+}
+
 // The module and the chain that may have given it a debug name.
 std::pair<VkShaderModule, const void*> StageOf(const VkComputePipelineCreateInfo& info) {
   return {info.stage.module, info.stage.pNext};
@@ -96,7 +102,7 @@ std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                                           const char* entry_point,
                                           const VkSpecializationInfo* constants,
                                           const void* stage_chain,
-                                          const void* pipeline_chain) const {
+                                          const void* pipeline_chain, bool dispatch_base) const {
   if (!DeclaresMatrices(words)) return std::nullopt;
   const auto* subgroup = FindInChain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       stage_chain, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
@@ -107,7 +113,8 @@ std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                  .device = facts_,
                  .in_bounds = optimizer_->settings().assume_in_bounds.value_or(
                      !robustness_.Applies(stage_chain, pipeline_chain)),
-                 .robustness = robustness_.Features(stage_chain, pipeline_chain)};
+                 .robustness = robustness_.Features(stage_chain, pipeline_chain),
+.dispatch_base = dispatch_base};
 }
 
 std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& info) const {
@@ -117,7 +124,7 @@ std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& inf
   const auto* inlined = InlineModuleOf(stage);
   if (!kept && !inlined) return std::nullopt;
   return RequestFor(kept ? std::span(*kept) : WordsAt(inlined->pCode, inlined->codeSize),
-                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext);
+                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext, AllowsDispatchBase(info));
 }
 
 std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) const {
@@ -125,7 +132,7 @@ std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) con
     return std::nullopt;
   }
   return RequestFor(WordsAt(info.pCode, info.codeSize), info.pName, info.pSpecializationInfo,
-                    info.pNext, nullptr);
+                    info.pNext, nullptr, (info.flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT) != 0);
 }
 
 const Words* Device::Optimize(const std::optional<Request>& request, Substitutes& substitutes) {

@@ -51,7 +51,7 @@ class Device {
   std::optional<Request> RequestFor(const VkShaderCreateInfoEXT& info) const;
   std::optional<Request> RequestFor(std::span<const std::uint32_t> words, const char* entry_point,
                                     const VkSpecializationInfo* constants, const void* stage_chain,
-                                    const void* pipeline_chain) const;
+                                    const void* pipeline_chain, bool dispatch_base) const;
 
   // Null for the program's own words.
   const Words* Optimize(const std::optional<Request>& request, Substitutes& substitutes);

@@ -30,6 +30,7 @@ struct Request {
   DeviceFacts device;
   bool in_bounds = false;
   std::set<std::string> robustness;
+  bool dispatch_base = false;  // Its workgroups' ids may start from a base.
 
   PipelineIdentity Identity() const { return {device.gpu, entry_point, constants, subgroup_size}; }
 

@@ -11,6 +11,7 @@
 #include "src/runner/replay.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
+#include "src/runner/search.hpp"
 #include "tools/spirv-coopt-bench/child.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
@@ -168,15 +169,15 @@ class Replays {
     return arguments_.timeout.value_or((is_cpu_ ? 60 : 10) + 100 * longest);
   }
 
-  // For each measurement: what is left of the budget goes to the kernels by their time.
-  double SecondsFor(const RecordedKernel& kernel) const {
+  // What is left goes to the kernels by their time, less a margin: one that overruns it all is lost.
+  double BudgetFor(const RecordedKernel& kernel) const {
     double waiting = 0;
     for (const RecordedKernel* other : order_) {
       if (report_.ResultOf(*other).status == KernelStatus::kPending)
         waiting += report_.recording.ShareOf(other->Total());
     }
     const double share = report_.recording.ShareOf(kernel.Total()) / std::max(waiting, 1e-12);
-    return arguments_.seconds.value_or(std::clamp(Left() * share / 4, 0.5, 3.0));
+    return 0.8 * Left() * share;
   }
 
   // In the child. It announces nothing until it has reached the driver.
@@ -192,7 +193,9 @@ class Replays {
     };
     Arguments own = arguments_;
     own.timeout = TimeoutFor(kernel);
-    own.seconds = SecondsFor(kernel);
+    const double budget = BudgetFor(kernel);
+    own.seconds = arguments_.seconds.value_or(
+        report_.task == Task::kTune ? runner::SecondsWithin(budget) : std::clamp(budget / 3, 0.5, 3.0));
     std::optional<Session> session;
     try {
       session.emplace(own, kernel.robustness, kernel.pipeline.gpu.name);
@@ -207,6 +210,7 @@ class Replays {
         .candidates = CandidateOptionsOf(own),
         .tolerance = ReadWorkload(own).tolerance,
         .comparing = {.timing = TimingOptions(own), .progress = progress},
+        .budget = budget,
         .left_out = left_out};
     std::ranges::replace(replay.candidates.targets, std::string(kAutoTarget),
                          OwnTarget(session->info()).name);

@@ -8,6 +8,7 @@
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/ir/number_text.hpp"
+#include "src/runner/search.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 
@@ -87,19 +88,25 @@ runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& 
   const Variant original = ReadVariant(arguments.first_module, arguments);
   WarnOfUnused(workload, {original});
   ShowProgress("optimizing", false);
-  const auto candidates = BuildCandidates(
-      original.words, CandidateOptions(arguments, workload, original.words, device.info()));
+  const runner::CandidateOptions options = CandidateOptions(arguments, workload, original.words, device.info());
+  const auto plain = BuildCandidates(original.words, options);
   if (arguments.estimate || HasNoopShim()) {
     ShowProgress("compiling", false);
-    return TuneByEstimates(candidates, [&](const std::vector<Variant>& variants) {
+    return TuneByEstimates(plain, [&](const std::vector<Variant>& variants) {
       return EstimateVariants(device, variants, workload);
     });
   }
-  return TuneByTiming(candidates, [&](const std::vector<Variant>& variants) {
-    return Compare(device, variants, workload,
-                   {.timing = TimingOptions(arguments),
+  runner::Leeway leeway = {device.info().properties.limits.maxComputeSharedMemorySize};
+  leeway.AddGrid(workload.groups);
+  const runner::Bench bench = {
+      .compare = [&](const std::vector<Variant>& variants, double seconds) {
+        return Compare(device, variants, workload,
+                   {.timing = {seconds, TimingOptions(arguments).seed},
                     .progress = [](const std::string& step) { ShowProgress(step, false); }});
-  });
+      },
+      .spills = [&](const Variant& variant) { return SpillsOf(device, variant, workload); }};
+  return TuneByTiming(SpaceAround(plain, std::nullopt, options, leeway), bench,
+                      {arguments.budget, arguments.seconds.value_or(runner::SecondsWithin(arguments.budget))});
 }
 
 void WriteChoice(const Arguments& arguments, const runner::Candidate& choice) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "coopt/coopt.hpp"
+#include "src/driver/pipeline.hpp"
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/io/parallel.hpp"
@@ -41,7 +42,8 @@ std::string PassHelp() {
   std::ostringstream help;
   help << "Passes, run in the order given (with none, --coopt):\n";
   for (const PassInfo& pass : Passes()) {
-    help << "  " << std::left << std::setw(28) << pass.flag << pass.summary << "\n";
+    if (pass.flag == "--coopt-pad") help << " Not in --coopt, since only a timing can choose them:\n";
+    help << "  " << std::left << std::setw(28) << UsageOf(pass.flag) << pass.summary << "\n";
   }
   help << "  and spirv-opt's pass flags, such as -O and --strip-debug\n"
           "  -Oconfig=FILE stands for the flags in that file\n\n"
@@ -92,6 +94,9 @@ void AddOptimizerOptions(CLI::App& app, Arguments& arguments, RawArguments& raw)
       ->type_name("FILE");
   app.add_option("--target", raw.target, TargetNames() + "; default: " + raw.target)
       ->type_name("NAME");
+  app.add_option("--shared-memory", options.shared_memory_bytes,
+                 "The device's limit, for --coopt-pad; default: the target's")
+      ->type_name("BYTES");
   app.add_flag("--assume-in-bounds", options.assume_in_bounds,
                "No matrix access relies on robust buffer access");
   app.add_flag("--assume-bindings-alias", options.assume_bindings_alias,

@@ -74,14 +74,14 @@ coopt::Target Customize(coopt::Target target, coopt_gpu_property property, std::
                                                     &GpuModel::promotes_variables,
                                                     &GpuModel::merges_nearby_loads,
                                                     &GpuModel::unrolled_trips,
-                                                    &GpuModel::is_uncalibrated};
+                                                    &GpuModel::is_uncalibrated, &GpuModel::banks, &GpuModel::lanes_per_line};
   constexpr std::uint32_t kLargest = 65536;
   const auto index = static_cast<std::uint32_t>(property);
   const std::string name = "GPU property " + std::to_string(index);
   if (index >= std::size(kMembers)) throw std::invalid_argument("unknown " + name);
   const bool may_be_zero = property == COOPT_GPU_HOISTING_REGISTERS ||
                            property == COOPT_GPU_RESERVED_REGISTERS ||
-                           property >= COOPT_GPU_REORDERS_FOR_OCCUPANCY;
+                           (property >= COOPT_GPU_REORDERS_FOR_OCCUPANCY && property < COOPT_GPU_BANKS);
   if (value > kLargest || (value == 0 && !may_be_zero)) {
     throw std::invalid_argument(name + " cannot be " + std::to_string(value));
   }
@@ -170,6 +170,10 @@ coopt_status coopt_options_set_unroll_limit(coopt_options* options, uint32_t ins
 
 coopt_status coopt_options_set_rewrite_limit(coopt_options* options, uint32_t rewrites) {
   return Set(options, [&](Options& all) { all.rewrite_limit = rewrites; });
+}
+
+coopt_status coopt_options_set_shared_memory(coopt_options* options, uint32_t bytes) {
+  return Set(options, [&](Options& all) { all.shared_memory_bytes = bytes; });
 }
 
 coopt_status coopt_options_add_pass(coopt_options* options, const char* flag) {

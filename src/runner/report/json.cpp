@@ -174,6 +174,7 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
                      {"flags", tuning.choice().flags},
                      {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
                      {"doubt", tuning.doubt},
+                     {"out_of_budget", tuning.is_out_of_budget},
                      {"candidates", candidates}});
 }
 

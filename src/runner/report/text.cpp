@@ -211,6 +211,7 @@ std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
     text += "These are CPU timings: they do not predict a GPU's.\n";
   }
   if (!tuning.doubt.empty()) text += "No verdict: " + tuning.doubt + ".\n";
+  if (tuning.is_out_of_budget) text += std::string("Note: ") + kOutOfBudget + ".\n";
   if (const auto& again = tuning.confirmation) {
     text +=
         "The leader, timed afresh: " + Interval(again->ratio) + ", " + Name(again->verdict) + ".\n";

@@ -17,6 +17,7 @@ std::string NameOf(const Request& request) {
   const GpuIdentity& gpu = request.device.gpu;
   std::string key = request.Name() + gpu.name + std::to_string(gpu.driver_version);
   for (const std::string& feature : request.robustness) key += feature;
+  if (request.dispatch_base) key += "base";
   return FormatHash(Hash(key + (request.in_bounds ? "+" : "-")));
 }
 
@@ -38,6 +39,7 @@ Kernel::Kernel(const Request& request)
     : description_{.name = NameOf(request),
                    .pipeline = request.Identity(),
                    .in_bounds = request.in_bounds,
+                   .dispatch_base = request.dispatch_base,
                    .robustness = request.robustness},
       words_(request.words.begin(), request.words.end()) {}
 

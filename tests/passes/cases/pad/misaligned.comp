@@ -1,0 +1,13 @@
+#version 450
+// flags: --coopt-pad=8
+// expect: unchanged pad.misaligned-padding
+#include "../product.glsl"
+
+shared float stage[256];
+
+void main() {
+  STAGE(stage, 256);
+  Tile sum = Tile(0.0);
+  for (uint k = 0; k < 32; k += 8) MULTIPLY(sum, stage, k, 32);
+  OUTPUT(sum, 0);
+}

@@ -1,0 +1,14 @@
+#version 450
+// A multiple of 24 is none once it has wrapped.
+// flags: --coopt-pad=16
+// expect: unchanged pad.may-cross-rows
+#include "../product.glsl"
+
+shared float stage[256];
+
+void main() {
+  STAGE(stage, 256);
+  Tile sum = Tile(0.0);
+  MULTIPLY(sum, stage, 24 * one, 24);
+  OUTPUT(sum, 0);
+}

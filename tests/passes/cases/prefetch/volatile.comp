@@ -1,0 +1,19 @@
+#version 450
+// flags: --coopt-prefetch
+// expect: unchanged prefetch.may-change
+#include "../product.glsl"
+
+shared float stage[64];
+layout(binding = 2) volatile buffer Polled { float polled[]; };
+
+void main() {
+  Tile sum = Tile(0.0);
+  STAGE(stage, 64);
+  for (uint k = 0; k < three; ++k) {
+    stage[lane] = polled[k * 16 + lane];
+    barrier();
+    MULTIPLY(sum, stage, 0, 8);
+    barrier();
+  }
+  OUTPUT(sum, 0);
+}
