@@ -1,6 +1,7 @@
 # coopt_use_private_spirv_tools(TARGET): keeps a library that other programs load from sharing
 # SPIRV-Tools with them. A static one is hidden by the target's version script. Of a shared one, the
-# target gets renamed copies in lib/coopt.
+# target gets renamed copies in lib/coopt, which its properties COOPT_ORIGINALS, COOPT_SONAMES and
+# COOPT_COPIES describe.
 function(coopt_use_private_spirv_tools target)
   get_target_property(dependencies SPIRV-Tools-opt INTERFACE_LINK_LIBRARIES)
   set(libraries)
@@ -38,6 +39,8 @@ function(coopt_use_private_spirv_tools target)
                      COMMAND ${CMAKE_COMMAND} -DPATCHELF=${COOPT_PATCHELF} -DNM=${CMAKE_NM}
                              "-DLIBRARIES=${libraries}" "-DSONAMES=${sonames}" "-DCOPIES=${copies}"
                              -DFILE=$<TARGET_FILE:${target}> -P ${script})
+  set_target_properties(${target} PROPERTIES COOPT_ORIGINALS "${libraries}"
+                        COOPT_SONAMES "${sonames}" COOPT_COPIES "${copies}")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
   set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH "$ORIGIN/coopt")
   if(COOPT_INSTALL)

@@ -1,6 +1,6 @@
-# cmake -DPATCHELF=... -DNM=... -DLIBRARIES=a;b -DSONAMES=a;b -DCOPIES=a;b -DFILE=user -P THIS
+# cmake -DPATCHELF=... -DNM=... -DLIBRARIES=a;b -DSONAMES=a;b -DCOPIES=a;b -DFILE=user;user -P THIS
 # Writes COPIES of the shared LIBRARIES under new names, with a prefix on every symbol that they
-# define, and makes FILE use the copies. docs/layer.md says why.
+# define, and makes each FILE use the copies. docs/layer.md says why.
 
 function(run)
   execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
@@ -14,7 +14,8 @@ list(TRANSFORM symbols REPLACE "[@ ].*" "")
 list(REMOVE_DUPLICATES symbols)
 list(TRANSFORM symbols REPLACE ".+" "\\0 coopt_layer_\\0\n")
 list(JOIN symbols "" renames)
-file(WRITE ${FILE}.symbols "${renames}")
+list(GET FILE 0 first)
+file(WRITE ${first}.symbols "${renames}")
 
 set(replacements)
 foreach(library soname copy IN ZIP_LISTS LIBRARIES SONAMES COPIES)
@@ -25,5 +26,5 @@ foreach(library soname copy IN ZIP_LISTS LIBRARIES SONAMES COPIES)
   list(APPEND replacements --replace-needed ${soname} ${name})
 endforeach()
 run(${PATCHELF} ${replacements} ${COPIES} ${FILE})
-run(${PATCHELF} --rename-dynamic-symbols ${FILE}.symbols ${COPIES} ${FILE})
-file(REMOVE ${FILE}.symbols)
+run(${PATCHELF} --rename-dynamic-symbols ${first}.symbols ${COPIES} ${FILE})
+file(REMOVE ${first}.symbols)

@@ -39,6 +39,9 @@ function(coopt_provide name found)
   endif()
 endfunction()
 
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 set(prefixes PATHS ${CMAKE_PREFIX_PATH} NO_DEFAULT_PATH)
 find_file(COOPT_VULKAN_LOADER libvulkan.so.1 ${prefixes} PATH_SUFFIXES lib)
 find_file(COOPT_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json ${prefixes}

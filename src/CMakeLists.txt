@@ -24,7 +24,7 @@ endfunction()
 coopt_add_library(coopt STATIC coopt)
 target_link_libraries(coopt INTERFACE $<INSTALL_INTERFACE:coopt::spirv_tools>)
 
-if(UNIX)
+if(COOPT_HAS_PLATFORM)
   coopt_add_library(coopt_shared SHARED shared)
   # Before 1.0, a minor release may change the layout of the C++ structs.
   set_target_properties(coopt_shared PROPERTIES VERSION ${PROJECT_VERSION}

@@ -262,6 +262,22 @@ coopt_status coopt_profile_apply(const coopt_profile* profile, const uint32_t* w
                                  size_t word_count, const coopt_pipeline* pipeline,
                                  coopt_result** result);
 
+// ---- Constants and subgroups, as the command line gives them ----
+
+// Adds one constant to fix, or replaces its value. The text is read by the constant's type, as
+// --spec reads it: "16", "-3", "0x10", "0.5", "true". Other text fails coopt_optimize().
+coopt_status coopt_options_set_specialization_text(coopt_options* options, uint32_t constant_id,
+                                                   const char* text);
+
+// How many SpecIds a module of either byte order has for constants of this name. If it is one, that
+// goes to *constant_id. It reads only as far as the module is well formed.
+size_t coopt_find_specialization(const uint32_t* words, size_t word_count, const char* name,
+                                 uint32_t* constant_id);
+
+// Fits the present target to the size that the pipeline will run with, so set the target first. 0
+// changes nothing. Fails for any other size that is no power of two up to 128.
+coopt_status coopt_options_set_subgroup_size(coopt_options* options, uint32_t size);
+
 // NOLINTEND(modernize-use-using)
 #ifdef __cplusplus
 }

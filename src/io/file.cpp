@@ -1,154 +1,11 @@
 #include "src/io/file.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <array>
-#include <atomic>
-#include <cerrno>
-#include <charconv>
-#include <csignal>
-#include <filesystem>
-#include <optional>
 #include <system_error>
-#include <utility>
+
+#include "src/platform/files.hpp"
 
 namespace coopt::io {
 namespace {
-
-namespace fs = std::filesystem;
-
-// Far above any shader. It ends an endless input before memory does.
-constexpr std::size_t kMaxInputBytes = std::size_t{1} << 30;
-constexpr int kMaxLinks = 40;
-
-[[noreturn]] void ThrowErrno(int code = errno) {
-  throw std::system_error(code, std::generic_category());
-}
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {
-    if (number < 0) ThrowErrno();
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-
-  int get() const { return number_; }
-
-  // Some file systems report a full disk only here.
-  void Close() {
-    if (close(std::exchange(number_, -1)) != 0) ThrowErrno();
-  }
-
- private:
-  int number_;
-};
-
-// After a failed read or write: returns if it is worth another try.
-void AwaitRetry(int descriptor, short event) {
-  if (errno == EINTR) return;
-  if (errno != EAGAIN) ThrowErrno();
-  pollfd request = {descriptor, event, 0};
-  poll(&request, 1, -1);
-}
-
-std::string ReadAll(int descriptor) {
-  std::string bytes;
-  std::array<char, 1 << 16> chunk;
-  while (const ssize_t count = read(descriptor, chunk.data(), chunk.size())) {
-    if (count < 0) {
-      AwaitRetry(descriptor, POLLIN);
-      continue;
-    }
-    if (bytes.size() + count > kMaxInputBytes) ThrowErrno(EFBIG);
-    bytes.append(chunk.data(), count);
-  }
-  return bytes;
-}
-
-void WriteAll(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-    if (count < 0) {
-      AwaitRetry(descriptor, POLLOUT);
-    } else {
-      bytes.remove_prefix(count);
-    }
-  }
-}
-
-// N, if the path is /dev/fd/N under any name of that folder.
-std::optional<int> OwnDescriptor(const fs::path& path) {
-  const std::string name = path.filename();
-  int number = 0;
-  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  if (error != std::errc() || end != name.data() + name.size()) return std::nullopt;
-  std::error_code ignored;
-  if (!fs::equivalent(path.parent_path(), "/dev/fd", ignored)) return std::nullopt;
-  return number;
-}
-
-// Follows symbolic links, dangling ones too, but not those that stand for an open descriptor.
-fs::path FollowLinks(fs::path path) {
-  std::error_code ignored;
-  for (int links = 0; !OwnDescriptor(path) && fs::is_symlink(path, ignored); ++links) {
-    if (links == kMaxLinks) ThrowErrno(ELOOP);
-    path = path.parent_path() / fs::read_symlink(path);
-  }
-  return path;
-}
-
-void Replace(const fs::path& path, std::string_view bytes, const struct stat* old) {
-  static std::atomic<unsigned> serial = 0;
-  fs::path temporary;
-  int number = -1;
-  do {
-    temporary = path.parent_path() /
-                (".coopt-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");
-    number = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
-  } while (number < 0 && errno == EEXIST);
-  Descriptor file(number);
-  try {
-    WriteAll(file.get(), bytes);
-    if (old) {
-      // Only root may give a file away, and some file systems have no modes: neither is a failure.
-      [[maybe_unused]] const int owned = fchown(file.get(), old->st_uid, old->st_gid);
-      fchmod(file.get(), old->st_mode & 0777);
-      if (fsync(file.get()) != 0 && errno != EINVAL) ThrowErrno();
-    }
-    file.Close();
-    fs::rename(temporary, path);
-  } catch (...) {
-    unlink(temporary.c_str());
-    throw;
-  }
-}
-
-void WritePath(const std::string& name, std::string_view bytes) {
-  const fs::path path = FollowLinks(name);
-  if (const std::optional<int> descriptor = OwnDescriptor(path)) {
-    WriteAll(*descriptor, bytes);
-    return;
-  }
-  struct stat old = {};
-  if (stat(path.c_str(), &old) != 0) {
-    if (errno != ENOENT || path.filename().empty()) ThrowErrno();
-    Replace(path, bytes, nullptr);
-  } else if (S_ISREG(old.st_mode)) {
-    if (access(path.c_str(), W_OK) != 0) ThrowErrno();
-    Replace(path, bytes, &old);
-  } else {
-    Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    WriteAll(file.get(), bytes);
-    file.Close();
-  }
-}
 
 std::string Cause(const std::system_error& error) {
   if (error.code() == std::errc::is_a_directory) return "it is a folder, not a file";
@@ -159,38 +16,29 @@ std::string Cause(const std::system_error& error) {
 
 std::string InputName(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-std::string ReadFile(const std::string& path) {
+std::string ReadFile(const std::filesystem::path& path) {
   try {
-    if (path == "-") return ReadAll(STDIN_FILENO);
-    return ReadAll(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).get());
+    return path == "-" ? platform::ReadStandardInput() : platform::ReadPath(path);
   } catch (const std::system_error& error) {
-    throw Error("cannot read " + InputName(path) + ": " + Cause(error));
+    throw Error("cannot read " + InputName(path.string()) + ": " + Cause(error));
   }
 }
 
-void WriteFile(const std::string& path, std::string_view bytes) {
+void WriteFile(const std::filesystem::path& path, std::string_view bytes) {
   try {
     if (path == "-") {
-      WriteAll(STDOUT_FILENO, bytes);
+      platform::WriteStandardOutput(bytes);
     } else {
-      WritePath(path, bytes);
+      platform::WritePath(path, bytes);
     }
   } catch (const std::system_error& error) {
-    throw Error("cannot write " + (path == "-" ? "standard output" : path) + ": " + Cause(error));
+    throw Error("cannot write " + (path == "-" ? "standard output" : path.string()) + ": " +
+                Cause(error));
   }
 }
 
 bool IsStandardOutput(const std::string& path) {
-  if (path == "-") return true;
-  struct stat file = {};
-  struct stat output = {};
-  if (stat(path.c_str(), &file) != 0 || fstat(STDOUT_FILENO, &output) != 0) return false;
-  return file.st_dev == output.st_dev && file.st_ino == output.st_ino;
-}
-
-void IgnoreWriteSignals() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  return path == "-" || platform::IsFileOfStandardOutput(path);
 }
 
 }  // namespace coopt::io

@@ -22,4 +22,9 @@ std::string TerminalSafe(std::string_view text);
 // The same, but keeps line ends and tabs.
 std::string TerminalSafeLines(std::string_view text);
 
+// The last part of a source's path, which may come from any system and be in any encoding.
+inline std::string FileNameIn(const std::string& path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
+
 }  // namespace coopt::io

@@ -203,7 +203,7 @@ Recording ReadRecording(const fs::path& folder) {
                 "; `spirv-coopt-bench record` makes one");
   }
   Recording recording;
-  if (fs::exists(index)) recording = ParseRecording(io::ReadFile(index), index);
+  if (fs::exists(index)) recording = ParseRecording(io::ReadFile(index), index.string());
   // An index that counts devices has taken the journals in already.
   const bool reads_journals = recording.devices == 0 && fs::exists(journals);
   for (const auto& entry :
@@ -213,7 +213,7 @@ Recording ReadRecording(const fs::path& folder) {
     // A line with no end was cut short by a crash.
     for (std::size_t at = 0, end = 0; (end = text.find('\n', at)) != std::string::npos;
          at = end + 1) {
-      recording.Merge(ParseRecording(std::string_view(text).substr(at, end - at), entry.path()));
+      recording.Merge(ParseRecording(std::string_view(text).substr(at, end - at), entry.path().string()));
     }
   }
   for (auto& [name, kernel] : recording.kernels) {

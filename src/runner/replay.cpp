@@ -7,6 +7,7 @@
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/io/remarks.hpp"
+#include "src/io/text.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/search.hpp"
 
@@ -18,7 +19,7 @@ constexpr double kLeastGainOnCpu = 0.05;
 constexpr std::size_t kMostPlaces = 5;
 
 std::string PlaceOf(const Site& site) {
-  return std::filesystem::path(site.file).filename().string() + ":" + std::to_string(site.line);
+  return io::FileNameIn(site.file) + ":" + std::to_string(site.line);
 }
 
 CauseSummary Summarize(const io::RemarkGroup& cause) {

@@ -1,13 +1,11 @@
 #include "src/vulkan/loader.hpp"
 
-#include <dlfcn.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <mutex>
 #include <string>
 
+#include "src/platform/environment.hpp"
+#include "src/platform/libraries.hpp"
+#include "src/platform/self.hpp"
 #include "src/vulkan/error.hpp"
 
 namespace coopt::vulkan {
@@ -16,42 +14,35 @@ namespace {
 namespace fs = std::filesystem;
 
 // Empty if it does not exist. Libraries must be opened by their real path to find their own.
-fs::path Provided(const char* name) {
+fs::path Provided(const fs::path& name) {
   std::error_code ignored;
   return fs::canonical(DataDirectory() / "vulkan" / name, ignored);
 }
 
 void AppendToVariable(const char* variable, const fs::path& path) {
   if (path.empty()) return;
-  const char* present = std::getenv(variable);
-  const std::string head = present != nullptr ? std::string(present) + ":" : "";
-  setenv(variable, (head + path.string()).c_str(), 1);
+  const std::optional<std::string> present = platform::GetVariable(variable);
+  const std::string head = present ? *present + platform::ListSeparator() : "";
+  platform::SetVariable(variable, head + path.string());
 }
 
 bool OpenLoader(const fs::path& path) {
-  void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return false;
-  volkInitializeCustom(
-      reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(library, "vkGetInstanceProcAddr")));
+  void* entry = path.empty() ? nullptr : platform::LoadFunction(path, "vkGetInstanceProcAddr");
+  if (entry == nullptr) return false;
+  volkInitializeCustom(reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry));
   return true;
 }
 
-// Lavapipe 26.2 makes this folder on first use, and crashes if another process makes it meanwhile.
-void MakeMesaRuntimeFolder() {
-  const char* chosen = std::getenv("XDG_RUNTIME_DIR");
-  if (chosen != nullptr && *chosen != '\0') return;
-  mkdir(("/tmp/xdg-runtime-mesa-" + std::to_string(getuid())).c_str(), S_IRWXU);
-}
-
 void Load() {
-  MakeMesaRuntimeFolder();
+  platform::PrepareForVulkanDrivers();
   // The loader ignores these when VK_DRIVER_FILES or VK_LAYER_PATH names the user's choice.
   AppendToVariable("VK_ADD_DRIVER_FILES", Provided("lavapipe.json"));
   AppendToVariable("VK_ADD_LAYER_PATH", Provided("layers"));
   // The build's loader can find the build's layer. A bundle's is for systems that have none.
-  if (!OpenLoader(Provided("libvulkan.so.1")) && volkInitialize() != VK_SUCCESS &&
-      !OpenLoader(Provided("fallback/libvulkan.so.1"))) {
-    throw Error("no Vulkan loader (libvulkan.so.1) was found; install your GPU's Vulkan driver");
+  const std::string loader = platform::VulkanLoaderName();
+  if (!OpenLoader(Provided(loader)) && volkInitialize() != VK_SUCCESS &&
+      !OpenLoader(Provided("fallback/" + loader))) {
+    throw Error("no Vulkan loader (" + loader + ") was found; install your GPU's Vulkan driver");
   }
 }
 
@@ -77,9 +68,9 @@ std::string Explain(VkResult result) {
 }  // namespace
 
 fs::path DataDirectory() {
-  if (const char* chosen = std::getenv("COOPT_DATA_DIR")) return chosen;
+  if (const auto chosen = platform::GetVariable("COOPT_DATA_DIR")) return *chosen;
   std::error_code ignored;
-  const fs::path root = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  const fs::path root = platform::ProgramPath().parent_path().parent_path();
   const fs::path beside = root / "share/spirv-coopt";
   const fs::path above = root.parent_path() / "share/spirv-coopt";  // For build/tests/bin.
   return !fs::exists(beside, ignored) && fs::exists(above, ignored) ? above : beside;

@@ -10,12 +10,11 @@ target_include_directories(coopt_generator PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(coopt_generator PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 
 add_library(coopt_differential STATIC check.cpp compare.cpp configurations.cpp dialect.cpp
-                                      listing.cpp properties.cpp tally.cpp through_layer.cpp
-                                      ../layer/mock_driver.cpp)
+                                      listing.cpp properties.cpp tally.cpp through_layer.cpp)
 target_link_libraries(coopt_differential
                       PUBLIC coopt coopt_generator coopt_test_compile coopt_test_execute
                              SPIRV-Headers::SPIRV-Headers
-                      PRIVATE coopt_simulator SPIRV-Tools-opt)
+                      PRIVATE coopt_mock_driver coopt_simulator SPIRV-Tools-opt)
 target_compile_definitions(coopt_differential PUBLIC COOPT_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_compile_options(coopt_differential PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 add_dependencies(coopt_differential coopt_layer)

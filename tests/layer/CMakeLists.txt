@@ -1,8 +1,9 @@
 add_library(coopt_mock_driver STATIC mock_driver.cpp)
 target_include_directories(coopt_mock_driver PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(coopt_mock_driver PUBLIC coopt_volk)
+target_link_libraries(coopt_mock_driver PUBLIC coopt_platform coopt_volk)
 target_compile_options(coopt_mock_driver PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-target_compile_definitions(coopt_mock_driver PUBLIC COOPT_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(coopt_mock_driver PUBLIC COOPT_BUILD_DIR="${PROJECT_BINARY_DIR}"
+                           PRIVATE COOPT_LAYER="$<TARGET_FILE:coopt_layer>")
 add_dependencies(coopt_mock_driver coopt_layer)
 
 # A program with no SPIRV-Tools of its own, and one for it to be given that only aborts.

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "src/io/file.hpp"
+#include "src/platform/environment.hpp"
 #include "tests/layer/mock_driver.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -46,6 +47,12 @@ inline Words Received(MockDevice& device, const Words& words,
   return received;
 }
 
+#ifdef _WIN32
+inline constexpr bool kIsPosix = false;
+#else
+inline constexpr bool kIsPosix = true;
+#endif
+
 class LayerTest : public testing::Test {
  protected:
   LayerTest() {
@@ -55,11 +62,11 @@ class LayerTest : public testing::Test {
   }
 
   ~LayerTest() override {
-    for (const char* name : variables_) unsetenv(name);
+    for (const char* name : variables_) platform::UnsetVariable(name);
   }
 
   void Set(const char* name, const std::string& value) {
-    setenv(name, value.c_str(), 1);
+    platform::SetVariable(name, value);
     variables_.push_back(name);
   }
 
@@ -74,7 +81,7 @@ class LayerTest : public testing::Test {
     return count;
   }
 
-  // A shell's command, in the folder.
+  // A POSIX shell's command, in the folder.
   bool Run(const std::string& command) const {
     // NOLINTNEXTLINE(bugprone-command-processor)
     return std::system(("cd '" + folder_.path() + "' && " + command).c_str()) == 0;

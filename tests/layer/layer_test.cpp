@@ -70,6 +70,7 @@ TEST_F(LayerTest, IgnoresEntriesForIdsThatTheModuleLacks) {
 }
 
 TEST_F(LayerTest, WorksInAProgramThatHoldsAnotherSpirvTools) {
+  if (!kIsPosix) GTEST_SKIP() << "it needs a POSIX system";
   io::WriteFile(folder_ / "in.spv", io::AsBytes(strips_));
   ASSERT_TRUE(Run("LD_LIBRARY_PATH=$(dirname '" COOPT_DECOY "') LD_PRELOAD=libSPIRV-Tools.so "
                   "'" COOPT_BUILD_DIR "/tests/bin/layer_host' <in.spv >out.spv"));
@@ -77,6 +78,7 @@ TEST_F(LayerTest, WorksInAProgramThatHoldsAnotherSpirvTools) {
 }
 
 TEST_F(LayerTest, EveryWayInGivesTheSameBytesForTheSameFacts) {
+  if (!kIsPosix) GTEST_SKIP() << "it needs a POSIX system";
   const std::string bin = COOPT_BUILD_DIR "/bin/";
   if (!std::filesystem::exists(bin + "spirv-coopt")) GTEST_SKIP() << "spirv-coopt is not built";
   // The result depends on the size of a subgroup, on robustness, and on a constant left open.
@@ -139,7 +141,7 @@ TEST_F(LayerTest, EveryWayInGivesTheSameBytesForTheSameFacts) {
           bench + " compare --device lavapipe --seconds 0 >report" + flags));
   std::set<Words> seen;
   for (const auto& file : std::filesystem::directory_iterator(folder_ / "seen")) {
-    if (file.path().extension() == ".spv") seen.insert(io::ReadModule(file.path()));
+    if (file.path().extension() == ".spv") seen.insert(io::ReadModule(file.path().string()));
   }
   EXPECT_EQ(seen, (std::set{words, expected})) << "the runner";
 }
@@ -292,10 +294,19 @@ TEST_F(LayerTest, TakesSettingsFromVulkansFileButPrefersVariables) {
 }
 
 TEST_F(LayerTest, PathsMayHoldSeparators) {
+  if (!kIsPosix) GTEST_SKIP() << "it needs a POSIX system";
   Set("COOPT_CAPTURE", folder_ / "at 12:30");
   Set("COOPT_LOG_FILE", folder_ / "a,b:c");
   Received(Start(), strips_);
   EXPECT_TRUE(Run("test -d 'at 12:30' && test -s 'a,b:c'"));
+}
+
+TEST_F(LayerTest, PathsMayHoldAnyLetters) {
+  Set("COOPT_CAPTURE", folder_ / "größe 行列");
+  Set("COOPT_LOG_FILE", folder_ / "größe 行列.log");
+  Received(Start(), strips_);
+  EXPECT_FALSE(std::filesystem::is_empty(folder_ / "größe 行列"));
+  EXPECT_NE(io::ReadFile(folder_ / "größe 行列.log"), "");
 }
 
 TEST_F(LayerTest, ThreadsOptimizeEachShaderOnce) {

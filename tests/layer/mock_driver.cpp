@@ -1,10 +1,11 @@
 #include "tests/layer/mock_driver.hpp"
 
-#include <dlfcn.h>
 #include <vulkan/vk_layer.h>
 
 #include <cstring>
 #include <stdexcept>
+
+#include "src/platform/libraries.hpp"
 
 #define THROUGH_LAYER(name) reinterpret_cast<PFN_##name>(Function(#name))
 
@@ -135,11 +136,10 @@ void Check(VkResult result) {
 
 const VkNegotiateLayerInterface& Layer() {
   static const VkNegotiateLayerInterface layer = [] {
-    void* library = dlopen(COOPT_BUILD_DIR "/lib/libVkLayer_coopt.so", RTLD_NOW);
-    if (library == nullptr) throw std::runtime_error(dlerror());
+    void* negotiate = platform::LoadFunction(COOPT_LAYER, "vkNegotiateLoaderLayerInterfaceVersion");
+    if (negotiate == nullptr) throw std::runtime_error("cannot load " COOPT_LAYER);
     VkNegotiateLayerInterface offer = {LAYER_NEGOTIATE_INTERFACE_STRUCT, nullptr, 2};
-    Check(reinterpret_cast<PFN_vkNegotiateLoaderLayerInterfaceVersion>(
-        dlsym(library, "vkNegotiateLoaderLayerInterfaceVersion"))(&offer));
+    Check(reinterpret_cast<PFN_vkNegotiateLoaderLayerInterfaceVersion>(negotiate)(&offer));
     return offer;
   }();
   return layer;

@@ -97,6 +97,7 @@ TEST_F(LayerProfileTest, AMissingOneSaysSoOnce) { ExpectNoChangeAndOneWarning("a
 TEST_F(LayerProfileTest, OneForAnotherProgramSaysSoAtExit) {
   io::WriteFile(folder_ / "a.profile", ProfileText(1, 2));
   io::WriteFile(folder_ / "in", io::AsBytes(strips_));
+  if (!kIsPosix) GTEST_SKIP() << "it needs a POSIX system";
   ASSERT_TRUE(Run("'" COOPT_BUILD_DIR "/tests/bin/layer_host' <in >out && cmp in out"));
   EXPECT_EQ(Logged("it is for other shaders"), 1);
 }

@@ -1,6 +1,9 @@
 // The rewrite limit, and modules far beyond real use. Each of those runs with little memory.
 #include <gmock/gmock.h>
+
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <iostream>
 
@@ -28,14 +31,16 @@ std::string Numbered(const std::string& text, int times) {
   return all;
 }
 
-// Prints the error and the remarks' codes, and ends the process.
+// Prints the error and the remarks' codes, and ends the process. Windows runs it with no caps.
 [[noreturn]] void OptimizeUnderCaps(const Words& words, Options options = Unlimited()) {
+#ifndef _WIN32
 #ifndef __SANITIZE_ADDRESS__  // It reserves terabytes.
   const rlimit bytes{.rlim_cur = rlim_t{1} << 30, .rlim_max = RLIM_INFINITY};
   setrlimit(RLIMIT_DATA, &bytes);
 #endif
   const rlimit seconds{.rlim_cur = 60, .rlim_max = 60};  // Against a hang, not a measure of speed.
   setrlimit(RLIMIT_CPU, &seconds);
+#endif
   options.validate = false;
   options.check_passes = false;
   const Result result = Optimize(words, options);

@@ -9,7 +9,7 @@ endif()
 coopt_add_test(runner_test SOURCES main_loop_test.cpp report_test.cpp search_test.cpp
                                    timing_test.cpp tune_test.cpp workload_test.cpp
                LIBRARIES coopt_runner nlohmann_json::nlohmann_json)
-if(TARGET coopt_shaders AND TARGET spirv-coopt)
+if(TARGET coopt_shaders AND TARGET spirv-coopt AND UNIX)
   coopt_add_test(bench_test SOURCES bench_test.cpp check_test.cpp fault_test.cpp replay_test.cpp
                                     suite_test.cpp
                  LIBRARIES coopt_runner coopt_test_execute nlohmann_json::nlohmann_json)

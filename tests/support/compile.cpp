@@ -40,7 +40,7 @@ class Includer : public glslang::TShader::Includer {
   IncludeResult* Open(const fs::path& path) {
     if (!fs::is_regular_file(path)) return nullptr;
     const std::string& text = texts_.emplace_back(io::DecodeText(io::ReadFile(path)));
-    return &results_.emplace_back(path, text.data(), text.size(), nullptr);
+    return &results_.emplace_back(path.generic_string(), text.data(), text.size(), nullptr);
   }
 
   std::vector<fs::path> folders_;
@@ -99,8 +99,8 @@ Words CompileGlsl(const std::string& source, const CompileOptions& options) {
 
 Words CompileFile(const fs::path& path, const CompileOptions& options) {
   const fs::path file = SourcePath(path);
-  if (file.extension() == ".spvasm") return io::ReadModule(file);
-  return Compile(io::DecodeText(io::ReadFile(file)), file, options);
+  if (file.extension() == ".spvasm") return io::ReadModule(file.string());
+  return Compile(io::DecodeText(io::ReadFile(file)), file.generic_string(), options);
 }
 
 }  // namespace coopt::test

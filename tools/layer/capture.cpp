@@ -8,7 +8,7 @@ namespace coopt::layer {
 
 void Capture(const Request& request, const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
-  const std::string stem = folder / request.Name();
+  const std::string stem = (folder / request.Name()).string();
   io::WriteFile(stem + ".spv", io::AsBytes(request.words));
   if (std::filesystem::exists(stem + ".json")) return;
   io::WriteFile(stem + ".json",

@@ -2,6 +2,7 @@
 
 #include <vulkan/vk_layer.h>
 
+#include "src/platform/libraries.hpp"
 #include "tools/layer/device.hpp"
 #include "tools/layer/record/hooks.hpp"
 
@@ -226,6 +227,7 @@ extern "C" __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
   constexpr std::uint32_t kVersion = 2;
   if (pVersionStruct->loaderLayerInterfaceVersion < kVersion) return VK_ERROR_INITIALIZATION_FAILED;
+  coopt::platform::StayLoaded();  // So that its registries are made once in a process.
   pVersionStruct->loaderLayerInterfaceVersion = kVersion;
   pVersionStruct->pfnGetInstanceProcAddr = coopt::layer::GetInstanceProcAddr;
   pVersionStruct->pfnGetDeviceProcAddr = coopt::layer::GetDeviceProcAddr;

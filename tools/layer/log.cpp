@@ -4,12 +4,13 @@
 #include <system_error>
 
 #include "src/io/text.hpp"
+#include "src/platform/files.hpp"
 
 namespace coopt::layer {
 
 Log::Log(const Settings& settings) : level_(settings.log_level) {
   if (settings.log_file.empty()) return;
-  file_.reset(std::fopen(settings.log_file.c_str(), "ae"));
+  file_.reset(platform::OpenForAppending(settings.log_file));
   if (file_) return;
   const std::string cause = std::generic_category().message(errno);
   Write(LogLevel::kWarnings, "cannot open " + settings.log_file + ": ", cause);

@@ -1,11 +1,12 @@
 #include "tools/layer/settings.hpp"
 
-#include <sys/auxv.h>
-
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
+#include <filesystem>
 #include <vulkan/layer/vk_layer_settings.hpp>
+
+#include "src/platform/environment.hpp"
+#include "src/platform/self.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -15,8 +16,12 @@ namespace {
 class Sources {
  public:
   explicit Sources(const VkInstanceCreateInfo& instance) {
-    vkuCreateLayerSettingSet("VK_LAYER_COOPT_optimizer", vkuFindLayerSettingsCreateInfo(&instance),
-                             nullptr, nullptr, &set_);
+    try {
+      vkuCreateLayerSettingSet("VK_LAYER_COOPT_optimizer",
+                               vkuFindLayerSettingsCreateInfo(&instance), nullptr, nullptr, &set_);
+    } catch (const std::filesystem::filesystem_error&) {
+      return;  // On Windows, it cannot name its file in a folder whose name is not ASCII.
+    }
     // Without this, it would take a variable as general as VK_LOG for ours.
     vkuSetLayerSettingCompatibilityNamespace(set_, "COOPT");
   }
@@ -29,10 +34,8 @@ class Sources {
   }
 
   std::string Text(const char* name) const {
-    const char* variable = std::getenv(VariableOf(name).c_str());
-    if (variable != nullptr && *variable != '\0') return variable;
-    std::string text;
-    vkuGetLayerSettingValue(set_, name, text);
+    std::string text = platform::GetVariable(VariableOf(name)).value_or("");
+    if (text.empty() && set_ != VK_NULL_HANDLE) vkuGetLayerSettingValue(set_, name, text);
     return text;
   }
 
@@ -78,7 +81,7 @@ std::string TargetNames() {
 Settings ReadSettings(const VkInstanceCreateInfo& instance) {
   Settings settings;
   // Some name files to write, so a program with raised privileges takes none.
-  if (getauxval(AT_SECURE) != 0) return settings;
+  if (platform::HasRaisedPrivileges()) return settings;
   const Sources sources(instance);
   const auto read = [&](const char* name, auto& setting, auto parse, const std::string& choices) {
     const std::string text = sources.Text(name);

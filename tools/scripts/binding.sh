@@ -24,8 +24,7 @@ fill_generated_headers() {
 configure_binding() {
   local prefix sources generated
   prefix=$(conda_prefix oldest) &&
-    sources=$(debian_files spirv-tools-source source --download-only --tar-only spirv-tools \
-      spirv-headers) &&
+    sources=$(spirv_tools_source) &&
     generated=$(cached spirv-tools-generated fill_generated_headers "$sources" "$prefix") || exit
   # Unoptimized code compiles several times sooner. NDEBUG must match the libraries. Both prefixes
   # hold a SPIRV-Tools, so CMake cannot order the run path by itself.

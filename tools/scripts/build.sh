@@ -16,6 +16,11 @@ usage() {
   exit 0
 }
 
+# quietly COMMAND...: shows its output only if it fails. That is kept in the file `log`.
+quietly() {
+  "$@" >log 2>&1 || { cat log >&2 && fail "this failed: $*" "see above"; }
+}
+
 find_compiler() {
   local prefix
   if printf '#include <bit>\n#include <span>\nint x = std::bit_cast<int>(1u);' |
@@ -44,23 +49,37 @@ fill_layer_settings() {
     rm -r "${1:?}"/usr/lib/*/
 }
 
+spirv_tools_source() {
+  debian_files spirv-tools-source source --download-only --tar-only spirv-tools spirv-headers
+}
+
+# dependency_arguments COMPILER PREFIXES: gets what those prefixes lack, and prints the arguments
+# with which CMake finds it all, one on each line.
+dependency_arguments() {
+  local headers patchelf volk settings
+  headers=$(conda_prefix headers) && patchelf=$(conda_prefix patchelf) &&
+    volk=$(debian_files volk download libvulkan-volk-dev) &&
+    settings=$(cached layer-settings fill_layer_settings "$1") || return
+  printf '%s\n' "-DCMAKE_PREFIX_PATH=$2;$headers;$settings/usr" \
+    "-DCOOPT_VOLK_DIR=$volk/usr/include" "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
+}
+
 # configure FOLDER PREFIX [CMAKE_ARGUMENT...]: PREFIX supplies SPIRV-Tools.
 configure() {
-  local folder=$1 prefix=$2 headers patchelf volk compiler settings
-  shift 2
-  headers=$(conda_prefix headers) && patchelf=$(conda_prefix patchelf) &&
-    compiler=$(find_compiler) &&
-    volk=$(debian_files volk download libvulkan-volk-dev) &&
-    settings=$(cached layer-settings fill_layer_settings "$compiler") || exit
+  local compiler lines dependencies
+  compiler=$(find_compiler) && lines=$(dependency_arguments "$compiler" "$2;$COOPT_PREFIX") || exit
+  mapfile -t dependencies <<<"$lines"
+  configure_with "$1" "-DCMAKE_CXX_COMPILER=$compiler" "${dependencies[@]}" "${@:3}"
+}
+
+# configure_with FOLDER CMAKE_ARGUMENT...: anew, unless the arguments are those of the last time.
+configure_with() {
+  local folder=$1
   local arguments=(
     -G Ninja -Wno-unused-cli -DCMAKE_BUILD_TYPE=Release -DCOOPT_WERROR=ON
     # Most of the time goes to the same few headers.
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
-    "-DCMAKE_CXX_COMPILER=$compiler"
-    "-DCMAKE_PREFIX_PATH=$prefix;$COOPT_PREFIX;$headers;$settings/usr"
-    "-DCOOPT_VOLK_DIR=$volk/usr/include"
-    "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
-    "$@"
+    "${@:2}"
   )
   [ "$(cat "$folder/.arguments" 2>/dev/null)" != "${arguments[*]}" ] || return 0
   mkdir -p "$folder" || exit

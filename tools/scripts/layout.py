@@ -1,4 +1,5 @@
-"""Checks that includes point one way, and that the optimizer names the operands that it reads."""
+"""Checks that includes point one way, that only src/platform/ knows the system, and that the
+optimizer names the operands that it reads."""
 
 import re
 import sys
@@ -9,12 +10,13 @@ from pathlib import Path
 USES: dict[str, list[str]] = {
     "include/": [],
     "src/ir/": [],
+    "src/platform/": [],
     "src/analysis/": ["src/ir/", "include/"],
     "passes/support/": ["src/analysis/"],
     "passes/": ["passes/support/"],
     "src/driver/": ["passes/"],
-    "src/io/": ["src/ir/", "include/"],
-    "src/vulkan/": ["src/ir/"],
+    "src/io/": ["src/ir/", "src/platform/", "include/"],
+    "src/vulkan/": ["src/ir/", "src/platform/"],
     "src/simulator/": ["src/vulkan/", "include/"],
     "src/runner/": ["src/simulator/", "src/io/", "src/driver/"],
     "tools/spirv-coopt/": ["src/runner/"],
@@ -25,6 +27,10 @@ UNRESTRICTED = ("tests/", "bench/", "examples/")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]((?:coopt|src|passes|tools|tests|bench|\.\.)/[^">]+)')
 # The compiler refuses instruction[1]. This is the other way to write it.
 NUMBERED_OPERAND = re.compile(r"\boperands(\[|\.subspan\(|\.first\()\d")
+SYSTEM_SPECIFIC = re.compile(
+    r"#\s*include\s*<(sys/\w+|unistd|fcntl|dlfcn|poll|spawn|link|windows)\.h>"
+    r"|\b(_WIN32|__linux__|(get|set|unset)env)\b"
+)
 
 
 def part_of(path: str) -> str | None:
@@ -47,6 +53,8 @@ def breaches(path: str, source: str) -> Iterator[str]:
             target = re.sub("^coopt/", "include/", include[1])
             if not may_use(part, part_of(target)):
                 yield f"{path}:{number}: {part} may not include {include[1]}"
+        if part != "src/platform/" and SYSTEM_SPECIFIC.search(line):
+            yield f"{path}:{number}: what is specific to a system belongs in src/platform/"
         if NUMBERED_OPERAND.search(line):
             yield f"{path}:{number}: give the operand its name from src/ir/operands.hpp"
 

@@ -36,6 +36,15 @@ with_crates() (
   "$@"
 )
 
+# Under with_crates. Neither our crate nor spirv-tools-sys builds its C++ for this.
+lint_crates() {
+  local unbuilt=(--config "target.$(rustc --print host-tuple).spirv-tools.rustc-link-lib=[]")
+  export DOCS_RS=1
+  cargo clippy --quiet --frozen --workspace "${unbuilt[@]}" -- --deny warnings &&
+    cargo clippy --quiet --offline --all-targets --manifest-path "$COOPT_ROOT/bindings/rust/Cargo.toml" \
+      "${unbuilt[@]}" -- --deny warnings
+}
+
 build_cubecl() {
   say "Building with CubeCL; the first time takes minutes"
   cargo build --quiet --frozen || fail "the Rust build failed" "fix the error above"

@@ -30,6 +30,8 @@ def library_flags(compiler: str) -> list[str]:
     intrinsics = Path(ask("-print-file-name=include").stdout.strip()).resolve()
     listing = ask("-E", "-v", "-x", "c++", "-").stderr
     flags = ["-nostdlibinc"]
+    if "mingw" in Path(compiler).name:
+        flags.append("--target=" + ask("-dumpmachine").stdout.strip())
     for folder in re.findall(r"^ (/\S*include.*)$", listing, re.MULTILINE):
         if Path(folder).is_dir() and Path(folder).resolve() != intrinsics:
             flags += ["-isystem" if "/c++/" in folder else "-idirafter", folder]

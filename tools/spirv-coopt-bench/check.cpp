@@ -78,7 +78,7 @@ void CheckKernel(const Arguments& arguments, const runner::RecordedKernel& kerne
       runner::Workload workload = runner::ParseWorkload(io::ReadFile(path), path);
       workload.subgroup_size = arguments.subgroup_size.value_or(workload.subgroup_size);
       workload.tolerance = ReadWorkload(arguments).tolerance;
-      const runner::Words original = io::ReadModule(folder / (kernel.name + ".spv"));
+      const runner::Words original = io::ReadModule((folder / (kernel.name + ".spv")).string());
       const auto candidates = BuildRecordedCandidates(
           original, kernel, wanted, SubgroupSizeToSimulate(original, workload), true);
       checked = Simulate(arguments,
@@ -103,7 +103,7 @@ void CheckReportFile(const Arguments& arguments) {
       [&](const std::string& input) { return IsSameFile(input, path); });
   const bool is_recorded =
       !arguments.recording.empty() && std::filesystem::exists(file) &&
-      IsSameFile(std::filesystem::absolute(file).parent_path(), arguments.recording);
+      IsSameFile(std::filesystem::absolute(file).parent_path().string(), arguments.recording);
   if (is_input || is_recorded || file.extension() == ".spv" || file.extension() == ".spvasm") {
     throw runner::Error(
         "--json takes a file for the report, or - for standard output; it would replace " + path);

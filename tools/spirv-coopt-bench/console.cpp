@@ -1,14 +1,13 @@
 #include "tools/spirv-coopt-bench/console.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "src/io/file.hpp"
 #include "src/io/text.hpp"
+#include "src/platform/self.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -16,13 +15,11 @@ namespace {
 char current_step[256] = "starting";
 bool progress_shown = false;
 
-void Write(const char* text) {
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, std::strlen(text));
-}
+void Write(std::string_view text) { platform::WriteStandardError(text); }
 
-void OnCrash(int /*signal*/) {
+void OnCrash() {
   static std::atomic_flag reported;
-  while (reported.test_and_set()) pause();  // Another thread is about to exit.
+  while (reported.test_and_set()) reported.wait(true);  // Another thread is about to exit.
   Write(progress_shown ? "\n" : "");
   Write("spirv-coopt-bench: error: crashed at \"");
   Write(current_step);
@@ -33,7 +30,7 @@ void OnCrash(int /*signal*/) {
         "group counts), or else the driver is at fault");
   }
   Write("\n");
-  _exit(1);
+  std::_Exit(1);
 }
 
 }  // namespace
@@ -43,11 +40,11 @@ void ShowProgress(const std::string& step, bool log) {
   const std::string heading = text.substr(0, text.find(':'));
   const bool is_new = !std::string_view(current_step).starts_with(heading);
   std::snprintf(current_step, sizeof current_step, "%s", text.c_str());
-  if (isatty(STDERR_FILENO) != 0) {
-    Write(("\r\x1b[K" + text.substr(0, 78)).c_str());
+  if (platform::StandardErrorIsTerminal()) {
+    Write("\r\x1b[K" + text.substr(0, 78));
     progress_shown = true;
   } else if (log && is_new) {
-    Write((heading + "\n").c_str());
+    Write(heading + "\n");
   }
 }
 
@@ -64,11 +61,9 @@ void Print(const std::string& text) {
 void Complain(const std::string& severity, const std::string& message) {
   ClearProgress();
   const std::string text = message.substr(0, message.find_last_not_of('\n') + 1);
-  Write(("spirv-coopt-bench: " + severity + ": " + io::TerminalSafeLines(text) + "\n").c_str());
+  Write("spirv-coopt-bench: " + severity + ": " + io::TerminalSafeLines(text) + "\n");
 }
 
-void ExplainCrashes() {
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) std::signal(signal, OnCrash);
-}
+void ExplainCrashes() { platform::HandleCrashes(OnCrash); }
 
 }  // namespace coopt::bench

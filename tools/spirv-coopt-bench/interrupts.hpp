@@ -1,10 +1,10 @@
 // Ctrl-C and its like, for commands that have something to finish or to clean up.
 #pragma once
 
-#include <sys/types.h>
-
 #include <stdexcept>
 #include <string>
+
+#include "src/platform/self.hpp"
 
 namespace coopt::bench {
 
@@ -14,14 +14,10 @@ struct ExitWith : std::runtime_error {
   int status;
 };
 
-// From now on they are only noted, and interrupt system calls.
-void CatchInterrupts();
-// For a child after fork().
-void ReleaseInterrupts();
-// Sends them on to this process, unless the terminal has sent them to it already. 0 for none.
-void ForwardInterruptsTo(pid_t process);
+using platform::CatchInterrupts;
 
-bool IsInterrupted();
-void ThrowIfInterrupted();
+inline void ThrowIfInterrupted() {
+  if (const int signal = platform::CaughtInterrupt()) throw ExitWith(128 + signal, "interrupted");
+}
 
 }  // namespace coopt::bench

@@ -5,6 +5,8 @@
 #include <new>
 
 #include "src/io/file.hpp"
+#include "src/platform/environment.hpp"
+#include "src/platform/self.hpp"
 #include "src/runner/report/report.hpp"
 #include "tools/spirv-coopt-bench/check.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
@@ -117,8 +119,8 @@ int Run(int argc, char** argv) {
   if (!arguments) return kEqual;
   const Environment programs_own;
   // Drivers' disk caches would make pipeline creation look instant from the second run on.
-  setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
-  setenv("__GL_SHADER_DISK_CACHE", "0", 0);
+  platform::SetVariableIfUnset("MESA_SHADER_CACHE_DISABLE", "true");
+  platform::SetVariableIfUnset("__GL_SHADER_DISK_CACHE", "0");
   const bool replays = !arguments->recording.empty() && arguments->program.empty();
   if (replays && arguments->command != Command::kCheck) return Replay(*arguments);
   switch (arguments->command) {
@@ -149,7 +151,7 @@ int Run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace coopt::bench;
-  coopt::io::IgnoreWriteSignals();
+  coopt::platform::BeginProgram(argc, argv);
   ExplainCrashes();
   int status = kFailed;
   try {

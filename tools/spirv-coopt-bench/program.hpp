@@ -5,22 +5,24 @@
 #include <string>
 #include <vector>
 
+#include "src/platform/environment.hpp"
+
 namespace coopt::bench {
 
 class Environment {
  public:
   // This process's, as it is now.
-  Environment();
+  Environment() : variables_(platform::AllVariables()) {}
 
   // Loads the layer that belongs to this program, ahead of any others, with these COOPT_* settings.
   Environment WithLayer(const std::map<std::string, std::string>& settings) const;
   // If the layer is loaded anyway, it does nothing.
   Environment WithoutLayer() const;
 
-  std::vector<std::string> Lines() const;
+  const platform::Variables& variables() const { return variables_; }
 
  private:
-  std::map<std::string, std::string> variables_;
+  platform::Variables variables_;
 };
 
 // Returns its exit status as a shell gives it. With a `log`, it reads nothing and writes there.

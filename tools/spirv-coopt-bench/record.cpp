@@ -1,8 +1,7 @@
 #include "tools/spirv-coopt-bench/record.hpp"
 
-#include <iostream>
-
 #include "src/io/file.hpp"
+#include "src/platform/self.hpp"
 #include "src/runner/report/program.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"
@@ -18,8 +17,9 @@ int RecordProgram(const Arguments& arguments, const Environment& environment,
     throw runner::Error(arguments.recording +
                         " exists and is no empty folder; remove it or choose another");
   }
-  const Environment recording = environment.WithLayer(
-      {{"COOPT_RECORD", folder}, {"COOPT_RECORD_MIB", std::to_string(arguments.limit_mebibytes)}});
+  const Environment recording =
+      environment.WithLayer({{"COOPT_RECORD", folder.string()},
+                             {"COOPT_RECORD_MIB", std::to_string(arguments.limit_mebibytes)}});
   std::error_code error;
   const bool is_new = fs::create_directories(folder, error);
   if (error)
@@ -44,7 +44,7 @@ int RecordProgram(const Arguments& arguments, const Environment& environment,
 int Record(const Arguments& arguments, const Environment& environment) {
   const int status = RecordProgram(arguments, environment);
   const runner::ProgramReport report = {.recording = runner::ReadRecording(arguments.recording)};
-  std::cerr << ProgramText(report);
+  platform::WriteStandardError(ProgramText(report));
   if (!report.recording.kernels.empty())
     Complain("note", arguments.recording + " holds the program's data");
   return status;

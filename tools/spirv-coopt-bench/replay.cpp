@@ -8,6 +8,7 @@
 #include "src/io/file.hpp"
 #include "src/io/text.hpp"
 #include "src/io/validator_flags.hpp"
+#include "src/platform/environment.hpp"
 #include "src/runner/replay.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
@@ -85,8 +86,8 @@ class Replays {
 
   void Begin() {
     // If the layer is loaded anyway, it must not change what is measured.
-    setenv("COOPT_OPTIMIZE", "0", 1);
-    unsetenv("COOPT_RECORD");
+    platform::SetVariable("COOPT_OPTIMIZE", "0");
+    platform::UnsetVariable("COOPT_RECORD");
     if (report_.task != Task::kStats && HasNoopShim()) {
       throw Error("nothing runs under tools/mesa, so a recording takes only stats there");
     }

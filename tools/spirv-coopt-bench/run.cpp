@@ -1,10 +1,10 @@
 #include "tools/spirv-coopt-bench/run.hpp"
 
-#include <cstdlib>
 #include <random>
 #include <sstream>
 
 #include "src/io/file.hpp"
+#include "src/platform/files.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"
 #include "tools/spirv-coopt-bench/record.hpp"
@@ -25,9 +25,7 @@ constexpr double kTimingSeconds = 20, kNarrowWidth = 0.02;
 // Only its owner can read it, which suits a program's data.
 class TemporaryFolder {
  public:
-  TemporaryFolder() : path_(fs::temp_directory_path() / "spirv-coopt-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw Error("cannot create " + path_ + "; set TMPDIR");
-  }
+  TemporaryFolder() : path_(platform::MakePrivateFolder("spirv-coopt-")) {}
   ~TemporaryFolder() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
@@ -35,7 +33,7 @@ class TemporaryFolder {
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
-  std::string operator/(const char* name) const { return fs::absolute(path_) / name; }
+  std::string operator/(const char* name) const { return (fs::absolute(path_) / name).string(); }
 
  private:
   std::string path_;
@@ -114,7 +112,8 @@ class WholeRun {
 
   runner::ProgramTiming Time() const {
     std::map<std::string, std::string> settings;
-    if (!arguments_.profile.empty()) settings["COOPT_PROFILE"] = fs::absolute(arguments_.profile);
+    if (!arguments_.profile.empty())
+      settings["COOPT_PROFILE"] = fs::absolute(arguments_.profile).string();
     runner::ProgramTiming timing = {.changed_pipelines = WarmUp(settings)};
     const Environment without = environment_.WithoutLayer(),
                       with = environment_.WithLayer(settings);

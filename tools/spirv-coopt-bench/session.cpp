@@ -1,7 +1,6 @@
 #include "tools/spirv-coopt-bench/session.hpp"
 
-#include <cstdlib>
-
+#include "src/platform/environment.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 
 namespace coopt::bench {
@@ -24,7 +23,7 @@ int StatusOf(runner::Outcome outcome) {
   return outcome == runner::Outcome::kDifferent ? kDifferent : kFailed;
 }
 
-void RunLavapipeOnOneThread() { setenv("LP_NUM_THREADS", "0", /*replace=*/0); }
+void RunLavapipeOnOneThread() { platform::SetVariableIfUnset("LP_NUM_THREADS", "0"); }
 
 void FitLavapipeTo(const runner::Workload& workload) {
   constexpr double kFewGroups = 64;

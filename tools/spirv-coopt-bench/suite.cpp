@@ -35,7 +35,7 @@ int Export(const std::vector<SuiteEntry>& entries, const runner::Fit& fit,
   for (const SuiteEntry& entry : entries) {
     try {
       const runner::FittedWorkload fitted = entry.fit(fit);
-      const std::string stem = fs::path(folder) / entry.name;
+      const std::string stem = (fs::path(folder) / entry.name).string();
       io::WriteFile(stem + ".spv", io::AsBytes(runner::LoadShader(fitted.module)));
       io::WriteFile(stem + ".json", FormatWorkload(fitted.workload));
       status = kEqual;
@@ -75,7 +75,7 @@ class SuiteRun {
   SuiteRun(const Arguments& arguments, std::vector<SuiteEntry> entries)
       : arguments_(arguments),
         entries_(std::move(entries)),
-        stem_(fs::path(arguments.output) / "suite") {}
+        stem_((fs::path(arguments.output) / "suite").string()) {}
 
   const SuiteResult& Run() {
     Begin();

@@ -1,7 +1,5 @@
 #include "tools/spirv-coopt-bench/tune.hpp"
 
-#include <link.h>
-
 #include <cmath>
 #include <filesystem>
 
@@ -9,6 +7,8 @@
 #include "src/io/module.hpp"
 #include "src/ir/number_text.hpp"
 #include "src/runner/search.hpp"
+#include "src/platform/files.hpp"
+#include "src/platform/libraries.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 
@@ -50,16 +50,12 @@ runner::CandidateOptions CandidateOptions(const Arguments& arguments,
 
 }  // namespace
 
-bool HasNoopShim() {
-  const auto is_shim = [](dl_phdr_info* library, std::size_t, void*) {
-    return std::string_view(library->dlpi_name).ends_with("_noop_drm_shim.so") ? 1 : 0;
-  };
-  return dl_iterate_phdr(is_shim, nullptr) != 0;
-}
+bool HasNoopShim() { return platform::HasNoopShim(); }
 
 bool IsSameFile(const std::string& a, const std::string& b) {
   return !a.empty() && !b.empty() &&
-         fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
+         platform::FoldCase(fs::weakly_canonical(fs::absolute(a))) ==
+             platform::FoldCase(fs::weakly_canonical(fs::absolute(b)));
 }
 
 void CheckOutputFile(const std::string& path) {

@@ -191,7 +191,7 @@ bool NamesFolder(const std::string& output, std::size_t input_count) {
   if (output.empty() || output == "-") return false;
   std::error_code ignored;
   if (fs::exists(output, ignored)) return fs::is_directory(output, ignored);
-  if (output.ends_with('/')) return true;
+  if (!fs::path(output).has_filename()) return true;
   return input_count > 1 && !io::HasExtension(output, ".spv") &&
          !io::HasExtension(output, ".spvasm");
 }

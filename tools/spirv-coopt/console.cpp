@@ -1,11 +1,8 @@
 #include "tools/spirv-coopt/console.hpp"
 
-#include <unistd.h>
-
-#include <cstdio>
-#include <cstdlib>
-
 #include "src/io/text.hpp"
+#include "src/platform/environment.hpp"
+#include "src/platform/self.hpp"
 
 namespace coopt::cli {
 namespace {
@@ -13,8 +10,7 @@ namespace {
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 bool CanRedraw() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) && (terminal == nullptr || std::string_view(terminal) != "dumb");
+  return platform::StandardErrorIsTerminal() && platform::GetVariable("TERM") != "dumb";
 }
 
 }  // namespace
@@ -24,9 +20,7 @@ std::string Diagnostic(std::string_view severity, std::string_view message) {
   return "spirv-coopt: " + std::string(severity) + ": " + io::TerminalSafeLines(message) + "\n";
 }
 
-void PrintToStandardError(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stderr);
-}
+void PrintToStandardError(std::string_view text) { platform::WriteStandardError(text); }
 
 Console::Console(std::size_t job_count)
     : total_(job_count), shows_progress_(job_count > 1 && CanRedraw()) {

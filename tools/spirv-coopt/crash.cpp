@@ -1,11 +1,9 @@
 #include "tools/spirv-coopt/crash.hpp"
 
-#include <unistd.h>
-
-#include <csignal>
-#include <cstring>
+#include <cstdlib>
 
 #include "src/io/file.hpp"
+#include "src/platform/self.hpp"
 #include "tools/spirv-coopt/console.hpp"
 
 namespace coopt::cli {
@@ -13,15 +11,10 @@ namespace {
 
 thread_local const char* current_notice = nullptr;
 
-void OnCrash(int signal) {
-  if (current_notice == nullptr) {
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-    return;
-  }
-  [[maybe_unused]] const ssize_t written =
-      write(STDERR_FILENO, current_notice, std::strlen(current_notice));
-  _exit(1);
+void OnCrash() {
+  if (current_notice == nullptr) return;
+  platform::WriteStandardError(current_notice);
+  std::_Exit(1);
 }
 
 std::string Advice(const Options& options) {
@@ -41,7 +34,7 @@ CrashNotice::CrashNotice(const std::string& input, const Options& options) {
   message_ = Diagnostic(
       "error", io::InputName(input) + ": a pass crashed, which ends the whole run; " + advice);
   current_notice = message_.c_str();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) std::signal(signal, OnCrash);
+  platform::HandleCrashes(OnCrash);
 }
 
 CrashNotice::~CrashNotice() { current_notice = nullptr; }

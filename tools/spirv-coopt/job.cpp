@@ -1,7 +1,5 @@
 #include "tools/spirv-coopt/job.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <map>
 #include <sstream>
@@ -11,6 +9,8 @@
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/io/text.hpp"
+#include "src/platform/files.hpp"
+#include "src/platform/self.hpp"
 #include "src/runner/settings.hpp"
 #include "tools/spirv-coopt/console.hpp"
 
@@ -34,16 +34,17 @@ class SafeErrorBuffer : public std::stringbuf {
 
 std::string NameInFolder(const std::string& input, bool assembly) {
   if (input == "-") throw io::Error("standard input has no name to use in an output folder");
-  fs::path name = fs::path(input).filename();
-  if (io::HasExtension(name, ".spv") || io::HasExtension(name, ".spvasm")) name = name.stem();
-  return name.string() + (assembly ? ".spvasm" : ".spv");
+  std::string name = fs::path(input).filename().string();
+  if (io::HasExtension(name, ".spv") || io::HasExtension(name, ".spvasm"))
+    name = fs::path(name).stem().string();
+  return name + (assembly ? ".spvasm" : ".spv");
 }
 
 // Equal for two names of one file, whether or not it exists yet.
 fs::path Identity(const std::string& path) {
   std::error_code error;
-  fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? fs::path(path) : resolved;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  return platform::FoldCase(error ? fs::path(path) : resolved);
 }
 
 void CheckCollisions(const std::vector<Job>& jobs, const Arguments& arguments) {
@@ -108,14 +109,14 @@ std::vector<Job> PlanJobs(const Arguments& arguments) {
       !arguments.output_is_folder && io::HasExtension(arguments.output, ".spvasm");
   const bool assembly = arguments.format == ModuleFormat::kAssembly ||
                         (arguments.format == ModuleFormat::kByName && named_assembly);
-  if (!assembly && io::IsStandardOutput(arguments.output) && isatty(STDOUT_FILENO)) {
+  if (!assembly && io::IsStandardOutput(arguments.output) && platform::StandardOutputIsTerminal()) {
     throw io::Error("a binary module is not written to a terminal; redirect it, or add -S");
   }
   std::vector<Job> jobs;
   for (const std::string& input : arguments.inputs) {
     fs::path output = arguments.output;
     if (arguments.output_is_folder) output /= NameInFolder(input, assembly);
-    jobs.push_back({.input = input, .output = output, .writes_assembly = assembly});
+    jobs.push_back({.input = input, .output = output.string(), .writes_assembly = assembly});
   }
   CheckCollisions(jobs, arguments);
   return jobs;

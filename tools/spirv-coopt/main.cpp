@@ -3,6 +3,7 @@
 
 #include "src/io/file.hpp"
 #include "src/io/parallel.hpp"
+#include "src/platform/self.hpp"
 #include "tools/spirv-coopt/arguments.hpp"
 #include "tools/spirv-coopt/console.hpp"
 #include "tools/spirv-coopt/crash.hpp"
@@ -66,7 +67,7 @@ bool Run(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   namespace cli = coopt::cli;
-  coopt::io::IgnoreWriteSignals();
+  coopt::platform::BeginProgram(argc, argv);
   try {
     const std::optional<cli::Arguments> arguments = cli::ParseArguments(argc, argv);
     return !arguments || cli::Run(*arguments) ? 0 : 1;

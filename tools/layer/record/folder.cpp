@@ -1,14 +1,12 @@
 #include "tools/layer/record/folder.hpp"
 
-#include <sys/file.h>
-
-#include <cstdio>
 #include <map>
 #include <memory>
 #include <random>
 
 #include "src/driver/hash.hpp"
 #include "src/io/file.hpp"
+#include "src/platform/files.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -28,7 +26,7 @@ RecordingFolder::RecordingFolder(const fs::path& path, std::uint64_t limit)
   std::random_device random;
   const std::string name = FormatHash(std::uint64_t{random()} << 32 | random());
   journal_path_ = path_ / runner::kJournalFolder / (name + ".jsonl");
-  journal_.open(journal_path_, std::ios::app);
+  journal_.open(journal_path_, std::ios::app | std::ios::binary);
   Append({.devices = 1});
 }
 
@@ -49,9 +47,7 @@ std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view
     distinct[names.back()] = bytes;
   }
   const fs::path data = path_ / kDataFolder;
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen(data.c_str(), "re"),
-                                                             std::fclose);
-  if (lock) flock(fileno(lock.get()), LOCK_EX);
+  const std::shared_ptr<void> lock = platform::LockFolder(data);
 
   std::erase_if(distinct, [&](const auto& file) { return Has(file.first); });
   std::uint64_t total = 0;
@@ -65,14 +61,15 @@ std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view
 void RecordingFolder::Append(const runner::Recording& part) {
   total_.Merge(part);
   if (appended_ > kMostAppendedBytes || !journal_) {
+    journal_.close();  // Windows replaces no file that is open.
     io::WriteFile(journal_path_, FormatRecording(total_, -1));
-    journal_ = std::ofstream(journal_path_, std::ios::app);
+    journal_ = std::ofstream(journal_path_, std::ios::app | std::ios::binary);
     appended_ = 0;
     return;
   }
   const std::string line = FormatRecording(part, -1);
   appended_ += line.size();
-  if (!(journal_ << line << std::flush)) throw io::Error("cannot write " + journal_path_);
+  if (!(journal_ << line << std::flush)) throw io::Error("cannot write " + journal_path_.string());
 }
 
 }  // namespace coopt::layer

@@ -30,7 +30,7 @@ class RecordingFolder {
  private:
   const std::filesystem::path path_;
   const std::uint64_t limit_;
-  std::string journal_path_;
+  std::filesystem::path journal_path_;
   std::ofstream journal_;
   runner::Recording total_;
   std::size_t appended_ = 0;  // Bytes, since the journal was last one line.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/driver/hash.hpp"
+#include "src/io/text.hpp"
 #include "src/vulkan/error.hpp"
 
 namespace coopt::layer {
@@ -53,7 +54,7 @@ void Kernel::Reflect() {
   }
   description_.label = pipeline.entry_point != "main"
                            ? pipeline.entry_point
-                           : std::filesystem::path(module_->source_file).filename().string();
+                           : io::FileNameIn(module_->source_file);
 }
 
 Dispatch Kernel::Resolve(const DispatchCall& call, const BoundSets& sets, const vulkan::Bytes& push,

@@ -1,9 +1,11 @@
-#include "tools/spirv-coopt-bench/interrupts.hpp"
+#include "src/platform/posix/interrupts.hpp"
 
 #include <atomic>
 #include <csignal>
 
-namespace coopt::bench {
+#include "src/platform/self.hpp"
+
+namespace coopt::platform {
 namespace {
 
 constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
@@ -17,7 +19,7 @@ void OnInterrupt(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 // What nohup has turned off stays off.
-void Replace(const struct sigaction& action) {
+void ReplaceHandlers(const struct sigaction& action) {
   for (const int signal : kInterrupts) {
     struct sigaction old = {};
     sigaction(signal, nullptr, &old);
@@ -31,17 +33,13 @@ void CatchInterrupts() {
   struct sigaction action = {};
   action.sa_sigaction = OnInterrupt;
   action.sa_flags = SA_SIGINFO;
-  Replace(action);
+  ReplaceHandlers(action);
 }
 
-void ReleaseInterrupts() { Replace({}); }
+void ReleaseInterrupts() { ReplaceHandlers({}); }
 
 void ForwardInterruptsTo(pid_t process) { recipient = process; }
 
-bool IsInterrupted() { return caught != 0; }
+int CaughtInterrupt() { return caught; }
 
-void ThrowIfInterrupted() {
-  if (IsInterrupted()) throw ExitWith(128 + caught, "interrupted");
-}
-
-}  // namespace coopt::bench
+}  // namespace coopt::platform

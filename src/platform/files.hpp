@@ -1,0 +1,38 @@
+// Files and the standard streams, as bytes. Failures throw std::system_error.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace coopt::platform {
+
+// Far above any shader. It ends an endless input before memory does.
+inline constexpr std::size_t kMaxInputBytes = std::size_t{1} << 30;
+
+std::string ReadStandardInput();
+std::string ReadPath(const std::filesystem::path& path);
+
+void WriteStandardOutput(std::string_view bytes);
+// Replaces a file in one step. Devices and pipes are written in place.
+void WritePath(const std::filesystem::path& name, std::string_view bytes);
+
+bool IsFileOfStandardOutput(const std::filesystem::path& path);
+
+// Equal for spellings that the system takes for one name.
+std::filesystem::path FoldCase(const std::filesystem::path& path);
+
+// No other program inherits it. On failure it is null, and errno is set.
+std::FILE* OpenForAppending(const std::filesystem::path& path);
+
+// A new one among the temporary files, which other users cannot read.
+std::string MakePrivateFolder(const std::string& prefix);
+
+// Waits for other processes' locks on the folder, and holds one as long as the result lives. Where
+// the file system has no locks, it holds none.
+std::shared_ptr<void> LockFolder(const std::filesystem::path& folder);
+
+}  // namespace coopt::platform

@@ -1,0 +1,26 @@
+// Shared libraries, Vulkan's among them.
+#pragma once
+
+#include <filesystem>
+
+namespace coopt::platform {
+
+// The library stays loaded. Null if it cannot be, or lacks the function.
+void* LoadFunction(const std::filesystem::path& library, const char* name);
+
+// Whether one of Mesa's shims stands in for a GPU, so that nothing executes.
+bool HasNoopShim();
+
+// Keeps the library that holds this code loaded until the process ends.
+void StayLoaded();
+
+// The file name of Vulkan's loader.
+const char* VulkanLoaderName();
+
+// To be called before the loader is.
+void PrepareForVulkanDrivers();
+
+// Where the build and the install put the layer's manifest, for a program of ours.
+std::filesystem::path LayerManifestFolder(const std::filesystem::path& program);
+
+}  // namespace coopt::platform

@@ -1,0 +1,61 @@
+#include "src/platform/self.hpp"
+
+#include <unistd.h>
+
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+namespace coopt::platform {
+namespace {
+
+std::atomic<void (*)()> crash_handler = nullptr;
+
+void OnCrash(int signal) {
+  crash_handler.load()();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+void BeginProgram(int& /*argc*/, char**& /*argv*/) {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+std::filesystem::path ProgramPath() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+bool HasRaisedPrivileges() {
+#ifdef __linux__
+  return getauxval(AT_SECURE) != 0;
+#else
+  return issetugid() != 0;
+#endif
+}
+
+bool StandardOutputIsTerminal() { return isatty(STDOUT_FILENO) != 0; }
+
+bool StandardErrorIsTerminal() { return isatty(STDERR_FILENO) != 0; }
+
+void WriteStandardError(std::string_view text) noexcept {
+  while (!text.empty()) {
+    const ssize_t count = write(STDERR_FILENO, text.data(), text.size());
+    if (count < 0 && errno != EINTR) return;
+    if (count > 0) text.remove_prefix(count);
+  }
+}
+
+void HandleCrashes(void (*handler)()) {
+  crash_handler = handler;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) std::signal(signal, OnCrash);
+}
+
+}  // namespace coopt::platform

@@ -1,0 +1,34 @@
+// This process: its start, its terminal, its crashes and its interrupts.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace coopt::platform {
+
+// For main(). Makes the arguments UTF-8, and a closed pipe or a file size limit an error instead of
+// a fatal signal.
+void BeginProgram(int& argc, char**& argv);
+
+// Empty if it is not known.
+std::filesystem::path ProgramPath();
+
+// More than those of whoever gave it its environment, as by setuid.
+bool HasRaisedPrivileges();
+
+bool StandardOutputIsTerminal();
+// If so, it takes ANSI's escape codes from now on.
+bool StandardErrorIsTerminal();
+
+// It may be called during a crash.
+void WriteStandardError(std::string_view text) noexcept;
+
+// The handler runs on the thread that crashes. If it returns, the crash goes on.
+void HandleCrashes(void (*handler)());
+
+// From now on Ctrl-C and its like are only noted.
+void CatchInterrupts();
+// The number of the signal that was noted, or 0.
+int CaughtInterrupt();
+
+}  // namespace coopt::platform

@@ -1,0 +1,71 @@
+#include "src/platform/self.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <vector>
+
+#include "src/platform/windows/win32.hpp"
+// This needs windows.h first.
+#include <shellapi.h>
+
+namespace coopt::platform {
+namespace {
+
+std::atomic<void (*)()> crash_handler = nullptr;
+std::atomic<int> caught = 0;
+
+LONG WINAPI OnException(EXCEPTION_POINTERS* /*exception*/) {
+  crash_handler.load()();
+  return EXCEPTION_CONTINUE_SEARCH;
+}
+
+BOOL WINAPI OnConsoleEvent(DWORD event) {
+  caught = SIGINT;
+  return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
+
+}  // namespace
+
+void BeginProgram(int& argc, char**& argv) {
+  static std::vector<std::string> words;
+  static std::vector<char*> pointers;
+  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &argc);
+  if (wide == nullptr) ThrowLastError();
+  words.reserve(argc);
+  for (int i = 0; i < argc; ++i) pointers.push_back(words.emplace_back(Narrow(wide[i])).data());
+  pointers.push_back(nullptr);
+  LocalFree(static_cast<void*>(wide));
+  argv = pointers.data();
+}
+
+std::filesystem::path ProgramPath() {
+  return Fetch([](wchar_t* text, DWORD size) { return GetModuleFileNameW(nullptr, text, size); });
+}
+
+// Windows has no setuid. An administrator's program is like root's, whose privileges are its own.
+bool HasRaisedPrivileges() { return false; }
+
+bool StandardOutputIsTerminal() { return IsConsole(GetStdHandle(STD_OUTPUT_HANDLE)); }
+
+bool StandardErrorIsTerminal() {
+  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  DWORD mode = 0;
+  return GetConsoleMode(console, &mode) != 0 &&
+         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
+void WriteStandardError(std::string_view text) noexcept {
+  WriteBytes(GetStdHandle(STD_ERROR_HANDLE), text);
+}
+
+void HandleCrashes(void (*handler)()) {
+  crash_handler = handler;
+  SetUnhandledExceptionFilter(OnException);
+  std::signal(SIGABRT, [](int) { crash_handler.load()(); });
+}
+
+void CatchInterrupts() { SetConsoleCtrlHandler(OnConsoleEvent, TRUE); }
+
+int CaughtInterrupt() { return caught; }
+
+}  // namespace coopt::platform
