@@ -20,8 +20,9 @@ constexpr Reason kNoHotLoop{"no-hot-loop",
 constexpr Reason kIndexesVariable{
     "indexes-variable", "the loop keeps its hint: rolled, it would keep a variable in memory"};
 constexpr Reason kTooLongToUnroll{
-    "growth-limit", "the loop gets no hint: unrolled, it could pass the growth limit; "
-                    "--unroll-limit raises it, and --spec may tell its trips"};
+    "growth-limit",
+    "the loop gets no hint: unrolled, it could pass the growth limit; "
+    "--unroll-limit raises it, and --spec may tell its trips"};
 
 using HintPlan = std::vector<Instruction*>;
 
@@ -47,7 +48,9 @@ bool CanTake(const Loop& loop, Control hint) {
 
 const Instruction* FindVariableIndexedByTrip(FunctionAnalyses& analyses, const Loop& loop) {
   std::unordered_set<Id> varying;
-  const auto varies = [&](const ir::Operand& each) { return each.is_id && varying.contains(each.word); };
+  const auto varies = [&](const ir::Operand& each) {
+    return each.is_id && varying.contains(each.word);
+  };
   for (const Instruction* each : analyses.cfg().instructions(loop.span)) {
     if (!RecurrenceOf(loop, *each) && std::ranges::none_of(each->operands, varies)) continue;
     if (analysis::BaseOperand(each->opcode) && !each->Is(Op::OpCopyObject)) {
@@ -97,7 +100,8 @@ HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
       }
     }
     if (loop->outer_loop == nullptr) continue;
-    growth[loop->outer_loop->index] += is_unrolled ? std::min(unrolled, limit) : growth[loop->index];
+    growth[loop->outer_loop->index] +=
+        is_unrolled ? std::min(unrolled, limit) : growth[loop->index];
   }
   return plan;
 }

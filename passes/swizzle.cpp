@@ -121,7 +121,8 @@ std::vector<std::pair<BuiltIn, BuiltInSource>> BuiltInsIn(const ir::Module& modu
 // The size that all entry points share, or nothing.
 std::vector<Id> WorkgroupSizeOf(ir::Module& module) {
   if (const auto decorated = module.workgroup_sizes(); !decorated.empty()) {
-    const bool is_one_constant = decorated.size() == 1 && !module.Def(decorated[0]).Is(Op::OpVariable);
+    const bool is_one_constant =
+        decorated.size() == 1 && !module.Def(decorated[0]).Is(Op::OpVariable);
     return is_one_constant ? std::vector{decorated[0]} : std::vector<Id>();
   }
   std::set<std::vector<Id>> sizes;
@@ -144,7 +145,8 @@ const Instruction* FindIdReads(ir::Module& module, SwizzlePlan& plan) {
   for (const Instruction* entry : module.preamble) {
     if (!entry->Is(Op::OpEntryPoint)) continue;
     ++entry_points;
-    if (spv::ExecutionModel{(*entry)[ir::kExecutionModel]} != spv::ExecutionModel::GLCompute) return entry;
+    if (spv::ExecutionModel{(*entry)[ir::kExecutionModel]} != spv::ExecutionModel::GLCompute)
+      return entry;
   }
   std::unordered_map<const Instruction*, analysis::BuiltInRead> reads;
   for (const auto& [id, uses] : analysis::FindGlobalUses(module, spv::StorageClass::Input)) {
@@ -168,13 +170,15 @@ const Instruction* FindIdReads(ir::Module& module, SwizzlePlan& plan) {
   for (ir::Function& function : module.functions) {
     IdReads own;
     ForEachInstruction(function, [&](Instruction& each) {
-      if (const auto found = reads.find(&each); found != reads.end()) own.emplace_back(&each, found->second);
+      if (const auto found = reads.find(&each); found != reads.end())
+        own.emplace_back(&each, found->second);
     });
     if (!own.empty()) plan.reads.emplace_back(&function, std::move(own));
   }
   plan.size = WorkgroupSizeOf(module);
   const auto global_id = plan.sources.find(BuiltIn::GlobalInvocationId);
-  return global_id != plan.sources.end() && plan.size.empty() ? global_id->second.variable : nullptr;
+  return global_id != plan.sources.end() && plan.size.empty() ? global_id->second.variable
+                                                              : nullptr;
 }
 
 bool ReadsTwoDimensions(const ir::Module& module, const SwizzlePlan& plan) {
@@ -220,7 +224,8 @@ class IdBuilder {
     if (!is_new) return entry->second;
     if (built_in == BuiltIn::GlobalInvocationId) {
       const Id moved = Apply(Op::OpISub, swizzled_, launched_, vector_);
-      entry->second = Apply(Op::OpIAdd, Load(built_in), Apply(Op::OpIMul, moved, Size(), vector_), vector_);
+      entry->second =
+          Apply(Op::OpIAdd, Load(built_in), Apply(Op::OpIMul, moved, Size(), vector_), vector_);
     }
     return entry->second = Cast(entry->second, TypeOf(plan_.sources.at(built_in)));
   }
@@ -230,7 +235,9 @@ class IdBuilder {
     const auto choose = [&](Id condition, Id if_true, Id if_false) {
       return builder_.Value(Op::OpSelect, uint_, {Ref(condition), Ref(if_true), Ref(if_false)});
     };
-    const auto less = [&](Id a, Id b) { return Apply(Op::OpULessThan, a, b, ir::BoolType(module_)); };
+    const auto less = [&](Id a, Id b) {
+      return Apply(Op::OpULessThan, a, b, ir::BoolType(module_));
+    };
     const auto constant = [&](std::uint32_t value) { return ir::UintConstant(module_, value); };
     const Id width = Component(grid, 0), y = Component(launched_, 1), band = constant(plan_.band);
     // A grid so wide that a band's count would overflow keeps bands of one row.
@@ -254,7 +261,8 @@ class IdBuilder {
     return builder_.Value(Op::OpCompositeExtract, uint_, {Ref(vector), Literal(which)});
   }
   Id Cast(Id value, Id type) {
-    return module_.Def(value).type == type ? value : builder_.Value(Op::OpBitcast, type, {Ref(value)});
+    return module_.Def(value).type == type ? value
+                                           : builder_.Value(Op::OpBitcast, type, {Ref(value)});
   }
   Id InputPointer(Id type) {
     return module_.Intern(Op::OpTypePointer, 0, {Literal(spv::StorageClass::Input), Ref(type)});
@@ -267,17 +275,20 @@ class IdBuilder {
   Id Size() {
     const std::vector<Id>& size = plan_.size;
     if (size.size() == 1) return size[0];
-    return builder_.Value(Op::OpCompositeConstruct, vector_,
-                          {Ref(Cast(size.at(0), uint_)), Ref(Cast(size.at(1), uint_)), Ref(Cast(size.at(2), uint_))});
+    return builder_.Value(
+        Op::OpCompositeConstruct, vector_,
+        {Ref(Cast(size.at(0), uint_)), Ref(Cast(size.at(1), uint_)), Ref(Cast(size.at(2), uint_))});
   }
 
   Id Load(BuiltIn built_in) {
     BuiltInSource& source = plan_.sources[built_in];
     if (source.variable == nullptr) {
-      const Id variable = module_.AddGlobal(module_.Create(
-          Op::OpVariable, InputPointer(vector_), module_.NewId(), {Literal(spv::StorageClass::Input)}));
-      module_.AddAnnotation(module_.Create(
-          Op::OpDecorate, 0, 0, {Ref(variable), Literal(spv::Decoration::BuiltIn), Literal(built_in)}));
+      const Id variable =
+          module_.AddGlobal(module_.Create(Op::OpVariable, InputPointer(vector_), module_.NewId(),
+                                           {Literal(spv::StorageClass::Input)}));
+      module_.AddAnnotation(
+          module_.Create(Op::OpDecorate, 0, 0,
+                         {Ref(variable), Literal(spv::Decoration::BuiltIn), Literal(built_in)}));
       source.variable = &module_.Def(variable);
     }
     Id pointer = source.variable->result;
@@ -299,7 +310,9 @@ class IdBuilder {
 };
 
 void AddToInterfaces(ir::Module& module, Id variable) {
-  const auto names_it = [&](const ir::Operand& each) { return each.is_id && each.word == variable; };
+  const auto names_it = [&](const ir::Operand& each) {
+    return each.is_id && each.word == variable;
+  };
   for (Instruction* entry : module.preamble) {
     if (!entry->Is(Op::OpEntryPoint) || std::ranges::any_of(entry->operands, names_it)) continue;
     std::vector<ir::Operand> operands(entry->operands.begin(), entry->operands.end());

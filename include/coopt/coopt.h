@@ -102,8 +102,8 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_MERGES_NEARBY_LOADS = 10,      // or that,
   COOPT_GPU_UNROLLED_TRIPS = 11,           // or what unrolling so many trips promotes.
   COOPT_GPU_IS_UNCALIBRATED = 12,          // If not 0, add no live tile.
-  COOPT_GPU_BANKS = 13,  // Of shared memory, 4 bytes each.
-  COOPT_GPU_LANES_PER_LINE = 14,  // How many read one row or column of a tile together.
+  COOPT_GPU_BANKS = 13,                    // Of shared memory, 4 bytes each.
+  COOPT_GPU_LANES_PER_LINE = 14,           // How many read one row or column of a tile together.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 

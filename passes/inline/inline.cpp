@@ -52,7 +52,10 @@ bool IsMarkedDontInline(const ir::Function& function) {
 class InlinePass {
  public:
   InlinePass(ModuleSteps& steps, bool takes_all)
-      : steps_(steps), context_(steps.context()), module_(context_.module()), takes_all_(takes_all) {
+      : steps_(steps),
+        context_(steps.context()),
+        module_(context_.module()),
+        takes_all_(takes_all) {
     for (ir::Function& function : module_.functions) callees_[function.id()].function = &function;
   }
 
@@ -109,8 +112,8 @@ class InlinePass {
   bool MayGain(const Callee& caller) {
     bool may_gain = false;
     ForEachInstruction(*caller.function, [&](const Instruction& call) {
-      may_gain |= call.Is(Op::OpFunctionCall) &&
-                  (takes_all_ || caller.matrix_accesses != 0 || CalleeOf(call).uses_outer_matrix_variable);
+      may_gain |= call.Is(Op::OpFunctionCall) && (takes_all_ || caller.matrix_accesses != 0 ||
+                                                  CalleeOf(call).uses_outer_matrix_variable);
     });
     return may_gain;
   }
@@ -150,7 +153,9 @@ class InlinePass {
         continue;
       }
       const Reason& reason = callee.uses_outer_matrix_variable ? kForVariable : kForAccess;
-      if (!context_.Permit(takes_all_ ? kForWholeKernel : reason, call, callee.function->definition)) break;
+      if (!context_.Permit(takes_all_ ? kForWholeKernel : reason, call,
+                           callee.function->definition))
+        break;
       context_.Grow(caller.function(), callee.size);
       chosen.push_back(call);
     }

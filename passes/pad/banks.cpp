@@ -19,8 +19,8 @@ bool ReadsManyLinesAtOnce(const TileLines& tile, const GpuModel& gpu) {
 
 // How many passes over the banks the lines take that could have shared one.
 std::uint64_t PassesOf(const TileLines& tile, std::uint64_t row_bytes, const GpuModel& gpu) {
-  const std::uint64_t run = std::min(
-      tile.bytes, std::max(kWidestRead, 2 * tile.component_bytes * gpu.lanes_per_line));
+  const std::uint64_t run =
+      std::min(tile.bytes, std::max(kWidestRead, 2 * tile.component_bytes * gpu.lanes_per_line));
   const std::uint64_t words = std::max<std::uint64_t>(run / kBytesOfBank, 1);
   std::vector<std::uint64_t> wanted(std::max(gpu.banks, 1U));
   for (std::uint64_t line = 0; line < std::min(tile.count, wanted.size() / words); ++line) {

@@ -23,8 +23,9 @@ namespace coopt::passes {
 namespace {
 
 constexpr Reason kRowsPadded{"rows-padded", "padded the rows of this shared array"};
-constexpr Reason kNoSharedTiles{"no-shared-tiles", "no matrix is loaded from shared memory, or "
-                                                   "stored there"};
+constexpr Reason kNoSharedTiles{"no-shared-tiles",
+                                "no matrix is loaded from shared memory, or "
+                                "stored there"};
 constexpr Reason kNotPlainArray{
     "not-a-plain-array",
     "it is not padded: it is a block, has an initializer, or is no array of numbers or of vectors "
@@ -96,7 +97,7 @@ class FactsByBlock {
   std::unordered_map<const Block*, FunctionFacts*> by_block_;
 };
 
-struct Tile {
+struct TileAccess {
   Instruction* instruction;
   std::uint64_t stride;  // In elements.
   TileLines lines;
@@ -111,8 +112,7 @@ class SharedArray {
   Instruction& variable() const { return variable_; }
   std::uint64_t grain_bytes() const { return grain_bytes_; }
   std::uint64_t added_bytes() const {
-    return (padded_length() - lengths_.back()) * element_bytes_ *
-           (elements_ / lengths_.back());
+    return (padded_length() - lengths_.back()) * element_bytes_ * (elements_ / lengths_.back());
   }
 
   std::optional<Refusal> FindRows(const FactsByBlock& facts) {
@@ -126,12 +126,12 @@ class SharedArray {
       if (auto refusal = ReadAccess(*access, facts.Find(*access)->analyses)) return refusal;
     }
     // A tile may run on from one inner array into the next, so those are whole rows too.
-    if (lengths_.size() > 1 || rows_.pitch == 0) rows_.pitch = std::gcd(rows_.pitch, lengths_.back());
-    for (const Tile& tile : tiles_) {
+    if (lengths_.size() > 1 || rows_.pitch == 0)
+      rows_.pitch = std::gcd(rows_.pitch, lengths_.back());
+    for (const TileAccess& tile : tiles_) {
       const Instruction& access = *tile.instruction;
-      const std::uint64_t column =
-          facts.Find(access)->columns().Last(columns_.at(access[ir::kPointer]), rows_.pitch,
-                                             *access.block);
+      const std::uint64_t column = facts.Find(access)->columns().Last(
+          columns_.at(access[ir::kPointer]), rows_.pitch, *access.block);
       if (tile.lines.bytes > (rows_.pitch - column) * element_bytes_) {
         return Refusal{&kCrossesRows, &access};
       }
@@ -141,7 +141,7 @@ class SharedArray {
 
   std::uint64_t BestPaddingFor(std::span<const GpuModel> gpus) const {
     std::vector<TileLines> all;
-    for (const Tile& tile : tiles_) {
+    for (const TileAccess& tile : tiles_) {
       all.push_back(tile.lines);
       all.back().rows_apart = tile.stride / rows_.pitch;
     }
@@ -151,7 +151,7 @@ class SharedArray {
   void SetPadding(std::uint64_t bytes) { rows_.pad = bytes / element_bytes_; }
 
   void PlanIndices(const FactsByBlock& facts) {
-    for (const auto [chain, operand] : innermost_) {
+    for (const auto& [chain, operand] : innermost_) {
       FunctionFacts& own = *facts.Find(*chain);
       padded_.emplace_back(own.analyses, own.columns(), rows_, (*chain)[operand], *chain->block);
     }
@@ -160,10 +160,12 @@ class SharedArray {
   void Apply() {
     for (std::size_t i = 0; i < innermost_.size(); ++i) {
       const auto [chain, operand] = innermost_[i];
-      chain->operands[operand] = Ref(padded_[i].Emit(module_, ir::Builder::Before(module_, *chain)));
+      chain->operands[operand] =
+          Ref(padded_[i].Emit(module_, ir::Builder::Before(module_, *chain)));
     }
     for (const auto& [access, stride, lines] : tiles_) {
-      const std::size_t layout = analysis::IsMatrixLoad(*access) ? ir::kLoadLayout : ir::kStoreLayout;
+      const std::size_t layout =
+          analysis::IsMatrixLoad(*access) ? ir::kLoadLayout : ir::kStoreLayout;
       access->operands[layout + 1] =
           Ref(ir::Constant(module_, ir::UintType(module_), rows_.Padded(stride)));
     }
@@ -183,7 +185,8 @@ class SharedArray {
 
   std::optional<Refusal> ReadType() {
     const Instruction* type = &module_.Def(module_.Def(variable_.type)[ir::kPointee]);
-    for (; type->Is(Op::OpTypeArray) && !type->decorated; type = &module_.Def((*type)[ir::kElement])) {
+    for (; type->Is(Op::OpTypeArray) && !type->decorated;
+         type = &module_.Def((*type)[ir::kElement])) {
       const std::uint64_t length = ir::MemberCount(module_, *type).value_or(0);
       if (length == 0) return Refusal{&kOpenSize};
       if (length > kLargestFigure / elements_) return Refusal{&kNoRoom};
@@ -193,8 +196,8 @@ class SharedArray {
     }
     element_ = type->result;
     grain_bytes_ = element_bytes_ = ir::PackedBytes(module_, *type);
-    const bool is_plain = !arrays_.empty() && element_bytes_ != 0 &&
-                          variable_.operands.size() <= ir::kInitializer;
+    const bool is_plain =
+        !arrays_.empty() && element_bytes_ != 0 && variable_.operands.size() <= ir::kInitializer;
     return is_plain ? std::nullopt : std::optional(Refusal{&kNotPlainArray});
   }
 
@@ -253,7 +256,8 @@ class SharedArray {
         .weight = std::pow(kTripsOfLoop, loop != nullptr ? loop->loop_depth : 0)};
     tiles_.push_back({&instruction, *stride, lines});
     rows_.pitch = std::gcd(rows_.pitch, *stride);
-    grain_bytes_ = std::lcm(grain_bytes_, std::clamp<std::uint64_t>(lines.bytes, 1, kMatrixAlignment));
+    grain_bytes_ =
+        std::lcm(grain_bytes_, std::clamp<std::uint64_t>(lines.bytes, 1, kMatrixAlignment));
     return std::nullopt;
   }
 
@@ -281,8 +285,8 @@ class SharedArray {
   std::uint64_t element_bytes_ = 0;
   std::uint64_t grain_bytes_ = 0;
   Rows rows_;
-  std::vector<Tile> tiles_;
-  std::vector<Instruction*> outer_chains_;                        // That point to arrays.
+  std::vector<TileAccess> tiles_;
+  std::vector<Instruction*> outer_chains_;                       // That point to arrays.
   std::vector<std::pair<Instruction*, std::size_t>> innermost_;  // The indices that change.
   std::vector<PaddedIndex> padded_;
   std::unordered_map<Id, Id> columns_;  // That index, by each pointer that has it.

@@ -8,10 +8,10 @@
 //   }                                    sum += load(stage)
 //                                        barrier }
 //
-// Nothing can change what those loads read, so it does not matter when they run. The copy that makes
-// them repeats every test on the way to them with the next trip's values (slice.hpp), so it makes
-// exactly the loads that this trip would, and each is read back under the same tests. A load in an
-// inner loop has a slot for each trip. Stores and barriers stay where they were.
+// Nothing can change what those loads read, so it does not matter when they run. The copy that
+// makes them repeats every test on the way to them with the next trip's values (slice.hpp), so it
+// makes exactly the loads that this trip would, and each is read back under the same tests. A load
+// in an inner loop has a slot for each trip. Stores and barriers stay where they were.
 
 #include <ranges>
 #include <set>
@@ -39,7 +39,8 @@ constexpr Reason kNextTripUnknown{
     "it is not prefetched: its address, or whether the next trip gets to it, cannot be computed "
     "before the multiply-adds"};
 constexpr Reason kMayChange{
-    "may-change", "it is not prefetched: the buffer may be written, or the load is coherent or volatile"};
+    "may-change",
+    "it is not prefetched: the buffer may be written, or the load is coherent or volatile"};
 constexpr Reason kUnboundedSlots{
     "unknown-trip-count",
     "it is not prefetched: a loop around it is marked DontUnroll, or no constant bounds its trips; "
@@ -90,18 +91,24 @@ std::uint32_t RegistersFor(const ir::Module& module, const Instruction& type) {
        number = &module.Def((*number)[ir::kElement])) {
     count *= (*number)[ir::kSize];
   }
-  return ir::IsOnlyForStorage(module, type) ? 0 : (count * ir::PackedBytes(module, *number) + 3) / 4;
+  return ir::IsOnlyForStorage(module, type) ? 0
+                                            : (count * ir::PackedBytes(module, *number) + 3) / 4;
 }
 
 class LoopPlanner {
  public:
   LoopPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop)
-      : context_(context), analyses_(analyses), module_(analyses.module()), cfg_(analyses.cfg()), loop_(loop) {}
+      : context_(context),
+        analyses_(analyses),
+        module_(analyses.module()),
+        cfg_(analyses.cfg()),
+        loop_(loop) {}
 
   // Whether it stages a buffer at all.
   bool FindStaging() {
     const auto code = cfg_.instructions(loop_.span);
-    const auto product = std::ranges::find(code, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode);
+    const auto product =
+        std::ranges::find(code, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode);
     if (product == code.end()) return false;
     const auto barriers = analyses_.events().barriers(Scope::kWorkgroup);
     const auto after = std::ranges::lower_bound(barriers, (*product)->position);
@@ -115,7 +122,8 @@ class LoopPlanner {
         continue;
       }
       const analysis::Span onward{load->position, barrier_->position};
-      if (analyses_.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup}, {&onward, 1})) {
+      if (analyses_.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup},
+                                  {&onward, 1})) {
         candidates_.push_back(load);
       }
     }
@@ -200,7 +208,8 @@ class LoopPlanner {
   // With one way out, a trip that passes the test gets to the back edge.
   void PlanTripLimit(const Loop& inner, PrefetchPlan& plan) {
     const analysis::LoopShape shape = ShapeOf(cfg_, inner);
-    if (!shape.has_one_exit || inner.escapes || KnownEndOf(module_, cfg_, inner, kMostRegisters)) return;
+    if (!shape.has_one_exit || inner.escapes || KnownEndOf(module_, cfg_, inner, kMostRegisters))
+      return;
     if (const auto trips = MostTripsTo(analyses_, inner, *inner.latch, kMostRegisters)) {
       plan.limits.try_emplace(&inner, shape.tests.front(), *trips);
     }
@@ -220,7 +229,10 @@ class LoopPlanner {
 class Prefetcher {
  public:
   Prefetcher(FunctionAnalyses& analyses, PrefetchPlan& plan)
-      : analyses_(analyses), module_(analyses.module()), plan_(plan), uint_(ir::UintType(module_)) {}
+      : analyses_(analyses),
+        module_(analyses.module()),
+        plan_(plan),
+        uint_(ir::UintType(module_)) {}
 
   void Apply() {
     Preheader preheader(analyses_, *plan_.loop);
@@ -230,7 +242,8 @@ class Prefetcher {
     for (const StagedLoad& staged : plan_.loads) stores.push_back(&StoreToSlot(staged));
     const Slice::Copy first = plan_.slice->ForFirstTrip(), next = plan_.slice->ForNextTrip();
     for (Instruction* store : stores) {
-      ir::Rewrite(module_, module_.Def((*store)[ir::kStored]), Op::OpLoad, {Ref((*store)[ir::kPointer])});
+      ir::Rewrite(module_, module_.Def((*store)[ir::kStored]), Op::OpLoad,
+                  {Ref((*store)[ir::kPointer])});
       store->removed = true;
     }
     Splice(first, preheader.Here().block().terminator());
@@ -252,10 +265,13 @@ class Prefetcher {
     const Id next = Add(ir::Builder::BeforeExit(module_, *loop.latch), Op::OpIAdd, uint_,
                         {Ref(trip), Ref(ir::UintConstant(module_, 1))});
     ir::Rewrite(module_, module_.Def(trip), Op::OpPhi,
-                {Ref(ir::UintConstant(module_, 0)), Ref(loop.entry->label), Ref(next), Ref(loop.latch->label)});
+                {Ref(ir::UintConstant(module_, 0)), Ref(loop.entry->label), Ref(next),
+                 Ref(loop.latch->label)});
     // Only then do the slots become registers.
-    loop.header->merge()->operands[ir::kLoopControl].word |= static_cast<unsigned>(spv::LoopControlMask::Unroll);
-    if (const auto limit = plan_.limits.find(&loop); limit != plan_.limits.end()) Limit(trip, limit->second);
+    loop.header->merge()->operands[ir::kLoopControl].word |=
+        static_cast<unsigned>(spv::LoopControlMask::Unroll);
+    if (const auto limit = plan_.limits.find(&loop); limit != plan_.limits.end())
+      Limit(trip, limit->second);
     return trip;
   }
 
@@ -265,15 +281,17 @@ class Prefetcher {
     const Id type = ir::BoolType(module_);
     const Id counted = Add(here(), stays_if ? Op::OpULessThan : Op::OpUGreaterThanEqual, type,
                            {Ref(trip), Ref(ir::UintConstant(module_, limit.trips))});
-    branch->operands[ir::kCondition] = Ref(Add(here(), stays_if ? Op::OpLogicalAnd : Op::OpLogicalOr, type,
-                                               {Ref(counted), Ref(limit.test.condition())}));
+    branch->operands[ir::kCondition] =
+        Ref(Add(here(), stays_if ? Op::OpLogicalAnd : Op::OpLogicalOr, type,
+                {Ref(counted), Ref(limit.test.condition())}));
   }
 
   Instruction& StoreToSlot(const StagedLoad& staged) {
     const Instruction& load = *staged.load;
     Id type = load.type;
     for (const InnerLoop& inner : std::views::reverse(staged.loops)) {
-      type = module_.Intern(Op::OpTypeArray, 0, {Ref(type), Ref(ir::UintConstant(module_, inner.trips))});
+      type = module_.Intern(Op::OpTypeArray, 0,
+                            {Ref(type), Ref(ir::UintConstant(module_, inner.trips))});
     }
     Id slot = ir::AddVariable(module_, analyses_.function(), type);
     for (const InnerLoop& inner : staged.loops) {
@@ -283,8 +301,9 @@ class Prefetcher {
                  ir::FunctionPointerType(module_, type), {Ref(slot), Ref(trip)});
     }
     const std::vector<Instruction*>& code = load.block->instructions;
-    Instruction& store = ir::Builder::Before(module_, *std::ranges::find(code, &load)[1])
-                             .Insert(module_.Create(Op::OpStore, 0, 0, {Ref(slot), Ref(load.result)}));
+    Instruction& store =
+        ir::Builder::Before(module_, *std::ranges::find(code, &load)[1])
+            .Insert(module_.Create(Op::OpStore, 0, 0, {Ref(slot), Ref(load.result)}));
     plan_.slice->Include(store);
     return store;
   }

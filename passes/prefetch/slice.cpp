@@ -5,7 +5,11 @@
 namespace coopt::passes {
 
 Slice::Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end)
-    : analyses_(analyses), module_(analyses.module()), cfg_(analyses.cfg()), loop_(loop), end_(end) {}
+    : analyses_(analyses),
+      module_(analyses.module()),
+      cfg_(analyses.cfg()),
+      loop_(loop),
+      end_(end) {}
 
 const Instruction* Slice::AddExits() {
   // Without its OpLoopMerge, only a branch that may break is still structured.
@@ -18,7 +22,8 @@ const Instruction* Slice::AddExits() {
     if (!IsInTail(*test.branch)) continue;
     if (const Instruction* blocker = FindBlockerInTail(test.condition())) return blocker;
     tests_in_tail_.push_back(test);
-    ways_out.insert({test.branch->block, &module_.BlockOf((*test.branch)[ir::Arm(!test.stays_if)])});
+    ways_out.insert(
+        {test.branch->block, &module_.BlockOf((*test.branch)[ir::Arm(!test.stays_if)])});
   }
   for (const Block* from : cfg_.Predecessors(*loop_.merge)) {
     const bool is_tested = ways_out.contains(from) && (cfg_.RunsEveryTrip(*from, loop_) ||
@@ -56,7 +61,8 @@ void Slice::Need(const Instruction& instruction) {
 
 void Slice::NeedOperands(const Instruction& instruction) {
   for (const ir::Operand& operand : instruction.operands) {
-    if (operand.is_id && !module_.Def(operand.word).Is(Op::OpLabel)) Need(module_.Def(operand.word));
+    if (operand.is_id && !module_.Def(operand.word).Is(Op::OpLabel))
+      Need(module_.Def(operand.word));
   }
 }
 
@@ -136,7 +142,8 @@ const Instruction* Slice::FindBlockerInTail(Id value) {
 // Its first block is empty.
 Slice::Copy Slice::Open() const {
   Copy copy = {.blocks = {module_.CreateBlock()}, .exit = module_.CreateBlock()};
-  copy.entry = &ir::AddLoopThatRunsOnce(module_, copy.blocks, *copy.blocks.front(), copy.exit->label);
+  copy.entry =
+      &ir::AddLoopThatRunsOnce(module_, copy.blocks, *copy.blocks.front(), copy.exit->label);
   copy.blocks.push_back(copy.exit);
   return copy;
 }
@@ -160,8 +167,9 @@ Slice::Copy Slice::ForNextTrip() const {
     const Id condition = ComputeFromTail(test.condition(), tail, *block);
     Block* onward = copy.blocks.emplace_back(module_.CreateBlock());
     ir::Builder::AtEnd(module_, *block)
-        .Effect(Op::OpBranchConditional, {Ref(condition), Ref((test.stays_if ? onward : copy.exit)->label),
-                                          Ref((test.stays_if ? copy.exit : onward)->label)});
+        .Effect(Op::OpBranchConditional,
+                {Ref(condition), Ref((test.stays_if ? onward : copy.exit)->label),
+                 Ref((test.stays_if ? copy.exit : onward)->label)});
     block = onward;
   }
   Cloner head(module_);

@@ -1,5 +1,5 @@
-// The part of a trip's head that some of its loads depend on: their addresses, and every branch that
-// decides whether they run. A copy of it makes just those loads, ahead of their trip.
+// The part of a trip's head that some of its loads depend on: their addresses, and every branch
+// that decides whether they run. A copy of it makes just those loads, ahead of their trip.
 //
 //   loop { if (k >= n) break;             do { if (k >= n) break;
 //          if (ok) s[i] = p[k + i];            if (ok) p[k + i];
@@ -42,7 +42,9 @@ class Slice {
     return loop_.Contains(each) && each.position < end_.position;
   }
   bool IsInTail(const Instruction& each) const { return loop_.Contains(each) && !IsInHead(each); }
-  bool IsKept(const Construct& construct) const { return needed_.contains(construct.header->merge()); }
+  bool IsKept(const Construct& construct) const {
+    return needed_.contains(construct.header->merge());
+  }
   bool CanBeRepeated(const Instruction& instruction) const;
 
   void Need(const Instruction& instruction);

@@ -76,7 +76,8 @@ std::optional<std::uint64_t> SharedBytesOf(const ir::Module& module) {
     widest_alignment = std::max(widest_alignment, held->second.alignment);
   }
   std::uint64_t bytes = 0;
-  for (const Extent& variable : variables) bytes += Extent{variable.bytes, widest_alignment}.stride();
+  for (const Extent& variable : variables)
+    bytes += Extent{variable.bytes, widest_alignment}.stride();
   return bytes;
 }
 

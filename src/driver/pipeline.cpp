@@ -58,32 +58,40 @@ constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory tha
 constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
                          passes::ApplyFastMath};
 
-constexpr Pass kPad{{"--coopt-pad", "Pad the rows of shared arrays; default: for the target's banks"},
-                    nullptr, passes::Pad, "BYTES"};
+constexpr Pass kPad{
+    {"--coopt-pad", "Pad the rows of shared arrays; default: for the target's banks"},
+    nullptr,
+    passes::Pad,
+    "BYTES"};
 constexpr Pass kSwizzle{
     {kSwizzleFlag, "Reorder workgroups in bands of rows; default: 8. Wrong for vkCmdDispatchBase"},
-    nullptr, passes::Swizzle, "BAND"};
-constexpr Pass kPrefetch{{"--coopt-prefetch", "Load the next staged tile while this one is multiplied"},
-                         passes::Prefetch};
-constexpr Pass kHintUnroll{{"--coopt-hint-unroll", "Ask the driver to unroll the loops that multiply"},
-                           passes::HintUnroll};
-constexpr Pass kHintDontUnroll{{"--coopt-hint-dont-unroll", "Ask it not to"}, passes::HintDontUnroll};
+    nullptr,
+    passes::Swizzle,
+    "BAND"};
+constexpr Pass kPrefetch{
+    {"--coopt-prefetch", "Load the next staged tile while this one is multiplied"},
+    passes::Prefetch};
+constexpr Pass kHintUnroll{
+    {"--coopt-hint-unroll", "Ask the driver to unroll the loops that multiply"},
+    passes::HintUnroll};
+constexpr Pass kHintDontUnroll{{"--coopt-hint-dont-unroll", "Ask it not to"},
+                               passes::HintDontUnroll};
 constexpr std::array kForTuning = {&kPad, &kSwizzle, &kPrefetch, &kHintUnroll, &kHintDontUnroll};
 
 // These show them the kernel as a whole, and have no flags of their own.
 constexpr Pass kInlineAll{kInline.info, nullptr, passes::InlineAll};
 constexpr Pass kPromoteScalars{kPromote.info, passes::PromoteScalars};
 
-constexpr std::array kPasses = {&kSpecialize, &kInline,   &kLocalize,     &kPromote, &kReorder,
-                                &kNumber,     &kCarry,    &kHoist,        &kUnroll,  &kSequences,
-                                &kDeadStores, &kFastMath, &kUnreadShared, &kCleanUp, &kPad, &kSwizzle,
-                                &kPrefetch, &kHintUnroll, &kHintDontUnroll};
+constexpr std::array kPasses = {
+    &kSpecialize, &kInline,  &kLocalize,  &kPromote,    &kReorder,       &kNumber,       &kCarry,
+    &kHoist,      &kUnroll,  &kSequences, &kDeadStores, &kFastMath,      &kUnreadShared, &kCleanUp,
+    &kPad,        &kSwizzle, &kPrefetch,  &kHintUnroll, &kHintDontUnroll};
 
 constexpr std::uint32_t kLargestFlagValue = 65536;
 
 const Pass* FindPass(std::string_view flag) {
   const auto* const pass = std::ranges::find(kPasses, flag.substr(0, flag.find('=')),
-                                      [](const Pass* each) { return each->info.flag; });
+                                             [](const Pass* each) { return each->info.flag; });
   return pass != kPasses.end() ? *pass : nullptr;
 }
 
@@ -139,7 +147,9 @@ class PassManager {
   bool RunFlag(std::string_view flag) {
     const Pass* pass = FindPass(flag);
     context_.set_flag_value(ValueOfFlag(flag));
-    const bool changed = pass == nullptr ? RunPipeline() : IsForTuning(flag) ? RunForTuning(*pass) : Run(*pass);
+    const bool changed = pass == nullptr     ? RunPipeline()
+                         : IsForTuning(flag) ? RunForTuning(*pass)
+                                             : Run(*pass);
     log_.Finish();
     return changed;
   }
@@ -256,7 +266,9 @@ std::span<const PassInfo> Passes() {
 
 bool IsOurs(std::string_view flag) { return flag == kPipelineFlag || FindPass(flag) != nullptr; }
 
-bool IsForTuning(std::string_view flag) { return std::ranges::count(kForTuning, FindPass(flag)) != 0; }
+bool IsForTuning(std::string_view flag) {
+  return std::ranges::count(kForTuning, FindPass(flag)) != 0;
+}
 
 std::string ProblemWithValue(std::string_view flag) {
   const std::optional<std::uint32_t> value = ValueOfFlag(flag);

@@ -51,7 +51,8 @@ Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity
       std::from_chars(flag->data(), flag->data() + flag->size(), facts.subgroup_size);
     } else if (*flag == "--shared-memory" && has_value) {
       ++flag;
-      std::from_chars(flag->data(), flag->data() + flag->size(), options.shared_memory_bytes.emplace());
+      std::from_chars(flag->data(), flag->data() + flag->size(),
+                      options.shared_memory_bytes.emplace());
     } else if (*flag == "--final-spec") {
       facts.constants_are_final = true;
     } else if (*flag == kInBoundsFlag) {

@@ -45,7 +45,7 @@ Options OptionsOf(const Recipe& recipe, const CandidateOptions& shared) {
           .target_env = shared.validation.target_env,
           .validate = shared.validation.validate,
           .validator = shared.validation.validator,
-.shared_memory_bytes = recipe.shared_memory_bytes};
+          .shared_memory_bytes = recipe.shared_memory_bytes};
 }
 
 Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
@@ -84,9 +84,11 @@ Candidate WithValidatorFlags(Candidate candidate, const Words& original, Options
 // For a pipeline, as a profile would.
 Candidate Make(const Recipe& recipe, const Words& original, const PipelineIdentity* pipeline,
                const CandidateOptions& options) {
-  Candidate candidate = {.variant = {recipe.name}, .flags = FlagsOf(recipe, options), .recipe = recipe};
+  Candidate candidate = {
+      .variant = {recipe.name}, .flags = FlagsOf(recipe, options), .recipe = recipe};
   if (pipeline == nullptr) {
-    candidate.variant.words = OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words;
+    candidate.variant.words =
+        OptimizeWithCoopt(original, OptionsOf(recipe, options), {}, options.facts).words;
     return WithValidatorFlags(std::move(candidate), original, options.validation);
   }
   const Result result = BuildVariant(original, *pipeline, candidate.flags);
@@ -113,7 +115,10 @@ std::vector<Flags> AxesFor(const Leeway& leeway) {
     // From the first that holds the whole grid on, all are the same.
     if (band / 2 < leeway.grid_rows) bands.push_back("swizzle=" + std::to_string(band));
   }
-  return {{"", "pad", "pad=16", "pad=32"}, {"", "prefetch"}, bands, {"", "hint-unroll", "hint-dont-unroll"}};
+  return {{"", "pad", "pad=16", "pad=32"},
+          {"", "prefetch"},
+          bands,
+          {"", "hint-unroll", "hint-dont-unroll"}};
 }
 
 Recipe Extend(Recipe recipe, bool is_original, const Flags& additions, const Leeway& leeway) {
@@ -134,7 +139,8 @@ Recipe Extend(Recipe recipe, bool is_original, const Flags& additions, const Lee
 std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options) {
   std::vector<Candidate> candidates = {
       WithValidatorFlags({{"original", original}, {kCopy}}, original, options.validation)};
-  for (const Recipe& recipe : Recipes(options)) Add(Make(recipe, original, nullptr, options), candidates);
+  for (const Recipe& recipe : Recipes(options))
+    Add(Make(recipe, original, nullptr, options), candidates);
   return candidates;
 }
 
@@ -162,8 +168,8 @@ SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIden
       if (choice[i + 1] != 0) additions.push_back(axes[i][choice[i + 1]]);
     }
     if (additions.empty()) return plain[choice[0]];
-    return Make(Extend(plain[choice[0]].recipe, choice[0] == 0, additions, leeway), plain[0].variant.words,
-                pipeline ? &*pipeline : nullptr, options);
+    return Make(Extend(plain[choice[0]].recipe, choice[0] == 0, additions, leeway),
+                plain[0].variant.words, pipeline ? &*pipeline : nullptr, options);
   };
   return space;
 }

@@ -51,7 +51,7 @@ std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIden
 using Choice = std::vector<std::size_t>;
 
 struct SearchSpace {
-  std::vector<std::size_t> sizes;  // Of the axes.
+  std::vector<std::size_t> sizes;                                // Of the axes.
   std::function<std::optional<Candidate>(const Choice&)> build;  // Empty for one to leave out.
 };
 
@@ -65,8 +65,8 @@ struct Leeway {
   }
 };
 
-// One of `plain`, which BuildCandidates made with these arguments, and then padding, prefetch, bands
-// and loop hints.
+// One of `plain`, which BuildCandidates made with these arguments, and then padding, prefetch,
+// bands and loop hints.
 SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIdentity> pipeline,
                         CandidateOptions options, const Leeway& leeway);
 

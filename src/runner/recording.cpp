@@ -213,7 +213,8 @@ Recording ReadRecording(const fs::path& folder) {
     // A line with no end was cut short by a crash.
     for (std::size_t at = 0, end = 0; (end = text.find('\n', at)) != std::string::npos;
          at = end + 1) {
-      recording.Merge(ParseRecording(std::string_view(text).substr(at, end - at), entry.path().string()));
+      recording.Merge(
+          ParseRecording(std::string_view(text).substr(at, end - at), entry.path().string()));
     }
   }
   for (auto& [name, kernel] : recording.kernels) {

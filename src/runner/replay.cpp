@@ -195,12 +195,11 @@ class Replayer {
   }
 
   void Tune(const std::vector<Candidate>& plain) {
-    const Bench bench = {
-        .compare = std::bind_front(&Replayer::CompareVariants, this),
-        .spills = [&](const Variant& variant) {
-          options_.comparing.progress("running " + variant.name);
-          return SpillsOf(device_, variant, workloads_.at(0).workload);
-        }};
+    const Bench bench = {.compare = std::bind_front(&Replayer::CompareVariants, this),
+                         .spills = [&](const Variant& variant) {
+                           options_.comparing.progress("running " + variant.name);
+                           return SpillsOf(device_, variant, workloads_.at(0).workload);
+                         }};
     const Tuning tuning = TuneByTiming(SpaceFor(plain), bench,
                                        {options_.budget, options_.comparing.timing.seconds,
                                         device_.info().is_cpu() ? kLeastGainOnCpu : 0});

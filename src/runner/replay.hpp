@@ -15,7 +15,7 @@ struct ReplayOptions {
   CandidateOptions candidates;
   std::optional<Tolerance> tolerance;
   CompareOptions comparing;
-  double budget = 120;  // For tuning, in seconds.
+  double budget = 120;             // For tuning, in seconds.
   std::set<std::string> left_out;  // Variants that took the device down before.
 };
 

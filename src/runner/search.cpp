@@ -80,7 +80,8 @@ class Search {
     }
     choices_.push_back(choice);
     trials.push_back({std::move(*candidate)});
-    if (trials.size() > 1 && SpillsMore(trials.back())) trials.back().standing = Standing::kMoreSpills;
+    if (trials.size() > 1 && SpillsMore(trials.back()))
+      trials.back().standing = Standing::kMoreSpills;
     return trials.back().standing != Standing::kMoreSpills;
   }
 
@@ -95,8 +96,8 @@ class Search {
   // How many candidates a measurement can have, and leave the time for `later` pipelines in a race
   // and for the confirmation.
   double Affordable(double seconds, double later) const {
-    const double left = limits_.budget - (clock_() - start_) - seconds -
-                        (later > 0 ? 2 : 1) * limits_.seconds;
+    const double left =
+        limits_.budget - (clock_() - start_) - seconds - (later > 0 ? 2 : 1) * limits_.seconds;
     return std::floor(left / pipeline_seconds_ - later - 2 * kExtraPipelines - 1);
   }
 
@@ -106,9 +107,10 @@ class Search {
     for (auto next = choices.begin(); next != choices.end();) {
       const double started = clock_();
       const double room =
-          !has_measured_ ? kFirstBatch
-                         : std::min<double>(kLargestBatch, Affordable(limits_.seconds / 2,
-                                                                      kFinalists + 1 + kExtraPipelines));
+          !has_measured_
+              ? kFirstBatch
+              : std::min<double>(kLargestBatch,
+                                 Affordable(limits_.seconds / 2, kFinalists + 1 + kExtraPipelines));
       if (room < 1) {
         tuning_.is_out_of_budget = true;
         break;
@@ -165,7 +167,8 @@ class Search {
     for (TrialIndex i = 0; i < tuning_.trials.size(); ++i) {
       if (tuning_.trials[i].standing == Standing::kFaster) faster.push_back(i);
     }
-    std::ranges::stable_sort(faster, {}, [&](TrialIndex i) { return RatioOf(i).value_or(Ratio()).estimate; });
+    std::ranges::stable_sort(faster, {},
+                             [&](TrialIndex i) { return RatioOf(i).value_or(Ratio()).estimate; });
     return faster;
   }
 
@@ -200,7 +203,8 @@ class Search {
       throw Error("the original's own outputs are unreliable, so no candidate can be checked");
     }
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (comparison.variants[i + 1].differs()) tuning_.trials[batch[i]].standing = Standing::kWrongOutputs;
+      if (comparison.variants[i + 1].differs())
+        tuning_.trials[batch[i]].standing = Standing::kWrongOutputs;
     }
     if (comparison.timing) tuning_.doubt = comparison.timing->doubt;
     return comparison.timing;

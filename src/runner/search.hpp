@@ -1,5 +1,5 @@
-// Looks for the fastest candidate within a budget. Measuring is left to functions, so that tests can
-// simulate a device. docs/runner.md has the method.
+// Looks for the fastest candidate within a budget. Measuring is left to functions, so that tests
+// can simulate a device. docs/runner.md has the method.
 #pragma once
 
 #include <algorithm>

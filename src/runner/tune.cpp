@@ -34,8 +34,10 @@ Tuning TuneByEstimates(const std::vector<Candidate>& candidates, const EstimateF
   std::size_t leader = 0;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Standing standing = i == 0 ? Standing::kOriginal : Weigh(estimates[i], estimates[0]);
-    tuning.trials.push_back({.candidate = candidates[i], .standing = standing, .estimate = estimates[i]});
-    if (standing == Standing::kFaster && Cycles(estimates[i]) < Cycles(estimates[leader])) leader = i;
+    tuning.trials.push_back(
+        {.candidate = candidates[i], .standing = standing, .estimate = estimates[i]});
+    if (standing == Standing::kFaster && Cycles(estimates[i]) < Cycles(estimates[leader]))
+      leader = i;
   }
   if (leader == 0) return tuning;
   const std::vector<Estimate> again = estimate({variants[0], variants[leader]});

@@ -30,7 +30,8 @@ struct Trial {
   std::optional<Estimate> estimate;
 };
 
-inline constexpr const char* kOutOfBudget = "the search stopped early; a larger --budget tries more";
+inline constexpr const char* kOutOfBudget =
+    "the search stopped early; a larger --budget tries more";
 
 struct Tuning {
   bool estimated = false;     // If so, nothing ran and no outputs were checked.
@@ -39,7 +40,7 @@ struct Tuning {
   double original_seconds = 0;  // For one dispatch; 0 if it was not timed.
   // The leader's second timing. Unlike its first, being picked as the best has not biased it.
   std::optional<SubjectTiming> confirmation;
-  std::string doubt;  // Why the timings gave no verdict, if so.
+  std::string doubt;              // Why the timings gave no verdict, if so.
   bool is_out_of_budget = false;  // There was more to try.
 
   const Candidate& choice() const { return trials[chosen].candidate; }

@@ -47,7 +47,8 @@ void Save(const Campaign& campaign, const CheckOptions& options, const Verdict& 
 
 bool Run(const Campaign& campaign) {
   if (campaign.print) {
-    for (CheckOptions each = campaign.first; each.seed - campaign.first.seed < campaign.count; ++each.seed) {
+    for (CheckOptions each = campaign.first; each.seed - campaign.first.seed < campaign.count;
+         ++each.seed) {
       std::cout << Describe(ProgramOf(each), each, {});
     }
     return true;
@@ -56,21 +57,21 @@ bool Run(const Campaign& campaign) {
   std::uint64_t simulated = 0;
   std::uint64_t executed = 0;
   std::uint32_t failures = 0;
-  CheckSeeds(
-      campaign.first,
-      campaign.count, campaign.jobs, [&](const CheckOptions& options, const Verdict& verdict) {
-        if (!verdict.skipped.empty()) throw io::Error(verdict.skipped + "; try --driver never");
-        simulated += verdict.simulated;
-        executed += verdict.executed;
-        tally.Add(verdict);
-        if (verdict.driver_disagrees) {
-          std::cout << "seed " << options.seed
-                    << ": lavapipe and the simulator differ on the input\n";
-        }
-        if (verdict.failure.empty()) return;
-        ++failures;
-        Save(campaign, options, verdict);
-      });
+  CheckSeeds(campaign.first, campaign.count, campaign.jobs,
+             [&](const CheckOptions& options, const Verdict& verdict) {
+               if (!verdict.skipped.empty())
+                 throw io::Error(verdict.skipped + "; try --driver never");
+               simulated += verdict.simulated;
+               executed += verdict.executed;
+               tally.Add(verdict);
+               if (verdict.driver_disagrees) {
+                 std::cout << "seed " << options.seed
+                           << ": lavapipe and the simulator differ on the input\n";
+               }
+               if (verdict.failure.empty()) return;
+               ++failures;
+               Save(campaign, options, verdict);
+             });
   tally.Print(std::cout);
   std::cout << "\n"
             << campaign.count << " programs, " << simulated << " modules simulated, " << executed
@@ -96,11 +97,11 @@ int main(int argc, char** argv) {
   using coopt::differential::Driver;
   const std::map<std::string, Driver> drivers = {
       {"never", Driver::kNever}, {"sample", Driver::kSample}, {"always", Driver::kAlways}};
-  app.add_option("--driver", campaign.first.driver,
-                 "What runs on lavapipe. A sample is one output")
+  app.add_option("--driver", campaign.first.driver, "What runs on lavapipe. A sample is one output")
       ->transform(CLI::CheckedTransformer(drivers))
       ->option_text("never|sample|always");
-  app.add_flag("--staging", campaign.first.staging, "Kernels for padding, bands, prefetch and hints");
+  app.add_flag("--staging", campaign.first.staging,
+               "Kernels for padding, bands, prefetch and hints");
   app.add_flag("--no-shrink", campaign.no_shrink, "Save failing programs as they are");
   app.add_flag("--print", campaign.print, "Only print the programs");
   CLI11_PARSE(app, argc, argv);

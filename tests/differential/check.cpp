@@ -213,7 +213,8 @@ std::string Describe(const Program& program, const CheckOptions& options, const 
   out << "\n// Compile with glslang --target-env vulkan1.3 -Itests";
   out << "\n// Specialization constants:";
   for (const auto& [id, value] : program.specializations) out << " " << id << "=" << value;
-  out << "\n// Workgroups: " << program.groups[0] << "," << program.groups[1] << "," << program.groups[2];
+  out << "\n// Workgroups: " << program.groups[0] << "," << program.groups[1] << ","
+      << program.groups[2];
   if (!verdict.configuration.empty()) out << "\n// Flags: " << verdict.configuration;
   std::istringstream failure(verdict.failure);
   for (std::string line; std::getline(failure, line);) out << "\n// " << line;

@@ -22,7 +22,7 @@ struct CheckOptions {
   Driver driver = Driver::kAlways;
   std::uint32_t subgroup_size = kLavapipeSubgroupSize;
   bool staging = false;  // The programs of staging.hpp, for the passes that only tuning runs.
-  std::string only;  // If not empty, the one configuration to try.
+  std::string only;      // If not empty, the one configuration to try.
 };
 
 enum class Topic {

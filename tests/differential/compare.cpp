@@ -177,12 +177,14 @@ class Comparison {
 
   void ExecuteSome(const std::vector<std::pair<std::string, Words>>& outputs) {
     if (!uses_driver_ || outputs.empty()) return;
-    const std::size_t sample = options_.staging || random_.Percent(50) ? 0 : random_.Below(outputs.size());
+    const std::size_t sample =
+        options_.staging || random_.Percent(50) ? 0 : random_.Below(outputs.size());
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (options_.driver == Driver::kSample && i != sample) continue;
       verdict_.configuration = outputs[i].first;
       const std::vector<Bytes> actual = Execute(outputs[i].second);
-      verdict_.driver_disagrees = actual != expected_[0].buffers && Execute(input_) != expected_[0].buffers;
+      verdict_.driver_disagrees =
+          actual != expected_[0].buffers && Execute(input_) != expected_[0].buffers;
       if (verdict_.driver_disagrees) return;
       RequireEqual(actual, expected_[0].buffers, "on the driver");
     }
@@ -213,7 +215,8 @@ class Comparison {
     const bool is_reordered = rewrites_.contains(kReordered);
     if (!is_reordered) require_within(outcome.buffer_reads, expected.buffer_reads);
     if (rewrites_.contains(kPreloaded)) return;
-    if (!is_reordered && !rewrites_.contains(kPadded)) require_within(outcome.shared_reads, expected.shared_reads);
+    if (!is_reordered && !rewrites_.contains(kPadded))
+      require_within(outcome.shared_reads, expected.shared_reads);
     if (outcome.counts.matrix_loads > expected.counts.matrix_loads) {
       throw std::runtime_error("more matrix loads run than before");
     }

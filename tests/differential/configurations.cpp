@@ -68,8 +68,8 @@ std::vector<Configuration> Configurations(const Program& program, Random& random
   configurations.reserve(all.size() + 1);
   for (const Options& options : all) configurations.push_back({options});
   if (random.Percent(program.dialect.shared_spec_id ? 100 : 20)) {
-    specialized.target = random.Pick(BuiltInTargets());
     configurations.push_back({specialized, true});
+    configurations.back().options.target = random.Pick(BuiltInTargets());
   }
   return configurations;
 }
@@ -81,7 +81,8 @@ std::vector<Configuration> TuningConfigurations(const Program& program, Random& 
     configuration.options.passes = std::move(passes);
     return configuration;
   };
-  const std::string pad = random.Pick({"--coopt-pad", "--coopt-pad=8", "--coopt-pad=16", "--coopt-pad=16", "--coopt-pad=48"});
+  const std::string pad = random.Pick(
+      {"--coopt-pad", "--coopt-pad=8", "--coopt-pad=16", "--coopt-pad=16", "--coopt-pad=48"});
   const std::string swizzle = "--coopt-swizzle=" + std::to_string(random.Pick({2, 2, 3, 4, 8}));
   const std::string hint = random.Pick({"--coopt-hint-unroll", "--coopt-hint-dont-unroll"});
   const std::string prefetch = "--coopt-prefetch";

@@ -16,7 +16,8 @@ std::vector<Verdict> ExpectSound(const CheckOptions& first, std::uint32_t count)
   CheckSeeds(first, count, 2, [&](const CheckOptions& options, const Verdict& verdict) {
     EXPECT_EQ(verdict.failure, "")
         << "with " << verdict.configuration << "\nTo shrink it: tools/campaign --count 1 --from "
-        << options.seed << " --subgroup-size " << options.subgroup_size << (options.staging ? " --staging" : "");
+        << options.seed << " --subgroup-size " << options.subgroup_size
+        << (options.staging ? " --staging" : "");
     verdicts.push_back(verdict);
   });
   EXPECT_EQ(verdicts.size(), count);
@@ -55,7 +56,8 @@ TEST(Generated, ProgramsKeepTheirMeaningInTheSubgroupsOfGpus) {
 TEST(Generated, ProgramsComputeTheSameBytesOnLavapipe) {
   for (const bool staging : {false, true}) {
     std::uint32_t executed = 0;
-    for (const Verdict& verdict : ExpectSound({.seed = 20, .driver = Driver::kSample, .staging = staging}, 10)) {
+    for (const Verdict& verdict :
+         ExpectSound({.seed = 20, .driver = Driver::kSample, .staging = staging}, 10)) {
       if (!verdict.skipped.empty()) GTEST_SKIP() << verdict.skipped;
       EXPECT_FALSE(verdict.driver_disagrees);
       executed += verdict.executed;

@@ -171,7 +171,7 @@ struct Program {
   bool takes_turns = false;  // Its invocations wait for each other by atomics.
   Dialect dialect;
   std::uint32_t subgroup_size = kLavapipeSubgroupSize;  // Up to 64.
-  std::array<std::uint32_t, 3> groups = {1, 1, 1};  // Only staging kernels have more.
+  std::array<std::uint32_t, 3> groups = {1, 1, 1};      // Only staging kernels have more.
 
   std::uint32_t invocations() const { return kSubgroups * subgroup_size; }
   // That one invocation holds of a tile.

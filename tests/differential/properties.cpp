@@ -84,7 +84,8 @@ void RequireValid(const Words& module) {
   }
 }
 
-void RequireSameInterface(const Words& input, const Words& output, const Options& options, bool may_grow) {
+void RequireSameInterface(const Words& input, const Words& output, const Options& options,
+                          bool may_grow) {
   const std::set<Line> before = InterfaceOf(input, options), after = InterfaceOf(output, options);
   if (may_grow ? !std::ranges::includes(after, before) : after != before) {
     throw std::runtime_error("the interface changed");

@@ -8,7 +8,8 @@ namespace coopt::differential {
 
 void RequireValid(const Words& module);
 // Entry points, bindings, built-ins, and the specialization constants that were not fixed.
-void RequireSameInterface(const Words& input, const Words& output, const Options& options, bool may_grow);
+void RequireSameInterface(const Words& input, const Words& output, const Options& options,
+                          bool may_grow);
 // With remarks or without.
 void RequireSameBytesAgain(const Words& input, const Words& output, const Options& options);
 // For the whole pipeline.

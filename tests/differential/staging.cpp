@@ -21,7 +21,9 @@ struct SharedRows {
 
   // Lines may run on from the last row into the spare elements.
   std::uint32_t length() const { return rows * pitch + 8; }
-  string type() const { return element_words == 1 ? "uint" : "uvec" + std::to_string(element_words); }
+  string type() const {
+    return element_words == 1 ? "uint" : "uvec" + std::to_string(element_words);
+  }
   string half() const { return has_halves ? name + "[k % 2u]" : name; }
   // How many elements a line of so many words must be aligned to.
   std::uint32_t grain(std::uint32_t words) const {
@@ -49,7 +51,8 @@ class StagingGenerator {
                      "  Tile sum = Tile(0u);\n";
     for (const SharedRows& array : arrays) opening += Clear(array);
     program_.functions.push_back({opening + "  barrier();\n"});
-    for (std::uint32_t loops = random_.Pick({1, 1, 1, 2}); loops > 0; --loops) Add(MainLoop(arrays));
+    for (std::uint32_t loops = random_.Pick({1, 1, 1, 2}); loops > 0; --loops)
+      Add(MainLoop(arrays));
     AddResults();
     return std::move(program_);
   }
@@ -57,7 +60,9 @@ class StagingGenerator {
  private:
   void Add(const string& text) { program_.functions.back().body.push_back({.text = text}); }
   string Pick(std::initializer_list<string> texts) { return random_.Pick(texts); }
-  string Maybe(std::uint32_t chance, const string& text) { return random_.Percent(chance) ? text : ""; }
+  string Maybe(std::uint32_t chance, const string& text) {
+    return random_.Percent(chance) ? text : "";
+  }
   string Hint() { return Pick({"", "", "", "[[unroll]] ", "[[unroll]] ", "[[dont_unroll]] "}); }
 
   void ChooseSetting() {
@@ -86,25 +91,29 @@ class StagingGenerator {
     string& text = program_.declarations;
     text = "#version 450\n#define COHERENT\n#define INVOCATIONS " +
            std::to_string(program_.invocations()) + "\n";
-    if (program_.addresses != Addresses::kNone) text += "#define ADDRESSES\n#define ONLY_ADDRESSES\n";
+    if (program_.addresses != Addresses::kNone)
+      text += "#define ADDRESSES\n#define ONLY_ADDRESSES\n";
     text += "#include \"differential/prelude.glsl\"\nshared uint results[256];\n";
     for (const SharedRows& array : arrays) {
       text += "shared " + array.type() + " " + array.name + (array.has_halves ? "[2][" : "[") +
               Unsigned(array.length()) + "];\n";
     }
-    text += "uint fetch(uint at) { if (at % 5u == one) return 9u; return src[at]; }\n"
-            "uint grid_row() { return gl_WorkGroupID.y; }\n";
+    text +=
+        "uint fetch(uint at) { if (at % 5u == one) return 9u; return src[at]; }\n"
+        "uint grid_row() { return gl_WorkGroupID.y; }\n";
   }
 
   string Ids() {
     const string x = Pick({"gl_WorkGroupID.x", "gl_GlobalInvocationID.x / INVOCATIONS", "id.x"});
     const string y = Pick({"gl_WorkGroupID.y", "gl_GlobalInvocationID.y", "grid_row()", "id.y"});
     const bool copies = x == "id.x" || y == "id.y";
-    return string(copies ? "  uvec3 id = gl_WorkGroupID;\n" : "") + "  const uint x = " + x + ", y = " + y + ";\n";
+    return string(copies ? "  uvec3 id = gl_WorkGroupID;\n" : "") + "  const uint x = " + x +
+           ", y = " + y + ";\n";
   }
 
   static string Clear(const SharedRows& array) {
-    const string each = "  [[dont_unroll]] for (uint s = lane; s < " + Unsigned(array.length()) + "; s += INVOCATIONS) ";
+    const string each = "  [[dont_unroll]] for (uint s = lane; s < " + Unsigned(array.length()) +
+                        "; s += INVOCATIONS) ";
     const string value = " = " + array.type() + "(s);\n";
     if (!array.has_halves) return each + array.name + "[s]" + value;
     return each + array.name + "[0][s] = " + array.name + "[1][s]" + value;
@@ -112,24 +121,28 @@ class StagingGenerator {
 
   // Sets `word`. Some of the guards alone keep the load within the buffer.
   string Load() {
-    const string at = "uint at = " + Pick({"cursor + s", "k * 64u + s + x", "(s * 3u + k) % 512u",
-                                           "cursor + k * five + s", "s"}) + ", word = 1u; ";
+    const string at = "uint at = " +
+                      Pick({"cursor + s", "k * 64u + s + x", "(s * 3u + k) % 512u",
+                            "cursor + k * five + s", "s"}) +
+                      ", word = 1u; ";
     if (random_.Percent(6)) return at + "word = dst[mine] + src[at];";
-    return at + Pick({"word = src[at];", "word = src[at];", "word = src[at] * 3u + src[at + 1u];",
-                      "if (at < 70u) word = src[at];", "word = fetch(at);",
-                      "if (k < three) word = src[at % 64u + 1984u + 64u * (k / 3u)]; else word = k;",
-                      "word = src[src[at] % 2048u];", "if (src[at] % 2u == 0u) word = src[at + 2u];",
-                      "word = s % 3u == 0u && src[at] > 99u ? src[at + 5u] : at;",
-                      "switch (at % 4u) { case 0u: word = src[at]; case 1u: word += src[at + 1u]; "
-                      "break; case 3u: word = 4u; }",
-                      "for (uint t = 0u; t < 3u; ++t) { if (t > s % 4u) break; word += src[at + t]; }",
-                      "for (uint t = 0u; t < columns; ++t) word = word * 3u + src[at + t];",
-                      "word = src[at]; total += word;", "word = src[(at + total) % 2048u];",
-                      "word = src[subgroupElect() ? at : 0u];"});
+    return at +
+           Pick({"word = src[at];", "word = src[at];", "word = src[at] * 3u + src[at + 1u];",
+                 "if (at < 70u) word = src[at];", "word = fetch(at);",
+                 "if (k < three) word = src[at % 64u + 1984u + 64u * (k / 3u)]; else word = k;",
+                 "word = src[src[at] % 2048u];", "if (src[at] % 2u == 0u) word = src[at + 2u];",
+                 "word = s % 3u == 0u && src[at] > 99u ? src[at + 5u] : at;",
+                 "switch (at % 4u) { case 0u: word = src[at]; case 1u: word += src[at + 1u]; "
+                 "break; case 3u: word = 4u; }",
+                 "for (uint t = 0u; t < 3u; ++t) { if (t > s % 4u) break; word += src[at + t]; }",
+                 "for (uint t = 0u; t < columns; ++t) word = word * 3u + src[at + t];",
+                 "word = src[at]; total += word;", "word = src[(at + total) % 2048u];",
+                 "word = src[subgroupElect() ? at : 0u];"});
   }
 
   string Stage(const SharedRows& array) {
-    const std::uint32_t count = std::min(array.rows * array.pitch, program_.invocations() * random_.Pick({1, 2, 3, 5}));
+    const std::uint32_t count =
+        std::min(array.rows * array.pitch, program_.invocations() * random_.Pick({1, 2, 3, 5}));
     const string limit = Unsigned(count - random_.Pick({0, 0, 3})), pitch = Unsigned(array.pitch);
     const string trips = Unsigned((count + program_.invocations() - 1) / program_.invocations());
     // Each is a bijection of the rows' elements.
@@ -139,23 +152,29 @@ class StagingGenerator {
                                Unsigned(array.rows * array.pitch - 1) + " - s"});
     const string target = array.half() + "[" + Pick({index, index, "int(" + index + ")"}) + "]";
     const string load = Load();
-    const string body = load + " " + (array.element_words > 1 && random_.Percent(30)
-                                          ? target + ".y = word;"
-                                          : target + " = " + array.type() + "(word);");
-    const string counted = "for (uint l = 0u; l < " + trips + "; ++l) { uint s = l * INVOCATIONS + lane; ";
+    const string body = load + " " +
+                        (array.element_words > 1 && random_.Percent(30)
+                             ? target + ".y = word;"
+                             : target + " = " + array.type() + "(word);");
+    const string counted =
+        "for (uint l = 0u; l < " + trips + "; ++l) { uint s = l * INVOCATIONS + lane; ";
     const string hint = Hint();
     return Pick({hint + "for (uint s = lane; s < " + limit + "; s += INVOCATIONS) { " + body + " }",
                  hint + counted + "if (s < " + limit + ") { " + body + " } }",
-                 hint + counted + "if (s >= " + limit + ") " + Pick({"break", "continue"}) + "; " + body + " }",
+                 hint + counted + "if (s >= " + limit + ") " + Pick({"break", "continue"}) + "; " +
+                     body + " }",
                  "if (lane < " + limit + ") { uint s = lane; " + body + " }",
-                 "if (lane < " + limit + ") { uint s = lane; do { " + body + " s += INVOCATIONS; } while (s < " + limit + "); }"}) + "\n";
+                 "if (lane < " + limit + ") { uint s = lane; do { " + body +
+                     " s += INVOCATIONS; } while (s < " + limit + "); }"}) +
+           "\n";
   }
 
   // "array, index, stride, layout" for lines of so many words. `j` counts up to `steps`.
   string TileIn(const SharedRows& array, std::uint32_t line_words, std::uint32_t steps) {
     const std::uint32_t grain = array.grain(line_words), places = array.pitch / grain;
     const string step = Unsigned(grain), pitch = Unsigned(array.pitch);
-    string column = Pick({"0u", "j % " + Unsigned(places) + " * " + step, Unsigned(random_.Below(places) * grain),
+    string column = Pick({"0u", "j % " + Unsigned(places) + " * " + step,
+                          Unsigned(random_.Below(places) * grain),
                           "(j + k) % 2u * " + Unsigned(places > 1 ? grain : 0)});
     if (steps <= places && random_.Percent(60)) column = "j * " + step;
     if (random_.Percent(4)) column = "one * " + step;
@@ -167,12 +186,14 @@ class StagingGenerator {
       row = Pick({"gl_SubgroupID * 8u", "j % 2u * 8u", "3u"});
     }
     if (random_.Percent(8)) stride = Pick({"0u", "one * " + pitch, Unsigned(places / 2 * grain)});
-    return array.half() + ", " + row + " * " + pitch + " + " + column + ", " + stride + ", " + Pick({"ROWS", "COLUMNS"});
+    return array.half() + ", " + row + " * " + pitch + " + " + column + ", " + stride + ", " +
+           Pick({"ROWS", "COLUMNS"});
   }
 
   string Multiply(const std::vector<SharedRows>& arrays) {
     const std::uint32_t steps = 1 + random_.Below(3);
-    string text = Hint() + "for (uint j = 0u; j < " + Unsigned(steps) + "; ++j) { BytesA a; BytesB b;\n";
+    string text =
+        Hint() + "for (uint j = 0u; j < " + Unsigned(steps) + "; ++j) { BytesA a; BytesB b;\n";
     text += "coopMatLoad(a, " + TileIn(arrays.front(), 2, steps) + ");\n";
     text += "coopMatLoad(b, " + TileIn(arrays.back(), 2, steps) + ");\n";
     text += "sum = coopMatMulAdd(a, b, sum);\n";
@@ -182,8 +203,10 @@ class StagingGenerator {
       text += "Tile c; coopMatLoad(c, " + TileIn(array, 8, steps) + "); sum = sum * 3u + c;\n";
     }
     text += "}\n";
-    const string element = array.half() + "[(lane * 7u + k) % " + Unsigned(array.length()) + "]" + (array.element_words > 1 ? ".x" : "");
-    return text + Maybe(30, "total += " + element + ";\n") + Maybe(5, "cursor = " + element + " % 64u;\n");
+    const string element = array.half() + "[(lane * 7u + k) % " + Unsigned(array.length()) + "]" +
+                           (array.element_words > 1 ? ".x" : "");
+    return text + Maybe(30, "total += " + element + ";\n") +
+           Maybe(5, "cursor = " + element + " % 64u;\n");
   }
 
   string MainLoop(const std::vector<SharedRows>& arrays) {
@@ -200,20 +223,26 @@ class StagingGenerator {
     body += Maybe(8, "if (k != one) ");
     body += Multiply(arrays);
     if (!leads_with_barrier) body += "barrier();\n";
-    body += Pick({"", "cursor += 16u;\n", "cursor += 16u;\n", "cursor += k * three;\n", "cursor += src[k] % 8u;\n"});
+    body += Pick({"", "cursor += 16u;\n", "cursor += 16u;\n", "cursor += k * three;\n",
+                  "cursor += src[k] % 8u;\n"});
     body += Maybe(4, "if (k == one) cursor += 5u;\n");
     body += Maybe(6, "dst[mine] += k + 1u;\n");
-    body += Maybe(10, "if (k == " + Pick({"one", "gl_WorkGroupID.y", "src[k] % 3u"}) + ") break;\n");
+    body +=
+        Maybe(10, "if (k == " + Pick({"one", "gl_WorkGroupID.y", "src[k] % 3u"}) + ") break;\n");
     body += Maybe(2, "if (k == five) return;\n");
 
-    const string trips = Pick({"three", "three", "five", "one", "zero", "2u", "rows", "gl_WorkGroupID.x + 1u"});
+    const string trips =
+        Pick({"three", "three", "five", "one", "zero", "2u", "rows", "gl_WorkGroupID.x + 1u"});
     const string skip = Maybe(6, "if (k == one) continue;\n"), hint = Hint();
-    const string loop = Pick({hint + "for (k = 0u; k < " + trips + "; ++k) {\n" + skip + body + "}",
-                              hint + "for (k = 0u; k < " + trips + "; ++k) {\n" + body + "}",
-                              "for (k = " + trips + "; k != 0u; --k) {\n" + body + "}",
-                              "k = 0u; do {\n" + skip + body + "} while (++k < " + trips + ");",
-                              "k = 0u; while (true) {\n" + body + "if (++k >= " + trips + ") break; }"});
-    return Pick({"", "", "", "", "if (one == 1u) ", "for (uint again = 0u; again < 2u; ++again) "}) + "{ " + loop + " barrier(); }";
+    const string loop =
+        Pick({hint + "for (k = 0u; k < " + trips + "; ++k) {\n" + skip + body + "}",
+              hint + "for (k = 0u; k < " + trips + "; ++k) {\n" + body + "}",
+              "for (k = " + trips + "; k != 0u; --k) {\n" + body + "}",
+              "k = 0u; do {\n" + skip + body + "} while (++k < " + trips + ");",
+              "k = 0u; while (true) {\n" + body + "if (++k >= " + trips + ") break; }"});
+    return Pick(
+               {"", "", "", "", "if (one == 1u) ", "for (uint again = 0u; again < 2u; ++again) "}) +
+           "{ " + loop + " barrier(); }";
   }
 
   void AddResults() {
@@ -221,8 +250,8 @@ class StagingGenerator {
       Add("coopMatStore(sum, dst, slot + gl_SubgroupID * 64u, 8u, ROWS);");
     } else {
       const bool is_wide = random_.Percent(50);
-      Add(string("coopMatStore(sum, results, gl_SubgroupID * ") + (is_wide ? "8u, 16u, " : "64u, 8u, ") +
-          Pick({"ROWS", "COLUMNS"}) + "); barrier();\n" +
+      Add(string("coopMatStore(sum, results, gl_SubgroupID * ") +
+          (is_wide ? "8u, 16u, " : "64u, 8u, ") + Pick({"ROWS", "COLUMNS"}) + "); barrier();\n" +
           "for (uint s = lane; s < 128u; s += INVOCATIONS) dst[slot + s] = results[s];");
     }
     Add("dst[mine] += total + cursor;");
@@ -230,8 +259,10 @@ class StagingGenerator {
     // What these give depends on the order of workgroups, which only the simulator fixes.
     program_.takes_turns = random_.Percent(6);
     if (program_.takes_turns) {
-      Add("if (lane == 0u) " + Pick({"dst[mine] = atomicAdd(buffer_cells[2], 1u);", "atomicExchange(buffer_cells[2], slot);",
-                                     "{ atomicAdd(buffer_cells[2], slot); atomicXor(buffer_cells[2], y); }"}));
+      Add("if (lane == 0u) " +
+          Pick({"dst[mine] = atomicAdd(buffer_cells[2], 1u);",
+                "atomicExchange(buffer_cells[2], slot);",
+                "{ atomicAdd(buffer_cells[2], slot); atomicXor(buffer_cells[2], y); }"}));
     }
   }
 

@@ -37,7 +37,8 @@ SimulatedRun Simulate(int seed, const TimeOf& time_of, const SearchLimits& limit
   const auto compile = [&](const Variant& variant) {
     device.Wait(kCompileSeconds);
     run.timed.insert(ChoiceOf(variant));
-    return device.Kernel(kKernelSeconds * time_of(ChoiceOf(variant)) * (0.997 + 0.006 * device.Uniform()));
+    return device.Kernel(kKernelSeconds * time_of(ChoiceOf(variant)) *
+                         (0.997 + 0.006 * device.Uniform()));
   };
   const auto compare = [&](const std::vector<Variant>& variants, double seconds) {
     const Subject baseline = compile(variants[0]), control = compile(variants[0]);
@@ -54,14 +55,16 @@ SimulatedRun Simulate(int seed, const TimeOf& time_of, const SearchLimits& limit
   return run;
 }
 
-// Each option gains up to 12% or loses up to 25%, and each pair of options does so by up to 2% more.
+// Each option gains up to 12% or loses up to 25%, and each pair of options does so by up to 2%
+// more.
 class Landscape {
  public:
   explicit Landscape(int seed) {
     NoisyDevice dice(~seed);
     for (std::size_t one = 0; one < kOptions; ++one) {
       factors_[one][one] = 0.88 + 0.37 * dice.Uniform();
-      for (std::size_t other = 0; other < one; ++other) factors_[one][other] = 0.98 + 0.04 * dice.Uniform();
+      for (std::size_t other = 0; other < one; ++other)
+        factors_[one][other] = 0.98 + 0.04 * dice.Uniform();
     }
   }
 
@@ -131,7 +134,8 @@ TEST(SearchTest, WhatSpillsMoreIsNeverTimed) {
 
 TEST(SearchTest, AClearLoserIsNotTriedWithOthers) {
   const auto loses = [](const Choice& choice) { return choice[1] == 2; };
-  const SimulatedRun run = Simulate(1, [&](const Choice& choice) { return loses(choice) ? 1.5 : EachOptionGains(choice); });
+  const SimulatedRun run = Simulate(
+      1, [&](const Choice& choice) { return loses(choice) ? 1.5 : EachOptionGains(choice); });
   EXPECT_EQ(std::ranges::count_if(run.timed, loses), 1);
 }
 

@@ -24,8 +24,8 @@ VKAPI_ATTR VkResult VKAPI_CALL ListNone(const void* /*owner*/, uint32_t* count, 
 
 }  // namespace
 
-extern "C" VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vk_icdGetInstanceProcAddr(
-    VkInstance /*instance*/, const char* pName) {
+extern "C" VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
+vk_icdGetInstanceProcAddr(VkInstance /*instance*/, const char* pName) {
   const std::string_view name = pName;
   if (name == "vkCreateInstance") return reinterpret_cast<PFN_vkVoidFunction>(CreateInstance);
   if (name == "vkDestroyInstance") return reinterpret_cast<PFN_vkVoidFunction>(DestroyInstance);

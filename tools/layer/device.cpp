@@ -101,8 +101,8 @@ void Device::DestroyShaderModule(VkShaderModule module, const VkAllocationCallba
 std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                                           const char* entry_point,
                                           const VkSpecializationInfo* constants,
-                                          const void* stage_chain,
-                                          const void* pipeline_chain, bool dispatch_base) const {
+                                          const void* stage_chain, const void* pipeline_chain,
+                                          bool dispatch_base) const {
   if (!DeclaresMatrices(words)) return std::nullopt;
   const auto* subgroup = FindInChain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       stage_chain, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
@@ -114,7 +114,7 @@ std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                  .in_bounds = optimizer_->settings().assume_in_bounds.value_or(
                      !robustness_.Applies(stage_chain, pipeline_chain)),
                  .robustness = robustness_.Features(stage_chain, pipeline_chain),
-.dispatch_base = dispatch_base};
+                 .dispatch_base = dispatch_base};
 }
 
 std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& info) const {
@@ -124,7 +124,8 @@ std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& inf
   const auto* inlined = InlineModuleOf(stage);
   if (!kept && !inlined) return std::nullopt;
   return RequestFor(kept ? std::span(*kept) : WordsAt(inlined->pCode, inlined->codeSize),
-                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext, AllowsDispatchBase(info));
+                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext,
+                    AllowsDispatchBase(info));
 }
 
 std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) const {
@@ -132,7 +133,8 @@ std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) con
     return std::nullopt;
   }
   return RequestFor(WordsAt(info.pCode, info.codeSize), info.pName, info.pSpecializationInfo,
-                    info.pNext, nullptr, (info.flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT) != 0);
+                    info.pNext, nullptr,
+                    (info.flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT) != 0);
 }
 
 const Words* Device::Optimize(const std::optional<Request>& request, Substitutes& substitutes) {

@@ -56,7 +56,8 @@ ProfileUse::ProfileUse(const Settings& settings)
 
 Cache::Value ProfileUse::Apply(const Request& request) const {
   if (profile_.winners.empty()) return nullptr;
-  Result result = ApplyProfile(profile_, request.words, request.Identity(), request.in_bounds, request.dispatch_base);
+  Result result = ApplyProfile(profile_, request.words, request.Identity(), request.in_bounds,
+                               request.dispatch_base);
   const Remark& remark = result.remarks.at(0);
   if (remark.kind == Remark::Kind::kApplied) {
     warning_->has_matched = true;

@@ -313,7 +313,8 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddOptimizerOptions(tune, arguments);
   AddRunOptions(tune, arguments);
   AddRecordingOptions(tune, arguments);
-  tune.get_option("--seconds")->description("For a measurement; default: 5, or less in a small budget");
+  tune.get_option("--seconds")
+      ->description("For a measurement; default: 5, or less in a small budget");
   tune.get_option("--budget")->group("Device")->description("For the whole search; default: 120");
   tune.get_option("--pass")->description("As --pass=--coopt-promote: one more candidate");
 

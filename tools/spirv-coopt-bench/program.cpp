@@ -36,8 +36,7 @@ Environment Environment::WithLayer(const std::map<std::string, std::string>& set
   };
   prepend("VK_INSTANCE_LAYERS", kLayer);
   // The loader ignores the second if the first is set.
-  prepend(variables_.contains("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-          Manifest());
+  prepend(variables_.contains("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", Manifest());
   with.variables_.erase("COOPT_OPTIMIZE");
   for (const auto& [name, value] : settings) with.variables_[name] = value;
   return with;

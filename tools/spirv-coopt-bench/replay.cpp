@@ -170,7 +170,8 @@ class Replays {
     return arguments_.timeout.value_or((is_cpu_ ? 60 : 10) + 100 * longest);
   }
 
-  // What is left goes to the kernels by their time, less a margin: one that overruns it all is lost.
+  // What is left goes to the kernels by their time, less a margin: one that overruns it all is
+  // lost.
   double BudgetFor(const RecordedKernel& kernel) const {
     double waiting = 0;
     for (const RecordedKernel* other : order_) {
@@ -195,8 +196,9 @@ class Replays {
     Arguments own = arguments_;
     own.timeout = TimeoutFor(kernel);
     const double budget = BudgetFor(kernel);
-    own.seconds = arguments_.seconds.value_or(
-        report_.task == Task::kTune ? runner::SecondsWithin(budget) : std::clamp(budget / 3, 0.5, 3.0));
+    own.seconds =
+        arguments_.seconds.value_or(report_.task == Task::kTune ? runner::SecondsWithin(budget)
+                                                                : std::clamp(budget / 3, 0.5, 3.0));
     std::optional<Session> session;
     try {
       session.emplace(own, kernel.robustness, kernel.pipeline.gpu.name);

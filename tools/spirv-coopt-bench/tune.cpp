@@ -6,9 +6,9 @@
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/ir/number_text.hpp"
-#include "src/runner/search.hpp"
 #include "src/platform/files.hpp"
 #include "src/platform/libraries.hpp"
+#include "src/runner/search.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 
@@ -84,7 +84,8 @@ runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& 
   const Variant original = ReadVariant(arguments.first_module, arguments);
   WarnOfUnused(workload, {original});
   ShowProgress("optimizing", false);
-  const runner::CandidateOptions options = CandidateOptions(arguments, workload, original.words, device.info());
+  const runner::CandidateOptions options =
+      CandidateOptions(arguments, workload, original.words, device.info());
   const auto plain = BuildCandidates(original.words, options);
   if (arguments.estimate || HasNoopShim()) {
     ShowProgress("compiling", false);
@@ -95,14 +96,17 @@ runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& 
   runner::Leeway leeway = {device.info().properties.limits.maxComputeSharedMemorySize};
   leeway.AddGrid(workload.groups);
   const runner::Bench bench = {
-      .compare = [&](const std::vector<Variant>& variants, double seconds) {
-        return Compare(device, variants, workload,
-                   {.timing = {seconds, TimingOptions(arguments).seed},
-                    .progress = [](const std::string& step) { ShowProgress(step, false); }});
-      },
+      .compare =
+          [&](const std::vector<Variant>& variants, double seconds) {
+            return Compare(
+                device, variants, workload,
+                {.timing = {seconds, TimingOptions(arguments).seed},
+                 .progress = [](const std::string& step) { ShowProgress(step, false); }});
+          },
       .spills = [&](const Variant& variant) { return SpillsOf(device, variant, workload); }};
-  return TuneByTiming(SpaceAround(plain, std::nullopt, options, leeway), bench,
-                      {arguments.budget, arguments.seconds.value_or(runner::SecondsWithin(arguments.budget))});
+  return TuneByTiming(
+      SpaceAround(plain, std::nullopt, options, leeway), bench,
+      {arguments.budget, arguments.seconds.value_or(runner::SecondsWithin(arguments.budget))});
 }
 
 void WriteChoice(const Arguments& arguments, const runner::Candidate& choice) {

@@ -42,7 +42,8 @@ std::string PassHelp() {
   std::ostringstream help;
   help << "Passes, run in the order given (with none, --coopt):\n";
   for (const PassInfo& pass : Passes()) {
-    if (pass.flag == "--coopt-pad") help << " Not in --coopt, since only a timing can choose them:\n";
+    if (pass.flag == "--coopt-pad")
+      help << " Not in --coopt, since only a timing can choose them:\n";
     help << "  " << std::left << std::setw(28) << UsageOf(pass.flag) << pass.summary << "\n";
   }
   help << "  and spirv-opt's pass flags, such as -O and --strip-debug\n"

@@ -41,6 +41,7 @@ coopt_status coopt_profile_apply(const coopt_profile* profile, const uint32_t* w
     if (pipeline->constants != nullptr) {
       identity.constants = coopt::ReadPipelineConstants(*pipeline->constants, module);
     }
-    return coopt::ApplyProfile(profile->profile, module, identity, pipeline->in_bounds != 0, pipeline->dispatch_base != 0);
+    return coopt::ApplyProfile(profile->profile, module, identity, pipeline->in_bounds != 0,
+                               pipeline->dispatch_base != 0);
   });
 }

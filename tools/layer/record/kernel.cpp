@@ -52,9 +52,8 @@ void Kernel::Reflect() {
     module_.emplace();
     obstacle_ = error.what();
   }
-  description_.label = pipeline.entry_point != "main"
-                           ? pipeline.entry_point
-                           : io::FileNameIn(module_->source_file);
+  description_.label =
+      pipeline.entry_point != "main" ? pipeline.entry_point : io::FileNameIn(module_->source_file);
 }
 
 Dispatch Kernel::Resolve(const DispatchCall& call, const BoundSets& sets, const vulkan::Bytes& push,
