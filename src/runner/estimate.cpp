@@ -84,6 +84,7 @@ std::vector<Estimate> EstimateVariants(const vulkan::Device& device,
 
 std::optional<double> SpillsOf(const vulkan::Device& device, const Variant& variant,
                                const Workload& workload) {
+  if (!device.info().features->Has("pipelineExecutableInfo")) return std::nullopt;
   return EstimateVariants(device, {variant}, workload)[0].Figure("spills");
 }
 

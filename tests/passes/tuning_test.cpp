@@ -18,6 +18,7 @@ TEST(Swizzle, IsABijectionInBandsForEveryGrid) {
     layout(binding = 2) buffer Order { uint order[]; };
     void main() {
       if (gl_LocalInvocationIndex != 0) return;
+      if (gl_NumWorkGroups.z > 1) OUTPUT(Tile(0.0), 0);  // Modules without matrices are left alone.
       order[1 + order[0]++] = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     })");
   for (const std::uint32_t band : {1, 2, 3, 8}) {

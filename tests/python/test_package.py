@@ -38,7 +38,12 @@ class PackageTest(unittest.TestCase):
         cls.strips = cls.file.read_bytes()
 
     def test_gives_the_programs_bytes(self):
+        gemm, source = self.file.with_name("gemm.spv"), ROOT / "bench/pressure/unpadded_gemm.comp"
+        run(os.environ["COOPT_GLSLANG"], "--target-env", "vulkan1.3", source, "-o", gemm)
+        pad = {"passes": ["--coopt-pad"]}
         cases = [
+            (gemm.read_bytes(), "--coopt-pad", pad),
+            (gemm.read_bytes(), "--coopt-pad --shared-memory 9500", pad | {"shared_memory": 9500}),
             (ATTENTION, "", {}),
             (ATTENTION, "--rewrite-limit 3", {"rewrite_limit": 3}),
             (self.strips, "--spec 0=2 --target nvidia", {"spec": {0: 2}, "target": "nvidia"}),
@@ -63,7 +68,7 @@ class PackageTest(unittest.TestCase):
 
     def test_gives_the_programs_remarks_and_statistics(self):
         flags = "--spec 0=2 --remarks=json --stats=json"
-        (report,) = json.loads(program(self.strips, flags))["files"]
+        (report,) = json.loads(program(self.strips, flags))["modules"]
         result = spirv_coopt.optimize(self.strips, spec={0: 2})
         self.assertEqual(
             [
@@ -138,7 +143,7 @@ class PackageTest(unittest.TestCase):
 
     def test_the_example_runs(self):
         output = self.file.with_name("out.spv")
-        printed = run(sys.executable, "-B", ROOT / "bindings/python/example.py", self.file, output)
+        printed = run(sys.executable, "-B", ROOT / "bindings/python/examples/optimize.py", self.file, output)
         self.assertIn(b"matrix loads: 2 -> 3", printed)
         self.assertEqual(
             output.read_bytes(), program(self.strips, "--spec 0=2 --target nvidia -o -")

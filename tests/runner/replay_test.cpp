@@ -95,7 +95,7 @@ TEST_F(ReplayTest, TuningKeepsTheWinnerAloneAndLeadsWithTheAnswer) {
   const Profile profile = ParseProfile(Get("a.profile"));
   ASSERT_EQ(profile.winners.size(), 1U);
   const Result applied = ApplyProfile(profile, io::ReadModule(folder_ / "rec/hot.spv"),
-                                      profile.winners.begin()->first.pipeline, true);
+                                      profile.winners.begin()->first.pipeline, true, false);
   EXPECT_EQ(applied.statistics.after.matrix_loads, 1U);
 }
 

@@ -41,6 +41,7 @@ def optimize(
     final_spec: bool = False,
     subgroup_size: int = 0,
     passes: Iterable[str] = (),
+    shared_memory: int | None = None,
     assume_in_bounds: bool = False,
     assume_bindings_alias: bool = False,
     fast_math: bool = False,
@@ -62,6 +63,7 @@ def optimize(
         final_spec: Fix the other constants too, at their defaults.
         subgroup_size: The size that the pipeline will run with. 0 keeps the target's own.
         passes: Flags to run in place of the default pipeline: ["--coopt", "--strip-debug"].
+        shared_memory: The device's limit in bytes, for "--coopt-pad". By default, the target's.
         target_env: Such as "vulkan1.3". By default, the newest SPIR-V.
         validate: Off, an invalid module may give any result, or crash.
         validator_flags: Rules to relax, as in spirv-val: ["scalar-block-layout"].
@@ -100,6 +102,8 @@ def optimize(
             apply(_c_api.add_pass, _c_string(flag))
         for constant, text in _constants(spec or {}, words).items():
             apply(_c_api.set_constant, constant, _c_string(text))
+        if shared_memory is not None:
+            apply(_c_api.set_shared_memory, _uint32("shared_memory", shared_memory))
         if unroll_limit is not None:
             apply(_c_api.set_unroll_limit, _uint32("unroll_limit", unroll_limit))
         if rewrite_limit is not None:

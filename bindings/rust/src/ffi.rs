@@ -64,6 +64,7 @@ unsafe extern "C" {
         id: u32,
         text: *const c_char,
     ) -> Status;
+    pub fn coopt_options_set_shared_memory(options: *mut Options, bytes: u32) -> Status;
     pub fn coopt_options_set_subgroup_size(options: *mut Options, size: u32) -> Status;
     pub fn coopt_options_set_target(options: *mut Options, name: *const c_char) -> Status;
     pub fn coopt_options_set_target_env(options: *mut Options, name: *const c_char) -> Status;

@@ -29,6 +29,7 @@ pub struct Options {
     final_spec: bool,
     passes: Vec<String>,
     flags: BTreeMap<ffi::Flag, bool>,
+    shared_memory: Option<u32>,
     unroll_limit: Option<u32>,
     rewrite_limit: Option<u32>,
     target_env: String,
@@ -99,6 +100,12 @@ impl Options {
     /// The size that the pipeline will run with. By default, the target's own.
     pub fn subgroup_size(self, size: u32) -> Self {
         Self { subgroup_size: size, ..self }
+    }
+
+    /// The device's limit in bytes, which the pass `--coopt-pad` stays within. By default, the
+    /// target's.
+    pub fn shared_memory(self, bytes: u32) -> Self {
+        Self { shared_memory: Some(bytes), ..self }
     }
 
     /// Fixes a specialization constant, in place of any earlier value. The value is a number, a
@@ -213,6 +220,9 @@ impl Options {
             check(ffi::coopt_options_set_target_env(raw, c_string(&self.target_env)?.as_ptr()))?;
             for (&flag, &enabled) in &self.flags {
                 check(ffi::coopt_options_set_flag(raw, flag, enabled.into()))?;
+            }
+            if let Some(bytes) = self.shared_memory {
+                check(ffi::coopt_options_set_shared_memory(raw, bytes))?;
             }
             for flag in &self.passes {
                 check(ffi::coopt_options_add_pass(raw, c_string(flag)?.as_ptr()))?;

@@ -1,4 +1,4 @@
-"""Usage: python example.py IN.spv OUT.spv
+"""Usage: python optimize.py IN.spv OUT.spv
 
 Optimizes a module for NVIDIA's GPUs with its constant 0 fixed at 2, and explains each decision.
 """
