@@ -22,21 +22,15 @@ SHARED_MEMORY = {"rdna3": 65536, "rdna4": 65536, "ampere": 49152}
 CONVOLUTIONS = {b"outw\0": "20,20,400,8,8,64", b"outcstep\0": "256,256,256"}
 
 
-def rewrite(module: Path, workload: Path, names: list[str], output: Path, *flags: str) -> bool:
-    """Whether one of them fired."""
-    command = [BUILD / "bin/spirv-coopt", module, "--workload", workload, "-o", output]
-    passes = [f"--coopt-{name}" for name in names]
-    lenient = ["--target-env=spv1.6", "--scalar-block-layout", "--workgroup-scalar-block-layout"]
-    (report,) = json.loads(run(*command, *passes, *flags, *lenient, "--remarks=json"))["modules"]
-    if any(remark["reason"] == "rewrite-abandoned" for remark in report["remarks"]):
-        raise ToolError(f"{' '.join(passes)} was abandoned on {module}")
-    own = {name.partition("=")[0] for name in names}
-    return any(each["kind"] == "applied" and each["pass"] in own for each in report["remarks"])
-
-
-def rewrite_for(gpu: str, module: Path, name: str, output: Path) -> bool:
+def fires(gpu: str, module: Path, name: str, output: Path) -> bool:
+    command = [BUILD / "bin/spirv-coopt", module, "--workload", module.with_suffix(".json")]
     device = [f"--target={OWN_TARGETS[gpu]}", f"--shared-memory={SHARED_MEMORY[gpu]}"]
-    return rewrite(module, module.with_suffix(".json"), [name], output, *device)
+    lenient = ["--target-env=spv1.6", "--scalar-block-layout", "--workgroup-scalar-block-layout"]
+    printed = run(*command, "-o", output, f"--coopt-{name}", *device, *lenient, "--remarks=json")
+    remarks = json.loads(printed)["modules"][0]["remarks"]
+    if any(remark["reason"] == "rewrite-abandoned" for remark in remarks):
+        raise ToolError(f"{name} was abandoned on {module}")
+    return any(remark["kind"] == "applied" and remark["pass"] == name for remark in remarks)
 
 
 def captured(gpu: str, program: str) -> list[Path]:
@@ -48,39 +42,38 @@ def firing(scratch: Path) -> str:
     for program in sorted({folder.name for folder in FOLDER.glob("*/*")}):
         pipelines = [(gpu, module) for gpu in TITLES for module in captured(gpu, program)]
         counts[program] = [len(pipelines)] + [
-            sum(rewrite_for(*each, name, scratch / "out.spv") for each in pipelines)
-            for name in REWRITES
+            sum(fires(*each, name, scratch / "out.spv") for each in pipelines) for name in REWRITES
         ]
     counts["All"] = [sum(column) for column in zip(*counts.values(), strict=True)]
     rows = [[program, *map(str, row)] for program, row in counts.items()]
     return table(["Program", "Pipelines", *(f"`{name}`" for name in REWRITES)], rows)
 
 
-def keeps_its_bytes(module: Path, names: list[str], output: Path) -> bool:
-    """False if nothing fired. The runner fails on other bytes, and on an added fault."""
-    launches = sorted(module.parent.glob(f"{module.stem}-*.json"))
-    if not rewrite(module, launches[0], names, output):
-        return False
-    for launch in launches:
-        pair = [module, output, "--workload", launch, "--skip-validation"]
-        run(BENCH, "compare", *pair, "--device=lavapipe", "--seconds=0")
-        run(BENCH, "check", *pair, "--subgroup-size=8")
-    return True
+def changed_kernels(recording: Path, names: list[str]) -> int:
+    """The runner fails on other bytes, and on an added fault."""
+    passes = [f"--pass=--coopt-{name}" for name in names]
+    on_lavapipe = ["--device=lavapipe", "--seconds=0", "--budget=3600", "--restart", "--json"]
+    kernels = json.loads(run(BENCH, "compare", recording, *passes, *on_lavapipe))["kernels"]
+    run(BENCH, "check", recording, *passes)
+    statuses = [kernel["status"] for kernel in kernels]
+    if not set(statuses) <= {"equal", "unchanged"}:
+        raise ToolError(f"with {' '.join(passes)}, {recording} ends in {statuses}")
+    return statuses.count("equal")
 
 
-def executions(scratch: Path) -> str:
-    modules = sorted(BUILD.glob("programs/*/recording/*.spv"))
+def executions(_: Path) -> str:
+    recordings = sorted(BUILD.glob("programs/*/recording"))
+    total = sum(len(list(each.glob("*.spv"))) for each in recordings)
     # On lavapipe's small tiles, the target's choice is often no padding.
     alone = ["pad=16", "swizzle=2", *REWRITES[2:]]
     rows = [
         [
             ", ".join(f"`{name}`" for name in names),
-            f"{sum(keeps_its_bytes(each, names, scratch / 'out.spv') for each in modules)} of "
-            f"{len(modules)}",
+            f"{sum(changed_kernels(each, names) for each in recordings)} of {total}",
         ]
-        for names in [[name] for name in alone] + [alone[:-1]]
+        for names in [[name] for name in alone] + [alone[:3]]
     ]
-    return table(["Passes", "Recorded kernels that change, and keep their bytes"], rows)
+    return table(["Passes", "Recorded kernels that change"], rows)
 
 
 def conflicts_left(gpu: str, module: Path, *launch: str | Path) -> float:
@@ -114,7 +107,7 @@ def conflicts(scratch: Path) -> str:
 
 def prefetched(gpu: str, module: Path, scratch: Path) -> list[str]:
     output, listings = scratch / "out.spv", Path(tempfile.mkdtemp(dir=scratch))
-    if not rewrite_for(gpu, module, "prefetch", output):
+    if not fires(gpu, module, "prefetch", output):
         raise ToolError(f"nothing is prefetched in {module}")
     pair = [module, output, "--workload", module.with_suffix(".json"), "--skip-validation"]
     report = run(ROOT / "tools/mesa", gpu, "stats", *pair, "--listings", listings, "--json")

@@ -76,6 +76,40 @@ HintPlan PlanRolling(Context& context, FunctionAnalyses& analyses) {
   return plan;
 }
 
+// Whether a driver could know it on every trip: it follows from constants, open ones included.
+bool NeedsNoInput(const ir::Module& module, Id value) {
+  std::unordered_set<Id> seen;
+  for (std::vector<Id> pending = {value}; !pending.empty();) {
+    const Instruction& each = module.Def(pending.back());
+    pending.pop_back();
+    if (each.Is(Op::OpLoad) || each.Is(Op::OpFunctionParameter)) return false;
+    for (const ir::Operand& operand : each.operands) {
+      if (operand.is_id && seen.insert(operand.word).second) pending.push_back(operand.word);
+    }
+  }
+  return true;
+}
+
+// One part of one test is enough to bound a loop.
+bool IsCounted(const ir::Module& module, const analysis::Cfg& cfg, const Loop& loop) {
+  std::vector<Id> parts;
+  for (const auto& test : ShapeOf(cfg, loop).tests) parts.push_back(test.condition());
+  for (std::unordered_set<Id> seen; !parts.empty();) {
+    const Instruction& part = module.Def(parts.back());
+    parts.pop_back();
+    if (!seen.insert(part.result).second || part.block == nullptr) continue;
+    if (part.Is(Op::OpLogicalAnd) || part.Is(Op::OpLogicalOr) || part.Is(Op::OpLogicalNot) ||
+        part.Is(Op::OpPhi)) {
+      for (const ir::Operand& operand : part.operands) {
+        if (!module.Def(operand.word).Is(Op::OpLabel)) parts.push_back(operand.word);
+      }
+    } else if (NeedsNoInput(module, part.result)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Drivers obey the hint however long a counted loop is. If only the dispatch tells its trips, they
 // make a few copies at most.
 HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
@@ -86,7 +120,7 @@ HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
   HintPlan plan;
   for (const Loop* loop : FindHotLoops(cfg)) {
     const auto end = KnownEndOf(analyses.module(), cfg, *loop, kMostTrips);
-    const bool is_counted = end || CounterOf(analyses.module(), cfg, *loop);
+    const bool is_counted = end || IsCounted(analyses.module(), cfg, *loop);
     const std::uint64_t copies = !is_counted ? 1 : end ? end->whole_trips : kMostTrips;
     const std::uint64_t unrolled = (loop->span.size() + growth[loop->index]) * copies;
     bool is_unrolled = HasLoopControl(*loop, Control::Unroll);

@@ -62,15 +62,23 @@ bool Commutes(const Instruction& atomic) {
   return atomic.opcode >= Op::OpAtomicIIncrement && atomic.opcode <= Op::OpAtomicXor;
 }
 
-bool MaySeeOtherWorkgroups(Context& context, const Access& load) {
+bool MaySeeOtherWorkgroups(Context& context, const Instruction& read,
+                           const analysis::Effects& effects) {
   const ir::Module& module = context.module();
-  if (load.is_store || !context.effects().whole_module().MayWrite(context.effects().RootOf(load))) {
-    return false;
+  const analysis::Effects& all = context.effects().whole_module();
+  const auto is_written = [&](analysis::Root root) { return all.MayWrite(root); };
+  if (std::ranges::none_of(effects.reads, is_written)) return false;
+  const auto load = analysis::ViewAccess(module, read);
+  if (!load) {
+    return read.Is(Op::OpImageRead) || read.Is(Op::OpImageSparseRead) ||
+           read.Is(Op::OpCopyMemory) || read.Is(Op::OpCopyMemorySized);
   }
-  if (!load.Has(spv::MemoryAccessMask::MakePointerVisible)) return module.has_coherent_decoration();
-  const auto scope = ir::ConstantValue(module, load.scope);
+  if (all.fence && load->Has(spv::MemoryAccessMask::NonPrivatePointer)) return true;
+  if (!load->Has(spv::MemoryAccessMask::MakePointerVisible))
+    return module.has_coherent_decoration();
+  const auto scope = ir::ConstantValue(module, load->scope);
   return scope != static_cast<unsigned>(spv::Scope::Workgroup) &&
-         analysis::ScopeOf(module, load.scope) == Scope::kWorkgroup;
+         analysis::ScopeOf(module, load->scope) == Scope::kWorkgroup;
 }
 
 const Instruction* FindObserverOfOrder(Context& context) {
@@ -83,11 +91,10 @@ const Instruction* FindObserverOfOrder(Context& context) {
       if (observer != nullptr || each.Is(Op::OpFunctionCall)) return;
       const analysis::Effects effects = context.effects().Of(each);
       if (!effects.MayRead(kBuffers)) return;
-      const auto access = analysis::ViewAccess(module, each);
       const bool is_like_others = updates.empty() || each.Is(updates.begin()->second->opcode);
       if (Commutes(each) && !effects.fence && is_like_others) {
         updates[each.result] = &each;
-      } else if (effects.polls || (access && MaySeeOtherWorkgroups(context, *access))) {
+      } else if (effects.polls || MaySeeOtherWorkgroups(context, each, effects)) {
         observer = &each;
       }
     });
@@ -132,6 +139,7 @@ std::vector<Id> WorkgroupSizeOf(ir::Module& module) {
     if (kind != spv::ExecutionMode::LocalSize && kind != spv::ExecutionMode::LocalSizeId) continue;
     std::vector<Id> size;
     for (const ir::Operand& side : mode->operands.subspan(ir::kFirstModeValue)) {
+      if (side.is_id && ir::IntegerWidth(module.TypeOf(side.word)) != 32) return {};
       size.push_back(side.is_id ? side.word : ir::UintConstant(module, side.word));
     }
     sizes.insert(std::move(size));

@@ -28,7 +28,8 @@ Request RequestOf(const TileLines& tile, const GpuModel& gpu) {
     return is_along_lines ? from_each_line : Request{1, 0, run};
   }
   if (tile.is_left == tile.is_row_major) return from_each_line;
-  // Sixteen neighbors read one line. The next sixteen read a copy of it, or their share of the rest.
+  // Sixteen neighbors read one line. The next sixteen read a copy of it, or their share of the
+  // rest.
   if (gpu.operand_copies > 1) return {tile.is_left || tile.is_right ? 1U : 2U, 1, tile.bytes};
   return {2, tile.count * kLanesAcrossLines / std::max(gpu.subgroup_size, 1U), tile.bytes};
 }

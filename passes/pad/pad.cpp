@@ -361,15 +361,27 @@ class PaddingPlanner {
   std::uint64_t limit_;
 };
 
+// A variable must follow its type. That moves up, since drivers lay variables out in their order.
+void MoveTypeBefore(ir::Module& module, const Instruction& variable) {
+  std::unordered_set<Id> parts;
+  for (std::vector<Id> pending = {variable.type}; !pending.empty();) {
+    const Instruction& part = module.Def(pending.back());
+    pending.pop_back();
+    parts.insert(part.result);
+    if (part.type != 0) pending.push_back(part.type);
+    for (const ir::Operand& operand : part.operands) {
+      if (operand.is_id) pending.push_back(operand.word);
+    }
+  }
+  std::stable_partition(std::ranges::find(module.globals, &variable), module.globals.end(),
+                        [&](const Instruction* each) { return parts.contains(each->result); });
+}
+
 void ApplyPadding(ir::Module& module, PaddingPlan& plan) {
-  std::unordered_set<const Instruction*> padded;
   for (SharedArray& array : plan) {
     array.Apply();
-    padded.insert(&array.variable());
+    MoveTypeBefore(module, array.variable());
   }
-  // A variable must follow its type.
-  std::ranges::stable_partition(module.globals,
-                                [&](const Instruction* each) { return !padded.contains(each); });
 }
 
 }  // namespace

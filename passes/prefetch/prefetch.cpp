@@ -50,6 +50,10 @@ constexpr Reason kNoRegisterType{"opaque-member",
                                  "that the module may only load, store and convert"};
 constexpr Reason kTooManyRegisters{"register-pressure",
                                    "it is not prefetched: that would hold more than 128 registers"};
+constexpr Reason kTooLongToCopy{
+    "growth-limit",
+    "it is not prefetched: unrolled, the loops around it would pass the growth limit; "
+    "--unroll-limit raises it"};
 constexpr Reason kTooManyLoops{"analysis-limit", "only 32 loops of a function are prefetched"};
 
 constexpr std::uint32_t kMostRegisters = 128;
@@ -185,13 +189,20 @@ class LoopPlanner {
     std::uint64_t registers = RegistersFor(module_, module_.Def(load.type));
     if (registers == 0) return context_.Missed(kNoRegisterType, &load);
     StagedLoad staged = {&load};
+    std::uint64_t copies = 1;
     for (const Loop* inner = cfg_.LoopOf(*load.block); inner != &loop_; inner = inner->outer_loop) {
       if (!cfg_.IsReachable(*inner->latch)) continue;
       const auto trips = MostTripsTo(analyses_, *inner, *load.block, kMostRegisters);
-      if (!trips || HasLoopControl(*inner, spv::LoopControlMask::DontUnroll)) {
+      // The whole loop is unrolled, not only the trips that load.
+      const auto all_trips = MostTripsTo(analyses_, *inner, *inner->latch, kMostRegisters);
+      if (!trips || !all_trips || HasLoopControl(*inner, spv::LoopControlMask::DontUnroll)) {
         return context_.Missed(kUnboundedSlots, &load, inner->header->merge());
       }
       if (*trips == 0) return;
+      copies *= std::max(*trips, *all_trips);
+      if (copies * inner->span.size() > context_.options().unroll_limit) {
+        return context_.Missed(kTooLongToCopy, &load, inner->header->merge());
+      }
       registers = std::min<std::uint64_t>(registers * *trips, kMostRegisters + 1);
       staged.loops.insert(staged.loops.begin(), {inner, *trips});
     }

@@ -74,9 +74,11 @@ void RenamePredecessor(const Module& module, const Block& block, Id old_label) {
 }
 
 Split SplitBefore(Module& module, Function& function, Instruction& first) {
-  EmptyIfLoopHeader(module, function, *first.block);
-  Block* head = first.block;
-  return {head, &MoveTail(module, function, *head, IndexOf(first))};
+  // A loop's merge instruction stays with its phis, so the branch after it marks the place.
+  Instruction& place = first.Is(Op::OpLoopMerge) ? first.block->terminator() : first;
+  EmptyIfLoopHeader(module, function, *place.block);
+  Block* head = place.block;
+  return {head, &MoveTail(module, function, *head, IndexOf(place))};
 }
 
 Block& AddLoopThatRunsOnce(Module& module, std::vector<Block*>& blocks, const Block& body,

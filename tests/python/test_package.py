@@ -143,7 +143,9 @@ class PackageTest(unittest.TestCase):
 
     def test_the_example_runs(self):
         output = self.file.with_name("out.spv")
-        printed = run(sys.executable, "-B", ROOT / "bindings/python/examples/optimize.py", self.file, output)
+        printed = run(
+            sys.executable, "-B", ROOT / "bindings/python/examples/optimize.py", self.file, output
+        )
         self.assertIn(b"matrix loads: 2 -> 3", printed)
         self.assertEqual(
             output.read_bytes(), program(self.strips, "--spec 0=2 --target nvidia -o -")

@@ -143,9 +143,10 @@ TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
   EXPECT_EQ(space_for({64, 1, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({1, 64, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({4, 4, 1}).sizes[kBands], 3);
-  EXPECT_EQ(CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).flags),
-            "--target generic --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
-            "--coopt-prefetch --coopt-swizzle=8");
+  EXPECT_EQ(
+      CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).flags),
+      "--target generic --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
+      "--coopt-prefetch --coopt-swizzle=8");
 }
 
 TEST(TuneTest, FlagsAreQuotedForAShell) {
