@@ -62,7 +62,7 @@ bool Commutes(const Instruction& atomic) {
   return atomic.opcode >= Op::OpAtomicIIncrement && atomic.opcode <= Op::OpAtomicXor;
 }
 
-bool MaySeeOtherWorkgroups(Context& context, const Instruction& read,
+bool MaySeeOtherWorkgroups(Context& context, Instruction& read,
                            const analysis::Effects& effects) {
   const ir::Module& module = context.module();
   const analysis::Effects& all = context.effects().whole_module();

@@ -18,7 +18,7 @@ TEST(Swizzle, IsABijectionInBandsForEveryGrid) {
     layout(binding = 2) buffer Order { uint order[]; };
     void main() {
       if (gl_LocalInvocationIndex != 0) return;
-      if (gl_NumWorkGroups.z > 1) OUTPUT(Tile(0.0), 0);  // Modules without matrices are left alone.
+      Tile tile = Tile(0.0);  // A module without matrices is left alone.
       order[1 + order[0]++] = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     })");
   for (const std::uint32_t band : {1, 2, 3, 8}) {
@@ -63,7 +63,7 @@ TEST(Pad, AtLeastHalvesTheBankConflictsOfAStagedProduct) {
 }
 
 TEST(FlagValues, AreCheckedBeforeAnyWork) {
-  const Words input = CompileFile("tests/passes/cases/pad/staged_product.comp");
+  const Words input = CompileFile("tests/passes/cases/pad/chosen_for_the_banks.comp");
   for (const char* flag : {"--coopt-pad=", "--coopt-pad=0", "--coopt-pad=-16", "--coopt-pad=16B",
                            "--coopt-swizzle=65537", "--coopt-swizzle=99999999999999999999",
                            "--coopt-prefetch=1", "--coopt=1"}) {

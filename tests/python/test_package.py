@@ -85,11 +85,13 @@ class PackageTest(unittest.TestCase):
                 for each in report["remarks"]
             ],
         )
-        reuse = next(each for each in result.remarks if each.reason == "load-reused")
+        hoist = next(each for each in result.remarks if each.reason == "load-hoisted")
+        self.assertRegex(str(hoist), r"strips.comp:20: applied: ")
+        others = spirv_coopt.optimize(ATTENTION).remarks
+        reuse = next(each for each in others if each.reason == "load-reused")
         self.assertTrue(reuse.applied)
         self.assertIsNone(reuse.blocker)
         self.assertEqual(reuse.related.opcode, "OpCooperativeMatrixLoadKHR")
-        self.assertRegex(str(reuse), r"strips.comp:\d+: applied: ")
         for time, counts in dataclasses.asdict(result.statistics).items():
             self.assertLessEqual(counts.items(), report["statistics"][time].items())
 
@@ -146,7 +148,7 @@ class PackageTest(unittest.TestCase):
         printed = run(
             sys.executable, "-B", ROOT / "bindings/python/examples/optimize.py", self.file, output
         )
-        self.assertIn(b"matrix loads: 2 -> 3", printed)
+        self.assertIn(b"matrix loads in loops: 2 -> 1", printed)
         self.assertEqual(
             output.read_bytes(), program(self.strips, "--spec 0=2 --target nvidia -o -")
         )

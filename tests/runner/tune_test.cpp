@@ -132,7 +132,7 @@ TEST(TuneTest, CandidatesAreDistinctAndCoverEveryRecipe) {
 }
 
 TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
-  const Words words = test::CompileFile("tests/passes/cases/pad/staged_product.comp");
+  const Words words = test::CompileFile("tests/passes/cases/pad/chosen_for_the_banks.comp");
   const CandidateOptions options = {.targets = {"nvidia"}};
   const auto space_for = [&](const std::array<std::uint32_t, 3>& groups) {
     Leeway leeway = {.shared_memory_bytes = 40000};

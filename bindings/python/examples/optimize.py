@@ -21,4 +21,4 @@ except (spirv_coopt.Error, OSError) as error:
 for remark in result.remarks:
     print(remark)
 before, after = result.statistics.before, result.statistics.after
-print(f"matrix loads: {before.matrix_loads} -> {after.matrix_loads}")
+print(f"matrix loads in loops: {before.loop_matrix_loads} -> {after.loop_matrix_loads}")

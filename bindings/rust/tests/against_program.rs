@@ -10,11 +10,14 @@ use spirv_coopt::{ErrorKind, Options, optimize, words_from_bytes};
 
 const ATTENTION: &str = "../../bench/cubecl/kernels/attention.spv";
 
-static STRIPS: LazyLock<PathBuf> = LazyLock::new(|| {
-    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("strips.spv");
-    run("glslang", "-g --target-env vulkan1.3 ../../examples/strips.comp -o", &file);
+static STRIPS: LazyLock<PathBuf> = LazyLock::new(|| compile("examples/strips.comp"));
+
+fn compile(source: &str) -> PathBuf {
+    let name = Path::new(source).with_extension("spv");
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.file_name().unwrap());
+    run("glslang", &format!("-g --target-env vulkan1.3 ../../{source} -o"), &file);
     file
-});
+}
 
 fn run(program: &str, flags: &str, file: &Path) -> Vec<u8> {
     let output = Command::new(program).args(flags.split_whitespace()).arg(file).output();
@@ -30,7 +33,11 @@ fn read(file: &Path) -> Vec<u32> {
 #[test]
 fn gives_the_programs_bytes() {
     let (attention, strips, options) = (Path::new(ATTENTION), STRIPS.as_path(), Options::default);
+    let gemm = compile("bench/pressure/unpadded_gemm.comp");
+    let pad = || options().passes(["--coopt-pad"]);
     let cases = [
+        (gemm.as_path(), "--coopt-pad", pad()),
+        (gemm.as_path(), "--coopt-pad --shared-memory 9500", pad().shared_memory(9500)),
         (attention, "", options()),
         (attention, "--rewrite-limit 3", options().rewrite_limit(3)),
         (strips, "--spec 0=2 --target nvidia", options().spec(0, 2).target("nvidia")),
@@ -61,14 +68,16 @@ fn gives_the_programs_bytes() {
 fn explains_and_counts() {
     let words = read(&STRIPS);
     let optimized = optimize(&words, &Options::default().spec(0, 2)).unwrap();
-    let reuse = optimized.remarks().iter().find(|each| each.reason == "load-reused").unwrap();
+    let hoist = optimized.remarks().iter().find(|each| each.reason == "load-hoisted").unwrap();
+    assert!(hoist.to_string().contains("strips.comp:20: applied: "), "{hoist}");
+    let other = optimize(&read(Path::new(ATTENTION)), &Options::default()).unwrap();
+    let reuse = other.remarks().iter().find(|each| each.reason == "load-reused").unwrap();
     assert_eq!(reuse.blocker, None);
     assert_eq!(reuse.related.as_ref().unwrap().opcode, "OpCooperativeMatrixLoadKHR");
-    assert!(reuse.to_string().contains("strips.comp:20: applied: "), "{reuse}");
 
     let (before, after) = (optimized.statistics().before, optimized.statistics().after);
     assert_eq!((before.words as usize, before.matrix_loads, before.loops), (words.len(), 2, 1));
-    assert_eq!((after.multiply_adds, after.matrix_loads, after.loops), (2, 3, 0));
+    assert_eq!((after.multiply_adds, after.loop_matrix_loads, after.loops), (1, 1, 1));
 }
 
 #[test]

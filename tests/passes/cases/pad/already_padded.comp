@@ -7,7 +7,7 @@ shared float stage[256];
 
 void main() {
   STAGE(stage, 256);
-  Tile sum = Tile(0.0);
-  MULTIPLY(sum, stage, 0, 28);
-  OUTPUT(sum, 0);
+  Tile tile;
+  coopMatLoad(tile, stage, 0, 28, COLUMNS);
+  OUTPUT(tile, 0);
 }

@@ -1,5 +1,5 @@
 #version 450
-// flags: --merge-blocks --coopt-prefetch
+// flags: --merge-blocks --coopt-prefetch --merge-blocks
 // expect: prefetch.load-prefetched
 #include "../product.glsl"
 

@@ -7,5 +7,6 @@
 
 void main() {
   dst[gl_GlobalInvocationID.y * 64 + gl_GlobalInvocationID.x] = float(uint64_t(one + 1) * 16ul);
-  OUTPUT(Tile(1.0), 4);
+  Tile tile = Tile(1.0);
+  OUTPUT(tile, 4);
 }

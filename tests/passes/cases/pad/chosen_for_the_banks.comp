@@ -10,6 +10,10 @@ shared float stage[256];
 void main() {
   STAGE(stage, 256);
   Tile sum = Tile(0.0);
-  for (uint k = 0; k < 32; k += 8) MULTIPLY(sum, stage, k, 32);
+  for (uint k = 0; k < 32; k += 8) {
+    Tile tile;
+    coopMatLoad(tile, stage, k, 32, COLUMNS);
+    sum += tile;
+  }
   OUTPUT(sum, 0);
 }
