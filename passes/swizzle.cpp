@@ -62,8 +62,7 @@ bool Commutes(const Instruction& atomic) {
   return atomic.opcode >= Op::OpAtomicIIncrement && atomic.opcode <= Op::OpAtomicXor;
 }
 
-bool MaySeeOtherWorkgroups(Context& context, Instruction& read,
-                           const analysis::Effects& effects) {
+bool MaySeeOtherWorkgroups(Context& context, Instruction& read, const analysis::Effects& effects) {
   const ir::Module& module = context.module();
   const analysis::Effects& all = context.effects().whole_module();
   const auto is_written = [&](analysis::Root root) { return all.MayWrite(root); };

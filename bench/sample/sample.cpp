@@ -49,8 +49,8 @@ void Run(bool is_tight, int steps) {
   std::deque<vulkan::Kernel> layers;
   for (const char* name : {"sample_dense", is_tight ? "sample_pool" : "sample_wasteful",
                            "sample_dense_twice", "sample_activation"}) {
-    const auto words =
-        io::ReadModule(vulkan::DataDirectory() / "sample" / (std::string(name) + ".spv"));
+    const auto words = io::ReadModule(
+        (vulkan::DataDirectory() / "sample" / (std::string(name) + ".spv")).string());
     const vulkan::SpecValues constants = {
         {0, info.subgroup_size}, {1, shape->m}, {2, shape->n}, {3, shape->k}};
     layers.emplace_back(device, words, vulkan::PipelineSettings{constants}, memory);

@@ -35,4 +35,7 @@ std::string MakePrivateFolder(const std::string& prefix);
 // the file system has no locks, it holds none.
 std::shared_ptr<void> LockFolder(const std::filesystem::path& folder);
 
+// With the wildcards of this system's file names, * and ? among them.
+bool MatchesPattern(const std::string& name, const std::string& pattern);
+
 }  // namespace coopt::platform

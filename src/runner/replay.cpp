@@ -44,7 +44,7 @@ class Replayer {
         folder_(folder),
         kernel_(kernel),
         options_(std::move(options)),
-        original_(io::ReadModule(folder / (kernel.name + ".spv"))),
+        original_(io::ReadModule((folder / (kernel.name + ".spv")).string())),
         result_{.device = DeviceLine(LabelOf(device.info())),
                 .is_cpu = device.info().is_cpu(),
                 .gpu = IdentityOf(device.info()),

@@ -1,6 +1,7 @@
 #include "src/platform/files.hpp"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -183,6 +184,10 @@ std::shared_ptr<void> LockFolder(const fs::path& folder) {
   if (number < 0) return nullptr;
   flock(number, LOCK_EX);
   return std::make_shared<Descriptor>(number);
+}
+
+bool MatchesPattern(const std::string& name, const std::string& pattern) {
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 }  // namespace coopt::platform

@@ -5,6 +5,8 @@
 #include <system_error>
 
 #include "src/platform/windows/win32.hpp"
+// This needs windows.h first.
+#include <shlwapi.h>
 
 namespace coopt::platform {
 namespace {
@@ -125,6 +127,10 @@ std::shared_ptr<void> LockFolder(const fs::path& folder) {
   OVERLAPPED from_start = {};
   if (file) LockFileEx(file.get(), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &from_start);
   return file;
+}
+
+bool MatchesPattern(const std::string& name, const std::string& pattern) {
+  return PathMatchSpecW(Widen(name).c_str(), Widen(pattern).c_str()) != 0;
 }
 
 }  // namespace coopt::platform

@@ -1,14 +1,14 @@
 #include "src/runner/suite/suite.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
+
+#include "src/platform/files.hpp"
 
 namespace coopt::runner {
 namespace {
 
 bool Matches(const std::string& pattern, const SuiteEntry& entry) {
-  return fnmatch(pattern.c_str(), entry.name.c_str(), 0) == 0;
+  return platform::MatchesPattern(entry.name, pattern);
 }
 
 Comparison RunEntry(vulkan::Device& device, const FittedWorkload& fitted,

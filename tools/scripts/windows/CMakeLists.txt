@@ -35,4 +35,5 @@ export(TARGETS SPIRV-Tools-static SPIRV-Tools-opt FILE SPIRV-Tools-optConfig.cma
 export(TARGETS glslang SPIRV glslang-default-resource-limits NAMESPACE glslang::
        FILE glslangConfig.cmake)
 export(TARGETS gtest gmock NAMESPACE GTest:: FILE GTestConfig.cmake)
-add_custom_target(libraries ALL DEPENDS SPIRV-Tools-opt SPIRV glslang-default-resource-limits gmock)
+add_custom_target(libraries ALL DEPENDS SPIRV-Tools-opt glslang SPIRV
+                  glslang-default-resource-limits gmock)
