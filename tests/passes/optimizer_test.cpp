@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <regex>
 
 #include "tests/passes/case.hpp"
 
@@ -296,7 +297,7 @@ TEST(Decorations, StayOnWhatRemainsAndOnItsCopies) {
                                  Unlimited());
   ExpectOf(result, {"loops==0"});
   const std::string text = Disassemble(result.words);
-  EXPECT_THAT(text, ContainsRegex("(NoContraction.*){3}"));
+  EXPECT_TRUE(std::regex_search(text, std::regex("(NoContraction[^;]*){3}"))) << text;
   EXPECT_THAT(text, HasSubstr("\"main\""));
   EXPECT_THAT(text, Not(HasSubstr("\"tiles\"")));
 }

@@ -28,6 +28,12 @@ def reg(*arguments):
     subprocess.run(["wine64", "reg", *arguments], check=True, capture_output=True)
 
 
+def environment(variables):
+    """Wine hands on a variable of Vulkan's only under a prefix."""
+    names = {name: "WINE" + name if name.startswith("VK_") else name for name in variables}
+    return os.environ | {names[name]: value for name, value in variables.items()}
+
+
 def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
@@ -52,7 +58,7 @@ class ProgramsTest(unittest.TestCase):
         if "stdin" not in options:
             options.setdefault("input", b"")
         command = ["wine64", self.bin / f"{name}.exe", *arguments]
-        done = subprocess.run(command, cwd=self.folder, check=False, **options)
+        done = subprocess.run(command, cwd=self.folder, check=False, timeout=300, **options)
         self.assertEqual(done.returncode, status, done.stderr.decode())
         return done
 
@@ -126,10 +132,11 @@ class ProgramsTest(unittest.TestCase):
         self.assertIn(b"cannot run no such program", done.stderr)
 
     def test_the_runner_names_the_layer_as_the_loader_wants_it(self):
-        environment = os.environ | {"VK_INSTANCE_LAYERS": "first;second"}
+        layers = environment({"VK_INSTANCE_LAYERS": "first;second"})
         # With /u, cmd prints UTF-16.
-        done = self.bench("record", "-o", ODD, "--", "cmd", "/u", "/c", "set", env=environment)
-        variables = done.stdout.decode("utf-16-le").splitlines()
+        done = self.bench("record", "-o", ODD, "--", "cmd", "/u", "/c", "set", env=layers)
+        lines = done.stdout.decode("utf-16-le").splitlines()
+        variables = [line for line in lines if line.startswith(("VK_", "COOPT_"))]
         self.assertIn("VK_INSTANCE_LAYERS=VK_LAYER_COOPT_optimizer;first;second", variables)
         self.assertIn(f"VK_ADD_LAYER_PATH={windows_path(self.bin)}\\VkLayer_coopt.json", variables)
         self.assertIn(f"COOPT_RECORD={windows_path(self.folder / ODD)}", variables)
@@ -150,7 +157,7 @@ class ProgramsTest(unittest.TestCase):
             "VK_DRIVER_FILES": windows_path(manifest),
             "WINEDLLOVERRIDES": "vulkan-1=native",
         }
-        done = self.bench(*arguments, status=1, env=os.environ | variables)
+        done = self.bench(*arguments, status=1, env=environment(variables))
         self.assertIn("COOPT_TARGET is 'voodoo'", done.stderr.decode())
 
     def test_the_loader_finds_the_layer_that_the_runner_names(self):

@@ -41,7 +41,7 @@ fill_windows_loader() {
       "$COOPT_MINGW/bin/python3" "$loader/scripts/generate_source.py" "$loader/vulkan-headers/registry" &&
       cmake -G Ninja -S "$loader/vulkan-headers" -B "$1/headers" --toolchain "$COOPT_TOOLCHAIN" \
         -DVULKAN_HEADERS_ENABLE_MODULE=OFF && cmake --install "$1/headers" --prefix "$1/headers" &&
-      cmake -G Ninja -Wno-dev -S "$loader" -B "$1/build" --toolchain "$COOPT_TOOLCHAIN" -DUSE_MASM=OFF \
+      cmake -G Ninja -Wno-author -S "$loader" -B "$1/build" --toolchain "$COOPT_TOOLCHAIN" -DUSE_MASM=OFF \
         "-DCMAKE_PREFIX_PATH=$1/headers" -DCMAKE_C_FLAGS='-DLOADER_USE_UNSAFE_FILE_SEARCH -static' &&
       cmake --build "$1/build" && mv "$1/build/loader/vulkan-1.dll" "$1"
   } >/dev/null || fail "cannot build the Vulkan loader for Windows" "fix the error above, and rerun"

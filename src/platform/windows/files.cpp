@@ -24,12 +24,12 @@ std::string ReadAll(HANDLE handle) {
   std::array<char, 1 << 16> chunk;
   DWORD count = 0;
   while (ReadFile(handle, chunk.data(), chunk.size(), &count, nullptr) != 0) {
-    // A pipe also gives no bytes for a write of none. Its end is an error.
-    if (count == 0 && GetFileType(handle) != FILE_TYPE_PIPE) return bytes;
+    if (count == 0) return bytes;
     if (bytes.size() + count > kMaxInputBytes)
       throw std::system_error(std::make_error_code(std::errc::file_too_large));
     bytes.append(chunk.data(), count);
   }
+  // That is how a pipe ends.
   if (GetLastError() != ERROR_BROKEN_PIPE) ThrowLastError();
   return bytes;
 }

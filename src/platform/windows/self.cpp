@@ -32,6 +32,7 @@ void BeginProgram(int& argc, char**& argv) {
   wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &argc);
   if (wide == nullptr) ThrowLastError();
   words.reserve(argc);
+  pointers.reserve(argc + 1);
   for (int i = 0; i < argc; ++i) pointers.push_back(words.emplace_back(Narrow(wide[i])).data());
   pointers.push_back(nullptr);
   LocalFree(static_cast<void*>(wide));
