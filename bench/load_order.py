@@ -16,7 +16,7 @@ class LoadOrder:
 
 
 def waits_for(load: str, line: str) -> bool:
-    """RADV counts its loads. NVK gives each a scoreboard, which a later instruction's mask names."""
+    """RADV counts its loads. NVK gives each a scoreboard, which a later mask names."""
     scoreboard = re.search(r"\bwr:(\d)", load)
     if not scoreboard:
         return bool(RADV_WAIT.search(line))

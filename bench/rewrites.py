@@ -1,4 +1,4 @@
-"""Tries the tuner's passes on the pipelines of tools/pipelines and the recordings of tools/programs."""
+"""Tries the tuner's passes on what tools/pipelines and tools/programs have captured."""
 
 import argparse
 import json
@@ -23,7 +23,12 @@ CONVOLUTIONS = {b"outw\0": "20,20,400,8,8,64", b"outcstep\0": "256,256,256"}
 
 
 def fires(gpu: str, module: Path, name: str, output: Path) -> bool:
-    command = [BUILD / "bin/spirv-coopt", module, "--workload", module.with_suffix(".json")]
+    command: list[str | Path] = [
+        BUILD / "bin/spirv-coopt",
+        module,
+        "--workload",
+        module.with_suffix(".json"),
+    ]
     device = [f"--target={OWN_TARGETS[gpu]}", f"--shared-memory={SHARED_MEMORY[gpu]}"]
     lenient = ["--target-env=spv1.6", "--scalar-block-layout", "--workgroup-scalar-block-layout"]
     printed = run(*command, "-o", output, f"--coopt-{name}", *device, *lenient, "--remarks=json")
@@ -109,8 +114,8 @@ def prefetched(gpu: str, module: Path, scratch: Path) -> list[str]:
     output, listings = scratch / "out.spv", Path(tempfile.mkdtemp(dir=scratch))
     if not fires(gpu, module, "prefetch", output):
         raise ToolError(f"nothing is prefetched in {module}")
-    pair = [module, output, "--workload", module.with_suffix(".json"), "--skip-validation"]
-    report = run(ROOT / "tools/mesa", gpu, "stats", *pair, "--listings", listings, "--json")
+    flags = [f"--workload={module.with_suffix('.json')}", f"--listings={listings}", "--json"]
+    report = run(ROOT / "tools/mesa", gpu, "stats", module, output, *flags, "--skip-validation")
     sides: list[Any] = json.loads(report)["variants"]
     before, after = (order_of(file.read_text()) for file in sorted(listings.glob("*assembly.txt")))
     if after.ahead <= before.ahead or sides[1]["spills"] > 0:
