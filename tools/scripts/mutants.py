@@ -14,7 +14,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-COPIED = ("CMakeLists.txt", "cmake", "docs", "include", "passes", "src", "tests", "tools")
+COPIED = (
+    "CMakeLists.txt",
+    "bench/pressure",
+    "cmake",
+    "docs",
+    "include",
+    "passes",
+    "src",
+    "tests",
+    "tools",
+)
 PROGRAMS = ("analysis_test", "passes_test")
 SECONDS_PER_RUN = 300
 
