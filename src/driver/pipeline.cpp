@@ -100,8 +100,8 @@ std::optional<std::uint32_t> ValueOfFlag(std::string_view flag) {
   if (flag.find('=') == std::string_view::npos) return std::nullopt;
   flag.remove_prefix(flag.find('=') + 1);
   std::uint32_t value = 0;
-  const char* end = flag.data() + flag.size();
-  return std::from_chars(flag.data(), end, value).ptr == end ? value : 0;
+  const auto parsed = std::from_chars(flag.data(), flag.data() + flag.size(), value);
+  return parsed.ptr == flag.data() + flag.size() ? value : 0;
 }
 
 constexpr passes::Reason kOtherMemoryModel{

@@ -132,8 +132,8 @@ class StagingGenerator {
                  "if (k < three) word = src[at % 64u + 1984u + 64u * (k / 3u)]; else word = k;",
                  "word = src[src[at] % 2048u];", "if (src[at] % 2u == 0u) word = src[at + 2u];",
                  "word = s % 3u == 0u && src[at] > 99u ? src[at + 5u] : at;",
-                 "switch (at % 4u) { case 0u: word = src[at]; case 1u: word += src[at + 1u]; "
-                 "break; case 3u: word = 4u; }",
+                 ("switch (at % 4u) { case 0u: word = src[at]; case 1u: word += src[at + 1u]; "
+                  "break; case 3u: word = 4u; }"),
                  "for (uint t = 0u; t < 3u; ++t) { if (t > s % 4u) break; word += src[at + t]; }",
                  "for (uint t = 0u; t < columns; ++t) word = word * 3u + src[at + t];",
                  "word = src[at]; total += word;", "word = src[(at + total) % 2048u];",
