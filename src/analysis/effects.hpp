@@ -98,6 +98,12 @@ class ModuleEffects {
            (space == Space::kWorkgroup ? publishing_workgroup_ : publishing_buffers_);
   }
 
+  // Whether some instruction makes the rules stricter for the whole module.
+  bool is_cautious() const {
+    return whole_module_.publishes || whole_module_.fence || whole_module_.polls ||
+           publishing_workgroup_ != 0 || publishing_buffers_ != 0;
+  }
+
  private:
   struct Variable {
     Root root;

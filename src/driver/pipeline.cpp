@@ -123,14 +123,13 @@ constexpr int kMaxRounds = 64;
 
 // What was removed may have been the last write to a buffer, or the reason for some caution.
 bool SharpenEffects(Context& context) {
-  const analysis::Effects& module = context.effects().whole_module();
   const auto writes_less = [&](FunctionAnalyses& analyses) {
     return std::ranges::any_of(
         context.effects().Summary(analyses.function().id()).writes, [&](analysis::Root root) {
           return !analyses.events().Holds(analysis::MemoryEvents::kWrite, root);
         });
   };
-  if (!module.publishes && !module.fence &&
+  if (!context.effects().is_cautious() &&
       std::ranges::none_of(context.MatrixFunctions(), writes_less)) {
     return false;
   }
