@@ -1,12 +1,16 @@
 #include "tests/differential/compare.hpp"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <stdexcept>
 
 #include "src/simulator/simulator.hpp"
 #include "tests/differential/configurations.hpp"
 #include "tests/differential/dialect.hpp"
+#include "tests/differential/listing.hpp"
 #include "tests/differential/properties.hpp"
 #include "tests/differential/through_layer.hpp"
 #include "tests/support/compile.hpp"
@@ -58,6 +62,25 @@ bool RunsOnLavapipe(const Program& program, std::uint32_t seed) {
                               ChooseDebugInfo(program, seed) == test::DebugInfo::kNonSemantic;
   return program.subgroup_size == kLavapipeSubgroupSize && !program.takes_turns &&
          !program.has_split_barriers && !dialect.glsl450 && !has_new_scopes;
+}
+
+// As a driver may, takes each instruction's halves up or down. A copy has another id, and so has
+// an even chance of going the other way.
+Words WithRoundingChosen(const Words& words, bool is_second) {
+  enum : std::size_t { kResult = 1, kNumber = 3 };
+  Listing listing(words);
+  const auto glsl = std::ranges::find_if(listing.lines, [](const Line& line) {
+    return line.opcode == spv::Op::OpExtInstImport && TextOf(line, 1) == "GLSL.std.450";
+  });
+  for (Line& line : listing.lines) {
+    if (line.opcode != spv::Op::OpExtInst || glsl == listing.lines.end() ||
+        line[kNumber - 1] != (*glsl)[0] || line[kNumber] != GLSLstd450Round) {
+      continue;
+    }
+    const bool is_odd = std::popcount(line[kResult]) % 2 != 0;
+    line[kNumber] = is_odd != is_second ? GLSLstd450Ceil : GLSLstd450Floor;
+  }
+  return listing.ToWords();
 }
 
 void RequireEqual(const std::vector<Bytes>& actual, const std::vector<Bytes>& wanted,
@@ -198,7 +221,7 @@ class Comparison {
       settings.order = simulator::Order::kDescending;
     }
     simulator::Outcome outcome = simulator::Simulate(
-        words, {inputs_.spec, program_.subgroup_size, "main"}, launch_, settings);
+        WithRoundingChosen(words, is_second), {inputs_.spec, program_.subgroup_size, "main"}, launch_, settings);
     if (outcome.faults.empty()) return outcome;
     const simulator::Fault& fault = outcome.faults[0];
     throw std::runtime_error(Name(fault.kind) + ": " + fault.message + ", at " +
@@ -207,6 +230,10 @@ class Comparison {
 
   void RequireNoWorse(const simulator::Outcome& outcome, const simulator::Outcome& expected) const {
     RequireEqual(outcome.buffers, expected.buffers, "in the simulator");
+    if (outcome.counts.subgroup_barriers % kSubgroups != 0 &&
+        expected.counts.subgroup_barriers % kSubgroups == 0) {
+      throw std::runtime_error("one subgroup meets more barriers than its neighbor");
+    }
     const auto require_within = [](const auto& reads, const auto& earlier) {
       if (std::ranges::all_of(reads, [&](auto read) { return earlier.contains(read); })) return;
       throw std::runtime_error("a subgroup reads a word that it did not read before");

@@ -17,7 +17,7 @@ Options Plain(const Program& program, Random& random) {
   Options plain = {.target = FindTarget("unlimited").value(), .target_env = "vulkan1.3"};
   plain.validate = plain.remarks = false;
   plain.check_passes = true;
-  plain.assume_bindings_alias = program.binds_work_twice;
+  (void)program;
   plain.assume_in_bounds = random.Percent(70);
   plain.fast_math = random.Percent(40);
   return plain;

@@ -42,7 +42,7 @@ TEST(Generated, ProgramsKeepTheirMeaningAndEveryPassFindsWork) {
        {"free form", "staged GEMM", "double buffering", "online softmax", "SSA", "merged blocks",
         "bare jumps", "pointer steps", "hinted loads", "shared SpecId", "GLSL450",
         "two entry points", "physical pointers", "publishing barriers", "split barriers",
-        "turns by atomics", "narrow storage", "through the layer"}) {
+        "turns by atomics", "narrow storage", "in place", "through the layer"}) {
     EXPECT_GE(tally.Programs(Topic::kTrait, trait), 3U) << trait;
   }
 }

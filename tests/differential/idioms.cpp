@@ -213,6 +213,46 @@ class Idioms {
     block.push_back(blocks_.Loop(scope, scope.level, bound, step));
   }
 
+  // Tests and addresses that hang on a float's rounding, in code whose result does not.
+  void AddFloatGuard(const Scope& scope, Block& block) {
+    const std::string sum = scope.in_main ? "t0" : "y";
+    const std::string at = std::to_string(64 * random_.Below(8)) + "u";
+    const std::string add =
+        "{ Tile t; coopMatLoad(t, src, " + at + ", 8, ROWS); " + sum + " += t; ++n; } ";
+    const std::string rest = "while (n < 3u) " + add;
+    const std::string guarded = "if (ROUGHLY(zero) > 0.0) " + add;
+    // The two tiles swap their places with the rounding, and swap back.
+    const auto pair = [&](const std::string& step) {
+      return "{ uint up = uint(ROUGHLY(" + step + ")) - " + step + "; Tile a, b; " +
+             "coopMatLoad(a, src, " + step + " * 128u + up * 64u, 8, ROWS); " +
+             "coopMatLoad(b, src, " + step + " * 128u + 64u - up * 64u, 8, ROWS); " + sum +
+             " += a * (1u + 2u * up) + b * (3u - 2u * up); } ";
+    };
+    const std::string code = random_.Pick<std::string>(
+        {"while (ROUGHLY(n) < float(one)) " + add + rest,
+         "for (uint q = 0u; q < three; ++q) " + guarded + rest, guarded + guarded + rest,
+         "for (uint q = 0u; q < three; ++q) " + pair("one"),
+         "for (uint q = 0u; q < three; ++q) for (uint j = 0u; j < columns; ++j) " + pair("j")});
+    block.push_back(statements_.Plain(scope, "{ uint n = 0u; " + code + "}"));
+  }
+
+  // One subgroup goes on updating a tile that all have stored.
+  void AddLoneSubgroupsLoop(const Scope& scope, Block& block) {
+    const Place slot = operands_.NewPlace(scope, true);
+    block.push_back(statements_.Store(scope, slot));
+    block.push_back(statements_.BarrierFor(scope, slot.view, Level::kSubgroup));
+    const Scope alone = Nested(scope, Level::kSubgroup);
+    const BodyMaker update = [&](const Scope& inner, Block& body) {
+      body.push_back(statements_.Arithmetic(inner));
+      body.push_back(statements_.Store(inner, slot));
+    };
+    const Expression which = random_.Pick({Constant(0), Variable("one")});
+    block.push_back({.kind = Kind::kIf,
+                     .level = scope.level,
+                     .condition = Apply(Variable("gl_SubgroupID"), "==", which),
+                     .blocks = {{blocks_.CountedLoop(alone, Variable("three"), update)}}});
+  }
+
  private:
   Blocks& blocks_;
   Random& random_;
@@ -238,8 +278,12 @@ void AddAccessIdiom(Blocks& blocks, const Scope& scope, Block& block) {
 
 void AddAnyIdiom(Blocks& blocks, const Scope& scope, Block& block) {
   Idioms idioms(blocks);
-  const std::uint32_t roll = blocks.random.Below(100);
-  if (roll < 24) {
+  const std::uint32_t roll = blocks.random.Below(120);
+  if (roll >= 110) {
+    idioms.AddFloatGuard(scope, block);
+  } else if (roll >= 100) {
+    idioms.AddLoneSubgroupsLoop(scope, block);
+  } else if (roll < 24) {
     idioms.AddSecondTouch(scope, block);
   } else if (roll < 42) {
     idioms.AddProducts(scope, block);

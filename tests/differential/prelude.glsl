@@ -80,6 +80,8 @@ shared uint stage[512], other_stage[512], shared_cells[4], scratch[128];
 #define ONE_WAY(order) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, SHARED | BUFFERS, order)
 #define MEET(scope) controlBarrier(scope, scope, 0, 0)
 #define FENCE(order) memoryBarrier(gl_ScopeWorkgroup, SHARED | BUFFERS, order)
+// A float that is n or n + 1, as the driver likes, and not the same in each copy of this code.
+#define ROUGHLY(n) round(float(n) + 0.5)
 #define EACH_WORD [[dont_unroll]] for (uint s = gl_LocalInvocationIndex; s < 512; s += INVOCATIONS)
 
 Tile kept;

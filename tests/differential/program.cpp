@@ -201,6 +201,7 @@ std::vector<std::string> TraitsOf(const Program& program) {
       {"publishing barriers", program.relies_on_publishing},
       {"split barriers", program.has_split_barriers},
       {"turns by atomics", program.takes_turns},
+      {"in place", program.binds_work_twice},
       {"narrow storage", program.has_narrow_buffer}};
   std::vector<std::string> traits = {program.family};
   for (const auto& [name, has] : all) {

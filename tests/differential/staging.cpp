@@ -77,6 +77,10 @@ class StagingGenerator {
                         .hinted_loads = random_.Percent(15),
                         .glsl450 = random_.Percent(5)};
     if (random_.Percent(5)) program_.addresses = Addresses::kOfAll;
+    // Each invocation has words of its own there, if there is one workgroup.
+    program_.binds_work_twice = program_.addresses == Addresses::kNone &&
+                                program_.groups == std::array{1U, 1U, 1U} &&
+                                program_.invocations() <= 64 && random_.Percent(40);
   }
 
   SharedRows ChooseArray(const string& name) {
@@ -126,6 +130,13 @@ class StagingGenerator {
                             "cursor + k * five + s", "s"}) +
                       ", word = 1u; ";
     if (random_.Percent(6)) return at + "word = dst[mine] + src[at];";
+    if (program_.binds_work_twice && random_.Percent(70))
+      return at + "word = spare[k * INVOCATIONS + lane];";
+    if (random_.Percent(8)) {
+      return at + Pick({"if (ROUGHLY(k) > float(k)) word = src[at]; else word = src[at + zero];",
+                        ("uint up = uint(ROUGHLY(k)) - k; "
+                         "word = src[at + up] * (1u - up) + src[at + 1u - up] * up;")});
+    }
     return at +
            Pick({"word = src[at];", "word = src[at];", "word = src[at] * 3u + src[at + 1u];",
                  "if (at < 70u) word = src[at];", "word = fetch(at);",
@@ -227,6 +238,7 @@ class StagingGenerator {
                   "cursor += src[k] % 8u;\n"});
     body += Maybe(4, "if (k == one) cursor += 5u;\n");
     body += Maybe(6, "dst[mine] += k + 1u;\n");
+    if (program_.binds_work_twice) body += Maybe(70, "work[(k + 1u) * INVOCATIONS + lane] = k;\n");
     body +=
         Maybe(10, "if (k == " + Pick({"one", "gl_WorkGroupID.y", "src[k] % 3u"}) + ") break;\n");
     body += Maybe(2, "if (k == five) return;\n");
@@ -240,7 +252,9 @@ class StagingGenerator {
               "for (k = " + trips + "; k != 0u; --k) {\n" + body + "}",
               "k = 0u; do {\n" + skip + body + "} while (++k < " + trips + ");",
               "k = 0u; while (true) {\n" + body + "if (++k >= " + trips + ") break; }"});
-    return Pick(
+    const string earlier =
+        program_.binds_work_twice ? Maybe(30, "work[lane] += total + 1u;\n") : "";
+    return earlier + Pick(
                {"", "", "", "", "if (one == 1u) ", "for (uint again = 0u; again < 2u; ++again) "}) +
            "{ " + loop + " barrier(); }";
   }
