@@ -19,7 +19,7 @@ from machine_code import Change, Figures
 
 ROOT = Path(__file__).resolve().parent.parent
 TITLES = {"rdna3": "RDNA3", "rdna4": "RDNA4", "ampere": "Ampere"}
-OWN_TARGETS = {"rdna3": "amd-rdna3", "rdna4": "amd-rdna4", "ampere": "nvidia"}
+OWN_TARGETS = {"rdna3": "radv-rdna3", "rdna4": "radv-rdna4", "ampere": "nvk"}
 STOCK = "spirv-opt -O"
 LARGE_TILE = [128, 128, 128, 32, 64, 64, 2, 16, 16, 16, 32, 1]
 

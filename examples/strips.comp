@@ -10,7 +10,7 @@ layout(local_size_x = 32) in;
 layout(constant_id = 0) const uint kStrips = 4;
 layout(binding = 0) readonly buffer A { float16_t a[]; };
 layout(binding = 1) readonly buffer B { float16_t b[]; };
-layout(binding = 2) writeonly buffer C { float c[]; };
+layout(binding = 2) restrict writeonly buffer C { float c[]; };  // So no store changes B.
 
 void main() {
   [[unroll]] for (uint strip = 0; strip < kStrips; strip++) {

@@ -20,15 +20,35 @@ using enum analysis::MemoryEvents::Kind;
 
 constexpr Reason kOverwritten{"store-overwritten", "removed a store that is overwritten unseen"};
 
-// `rivals` are the positions of the stores that would cover it, its own among them.
-bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
-            std::span<const std::uint32_t> rivals, std::uint32_t address_settled_at) {
+// The stores to one place that would cover one another.
+struct Rivals {
+  std::vector<std::uint32_t> positions;
+  std::uint32_t address_settled_at;
+  std::optional<analysis::UnorderedCode> following;
+};
+
+// Another subgroup may be past its own second store, and read our first.
+analysis::MaybeConflict FindReadAfterRivals(FunctionAnalyses& analyses, const Access& store,
+                                            Rivals& rivals) {
+  if (!rivals.following) {
+    std::vector<Point> points;
+    points.reserve(rivals.positions.size());
+    for (const std::uint32_t position : rivals.positions)
+      points.push_back(Point::After(*analyses.cfg().instructions()[position]));
+    rivals.following = analyses.interference().UnorderedAfterAny(
+        analyses.effects().RootOf(store), kRead, Party::kOtherSubgroup, points);
+  }
+  return analyses.interference().FindIn(*rivals.following, store);
+}
+
+bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store, Rivals& rivals) {
   const Instruction& instruction = *store.instruction;
-  const analysis::Region exposed = analyses.paths().After(Point::After(instruction), rivals);
+  const analysis::Region exposed =
+      analyses.paths().After(Point::After(instruction), rivals.positions);
   if (exposed.reaches_caller) return false;
   // Round a back edge, the same expression may be another address.
   const std::uint32_t start = std::ranges::min(exposed.spans, {}, &analysis::Span::begin).begin;
-  if (start < address_settled_at) return false;
+  if (start < rivals.address_settled_at) return false;
 
   analysis::Interference& interference = analyses.interference();
   analysis::MaybeConflict conflict =
@@ -38,12 +58,7 @@ bool IsDead(Context& context, FunctionAnalyses& analyses, const Access& store,
   }
   if (!conflict && interference.MeetsOtherSubgroups(store, exposed)) {
     conflict = interference.FindOverlap(store, kRead, Party::kOtherSubgroup, exposed, start);
-    // Another subgroup may be past its own second store, and read our first.
-    for (const std::uint32_t rival : rivals) {
-      if (conflict || rival == instruction.position) continue;
-      conflict = interference.FindUnorderedAfter(
-          store, kRead, Party::kOtherSubgroup, Point::After(*analyses.cfg().instructions()[rival]));
-    }
+    if (!conflict) conflict = FindReadAfterRivals(analyses, store, rivals);
   }
   if (conflict) context.Missed(*conflict, instruction);
   return !conflict;
@@ -61,14 +76,13 @@ std::vector<Instruction*> FindDeadStores(Context& context, FunctionAnalyses& ana
       }
     }
     if (stores.size() < 2) continue;
-    std::vector<std::uint32_t> positions;
-    positions.reserve(stores.size());
-    for (const Access& store : stores) positions.push_back(store.instruction->position);
-    const std::vector<bool> plainly_live = analyses.paths().BypassesOthers(positions);
+    Rivals rivals = {.address_settled_at = analyses.values()[place].settled_at};
+    rivals.positions.reserve(stores.size());
+    for (const Access& store : stores) rivals.positions.push_back(store.instruction->position);
+    const std::vector<bool> plainly_live = analyses.paths().BypassesOthers(rivals.positions);
     // The last one stays, so that stores in an endless loop cannot cancel each other.
     for (const Access& store : std::span(stores).first(stores.size() - 1)) {
-      if (plainly_live[&store - stores.data()] ||
-          !IsDead(context, analyses, store, positions, analyses.values()[place].settled_at) ||
+      if (plainly_live[&store - stores.data()] || !IsDead(context, analyses, store, rivals) ||
           !context.Permit(kOverwritten, store.instruction)) {
         continue;
       }

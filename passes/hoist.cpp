@@ -25,8 +25,8 @@ constexpr Reason kOperationHoisted{"operation-hoisted",
 constexpr Reason kFillHoisted{kOperationHoisted.code, kOperationHoisted.message, Reason::kEvident};
 constexpr Reason kConditional{
     "not-sure-to-run",
-    "it is invariant, but a later trip may be the first to run it, or invocations may enter the "
-    "loop apart; move it above the branches before it"};
+    "it is invariant, but a later trip may be the first to run it, a test before it depends on "
+    "rounding, or invocations may enter the loop apart; move it above the branches before it"};
 
 struct Move {
   Instruction* instruction;

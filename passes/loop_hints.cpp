@@ -6,8 +6,11 @@
 // These two loop controls are requests that change no meaning. A loop with any other control is
 // left alone, since some of those exclude them.
 
+#include <ranges>
+
 #include "passes/passes.hpp"
-#include "src/analysis/trip_bounds.hpp"
+#include "passes/support/code_size.hpp"
+#include "src/analysis/visible_trips.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -76,66 +79,41 @@ HintPlan PlanRolling(Context& context, FunctionAnalyses& analyses) {
   return plan;
 }
 
-// Whether a driver could know it on every trip: it follows from constants, open ones included.
-bool NeedsNoInput(const ir::Module& module, Id value) {
-  std::unordered_set<Id> seen;
-  for (std::vector<Id> pending = {value}; !pending.empty();) {
-    const Instruction& each = module.Def(pending.back());
-    pending.pop_back();
-    if (each.Is(Op::OpLoad) || each.Is(Op::OpFunctionParameter)) return false;
-    for (const ir::Operand& operand : each.operands) {
-      if (operand.is_id && seen.insert(operand.word).second) pending.push_back(operand.word);
-    }
-  }
-  return true;
-}
-
-// One part of one test is enough to bound a loop.
-bool IsCounted(const ir::Module& module, const analysis::Cfg& cfg, const Loop& loop) {
-  std::vector<Id> parts;
-  for (const auto& test : ShapeOf(cfg, loop).tests) parts.push_back(test.condition());
-  for (std::unordered_set<Id> seen; !parts.empty();) {
-    const Instruction& part = module.Def(parts.back());
-    parts.pop_back();
-    if (!seen.insert(part.result).second || part.block == nullptr) continue;
-    if (part.Is(Op::OpLogicalAnd) || part.Is(Op::OpLogicalOr) || part.Is(Op::OpLogicalNot) ||
-        part.Is(Op::OpPhi)) {
-      for (const ir::Operand& operand : part.operands) {
-        if (!module.Def(operand.word).Is(Op::OpLabel)) parts.push_back(operand.word);
-      }
-    } else if (NeedsNoInput(module, part.result)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// Drivers obey the hint however long a counted loop is. If only the dispatch tells its trips, they
-// make a few copies at most.
+// All the loops of the function share the limit, inner ones first.
 HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
   constexpr std::uint32_t kMostTrips = 1 << 16;
   const analysis::Cfg& cfg = analyses.cfg();
-  const std::uint64_t limit = context.options().unroll_limit;
-  std::vector<std::uint64_t> growth(cfg.constructs().size());
+  const std::vector<const Loop*> hot = FindHotLoops(cfg);
+  const std::unordered_set<const Loop*> is_hot(hot.begin(), hot.end());
+  // As doubles, since nests multiply them past any integer.
+  const std::vector<std::uint64_t> rolled = CompiledSizes(cfg);
+  std::vector<double> sizes(rolled.begin(), rolled.end()), copies(rolled.size(), 1);
+  for (const Loop* loop : cfg.loops()) {
+    if (is_hot.contains(loop) || HasLoopControl(*loop, Control::Unroll))
+      copies[loop->index] = std::max(CopiesIfUnrolled(analyses, *loop, kMostTrips), 1U);
+  }
+
+  double room = context.options().unroll_limit;
   HintPlan plan;
-  for (const Loop* loop : FindHotLoops(cfg)) {
-    const auto end = KnownEndOf(analyses.module(), cfg, *loop, kMostTrips);
-    const bool is_counted = end || IsCounted(analyses.module(), cfg, *loop);
-    const std::uint64_t copies = !is_counted ? 1 : end ? end->whole_trips : kMostTrips;
-    const std::uint64_t unrolled = (loop->span.size() + growth[loop->index]) * copies;
-    bool is_unrolled = HasLoopControl(*loop, Control::Unroll);
-    if (CanTake(*loop, Control::Unroll)) {
-      Instruction* merge = loop->header->merge();
-      if (copies > 1 && unrolled > limit) {
-        context.Missed(kTooLongToUnroll, merge);
-      } else if (context.Permit(kHinted, merge)) {
-        plan.push_back(merge);
-        is_unrolled = true;
+  for (const Loop* loop : std::views::reverse(cfg.loops())) {
+    const double growth = sizes[loop->index] * (copies[loop->index] - 1);
+    if (!HasLoopControl(*loop, Control::Unroll)) {
+      if (!is_hot.contains(loop) || !CanTake(*loop, Control::Unroll)) continue;
+      double in_all = growth;
+      for (const Loop* outer = loop->outer_loop; outer != nullptr; outer = outer->outer_loop) {
+        if (HasLoopControl(*outer, Control::Unroll)) in_all *= copies[outer->index];
       }
+      Instruction* merge = loop->header->merge();
+      if (in_all > room) {
+        context.Missed(kTooLongToUnroll, merge);
+        continue;
+      }
+      if (!context.Permit(kHinted, merge)) break;
+      plan.push_back(merge);
+      room -= in_all;
     }
-    if (loop->outer_loop == nullptr) continue;
-    growth[loop->outer_loop->index] +=
-        is_unrolled ? std::min(unrolled, limit) : growth[loop->index];
+    for (const Loop* outer = loop->outer_loop; outer != nullptr; outer = outer->outer_loop)
+      sizes[outer->index] += growth;
   }
   return plan;
 }

@@ -52,7 +52,12 @@ double MeritOf(FunctionAnalyses& analyses, Instruction& instruction, analysis::S
   return worth / (extension.size() + 1);
 }
 
-Candidate Assess(FunctionAnalyses& analyses, RegisterBudget& budget, const Reuse& reuse) {
+bool DriversReuse(const Context& context, const FunctionAnalyses& analyses, const Access& load) {
+  return context.DriversMergeReadOnlyLoads() && ReadsUnwrittenDescriptor(analyses, load);
+}
+
+Candidate Assess(const Context& context, FunctionAnalyses& analyses, RegisterBudget& budget,
+                 const Reuse& reuse) {
   const Supply* first = &reuse.supply;
   while (first->join != nullptr)
     first = &*std::ranges::find(reuse.joins.at(first->join), false, &Supply::is_undefined);
@@ -63,7 +68,7 @@ Candidate Assess(FunctionAnalyses& analyses, RegisterBudget& budget, const Reuse
       std::min(std::max(first->source->position, budget.LiveUntil(first->value)), extension.end);
   const auto load = analysis::ViewAccess(analyses.module(), *reuse.instruction);
   return {&reuse, extension, MeritOf(analyses, *reuse.instruction, extension),
-          load && reuse.supply.join == nullptr && DriversReuse(analyses, *load)};
+          load && reuse.supply.join == nullptr && DriversReuse(context, analyses, *load)};
 }
 
 // Leaves out those that do not fit.
@@ -71,7 +76,7 @@ void ChooseAmong(std::vector<Reuse>& reuses, Context& context, FunctionAnalyses&
   RegisterBudget budget(context, analyses);
   std::vector<Candidate> candidates;
   candidates.reserve(reuses.size());
-  for (const Reuse& reuse : reuses) candidates.push_back(Assess(analyses, budget, reuse));
+  for (const Reuse& reuse : reuses) candidates.push_back(Assess(context, analyses, budget, reuse));
   std::ranges::stable_sort(candidates, std::greater(), [](const Candidate& each) {
     return std::pair(each.is_inevitable, each.merit);
   });
@@ -110,7 +115,7 @@ bool IsEvident(const Context& context, FunctionAnalyses& analyses, const Instruc
                Instruction& load) {
   const Access access = *analysis::ViewAccess(analyses.module(), load);
   const analysis::Span between = {source.position, load.position};
-  return DriversReuse(analyses, access) ||
+  return DriversReuse(context, analyses, access) ||
          (std::ranges::all_of(context.gpus(), &GpuModel::merges_nearby_loads) &&
           source.block == load.block &&
           analyses.events().FindAnyChange(analyses.effects().RootOf(access), {&between, 1}) ==

@@ -33,7 +33,7 @@ UnreadVariables FindUnread(Context& context) {
                              [](auto* each) { return analysis::IsMatrixStore(*each); })) {
       continue;
     }
-    if (!effects) effects.emplace(module, context.options().assume_bindings_alias);
+    if (!effects) effects.emplace(module, context.options().bindings_may_alias());
     if (effects->whole_module().MayRead(effects->RootOf(id))) continue;
 
     if (!context.Permit(kUnread, &module.Def(id))) break;

@@ -58,7 +58,7 @@ const char* coopt_options_error(const coopt_options* options);
 // Each is off by default unless it says otherwise, and means what spirv-coopt's flag does.
 typedef enum coopt_flag {
   COOPT_FLAG_ASSUME_IN_BOUNDS = 0,       // No matrix access relies on robust buffer access.
-  COOPT_FLAG_ASSUME_BINDINGS_ALIAS = 1,  // Distinct bindings may be the same memory.
+  COOPT_FLAG_ASSUME_BINDINGS_ALIAS = 1,  // Overrules COOPT_FLAG_ASSUME_BINDINGS_DISTINCT.
   COOPT_FLAG_FAST_MATH = 2,              // Allow rewrites that change rounding.
   COOPT_FLAG_VALIDATE = 3,               // On by default. Off, invalid input may go unnoticed.
   COOPT_FLAG_REMARKS = 4,                // On by default.
@@ -74,6 +74,7 @@ typedef enum coopt_flag {
   COOPT_FLAG_RELAX_LOGICAL_POINTER = 14,
   COOPT_FLAG_BEFORE_HLSL_LEGALIZATION = 15,
   COOPT_FLAG_ALLOW_LOCAL_SIZE_ID = 16,
+  COOPT_FLAG_ASSUME_BINDINGS_DISTINCT = 17,  // No memory is bound twice.
   COOPT_FLAG_MAX_ENUM = 0x7FFFFFFF
 } coopt_flag;
 
@@ -83,7 +84,13 @@ coopt_status coopt_options_set_flag(coopt_options* options, coopt_flag flag, int
 // One of coopt_target_name(); fails for any other.
 coopt_status coopt_options_set_target(coopt_options* options, const char* name);
 
-// The built-in target for a device, from its VkPhysicalDeviceProperties; generic if none fits.
+// The built-in target for a device, from its VkPhysicalDeviceProperties and its VkDriverId; generic
+// if none fits.
+coopt_status coopt_options_set_target_for_driver(coopt_options* options, uint32_t vendor_id,
+                                                 uint32_t device_id, const char* device_name,
+                                                 uint32_t driver_id);
+
+// The same where the driver is not known: the target for the vendor's own compiler.
 coopt_status coopt_options_set_target_for_device(coopt_options* options, uint32_t vendor_id,
                                                  uint32_t device_id, const char* device_name);
 
@@ -104,12 +111,13 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_IS_UNCALIBRATED = 12,          // If not 0, add no live tile.
   COOPT_GPU_BANKS = 13,                    // Of shared memory, 4 bytes each.
   COOPT_GPU_LANES_PER_LINE = 14,           // How many read one row or column of a tile together.
+  COOPT_GPU_MERGES_READ_ONLY_LOADS = 15,   // If not 0, merge those whatever it costs.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 
 // Makes a custom target: changes one figure of every GPU in the present target, or of a default GPU
 // if that is "unlimited". Fails for an unknown property, for a value above 65536, and for 0 unless
-// it is a number of hoisting or reserved registers, or a property from 6 to 12.
+// it is a number of hoisting or reserved registers, or a property from 6 to 12, or 15.
 coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,
                                             uint32_t value);
 
@@ -257,10 +265,16 @@ typedef struct coopt_pipeline {
 
 // Gives the pipeline's winner, or else the words as they came, which are in host order. *result is
 // as for coopt_optimize(). Its one remark has the reason "winner", "no-winner", "other-gpu",
-// "stale" or "damaged".
+// "stale", "damaged" or, if the winner needs fast math or distinct bindings, "not-allowed".
 coopt_status coopt_profile_apply(const coopt_profile* profile, const uint32_t* words,
                                  size_t word_count, const coopt_pipeline* pipeline,
                                  coopt_result** result);
+
+// The same, but a winner may need what `allowed` has of COOPT_FLAG_FAST_MATH and
+// COOPT_FLAG_ASSUME_BINDINGS_DISTINCT. Nothing else of it counts, and NULL allows neither.
+coopt_status coopt_profile_apply_allowing(const coopt_profile* profile, const uint32_t* words,
+                                          size_t word_count, const coopt_pipeline* pipeline,
+                                          const coopt_options* allowed, coopt_result** result);
 
 // ---- Constants and subgroups, as the command line gives them ----
 

@@ -12,7 +12,8 @@
 
 namespace coopt {
 
-// What the cost model knows of a GPU. Registers are 32 bits wide, and counted for one invocation.
+// What the cost model knows of a GPU, and of its compiler's habits. Registers are 32 bits wide, and
+// counted for one invocation. No habit is assumed by default.
 struct GpuModel {
   std::string name;
   std::uint32_t registers = 256;  // Beyond these, the compiler spills.
@@ -29,8 +30,8 @@ struct GpuModel {
   std::uint32_t full_occupancy_registers = 96;
   // If not 0, its compiler merges barriers that have no access between them, so none is put there.
   std::uint32_t merges_barriers = 0;
-  // If not 0, its compiler promotes variables, unrolls the loops that ask for it, and merges the
-  // loads of buffers that nothing writes. A module with nothing else to gain is left alone.
+  // If not 0, its compiler promotes variables, and unrolls the loops that ask for it. A module with
+  // nothing to gain but what the compiler does anyway is left alone.
   std::uint32_t promotes_variables = 0;
   // It also merges any loads that only arithmetic parts, if this is not 0, and it unrolls loops of
   // up to so many trips unasked, to promote an array.
@@ -43,6 +44,8 @@ struct GpuModel {
   std::uint32_t shared_memory_bytes = 32768;
   std::uint32_t banks = 32;
   std::uint32_t lanes_per_line = 1;
+  // If not 0, its compiler merges the loads of buffers that nothing writes, whatever that costs.
+  std::uint32_t merges_read_only_loads = 0;
 };
 
 // What to optimize for. A rewrite that costs registers must fit on each of `gpus`. If there are
@@ -52,12 +55,14 @@ struct Target {
   std::vector<GpuModel> gpus;
 };
 
-// generic, nvidia, amd-rdna3, amd-rdna4, unlimited, intel and qualcomm.
+// generic; nvidia, amd-rdna3 and amd-rdna4, for the vendors' own compilers; unlimited; intel and
+// qualcomm; and nvk, radv-rdna3 and radv-rdna4, for Mesa's.
 std::vector<Target> BuiltInTargets();
 std::optional<Target> FindTarget(std::string_view name);
-// The built-in target for a device, from its VkPhysicalDeviceProperties; generic if none fits.
+// The built-in target for a device, from its VkPhysicalDeviceProperties and its VkDriverId; generic
+// if none fits. Without a driver's id, it is the vendor's.
 Target TargetForDevice(std::uint32_t vendor_id, std::uint32_t device_id,
-                       std::string_view device_name);
+                       std::string_view device_name, std::uint32_t driver_id = 0);
 
 // A specialization constant's value: its bits, as in VkSpecializationInfo, or text that is read
 // by the constant's type ("16", "-3", "0x10", "0.5", "true").
@@ -96,11 +101,11 @@ struct Options {
 
   Target target;
   bool assume_in_bounds = false;       // No matrix access relies on robust buffer access.
-  bool assume_bindings_alias = false;  // Distinct bindings may be the same memory.
+  bool assume_bindings_alias = false;  // Overrules assume_bindings_distinct.
   bool fast_math = false;              // Allow rewrites that change rounding.
 
   // The most instructions that unrolling and inlining may add to one function. The module may grow
-  // by ten times that.
+  // by ten times that. Matrix instructions count for several.
   std::uint32_t unroll_limit = 30000;
   // Stop after this many rewrites, to find a wrong one by bisection. The remark "rewrite-limit"
   // names the last that was made. Constants are fixed, and spirv-opt's passes run, regardless.
@@ -132,6 +137,11 @@ struct Options {
   // The device's maxComputeSharedMemorySize, which --coopt-pad stays within. Empty means the
   // target's.
   std::optional<std::uint32_t> shared_memory_bytes;
+
+  // No memory is bound twice. Otherwise only Restrict says that of a binding.
+  bool assume_bindings_distinct = false;
+
+  bool bindings_may_alias() const { return assume_bindings_alias || !assume_bindings_distinct; }
 };
 
 }  // namespace coopt

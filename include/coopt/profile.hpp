@@ -56,12 +56,19 @@ struct Profile {
 Profile ParseProfile(std::string_view text);
 std::string FormatProfile(const Profile& profile);
 
+// What can change a program's results, and so is for its user to allow, and not for a profile.
+struct Allowances {
+  bool fast_math = false;
+  bool distinct_bindings = false;
+};
+
 // The module for this pipeline, from words in host order. `changed` is set only for a winner whose
 // bytes are the ones that were measured. The one remark, of the pass "profile", gives the reason:
-// "winner", "no-winner", "other-gpu", "stale" or "damaged". `in_bounds` is as
+// "winner", "no-winner", "other-gpu", "stale", "damaged" or "not-allowed". `in_bounds` is as
 // Options::assume_in_bounds, and `dispatch_base` says that the pipeline is created with
 // VK_PIPELINE_CREATE_DISPATCH_BASE_BIT. Nothing is validated.
 Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
-                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base);
+                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base,
+                    Allowances allowed = {});
 
 }  // namespace coopt

@@ -8,7 +8,7 @@
 // Nothing else in the loop touches the tile, in this subgroup or, past a barrier, in another. So
 // the variable holds what memory would, and only the last store can be seen. The barriers in the
 // loop stay, but they no longer stand between the moved accesses and the code around the loop.
-// Where that code needs it, the subgroup gets a barrier of its own. carry_plan.cpp has the proofs.
+// Where that code needs it, each subgroup gets a barrier of its own. carry_plan.cpp has the proofs.
 
 #include "passes/carry/carry_plan.hpp"
 #include "passes/passes.hpp"

@@ -1,5 +1,7 @@
 #include "passes/carry/carry_plan.hpp"
 
+#include <set>
+
 #include "passes/support/tile_sources.hpp"
 
 namespace coopt::passes {
@@ -21,7 +23,14 @@ constexpr Reason kDivergentExit{
     "divergent-exit",
     "invocations may enter or leave the loop apart, so there is no place "
     "for the load before it or the store after it"};
-
+constexpr Reason kBarrierApart{
+    "divergent-exit",
+    "the moved accesses would need a barrier where only some subgroups may go, and some drivers "
+    "miscompile that"};
+constexpr Reason kAddressFromBuffer{
+    "address-read-in-loop",
+    "the tile's address is read from a buffer in the loop, and would be read again after it; read "
+    "it before the loop"};
 constexpr Reason kTooManyExits{"growth-limit",
                                "the loop stores many tiles and has many returns, and each would "
                                "need a store of each; leave it by `break`"};
@@ -71,8 +80,12 @@ class CarryPlanner {
     }
 
     const Reason* reason = conflict ? nullptr : WhyAccessesDiffer(tile);
+    if (!conflict && reason == nullptr && ReadsBufferForAddress(store))
+      reason = &kAddressFromBuffer;
     if (!conflict && reason == nullptr) reason = PlanEntry(tile, all);
     if (!conflict && reason == nullptr) conflict = PlanBarriers(tile);
+    if (!conflict && (tile.barrier_before || tile.barrier_after) && !IsWorkgroupTogether())
+      reason = &kBarrierApart;
     if (conflict) context_.Missed(*conflict, store);
     if (reason != nullptr) context_.Missed(*reason, &store, loop_.header->merge());
     if (conflict || reason != nullptr) return std::nullopt;
@@ -85,6 +98,42 @@ class CarryPlanner {
     return *analysis::ViewAccess(module_, instruction);
   }
   Point Entry() const { return Point::End(*loop_.entry); }
+
+  // Lavapipe abandons a subgroup that meets more barriers than its neighbor.
+  bool IsWorkgroupTogether() const {
+    const analysis::Uniformity& uniformity = analyses_.uniformity();
+    return uniformity.OfExit(*loop_.entry) == Scope::kWorkgroup &&
+           std::ranges::all_of(exits_, [&](const Instruction* exit) {
+             return uniformity.OfBlock(*exit->block) == Scope::kWorkgroup;
+           });
+  }
+
+  // The final store computes its address anew. No buffer's load may be repeated later: a kernel
+  // that works in place counts on having read before it writes, whatever is assumed of its
+  // bindings.
+  bool ReadsBufferForAddress(const Instruction& store) const {
+    std::vector<Id> pending;
+    const auto need_operands = [&](const Instruction& user) {
+      for (std::size_t i = 0; i < user.operands.size(); ++i) {
+        if (user.operands[i].is_id && (&user != &store || i != ir::kStored))
+          pending.push_back(user[i]);
+      }
+    };
+    need_operands(store);
+    for (std::set<Id> seen; !pending.empty();) {
+      const Instruction& value = module_.Def(pending.back());
+      pending.pop_back();
+      if (value.type == 0 || !loop_.Contains(value) || !seen.insert(value.result).second) continue;
+      if (value.Is(Op::OpLoad) &&
+          analyses_.effects().RootOf(value[ir::kPointer]).space == analysis::Space::kBuffer) {
+        return true;
+      }
+      need_operands(value);
+      if (const auto choice = analysis::ChoiceOf(module_, cfg_, value))
+        pending.push_back(choice->condition);
+    }
+    return false;
+  }
 
   MaybeConflict FindConflictInLoop(const Tile& tile) {
     for (Instruction* instruction : tile.accesses) {
@@ -266,7 +315,9 @@ class CarryPlanner {
       }
     }
     // The barrier that followed the first store must follow its repetition too.
-    tile.barrier_after |= analyses_.events().FindBarrier(Scope::kSubgroup, {&since, 1}) != nullptr;
+    if (analyses_.events().FindBarrier(Scope::kSubgroup, {&since, 1}) == nullptr) return true;
+    if (!IsWorkgroupTogether()) return false;
+    tile.barrier_after = true;
     return true;
   }
 

@@ -8,7 +8,7 @@
 //   }                                    sum += load(stage)
 //                                        barrier }
 //
-// Nothing can change what those loads read, so it does not matter when they run. The copy that
+// Interference::Advancing shows that no write can come between their two places. The copy that
 // makes them repeats every test on the way to them with the next trip's values (slice.hpp), so it
 // makes exactly the loads that this trip would, and each is read back under the same tests. A load
 // in an inner loop has a slot for each trip. Stores and barriers stay where they were.
@@ -37,10 +37,11 @@ constexpr Reason kIrregularLoop{
 constexpr Reason kNextTripUnknown{
     "next-trip-unknown",
     "it is not prefetched: its address, or whether the next trip gets to it, cannot be computed "
-    "before the multiply-adds"};
+    "before the multiply-adds, or depends on rounding"};
 constexpr Reason kMayChange{
     "may-change",
-    "it is not prefetched: the buffer may be written, or the load is coherent or volatile"};
+    "it is not prefetched: the buffer may be written in the loop or just before it, or the load is "
+    "coherent or volatile"};
 constexpr Reason kUnboundedSlots{
     "unknown-trip-count",
     "it is not prefetched: a loop around it is marked DontUnroll, or no constant bounds its trips; "
@@ -183,8 +184,8 @@ class LoopPlanner {
 
   void PlanLoad(Instruction& load, PrefetchPlan& plan) {
     const Access access = *analysis::ViewAccess(module_, load);
-    if (access.is_volatile() || !analyses_.effects().ReadsFixedMemory(access)) {
-      return context_.Missed(kMayChange, &load);
+    if (const auto conflict = analyses_.interference().Advancing(access, loop_)) {
+      return context_.Missed(*conflict, load, &kMayChange);
     }
     std::uint64_t registers = RegistersFor(module_, module_.Def(load.type));
     if (registers == 0) return context_.Missed(kNoRegisterType, &load);

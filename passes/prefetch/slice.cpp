@@ -1,5 +1,6 @@
 #include "passes/prefetch/slice.hpp"
 
+#include "src/analysis/rounding.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::passes {
@@ -44,11 +45,14 @@ bool Slice::CanBeRepeated(const Instruction& instruction) const {
   if (ir::MatrixTypeUsedBy(module_, instruction) != nullptr) return false;
   if (!instruction.Is(Op::OpLoad)) {
     return instruction.Is(Op::OpUndef) ||
-           analysis::BehaviorOf(module_, instruction) == analysis::Behavior::kPure;
+           (analysis::BehaviorOf(module_, instruction) == analysis::Behavior::kPure &&
+            !analysis::MayRound(module_, instruction));
   }
   const Access load = *analysis::ViewAccess(module_, module_.Def(instruction.result));
   const analysis::Root root = analyses_.effects().RootOf(load);
   if (load.is_volatile()) return false;
+  if (root.space == analysis::Space::kBuffer)
+    return !analyses_.interference().Advancing(load, loop_);
   if (root.is_shared()) return analyses_.effects().ReadsFixedMemory(load);
   return analyses_.events().Find(analysis::MemoryEvents::kWrite, root, {&loop_.span, 1}) == nullptr;
 }

@@ -124,9 +124,10 @@ analysis::Rearrangement ChooseSchedule(Context& context, FunctionAnalyses& analy
   if (!is_short && !std::ranges::all_of(context.gpus(), &GpuModel::reorders_for_occupancy))
     return {};
   const bool spills_everywhere = std::ranges::min(unscheduled) > 2 * kClearFall;
+  const bool moves_read_only_tiles = spills_everywhere || !context.DriversMergeReadOnlyLoads();
   for (const auto& [up, down] : {std::pair(true, true), {true, false}, {false, true}}) {
     const Schedule schedule =
-        PlanSchedule(analyses, reuses, {up, down, is_short, spills_everywhere});
+        PlanSchedule(analyses, reuses, {up, down, is_short, moves_read_only_tiles});
     if (schedule.moves.empty() || (schedule.reuses.empty() && !is_short)) continue;
     analysis::Rearrangement planned = Arrange(analyses, schedule);
     const std::vector<std::int64_t> after = RegisterBudget(context, analyses, &planned).Excess();

@@ -227,7 +227,7 @@ class Scheduler {
 
   bool MayGather(Id tile) const {
     const auto load = analysis::ViewAccess(module_, module_.Def(tile));
-    return freedom_.read_only_tiles || !load || !DriversReuse(analyses_, *load);
+    return freedom_.read_only_tiles || !load || !ReadsUnwrittenDescriptor(analyses_, *load);
   }
 
   bool CanDelay(Instruction& load, const Instruction& until) {

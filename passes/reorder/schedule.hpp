@@ -41,7 +41,8 @@ struct Freedom {
   bool down;
   // Otherwise only past barriers. Elsewhere drivers schedule well, unless registers are short.
   bool past_branches;
-  // Drivers reuse tiles of read-only buffers by themselves, and schedule their loads far ahead.
+  // Mesa's compilers reuse tiles of read-only buffers by themselves, and schedule their loads far
+  // ahead.
   bool read_only_tiles;
 };
 

@@ -24,6 +24,7 @@
 #include "passes/support/budget.hpp"
 #include "passes/support/preheader.hpp"
 #include "src/analysis/induction.hpp"
+#include "src/analysis/rounding.hpp"
 #include "src/ir/constant_builder.hpp"
 #include "src/ir/types.hpp"
 
@@ -53,7 +54,7 @@ constexpr Reason kMayBeCutShort{
 constexpr std::uint32_t kMaxKept = 64;
 
 // The phis of `inner` that the load's operands depend on. Empty if they depend on anything else
-// that changes within the outer loop.
+// that changes within the outer loop, or by way of a float, which a copy may round differently.
 std::optional<std::set<const Instruction*>> InnerPhisBehind(const ir::Module& module,
                                                             const Instruction& load,
                                                             const Loop& inner,
@@ -64,9 +65,10 @@ std::optional<std::set<const Instruction*>> InnerPhisBehind(const ir::Module& mo
     const Instruction& user = *pending.back();
     pending.pop_back();
     for (const ir::Operand& operand : user.operands) {
-      if (!operand.is_id || outer.IsInvariant(operand.word) || !seen.insert(operand.word).second)
-        continue;
+      if (!operand.is_id) continue;
       const Instruction& value = module.Def(operand.word);
+      if (analysis::IsFloatType(module, value.type)) return std::nullopt;
+      if (outer.IsInvariant(operand.word) || !seen.insert(operand.word).second) continue;
       if (analysis::RecurrenceOf(inner, value)) {
         phis.insert(&value);
       } else if (analysis::BehaviorOf(module, value) == analysis::Behavior::kPure &&

@@ -112,10 +112,10 @@ std::vector<std::int64_t> RegisterBudget::Excess() {
   return excess;
 }
 
-bool DriversReuse(const FunctionAnalyses& analyses, const Access& load) {
+bool ReadsUnwrittenDescriptor(const FunctionAnalyses& analyses, const Access& load) {
   return ir::StorageOf(analyses.module().TypeOf(load.pointer)) ==
              spv::StorageClass::StorageBuffer &&
-         analyses.effects().ReadsFixedMemory(load);
+         analyses.effects().ReadsUnwrittenBinding(load);
 }
 
 bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loop,

@@ -48,9 +48,9 @@ class RegisterBudget {
   std::vector<PeakTree> pressures_;  // By GPU.
 };
 
-// Whether drivers merge the duplicates of this load without us: it reads a descriptor that nothing
-// writes. Its tile takes the registers either way.
-bool DriversReuse(const FunctionAnalyses& analyses, const Access& load);
+// Whether it reads a descriptor that nothing writes. Where the compiler merges the duplicates of
+// such a load without us, its tile takes the registers either way. That is no ground to merge them.
+bool ReadsUnwrittenDescriptor(const FunctionAnalyses& analyses, const Access& load);
 
 // Whether moving the load ahead of a loop that the driver unrolls would cost a barrier. If so, it
 // gives the remark.

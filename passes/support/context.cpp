@@ -18,6 +18,10 @@ constexpr Reason kStorageOnlyMatrix{
     "capability (Float16, Int8 or Int16) that a phi or a variable of it needs"};
 constexpr Reason kTooDeep{"nesting-limit",
                           "this function is left alone: its loops nest more than 64 deep"};
+constexpr Reason kBindingsMayAlias{
+    "bindings-may-alias",
+    "an access to another binding is in the way, as the two may be one buffer; if they never are, "
+    "declare either `restrict`, or pass --assume-bindings-distinct"};
 constexpr Reason kRewriteLimit{"rewrite-limit", "the limit was reached with rewrite "};
 
 #ifdef NDEBUG
@@ -112,11 +116,11 @@ Context::Context(ir::Module& module, const Options& options, std::uint32_t rewri
       rewrites_made_(rewrites_made) {
   if (gpus_.empty()) gpus_ = FindTarget(options.target.name).value_or(Target()).gpus;
   if (options.validate_after_all || options.check_passes.value_or(kIsDebugBuild))
-    audit_.emplace(module, options.assume_bindings_alias);
+    audit_.emplace(module, options.bindings_may_alias());
 }
 
 const analysis::ModuleEffects& Context::effects() {
-  return effects_ ? *effects_ : effects_.emplace(module_, options_.assume_bindings_alias);
+  return effects_ ? *effects_ : effects_.emplace(module_, options_.bindings_may_alias());
 }
 
 std::deque<FunctionAnalyses>& Context::MatrixFunctions() {
@@ -189,8 +193,15 @@ void Context::Missed(const Reason& reason, const Instruction* site, const Instru
   missed_[running_].push_back(MakeRemark(Remark::Kind::kMissed, reason, site, blocker));
 }
 
-void Context::Missed(const analysis::Conflict& conflict, const Instruction& site) {
-  Missed(ReasonFor(conflict.kind), &site, conflict.instruction);
+void Context::Missed(const analysis::Conflict& conflict, const Instruction& site,
+                     const Reason* reason) {
+  using enum analysis::Conflict::Kind;
+  if (!options_.remarks) return;
+  const Instruction* blocker = conflict.instruction;
+  const bool is_overlap =
+      blocker != nullptr && conflict.kind != kVolatile && conflict.kind != kFence;
+  if (is_overlap && effects().AliasOnlyIfBoundTwice(site, *blocker)) reason = &kBindingsMayAlias;
+  Missed(reason != nullptr ? *reason : ReasonFor(conflict.kind), &site, blocker);
 }
 
 void Context::Missed(const Reason& reason, const std::string& detail, const Instruction* site) {

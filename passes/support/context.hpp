@@ -71,7 +71,9 @@ class Context {
   // Records a part of a rewrite, or a change that the limit does not cover.
   void Applied(const Reason& reason, const Instruction* site, const Instruction* other = nullptr);
   void Missed(const Reason& reason, const Instruction* site, const Instruction* blocker = nullptr);
-  void Missed(const analysis::Conflict& conflict, const Instruction& site);
+  // `reason` replaces that for the conflict's kind.
+  void Missed(const analysis::Conflict& conflict, const Instruction& site,
+              const Reason* reason = nullptr);
   // For a remark with figures or names of its own.
   void Missed(const Reason& reason, const std::string& detail, const Instruction* site);
 
@@ -81,6 +83,9 @@ class Context {
   bool DriversSeeTheEvident() const {
     return !is_beyond_drivers_ && !gpus_.empty() &&
            std::ranges::all_of(gpus_, &GpuModel::promotes_variables);
+  }
+  bool DriversMergeReadOnlyLoads() const {
+    return std::ranges::all_of(gpus_, &GpuModel::merges_read_only_loads);
   }
   // After a rewrite that drivers may not make, and without which they cannot make the evident ones.
   void GoBeyondDrivers() { is_beyond_drivers_ = true; }

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "passes/passes.hpp"
+#include "passes/support/code_size.hpp"
 #include "passes/support/fold.hpp"
 #include "passes/unroll/loop_ends.hpp"
 #include "passes/unroll/unroller.hpp"
@@ -54,8 +55,12 @@ class Chooser {
         module_(analyses.module()),
         cfg_(analyses.cfg()),
         run_(std::move(run)),
-        sizes_(cfg_.constructs().size()) {
-    for (const Loop& loop : cfg_.constructs()) sizes_[loop.index] = loop.span.size();
+        sizes_(CompiledSizes(cfg_)) {
+    // The driver would make these copies if we did not, so only our own work on them counts.
+    for (const Loop* loop : cfg_.loops()) {
+      if (HasLoopControl(*loop, spv::LoopControlMask::Unroll))
+        sizes_[loop->index] = loop->span.size();
+    }
   }
 
   void ForPromotion(const LocalVariable& variable) {
@@ -310,7 +315,8 @@ LoopsToUnroll ChooseLoops(Context& context, FunctionAnalyses& analyses) {
   }
 
   Chooser chooser(context, analyses, RunDry(analyses, indices, context.options().unroll_limit));
-  chooser.ForReuse();
+  // Reuse from trip to trip takes a further live tile, which such a target never grants.
+  if (std::ranges::none_of(context.gpus(), &GpuModel::is_uncalibrated)) chooser.ForReuse();
   for (const LocalVariable& variable : blocked) chooser.ForPromotion(variable);
   context.Grow(analyses.function(), chooser.growth());
   return chooser.chosen();

@@ -44,15 +44,31 @@ bool IsVariable(const Instruction& instruction) {
   return instruction.Is(Op::OpVariable) || instruction.Is(Op::OpUntypedVariableKHR);
 }
 
-// Whether the variable holds a struct with this decoration, or an array of them.
-bool HoldsBlock(const ir::Module& module, const Instruction& variable, Decoration decoration) {
+// What the variable holds, or holds an array of. Null if it does not say.
+const Instruction* BlockTypeOf(const ir::Module& module, const Instruction& variable) {
   const bool untyped = variable.Is(Op::OpUntypedVariableKHR);
-  if (untyped && variable.operands.size() <= ir::kUntypedData) return false;
+  if (untyped && variable.operands.size() <= ir::kUntypedData) return nullptr;
   const Instruction* type =
       &module.Def(untyped ? variable[ir::kUntypedData] : module.Def(variable.type)[ir::kPointee]);
   if (type->Is(Op::OpTypeArray) || type->Is(Op::OpTypeRuntimeArray))
     type = &module.Def((*type)[ir::kElement]);
-  return module.FindDecoration(type->result, decoration) != nullptr;
+  return type;
+}
+
+bool HoldsBlock(const ir::Module& module, const Instruction& variable, Decoration decoration) {
+  const Instruction* type = BlockTypeOf(module, variable);
+  return type != nullptr && module.FindDecoration(type->result, decoration) != nullptr;
+}
+
+// Some front ends say it of each member instead.
+bool IsRestrict(const ir::Module& module, const Instruction& variable) {
+  if (module.FindDecoration(variable.result, Decoration::Restrict) != nullptr) return true;
+  const Instruction* type = BlockTypeOf(module, variable);
+  if (type == nullptr || !type->Is(Op::OpTypeStruct)) return false;
+  for (std::uint32_t i = 0; i < type->operands.size(); ++i) {
+    if (module.FindMemberDecoration(type->result, i, Decoration::Restrict) == nullptr) return false;
+  }
+  return true;
 }
 
 // An alignment may pass for the flag, which errs on the safe side.
@@ -196,24 +212,22 @@ void ModuleEffects::FindVariables(bool bindings_alias) {
     }
   }
 
-  Id unrestricted_group = 0;
   for (const auto& [binding, views] : bindings) {
-    const auto decorated = [&](Decoration decoration) {
-      return [this, decoration](const Instruction* view) {
-        return module_.FindDecoration(view->result, decoration) != nullptr;
-      };
+    const auto is_aliased = [&](const Instruction* view) {
+      return module_.FindDecoration(view->result, Decoration::Aliased) != nullptr;
     };
+    const auto is_restrict = [&](const Instruction* view) { return IsRestrict(module_, *view); };
     const auto is_uniform_block = [&](const Instruction* view) {
       return StorageClass{(*view)[ir::kStorage]} == StorageClass::Uniform &&
              !HoldsBlock(module_, *view, Decoration::BufferBlock);
     };
     const Id base = views.front()->result;
     Root root{Space::kBuffer, base};
-    if (std::ranges::any_of(views, decorated(Decoration::Aliased))) {
+    if (std::ranges::any_of(views, is_aliased)) {
       root.group = Root::kAnywhere;
-    } else if (bindings_alias && !std::ranges::all_of(views, decorated(Decoration::Restrict))) {
-      if (unrestricted_group == 0) unrestricted_group = base;
-      root.group = unrestricted_group;
+    } else if (bindings_alias && !std::ranges::all_of(views, is_restrict)) {
+      if (unrestricted_group_ == Root::kAnywhere) unrestricted_group_ = base;
+      root.group = unrestricted_group_;
     } else if (std::ranges::all_of(views, is_uniform_block)) {
       root.space = Space::kConstant;
     }
@@ -245,6 +259,23 @@ Id ModuleEffects::BaseOf(const Instruction& variable) const {
   return global == variables_.end() ? variable.result : global->second.base;
 }
 
+bool ModuleEffects::AliasOnlyIfBoundTwice(const Instruction& a, const Instruction& b) const {
+  if (unrestricted_group_ == Root::kAnywhere) return false;
+  const auto binding_of = [&](const Instruction& access) -> Id {
+    const Behavior behavior = BehaviorOf(module_, access);
+    if (behavior != Behavior::kLoad && behavior != Behavior::kStore &&
+        behavior != Behavior::kAtomic) {
+      return 0;
+    }
+    const auto found = variables_.find(OriginOf(module_, access[ir::kPointer]).result);
+    return found != variables_.end() && found->second.root.group == unrestricted_group_
+               ? found->second.base
+               : 0;
+  };
+  const Id first = binding_of(a), second = binding_of(b);
+  return first != 0 && second != 0 && first != second;
+}
+
 void ModuleEffects::SummarizeFunctions() {
   for (const ir::Function& function : module_.functions) {
     ForEachInstruction(function, [&](Instruction& instruction) {
@@ -265,6 +296,11 @@ void ModuleEffects::Survey(Instruction& instruction) {
                (access && access->is_volatile()) ||
                (behavior == Behavior::kCopy && MayBeVolatileCopy(module_, instruction));
   if (behavior == Behavior::kUnknown) Merge(unknown_, reads_by_reach_[0]);
+  if (behavior == Behavior::kStore || behavior == Behavior::kAtomic ||
+      behavior == Behavior::kCopy) {
+    const auto written = variables_.find(OriginOf(module_, instruction[ir::kPointer]).result);
+    if (written != variables_.end()) variables_.at(written->second.base).is_written = true;
+  }
   if (behavior == Behavior::kCopy)
     reads_by_reach_[0].reads.push_back(RootOf(instruction[ir::kCopySource]));
   if (behavior == Behavior::kLoad) {
@@ -435,11 +471,26 @@ void ModuleEffects::CollectBarrier(const Instruction& barrier, Effects& effects)
 bool ModuleEffects::ReadsFixedMemory(const Access& load) const {
   const Root root = RootOf(load);
   if (root.space == Space::kConstant) return true;
-  const bool may_see_outsiders =
-      load.Has(spv::MemoryAccessMask::NonPrivatePointer) ||
-      (is_implicitly_coherent_ && can_poll_ && root.space == Space::kBuffer);
-  return root.space != Space::kFunction && root.space != Space::kOther && !may_see_outsiders &&
+  return root.space != Space::kFunction && root.space != Space::kOther && !MaySeeOutsiders(load) &&
          !whole_module_.MayWrite(root);
+}
+
+bool ModuleEffects::ReadsUnwrittenBinding(const Access& load) const {
+  const auto read = variables_.find(OriginOf(module_, load.pointer).result);
+  if (read == variables_.end() || read->second.root.group != unrestricted_group_ ||
+      unrestricted_group_ == Root::kAnywhere) {
+    return ReadsFixedMemory(load);
+  }
+  const auto may_be_any_buffer = [](Root root) {
+    return root == Root{Space::kBuffer, Root::kAnywhere};
+  };
+  return !variables_.at(read->second.base).is_written && !MaySeeOutsiders(load) &&
+         std::ranges::none_of(whole_module_.writes, may_be_any_buffer);
+}
+
+bool ModuleEffects::MaySeeOutsiders(const Access& load) const {
+  return load.Has(spv::MemoryAccessMask::NonPrivatePointer) ||
+         (is_implicitly_coherent_ && can_poll_ && RootOf(load).space == Space::kBuffer);
 }
 
 bool ModuleEffects::CanDrop(const Access& load) const {

@@ -1,8 +1,8 @@
 // Which memory an instruction may touch, by root: the declaration that its pointer derives from.
 //
 //   %a = OpVariable StorageBuffer   ; binding 0      %a and %b are one root.
-//   %b = OpVariable StorageBuffer   ; binding 0      %c is another, which aliases neither.
-//   %c = OpVariable StorageBuffer   ; binding 1      A physical pointer may alias all three.
+//   %b = OpVariable StorageBuffer   ; binding 1      %c is another, which aliases neither.
+//   %c = OpVariable StorageBuffer   ; Restrict       A physical pointer may alias all three.
 #pragma once
 
 #include <array>
@@ -72,6 +72,9 @@ class ModuleEffects {
   // Variables with the same base start at the same address.
   ir::Id BaseOf(const ir::Instruction& variable) const;
 
+  // Whether the two access different bindings, which Restrict on either would set apart.
+  bool AliasOnlyIfBoundTwice(const ir::Instruction& a, const ir::Instruction& b) const;
+
   bool MayHaveAny(const ir::Instruction& instruction) const {
     const Behavior behavior = BehaviorOf(module_, instruction);
     return behavior != Behavior::kPure && behavior != Behavior::kValue &&
@@ -86,6 +89,10 @@ class ModuleEffects {
 
   // Whether no other invocation or dispatch can change what this load reads.
   bool ReadsFixedMemory(const Access& load) const;
+  // Whether no store names the binding that it reads. Another binding may be the same buffer.
+  bool ReadsUnwrittenBinding(const Access& load) const;
+  // Whether it can see what another dispatch, or another workgroup, writes meanwhile.
+  bool MaySeeOutsiders(const Access& load) const;
   // Whether the load may go once its value is known. One that makes memory visible must stay if
   // another load of that memory, with a narrower scope or none, may count on it.
   bool CanDrop(const Access& load) const;
@@ -108,6 +115,7 @@ class ModuleEffects {
   struct Variable {
     Root root;
     ir::Id base;
+    bool is_written = false;  // Kept for a base alone.
   };
 
   void FindVariables(bool bindings_alias);
@@ -123,6 +131,7 @@ class ModuleEffects {
   const ir::Module& module_;
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<ir::Id, Variable> variables_{&arena_};
+  ir::Id unrestricted_group_ = Root::kAnywhere;  // Of the bindings that may be one buffer.
   std::unordered_map<ir::Id, Effects> summaries_;
   Effects unknown_;
   Effects whole_module_;

@@ -1,5 +1,6 @@
 #include "src/analysis/first_trip.hpp"
 
+#include "src/analysis/rounding.hpp"
 #include "src/ir/types.hpp"
 
 namespace coopt::analysis {
@@ -24,11 +25,32 @@ const Loop* RepeatingLoopOf(const Cfg& cfg, const Block& block) {
 }
 
 FirstTrip::FirstTrip(FunctionAnalyses& analyses, const Loop& loop)
-    : analyses_(analyses), loop_(loop), kinds_(loop.span.size(), Kind::kOpaque) {
+    : analyses_(analyses),
+      loop_(loop),
+      kinds_(loop.span.size(), Kind::kOpaque),
+      is_rounded_(loop.span.size()) {
   for (Instruction* instruction : analyses.cfg().instructions(loop.span)) {
-    if (instruction->result != 0)
-      kinds_[instruction->position - loop.span.begin] = Classify(*instruction);
+    const Kind kind = instruction->result != 0 ? Classify(*instruction) : Kind::kOpaque;
+    if (kind == Kind::kOpaque) continue;
+    const bool is_rounded = DependsOnRounding(*instruction);
+    // Anything but a float could decide a branch or an address.
+    if (is_rounded && !IsFloatType(analyses.module(), instruction->type)) continue;
+    kinds_[instruction->position - loop.span.begin] = kind;
+    is_rounded_[instruction->position - loop.span.begin] = is_rounded;
   }
+}
+
+bool FirstTrip::DependsOnRounding(const Instruction& instruction) const {
+  const ir::Module& module = analyses_.module();
+  // A recurrence starts from a value that is not copied.
+  if (instruction.Is(Op::OpPhi) && instruction.block == loop_.header) return false;
+  return MayRound(module, instruction) ||
+         std::ranges::any_of(instruction.operands, [&](const ir::Operand& operand) {
+           if (!operand.is_id) return false;
+           const Instruction& value = module.Def(operand.word);
+           return value.type != 0 && loop_.Contains(value) &&
+                  is_rounded_[value.position - loop_.span.begin];
+         });
 }
 
 FirstTrip::Kind FirstTrip::KindOf(Id id) const {

@@ -21,7 +21,7 @@ class FirstTrip {
   // Whether the value is the same in every trip. Matrices are not, until MarkInvariant says so.
   bool IsInvariant(Id id) const { return KindOf(id) == Kind::kInvariant; }
   void MarkInvariant(const Instruction& instruction);
-  // Whether its first value can be computed ahead of the loop.
+  // Whether its first value can be computed ahead of the loop. For a float, that is up to rounding.
   bool IsComputable(Id id) const { return KindOf(id) != Kind::kOpaque; }
 
   // Empty if `block` may run in a later trip without having run in the first, or if less than
@@ -33,11 +33,13 @@ class FirstTrip {
 
   Kind KindOf(Id id) const;
   Kind Classify(Instruction& instruction);
+  bool DependsOnRounding(const Instruction& instruction) const;
   bool FailsForGood(const Block& from, const Block& to, EdgeCondition test);
 
   FunctionAnalyses& analyses_;
   const Loop& loop_;
   std::vector<Kind> kinds_;
+  std::vector<bool> is_rounded_;  // A copy made ahead of the loop could have other bits.
 };
 
 }  // namespace coopt::analysis

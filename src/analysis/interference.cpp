@@ -87,17 +87,40 @@ MaybeConflict Interference::Delaying(const Access& load, Point to) {
   return later;
 }
 
+// All subgroups run the same code, so a write that is ordered before the load, and would not be
+// before its new place, lies in the loop or on a way to it.
+MaybeConflict Interference::Advancing(const Access& load, const Loop& loop) {
+  if (load.is_volatile()) return Conflict{Kind::kVolatile, load.instruction};
+  if (effects_.ReadsFixedMemory(load)) return std::nullopt;
+  const Effects& anywhere = effects_.whole_module();
+  if (effects_.MaySeeOutsiders(load) || anywhere.polls || anywhere.fence) {
+    return Conflict{Kind::kFence};
+  }
+  const Root root = effects_.RootOf(load);
+  Region passed = paths_.Before(Point::End(*loop.entry), SureBarriers(root.space));
+  if (passed.truncated) return Conflict{Kind::kLimit};
+  if (passed.reaches_caller && !is_entry_point_) return Conflict{Kind::kUnsettled};
+  passed.spans.insert(passed.spans.begin(), loop.span);
+  const Instruction* write = events_.Find(kWrite, root, passed.spans);
+  return write != nullptr ? MaybeConflict({Kind::kWrite, write}) : std::nullopt;
+}
+
+// That the input trusts barriers without semantics says nothing about a load that it never made.
+std::span<const std::uint32_t> Interference::SureBarriers(Space space) {
+  const auto stops = OrderingBarriers(space, Party::kOtherSubgroup);
+  if (!stops.empty() && !OrdersMemory(module_, *cfg_.instructions()[stops[0]],
+                                      effects_.OrderingSemantics(space), Scope::kWorkgroup)) {
+    return {};
+  }
+  return stops;
+}
+
 // All subgroups pass the point, so what they run between the barriers around it is on its paths.
 // Footprints are no help: they hold only where the load stands.
 MaybeConflict Interference::Unasked(const Access& load, const Block& block) {
   if (uniformity_().OfExit(block) != Scope::kWorkgroup) return Conflict{Kind::kOtherSubgroup};
   const Root root = effects_.RootOf(load);
-  auto stops = OrderingBarriers(root.space, Party::kOtherSubgroup);
-  // That the input trusts barriers without semantics says nothing about a load that it never made.
-  if (!stops.empty() && !OrdersMemory(module_, *cfg_.instructions()[stops[0]],
-                                      effects_.OrderingSemantics(root.space), Scope::kWorkgroup)) {
-    stops = {};
-  }
+  const auto stops = SureBarriers(root.space);
   for (const Region& region :
        {paths_.Before(Point::End(block), stops), paths_.After(Point::End(block), stops)}) {
     if (region.truncated) return Conflict{Kind::kLimit};
@@ -190,15 +213,25 @@ MaybeConflict Interference::FindOverlap(const Access& access, MemoryEvents::Kind
   if (region.truncated) return Conflict{Kind::kLimit};
   const Root root = effects_.RootOf(access);
   int comparisons = 0;
-  const Instruction* found = events_.Find(kind, root, region.spans, [&](Instruction& other) {
+  const auto overlaps = [&](Instruction& other) {
     if (std::ranges::binary_search(ignored, other.position, {}, &Instruction::position))
       return false;
     // A tensor load's footprint is unknown, which covers what its decode function reads.
     return !root.is_shared() || ++comparisons > kMaxComparisons ||
            footprints_.MayOverlap(*access.instruction, other, party, stable_until);
-  });
+  };
+  const Instruction* found = events_.Find(kind, root, region.spans, overlaps);
   if (found == nullptr) return std::nullopt;
   if (comparisons > kMaxComparisons) return Conflict{Kind::kLimit};
+  // It would be poor advice to set the bindings apart, if something else is in the way too.
+  if (effects_.AliasOnlyIfBoundTwice(*access.instruction, *found)) {
+    const Instruction* graver = events_.Find(kind, root, region.spans, [&](Instruction& other) {
+      return effects_.AliasOnlyIfBoundTwice(*access.instruction, other)
+                 ? ++comparisons > kMaxComparisons
+                 : overlaps(other);
+    });
+    if (graver != nullptr && comparisons <= kMaxComparisons) found = graver;
+  }
   if (party == Party::kOtherSubgroup) return Conflict{Kind::kOtherSubgroup, found};
   return Conflict{kind == kWrite ? Kind::kWrite : Kind::kRead, found};
 }
@@ -231,6 +264,19 @@ MaybeConflict Interference::FindUnorderedAfter(const Access& access, MemoryEvent
   const auto stops = OrderingBarriers(effects_.RootOf(access).space, party);
   return FindNearestFirst(access, kind, party, point, grounds,
                           [&](std::size_t blocks) { return paths_.After(point, stops, blocks); });
+}
+
+UnorderedCode Interference::UnorderedAfterAny(Root root, MemoryEvents::Kind kind, Party party,
+                                              std::span<const Point> points) {
+  Region region =
+      paths_.After(points, OrderingBarriers(root.space, party), points.size() * Paths::kMaxBlocks);
+  std::erase_if(region.spans, [&](Span span) {
+    return !events_.FindFence({&span, 1}) && !events_.Find(kind, root, {&span, 1});
+  });
+  if (region.spans.size() > kMaxComparisons) region = {.truncated = true};
+  const Point origin =
+      std::ranges::min(points, {}, [&](Point each) { return StartOfOutermostLoop(*each.block); });
+  return {kind, party, origin, std::move(region)};
 }
 
 MaybeConflict Interference::FindUnordered(const Access& access, MemoryEvents::Kind kind,

@@ -34,6 +34,14 @@ struct Grounds {
   void Add(Span span) { earliest = std::min(earliest, span.begin); }
 };
 
+// Of the code that no barrier separates from some points, the parts that could conflict.
+struct UnorderedCode {
+  MemoryEvents::Kind kind;
+  Party party;
+  Point origin;  // The point whose outermost loop starts first.
+  Region region;
+};
+
 // Some questions look beyond the code that they name. They add that to `grounds`, if it is given.
 class Interference {
  public:
@@ -54,6 +62,9 @@ class Interference {
   MaybeConflict Throughout(const Access& load, const Loop& loop);
   // Whether `load` can itself be made later, at `to`, which runs just as often.
   MaybeConflict Delaying(const Access& load, Point to);
+  // Whether `load`, of a buffer and in a loop that the whole workgroup enters, can be made earlier:
+  // anywhere in the loop or just before it, past its barriers.
+  MaybeConflict Advancing(const Access& load, const Loop& loop);
   // Whether `load` can be made at the end of the block, at any place in its root, and race with
   // nothing.
   MaybeConflict Unasked(const Access& load, const Block& block);
@@ -75,6 +86,13 @@ class Interference {
   MaybeConflict FindUnorderedAfter(const Access& access, MemoryEvents::Kind kind, Party party,
                                    Point point, Grounds* grounds = nullptr);
 
+  // The same after any of several points, in two steps, so that one walk serves many accesses.
+  UnorderedCode UnorderedAfterAny(Root root, MemoryEvents::Kind kind, Party party,
+                                  std::span<const Point> points);
+  MaybeConflict FindIn(const UnorderedCode& code, const Access& access) {
+    return FindUnordered(access, code.kind, code.party, code.origin, code.region, nullptr);
+  }
+
   // Whether other subgroups can make a difference to the access within the region.
   bool MeetsOtherSubgroups(const Access& access, const Region& region) const;
 
@@ -89,6 +107,8 @@ class Interference {
                               Point point, const Region& region, Grounds* grounds);
   bool IsUnchangeable(const Access& load) const;
   std::span<const std::uint32_t> OrderingBarriers(Space space, Party party);
+  // Those of them that have the semantics for it, for a load that moves to where none was.
+  std::span<const std::uint32_t> SureBarriers(Space space);
   std::uint32_t StartOfOutermostLoop(const Block& block) const;
 
   const ir::Module& module_;

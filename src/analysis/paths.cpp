@@ -55,10 +55,11 @@ Region Paths::Before(Point point, std::span<const std::uint32_t> stops, std::siz
   return region;
 }
 
-Region Paths::After(Point point, std::span<const std::uint32_t> stops, std::size_t max_blocks) {
+Region Paths::After(std::span<const Point> points, std::span<const std::uint32_t> stops,
+                    std::size_t max_blocks) {
   Region region;
   ++walk_;
-  std::vector<Point> pending = {point};
+  std::vector<Point> pending(points.begin(), points.end());
   for (std::size_t next = 0; next < pending.size() && !region.truncated; ++next) {
     const auto [block, begin] = pending[next];
     const std::uint32_t end = SpanOf(*block).end;

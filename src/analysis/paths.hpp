@@ -40,7 +40,11 @@ class Paths {
   Region Before(Point point, std::span<const std::uint32_t> stops,
                 std::size_t max_blocks = kMaxBlocks, Point wall = {});
   Region After(Point point, std::span<const std::uint32_t> stops,
-               std::size_t max_blocks = kMaxBlocks);
+               std::size_t max_blocks = kMaxBlocks) {
+    return After({&point, 1}, stops, max_blocks);
+  }
+  Region After(std::span<const Point> points, std::span<const std::uint32_t> stops,
+               std::size_t max_blocks);
   // For each stop, whether a way forward from it gets past all the others. One sweep finds all.
   std::vector<bool> BypassesOthers(std::span<const std::uint32_t> stops) const;
 

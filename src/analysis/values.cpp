@@ -1,6 +1,7 @@
 #include "src/analysis/values.hpp"
 
 #include "src/analysis/built_ins.hpp"
+#include "src/analysis/rounding.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
 
@@ -111,7 +112,20 @@ Number ValueNumbering::Of(Id id) {
   return Known(id);
 }
 
+bool ValueNumbering::DependsOnRounding(const Instruction& definition) {
+  return MayRound(module_, definition) ||
+         std::ranges::any_of(definition.operands, [&](const ir::Operand& operand) {
+           return operand.is_id && module_.Def(operand.word).type != 0 &&
+                  values_[Known(operand.word)]->is_rounded;
+         });
+}
+
 Number ValueNumbering::Compute(Instruction& definition) {
+  // Two copies of a float's code may part ways in a branch or an address.
+  if (definition.block != nullptr && FollowsFromOperands(definition) &&
+      !IsFloatType(module_, definition.type) && DependsOnRounding(definition)) {
+    return Fresh(definition);
+  }
   const std::uint32_t width =
       definition.type != 0 ? ir::IntegerWidth(module_.Def(definition.type)) : 0;
   if (width != 0) {
@@ -225,6 +239,7 @@ Number ValueNumbering::ComputeChoice(const Instruction& phi, const Choice& choic
   for (const Id operand : choice.operands()) {
     key.push_back(Known(operand));
     value.settled_at = std::max(value.settled_at, values_[key.back()]->settled_at);
+    value.is_rounded |= values_[key.back()]->is_rounded;
   }
   return Intern(key, [&] { return value; });
 }
@@ -262,7 +277,8 @@ Number ValueNumbering::ComputeOperation(const Instruction& definition) {
   const auto [opcode, operands] = ir::OperationOf(definition);
   Key key = {static_cast<std::uint32_t>(opcode), definition.type,
              static_cast<std::uint32_t>(operands.size())};
-  Value value{.source = &definition};
+  Value value{.source = &definition,
+              .is_rounded = IsFloatType(module_, definition.type) && DependsOnRounding(definition)};
   for (const ir::Operand& operand : operands) {
     key.push_back(operand.is_id ? Known(operand.word) : operand.word);
     if (!operand.is_id) continue;

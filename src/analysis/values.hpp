@@ -1,5 +1,5 @@
 // Value numbering, on demand. Where one of two values with the same number dominates the other,
-// they are equal. It changes nothing in the module.
+// they are equal, or for floats, one will do for the other. It changes nothing in the module.
 //
 //   %a = OpIAdd %base %16        Integers are polynomials over atoms, modulo 2 to their width,
 //   %b = OpIMul %a %4            so %b and %d are both 4 * %base + 64.
@@ -42,6 +42,7 @@ class ValueNumbering {
     ir::SmallVector<Number, 4> factors;  // For an atom that is a product of others.
     // It keeps its value in any code that starts at this position or later, and loops only there.
     std::uint32_t settled_at = 0;
+    bool is_rounded = false;  // Those with this number may differ in their rounding.
   };
 
   ValueNumbering(const ir::Module& module, const Cfg& cfg, const ModuleEffects& effects,
@@ -70,6 +71,7 @@ class ValueNumbering {
 
   Number& Slot(const Instruction& definition);
   bool FollowsFromOperands(const Instruction& definition) const;
+  bool DependsOnRounding(const Instruction& definition);
   Number Compute(Instruction& definition);
   std::optional<Number> ComputeInteger(const Instruction& definition, std::uint32_t width);
   std::optional<Polynomial> Multiply(const Polynomial& left, const Polynomial& right,

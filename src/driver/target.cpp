@@ -10,6 +10,26 @@ constexpr std::uint32_t kAmd = 0x1002;
 constexpr std::uint32_t kIntel = 0x8086;
 constexpr std::uint32_t kQualcomm = 0x5143;
 
+// Of VkDriverId.
+constexpr std::uint32_t kRadv = 3;
+constexpr std::uint32_t kNvk = 24;
+
+GpuModel WithNvksHabits(GpuModel gpu) {
+  gpu.promotes_variables = gpu.merges_read_only_loads = gpu.merges_barriers = 1;
+  return gpu;
+}
+
+GpuModel WithRadvsHabits(GpuModel gpu) {
+  gpu.promotes_variables = gpu.merges_read_only_loads = gpu.merges_nearby_loads = 1;
+  gpu.unrolled_trips = 32;
+  return gpu;
+}
+
+Target Named(const char* name, GpuModel gpu) {
+  gpu.name = name;
+  return {name, {std::move(gpu)}};
+}
+
 }  // namespace
 
 // docs/cost-model.md says where the figures come from.
@@ -19,32 +39,32 @@ std::vector<Target> BuiltInTargets() {
                         .reserved_registers = 80,
                         .reorders_for_occupancy = 1,
                         .full_occupancy_registers = 40,
-                        .merges_barriers = 1,
-                        .promotes_variables = 1,
                         .shared_memory_bytes = 49152,
                         .lanes_per_line = 4};
   const GpuModel rdna3{.name = "amd-rdna3",
                        .reserved_registers = 48,
                        .operand_copies = 2,
-                       .min_accumulator_bytes = 4,
-                       .promotes_variables = 1,
-                       .merges_nearby_loads = 1,
-                       .unrolled_trips = 32};
-  const GpuModel rdna4{.name = "amd-rdna4",
-                       .reserved_registers = 48,
-                       .promotes_variables = 1,
-                       .merges_nearby_loads = 1,
-                       .unrolled_trips = 32};
+                       .min_accumulator_bytes = 4};
+  const GpuModel rdna4{.name = "amd-rdna4", .reserved_registers = 48};
   const GpuModel intel{
       .name = "intel", .registers = 128, .subgroup_size = 16, .is_uncalibrated = 1, .banks = 16};
   const GpuModel qualcomm{
       .name = "qualcomm", .registers = 192, .subgroup_size = 64, .is_uncalibrated = 1};
-  // Any compiler may get its output, so it counts on none.
-  Target generic{"generic", {nvidia, rdna3, rdna4}};
+  // Any compiler may get its output, so it heeds the habits that we know, and leaves nothing to
+  // one.
+  Target generic{"generic",
+                 {WithNvksHabits(nvidia), WithRadvsHabits(rdna3), WithRadvsHabits(rdna4)}};
   for (GpuModel& gpu : generic.gpus) gpu.promotes_variables = 0;
-  return {
-      generic,           {nvidia.name, {nvidia}}, {rdna3.name, {rdna3}},      {rdna4.name, {rdna4}},
-      {"unlimited", {}}, {intel.name, {intel}},   {qualcomm.name, {qualcomm}}};
+  return {generic,
+          {nvidia.name, {nvidia}},
+          {rdna3.name, {rdna3}},
+          {rdna4.name, {rdna4}},
+          {"unlimited", {}},
+          {intel.name, {intel}},
+          {qualcomm.name, {qualcomm}},
+          Named("nvk", WithNvksHabits(nvidia)),
+          Named("radv-rdna3", WithRadvsHabits(rdna3)),
+          Named("radv-rdna4", WithRadvsHabits(rdna4))};
 }
 
 std::optional<Target> FindTarget(std::string_view name) {
@@ -55,7 +75,7 @@ std::optional<Target> FindTarget(std::string_view name) {
 }
 
 Target TargetForDevice(std::uint32_t vendor_id, std::uint32_t device_id,
-                       std::string_view device_name) {
+                       std::string_view device_name, std::uint32_t driver_id) {
   const auto mentions = [&](std::initializer_list<std::string_view> chips) {
     return std::ranges::any_of(
         chips, [&](auto chip) { return device_name.find(chip) != std::string_view::npos; });
@@ -65,9 +85,10 @@ Target TargetForDevice(std::uint32_t vendor_id, std::uint32_t device_id,
       mentions({"GFX12", "NAVI4"}) || (device_id >= 0x7550 && device_id <= 0x759F);
   const bool is_rdna3 = mentions({"GFX11", "NAVI3", "PHOENIX", "STRIX"}) ||
                         (device_id >= 0x7440 && device_id <= 0x749F);
-  if (vendor_id == kNvidia) return *FindTarget("nvidia");
-  if (vendor_id == kAmd && is_rdna4) return *FindTarget("amd-rdna4");
-  if (vendor_id == kAmd && is_rdna3) return *FindTarget("amd-rdna3");
+  const bool is_radv = driver_id == kRadv;
+  if (vendor_id == kNvidia) return *FindTarget(driver_id == kNvk ? "nvk" : "nvidia");
+  if (vendor_id == kAmd && is_rdna4) return *FindTarget(is_radv ? "radv-rdna4" : "amd-rdna4");
+  if (vendor_id == kAmd && is_rdna3) return *FindTarget(is_radv ? "radv-rdna3" : "amd-rdna3");
   if (vendor_id == kIntel) return *FindTarget("intel");
   if (vendor_id == kQualcomm) return *FindTarget("qualcomm");
   return *FindTarget("generic");

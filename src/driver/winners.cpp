@@ -12,7 +12,36 @@
 namespace coopt {
 namespace {
 
+using Flags = std::vector<std::string>;
+
 constexpr std::string_view kInBoundsFlag = "--assume-in-bounds";
+constexpr std::string_view kAliasFlag = "--assume-bindings-alias";
+constexpr std::string_view kDistinctFlag = "--assume-bindings-distinct";
+constexpr std::string_view kFastMathFlag = "--fast-math";
+
+bool Has(const Flags& flags, std::string_view flag) { return std::ranges::count(flags, flag) != 0; }
+
+// What a winner's flags may stand for. The first profiles have the same version, but there bindings
+// were distinct unless a flag said otherwise, and the vendors' targets had Mesa's habits. The hash
+// of the result tells which is meant.
+std::vector<Flags> ReadingsOf(const Flags& flags) {
+  if (Has(flags, kDistinctFlag)) return {flags};
+  std::vector<Flags> readings = {flags};
+  Flags for_mesa = flags;
+  for (std::string& word : for_mesa) {
+    if (word == "nvidia") word = "nvk";
+    if (word.starts_with("amd-")) word.replace(0, word.find('-'), "radv");
+  }
+  if (for_mesa != flags) readings.push_back(for_mesa);
+  if (!Has(flags, kAliasFlag)) readings.emplace_back(for_mesa).emplace_back(kDistinctFlag);
+  return readings;
+}
+
+Flags Within(Flags flags, Allowances allowed) {
+  if (!allowed.fast_math) std::erase(flags, kFastMathFlag);
+  if (!allowed.distinct_bindings) std::erase(flags, kDistinctFlag);
+  return flags;
+}
 
 Result LeftAlone(std::span<const std::uint32_t> words, const char* reason, std::string message) {
   return {.words = {words.begin(), words.end()},
@@ -57,9 +86,9 @@ Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity
       facts.constants_are_final = true;
     } else if (*flag == kInBoundsFlag) {
       options.assume_in_bounds = true;
-    } else if (*flag == "--assume-bindings-alias") {
-      options.assume_bindings_alias = true;
-    } else if (*flag == "--fast-math") {
+    } else if (*flag == kAliasFlag || *flag == kDistinctFlag) {
+      options.assume_bindings_distinct = *flag == kDistinctFlag;
+    } else if (*flag == kFastMathFlag) {
       options.fast_math = true;
     } else if (IsOurs(*flag)) {
       options.passes.push_back(*flag);
@@ -79,7 +108,8 @@ std::uint32_t CountGains(const Result& result) {
 }
 
 Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
-                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base) {
+                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base,
+                    Allowances allowed) {
   if (!profile.error.empty()) return LeftAlone(words, "damaged", profile.error);
   Profile::Key key = {pipeline, Hash(words)};
   const auto declared = SpecDefaults(words);
@@ -89,21 +119,40 @@ Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words
   if (found == profile.winners.end()) return WithoutWinner(profile, words, pipeline.gpu);
 
   const Profile::Winner& winner = found->second;
-  if (!in_bounds && std::ranges::count(winner.flags, kInBoundsFlag) != 0) {
+  if (!in_bounds && Has(winner.flags, kInBoundsFlag)) {
     return LeftAlone(words, "stale", "a winner was tuned without robust access, which is now on");
   }
   const auto swizzles = [](const std::string& flag) { return flag.starts_with(kSwizzleFlag); };
   if (dispatch_base && std::ranges::any_of(winner.flags, swizzles)) {
     return LeftAlone(words, "stale", "a winner reorders workgroups, whose ids may now have a base");
   }
-  Result result = BuildVariant(words, key.pipeline, winner.flags);
-  if (!result.ok() || Hash(result.words) != winner.result_hash) {
-    return LeftAlone(words, "stale",
-                     "spirv-coopt " + Version() + " does not make the bytes that were tuned" +
-                         (result.ok() ? "" : ": " + result.error));
+
+  std::map<Flags, Result> built;
+  const auto gives_winner = [&](const Flags& flags) {
+    if (!built.contains(flags)) built[flags] = BuildVariant(words, key.pipeline, flags);
+    return built[flags].ok() && Hash(built[flags].words) == winner.result_hash;
+  };
+  const std::vector<Flags> readings = ReadingsOf(winner.flags);
+  // A winner does not need a flag that makes no difference to its bytes.
+  for (const Flags& reading : readings) {
+    if (!gives_winner(Within(reading, allowed))) continue;
+    Result result = std::move(built[Within(reading, allowed)]);
+    result.remarks = {{Remark::Kind::kApplied, "profile", "winner", winner.note}};
+    return result;
   }
-  result.remarks = {{Remark::Kind::kApplied, "profile", "winner", winner.note}};
-  return result;
+  if (const auto meant = std::ranges::find_if(readings, gives_winner); meant != readings.end()) {
+    const bool lacks_fast_math = !gives_winner(Within(*meant, {allowed.fast_math, true}));
+    const bool lacks_distinct = !gives_winner(Within(*meant, {true, allowed.distinct_bindings}));
+    const std::string needs = !lacks_distinct   ? "fast math"
+                              : lacks_fast_math ? "fast math and distinct bindings"
+                                                : "distinct bindings";
+    return LeftAlone(words, "not-allowed",
+                     "a winner needs " + needs + ", which can change results");
+  }
+  const Result& failed = built[winner.flags];
+  return LeftAlone(words, "stale",
+                   "spirv-coopt " + Version() + " does not make the bytes that were tuned" +
+                       (failed.ok() ? "" : ": " + failed.error));
 }
 
 }  // namespace coopt

@@ -12,6 +12,19 @@ std::string Cause(const std::system_error& error) {
   return error.code().message();
 }
 
+void Write(const std::filesystem::path& path, std::string_view bytes, platform::Readers readers) {
+  try {
+    if (path == "-") {
+      platform::WriteStandardOutput(bytes);
+    } else {
+      platform::WritePath(path, bytes, readers);
+    }
+  } catch (const std::system_error& error) {
+    throw Error("cannot write " + (path == "-" ? "standard output" : path.string()) + ": " +
+                Cause(error));
+  }
+}
+
 }  // namespace
 
 std::string InputName(const std::string& path) { return path == "-" ? "standard input" : path; }
@@ -25,16 +38,18 @@ std::string ReadFile(const std::filesystem::path& path) {
 }
 
 void WriteFile(const std::filesystem::path& path, std::string_view bytes) {
-  try {
-    if (path == "-") {
-      platform::WriteStandardOutput(bytes);
-    } else {
-      platform::WritePath(path, bytes);
-    }
-  } catch (const std::system_error& error) {
-    throw Error("cannot write " + (path == "-" ? "standard output" : path.string()) + ": " +
-                Cause(error));
-  }
+  Write(path, bytes, platform::Readers::kAsUsual);
+}
+
+void WritePrivateFile(const std::filesystem::path& path, std::string_view bytes) {
+  Write(path, bytes, platform::Readers::kOwner);
+}
+
+void CreatePrivateFolder(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool is_new = std::filesystem::create_directories(path, error);
+  if (error) throw Error("cannot create the folder " + path.string() + ": " + error.message());
+  if (is_new) platform::MakePrivate(path);
 }
 
 bool IsStandardOutput(const std::string& path) {

@@ -18,6 +18,11 @@ std::string ReadFile(const std::filesystem::path& path);
 // stay, and so do its POSIX permissions. Devices, pipes and /dev/stdout are written in place.
 void WriteFile(const std::filesystem::path& path, std::string_view bytes);
 
+// The same for a program's data, which no other account may read.
+void WritePrivateFile(const std::filesystem::path& path, std::string_view bytes);
+// With its parents. If it is new, no other account may enter it.
+void CreatePrivateFolder(const std::filesystem::path& path);
+
 // Whether writing to the path writes to standard output, as "-" and /dev/stdout do.
 bool IsStandardOutput(const std::string& path);
 

@@ -17,8 +17,12 @@ std::string ReadStandardInput();
 std::string ReadPath(const std::filesystem::path& path);
 
 void WriteStandardOutput(std::string_view bytes);
+enum class Readers { kAsUsual, kOwner };
 // Replaces a file in one step. Devices and pipes are written in place.
-void WritePath(const std::filesystem::path& name, std::string_view bytes);
+void WritePath(const std::filesystem::path& name, std::string_view bytes, Readers readers);
+
+// Takes a file or a folder away from all other accounts, where the file system can.
+void MakePrivate(const std::filesystem::path& path);
 
 bool IsFileOfStandardOutput(const std::filesystem::path& path);
 

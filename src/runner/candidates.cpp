@@ -40,12 +40,12 @@ Options OptionsOf(const Recipe& recipe, const CandidateOptions& shared) {
           .specializations = {shared.specializations.begin(), shared.specializations.end()},
           .target = {.name = recipe.target},
           .assume_in_bounds = shared.assume_in_bounds,
-          .assume_bindings_alias = shared.assume_bindings_alias,
           .fast_math = shared.fast_math,
           .target_env = shared.validation.target_env,
           .validate = shared.validation.validate,
           .validator = shared.validation.validator,
-          .shared_memory_bytes = recipe.shared_memory_bytes};
+          .shared_memory_bytes = recipe.shared_memory_bytes,
+          .assume_bindings_distinct = shared.assume_bindings_distinct};
 }
 
 Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
@@ -61,7 +61,7 @@ Flags FlagsOf(const Recipe& recipe, const CandidateOptions& shared) {
     flags.insert(flags.end(), {"--shared-memory", std::to_string(*bytes)});
   }
   if (shared.assume_in_bounds) flags.emplace_back("--assume-in-bounds");
-  if (shared.assume_bindings_alias) flags.emplace_back("--assume-bindings-alias");
+  if (shared.assume_bindings_distinct) flags.emplace_back("--assume-bindings-distinct");
   if (shared.fast_math) flags.emplace_back("--fast-math");
   flags.insert(flags.end(), recipe.passes.begin(), recipe.passes.end());
   return flags;

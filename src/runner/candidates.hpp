@@ -29,7 +29,7 @@ struct Candidate {
 struct CandidateOptions {
   std::map<std::uint32_t, std::string> specializations;
   bool assume_in_bounds = false;
-  bool assume_bindings_alias = false;
+  bool assume_bindings_distinct = false;
   bool fast_math = false;
   // Built-in targets that are tried first, and also without each costly pass.
   std::vector<std::string> targets = {"generic"};
@@ -60,6 +60,7 @@ struct Leeway {
   std::uint32_t shared_memory_bytes = 0;
   std::uint32_t grid_rows = 0;  // The most of any grid that bands would reorder.
 
+  // Only for a dispatch that is sure to have no base.
   void AddGrid(const std::array<std::uint32_t, 3>& groups) {
     if (groups[0] > 1) grid_rows = std::max(grid_rows, groups[1]);
   }

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "src/io/file.hpp"
+#include "src/runner/gap.hpp"
+#include "src/runner/recording_files.hpp"
+
 namespace coopt::runner {
 namespace {
 
@@ -60,6 +64,19 @@ void ExcuseUndefined(const simulator::Outcome& expected, std::vector<Bytes>& act
   }
 }
 
+std::uint64_t CountMissedWords(const BufferLabel& label, const std::vector<bool>& written) {
+  if (label.changed.empty()) return 0;
+  const std::string file = io::ReadFile(label.changed);
+  const Bytes bits(file.begin(), file.end());
+  RequireIntact(label.changed, bits);
+  std::uint64_t missed = 0;
+  for (std::uint64_t word = 0; word < 8 * bits.size(); ++word) {
+    if ((bits[word / 8] >> word % 8 & 1) != 0 && (word >= written.size() || !written[word]))
+      ++missed;
+  }
+  return missed;
+}
+
 class Checker {
  public:
   Checker(const std::vector<Variant>& variants, const Workload& workload,
@@ -87,6 +104,10 @@ class Checker {
       variant.faults = result_.variants[0].faults;
     }
     MarkAddedFaults(result_.variants);
+    const Gap gap = FindGap();
+    result_.gap = Explain(gap, variants_[0].words, workload_, options_.is_recorded);
+    if (gap != Gap::kNone && result_.workgroups < result_.launched)
+      result_.gap += " A larger --sample runs more of its workgroups.";
     return std::move(result_);
   }
 
@@ -110,9 +131,48 @@ class Checker {
                     &plan_.launch.buffers[*patch.into][patch.offset]);
     }
     result_.workgroups = expected.workgroups;
-    result_.written =
-        FindDifferences(plan_.labels, plan_.launch.buffers, expected.buffers, std::nullopt).count;
+    Inspect(expected);
     first_ = std::move(expected);
+  }
+
+  // What the first variant's own outputs are worth.
+  void Inspect(const simulator::Outcome& outcome) {
+    const std::vector<Bytes>& inputs = plan_.launch.buffers;
+    result_.written = FindDifferences(plan_.labels, inputs, outcome.buffers, std::nullopt).count;
+    std::vector<Bytes> excused = inputs;
+    ExcuseUndefined(outcome, excused);
+    const Differences defined =
+        FindDifferences(plan_.labels, excused, outcome.buffers, std::nullopt);
+    result_.nans = defined.nans;
+    result_.undefined = result_.written - defined.count;
+    for (std::size_t i = 0; i < inputs.size() && outcome.workgroups == result_.launched; ++i)
+      result_.missed_words += CountMissedWords(plan_.labels[i], outcome.written[i]);
+  }
+
+  Gap FindGap() const {
+    const auto [index, work] = FindWorker(variants_, workload_.entry_point);
+    const simulator::Counts& counts = result_.variants[index].counts;
+    if (result_.written == 0) return Gap::kWroteNothing;
+    if (work.multiplies && counts.multiply_adds == 0) return Gap::kNoMultiplyAdd;
+    if (work.loads && !work.multiplies && counts.matrix_loads == 0) return Gap::kNoMatrixLoad;
+    // Had one run, it would have been refused.
+    for (const Variant& variant : variants_) {
+      if (FindMatrixWork(variant.words, workload_.entry_point).addresses_tensors)
+        return Gap::kNoTensorAccess;
+    }
+    if (result_.written == result_.nans + result_.undefined) return Gap::kNoNumber;
+    if (!work.multiplies || !first_) return Gap::kNone;
+    try {
+      const Variant probe = {variants_[index].name + " without its products",
+                             WithoutProducts(variants_[index].words)};
+      std::vector<Bytes> without = RunModule(probe, options_.schedules[0]).buffers;
+      ExcuseUndefined(*first_, without);
+      return ProductsShow(plan_.labels, without, first_->buffers, workload_.tolerance)
+                 ? Gap::kNone
+                 : Gap::kNoProductInOutputs;
+    } catch (const simulator::Refusal&) {
+      return Gap::kNone;  // It takes another course without them.
+    }
   }
 
   Differences Between(const simulator::Outcome& expected, std::vector<Bytes> actual) const {
@@ -121,7 +181,13 @@ class Checker {
   }
 
   simulator::Outcome RunOne(std::size_t index, const Schedule& schedule) {
-    const Variant& variant = variants_[index];
+    simulator::Outcome outcome = RunModule(variants_[index], schedule);
+    if (!first_) result_.variants[index].counts = outcome.counts;
+    MergeFaults(std::move(outcome.faults), result_.variants[index].faults);
+    return outcome;
+  }
+
+  simulator::Outcome RunModule(const Variant& variant, const Schedule& schedule) const {
     simulator::Settings settings = options_.settings;
     settings.mapping = schedule.mapping;
     settings.order = schedule.order;
@@ -136,11 +202,7 @@ class Checker {
     vulkan::PipelineSettings pipeline = ResolveSettings(workload_, variant.words);
     pipeline.subgroup_size = result_.subgroup_size;
     try {
-      simulator::Outcome outcome =
-          Simulate(variant.words, pipeline, plan_.launch, settings, buffer_names_);
-      if (!first_) result_.variants[index].counts = outcome.counts;
-      MergeFaults(std::move(outcome.faults), result_.variants[index].faults);
-      return outcome;
+      return Simulate(variant.words, pipeline, plan_.launch, settings, buffer_names_);
     } catch (const simulator::Refusal& refusal) {
       throw simulator::Refusal(variant.name + ": " + refusal.what());
     }

@@ -35,16 +35,23 @@ struct CheckOptions {
   std::vector<Schedule> schedules;
   simulator::Settings settings;  // But for the schedule, the robustness and the progress.
   std::function<void(const std::string& step)> progress;
+  bool is_recorded = false;
 };
 
 struct Simulation {
   std::uint32_t subgroup_size = 0;
   std::uint64_t workgroups = 0;  // That ran,
   std::uint64_t launched = 0;    // of so many.
-  std::uint64_t written = 0;     // Elements that the first variant changed.
+  std::uint64_t written = 0;     // Elements that the first variant changed,
+  std::uint64_t nans = 0;        // how many of them are NaN,
+  std::uint64_t undefined = 0;   // and how many may hold anything.
+  std::string gap;               // Why nothing was compared, and what to give.
+  // Of a whole recorded launch: words that the program's dispatch changed, and this did not write.
+  std::uint64_t missed_words = 0;
   bool depends_on_schedule = false;
   std::vector<CheckedVariant> variants;
 
+  bool has_gap() const { return !gap.empty(); }
   bool differs() const;
   bool adds_faults() const;
 };

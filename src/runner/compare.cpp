@@ -6,6 +6,7 @@
 
 #include "coopt/coopt.hpp"
 #include "src/driver/hash.hpp"
+#include "src/runner/gap.hpp"
 #include "src/vulkan/kernel.hpp"
 #include "src/vulkan/support.hpp"
 
@@ -93,7 +94,7 @@ class Comparer {
       for (std::size_t i = 0; i < variants_.size(); ++i) {
         if (result_.variants[i].ran) Check(stage, i);
       }
-      Inspect(stage);
+      Inspect(stage, each.workload);
       if (!IsLastStageWorthKeeping()) stages_.pop_back();
     }
     result_.outcome = Decide();
@@ -140,11 +141,21 @@ class Comparer {
   }
 
   // What the first variant's own outputs are worth.
-  void Inspect(Stage& stage) {
+  void Inspect(Stage& stage, const Workload& workload) {
     const std::vector<Bytes>& inputs = stage.memory.launch().buffers;
     const Differences written = FindDifferences(stage.labels, inputs, stage.expected, std::nullopt);
     result_.written += written.count;
     result_.nans += written.nans;
+    // One launch that shows something is enough. Otherwise, the one that got furthest explains.
+    if (gap_ != Gap::kNone) {
+      const Gap gap = written.count == 0              ? Gap::kWroteNothing
+                      : written.count == written.nans ? Gap::kNoNumber
+                                                      : FindGapInWork(stage);
+      if (gap == Gap::kNone || gap > gap_ || result_.gap.empty()) {
+        gap_ = gap;
+        result_.gap = Explain(gap, variants_[0].words, workload, options_.is_recorded);
+      }
+    }
     if (const std::optional<bool> matches = MatchesProgram(stage)) {
       result_.matches_program = result_.matches_program.value_or(true) && *matches;
     }
@@ -152,6 +163,37 @@ class Comparer {
       Report("checking against the host");
       result_.reference_error += options_.reference(inputs, stage.expected);
     }
+  }
+
+  Gap FindGapInWork(Stage& stage) {
+    if (options_.is_known_to_work) return Gap::kNone;
+    const auto [index, work] = FindWorker(variants_, workloads_[0].workload.entry_point);
+    if (!work.multiplies && !work.loads) return Gap::kNone;
+    Report("checking that the launch does the matrix work");
+    const Words& words = variants_[index].words;
+    if (work.multiplies && !work.products_steer) {
+      if (!probe_) probe_ = Compile({.words = WithoutProducts(words)});
+      const std::vector<Bytes> without = vulkan::Kernel(device_, probe_, stage.memory).Run();
+      return ProductsShow(stage.labels, without, stage.expected, stage.tolerance)
+                 ? Gap::kNone
+                 : Gap::kNoProductInOutputs;
+    }
+    vulkan::Launch launch = stage.memory.launch();
+    vulkan::Slot slot;
+    while (launch.bindings.contains(slot) || IsDeclared(words, slot)) ++slot.binding;
+    launch.bindings[slot] = launch.buffers.size();
+    const Bytes unmarked = launch.buffers.emplace_back(sizeof(std::uint32_t));
+    vulkan::Memory memory(device_, std::move(launch));
+    const auto marked = Compile({.words = WithMarks(words, work.multiplies, slot)});
+    if (vulkan::Kernel(device_, marked, memory).Run().back() != unmarked) return Gap::kNone;
+    return work.multiplies ? Gap::kNoMultiplyAdd : Gap::kNoMatrixLoad;
+  }
+
+  // A sampler has a binding and no buffer.
+  bool IsDeclared(const Words& words, vulkan::Slot slot) const {
+    const vulkan::PipelineSettings settings = ResolveSettings(workloads_[0].workload, words);
+    const vulkan::ModuleInfo module = vulkan::Reflect(words, settings.spec, settings.entry_point);
+    return std::ranges::count(module.resources, slot, &vulkan::Resource::slot) != 0;
   }
 
   // All that are timed have to be on the device at once.
@@ -171,13 +213,13 @@ class Comparer {
     if (!result_.variants[0].repeatable) return Outcome::kUnrepeatable;
     if (std::ranges::any_of(result_.variants, &VariantResult::differs)) return Outcome::kDifferent;
     if (result_.written == 0) return Outcome::kWroteNothing;
-    return result_.reference_error.empty() ? Outcome::kEqual : Outcome::kWrong;
+    if (!result_.reference_error.empty()) return Outcome::kWrong;
+    return gap_ == Gap::kNone ? Outcome::kEqual : Outcome::kNothingCompared;
   }
 
   bool IsWorthTiming() const {
     return std::ranges::count_if(result_.variants, &VariantResult::agrees) > 1 &&
-           result_.variants[0].repeatable && result_.written != 0 &&
-           result_.reference_error.empty();
+           result_.variants[0].repeatable && gap_ == Gap::kNone && result_.reference_error.empty();
   }
 
   // Turns the weights into shares of the dispatches, such that each launch takes the share of the
@@ -240,6 +282,8 @@ class Comparer {
   std::vector<WeightedWorkload> workloads_;
   const CompareOptions& options_;
   std::map<std::size_t, std::shared_ptr<const vulkan::Pipeline>> pipelines_;  // By variant.
+  std::shared_ptr<const vulkan::Pipeline> probe_;
+  Gap gap_ = Gap::kWroteNothing;
   std::deque<Stage> stages_;
   Clock::time_point last_report_;
   Comparison result_;
@@ -248,7 +292,8 @@ class Comparer {
 }  // namespace
 
 std::string Name(Outcome outcome) {
-  constexpr const char* kNames[] = {"equal", "different", "wrote-nothing", "unrepeatable", "wrong"};
+  constexpr const char* kNames[] = {"equal",        "different", "wrote-nothing",
+                                    "unrepeatable", "wrong",     "nothing-compared"};
   return kNames[static_cast<int>(outcome)];
 }
 

@@ -16,10 +16,11 @@ namespace coopt::runner {
 
 enum class Outcome {
   kEqual,
-  kDifferent,     // From the first variant.
-  kWroteNothing,  // So equality proves nothing.
-  kUnrepeatable,  // The first variant differs from itself.
-  kWrong,         // The first variant disagrees with the host's reference.
+  kDifferent,        // From the first variant.
+  kWroteNothing,     // So equality proves nothing.
+  kUnrepeatable,     // The first variant differs from itself.
+  kWrong,            // The first variant disagrees with the host's reference.
+  kNothingCompared,  // It wrote something, but equality proves nothing all the same.
 };
 std::string Name(Outcome outcome);
 
@@ -43,6 +44,7 @@ struct Comparison {
   std::vector<VariantResult> variants;
   std::uint64_t written = 0;  // Elements that the first variant changed,
   std::uint64_t nans = 0;     // and how many of them are NaN.
+  std::string gap;            // Why nothing was compared, and what to give.
   std::string reference_error;
   // Whether the first variant wrote what the program did. Empty unless the workloads are recorded.
   std::optional<bool> matches_program;
@@ -62,6 +64,8 @@ struct CompareOptions {
   TimingOptions timing;  // 0 seconds: do not time.
   Reference reference;
   std::function<void(const std::string& step)> progress;
+  bool is_recorded = false;
+  bool is_known_to_work = false;  // An earlier comparison has seen the launch do its matrix work.
 };
 
 // The variants must be valid. Those that agree with the first are timed, if its own outputs hold.

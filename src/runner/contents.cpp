@@ -8,6 +8,7 @@
 #include "src/io/file.hpp"
 #include "src/ir/number_text.hpp"
 #include "src/runner/npy.hpp"
+#include "src/runner/recording_files.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -75,10 +76,13 @@ Bytes ReadData(const std::filesystem::path& path, std::optional<std::uint64_t> s
   if (path.extension() != ".npy" && std::filesystem::file_size(path, unknown) == size) {
     Bytes bytes(*size);
     std::ifstream in(path, std::ios::binary);
-    if (in.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) return bytes;
-    throw Error("cannot read " + path.string());
+    if (!in.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)))
+      throw Error("cannot read " + path.string());
+    RequireIntact(path, bytes);
+    return bytes;
   }
   const std::string file = io::ReadFile(path.string());
+  RequireIntact(path, {reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
   if (path.extension() != ".npy" && !IsNpy(file)) return {file.begin(), file.end()};
   try {
     const TypedBytes array = ParseNpy(file);

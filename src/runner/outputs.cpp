@@ -54,6 +54,7 @@ void CompareBuffer(const BufferLabel& label, const Bytes& expected, const Bytes&
       }
       ++differences.count;
       if (std::isnan(Decode(type, found))) ++differences.nans;
+      if (std::isinf(Decode(type, found))) ++differences.infinities;
       if (first.size() == Differences::kShown) {
         if (offset > first.rbegin()->first) return;
         first.erase(std::prev(first.end()));

@@ -24,6 +24,7 @@ struct Differences {
   std::uint64_t count = 0;        // Elements that do not match.
   std::uint64_t tolerated = 0;    // Elements that match by the tolerance only.
   std::uint64_t nans = 0;         // Of `count`, those whose actual value is NaN.
+  std::uint64_t infinities = 0;   // And those where it is infinite.
   std::vector<Difference> first;  // By buffer and offset.
 };
 

@@ -95,6 +95,29 @@ class Completer {
     return pointees_.contains(buffer.name) ? ArrayOf(pointees_.at(buffer.name)) : Layout();
   }
 
+  // How the bindings that get a part of the buffer see it. Those that can write come first.
+  std::vector<Field> FieldsOfParts(const BufferDescription& buffer) const {
+    std::vector<Field> fields;
+    for (const bool is_writable : {true, false}) {
+      for (const Slot& slot : buffer.parts.empty() ? std::vector<Slot>() : buffer.slots) {
+        const auto resource = resources_.find(slot);
+        if (resource == resources_.end() || resource->second->is_writable != is_writable) continue;
+        const auto part = buffer.parts.find(slot);
+        for (Field field : LayoutOf(*resource->second).fields) {
+          if (part != buffer.parts.end()) {
+            const auto [offset, size] = part->second;
+            if (field.offset >= size) continue;
+            if (field.count == 0 && field.stride != 0)
+              field.count = (size - field.offset + field.stride - 1) / field.stride;
+            field.offset += offset;
+          }
+          fields.push_back(std::move(field));
+        }
+      }
+    }
+    return fields;
+  }
+
  private:
   std::string AddBuffer(const std::string& wanted, BufferDescription buffer) {
     // A name must survive a trip through JSON.
@@ -216,7 +239,11 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
     const Resource* resource = completer.ResourceOf(buffer);
     Contents contents = ContentsOf(completer, i, max_buffer_size);
     plan.launch.buffers.push_back(std::move(contents.bytes));
-    plan.labels.push_back({LabelOf(buffer, resource), std::move(contents.fields), buffer.after});
+    std::vector<Field> fields =
+        buffer.type ? std::vector<Field>() : completer.FieldsOfParts(buffer);
+    fields.insert(fields.end(), contents.fields.begin(), contents.fields.end());
+    plan.labels.push_back(
+        {LabelOf(buffer, resource), std::move(fields), buffer.after, buffer.changed});
     plan.launch.parts.insert(buffer.parts.begin(), buffer.parts.end());
     plan.launch.origins[i] = buffer.offset;
     for (const Slot& slot : buffer.slots) {

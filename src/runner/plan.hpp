@@ -15,7 +15,8 @@ using Words = std::vector<std::uint32_t>;
 struct BufferLabel {
   std::string name;  // "binding 1 (dst)"
   std::vector<vulkan::Field> fields;
-  std::optional<std::uint64_t> after;  // As in its description.
+  std::optional<std::uint64_t> after;  // These two are as in its description.
+  std::filesystem::path changed;
 };
 
 struct Plan {

@@ -5,9 +5,9 @@
 namespace coopt::runner {
 
 std::string Name(KernelStatus status) {
-  constexpr const char* kNames[] = {"pending",   "not-replayable", "failed", "unfaithful",
-                                    "unchanged", "compiled",       "equal",  "different",
-                                    "no-gain",   "winner"};
+  constexpr const char* kNames[] = {
+      "pending",   "not-replayable",   "failed",     "unfaithful", "unchanged", "compiled", "equal",
+      "different", "nothing-compared", "unfinished", "too-noisy",  "no-gain",   "winner"};
   return kNames[static_cast<int>(status)];
 }
 
@@ -19,6 +19,13 @@ const KernelResult& ProgramReport::ResultOf(const RecordedKernel& kernel) const 
 std::size_t ProgramReport::Count(KernelStatus status) const {
   return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
     return ResultOf(entry.second).status == status;
+  });
+}
+
+std::size_t ProgramReport::CountIncomplete() const {
+  return std::ranges::count_if(recording.kernels, [](const auto& kernel) {
+    return std::ranges::any_of(kernel.second.launches,
+                               [](const auto& launch) { return !launch.second.has_workload; });
   });
 }
 

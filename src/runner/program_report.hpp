@@ -21,6 +21,9 @@ enum class KernelStatus {
   kCompiled,
   kEqual,
   kDifferent,
+  kNothingCompared,
+  kUnfinished,  // The search ran out of time, with no winner so far.
+  kTooNoisy,
   kNoGain,
   kWinner,
 };
@@ -45,7 +48,10 @@ struct KernelResult {
   std::string note;
   std::string device;
   bool is_cpu = false;
-  bool matches_program = false;  // If not, that may just not have been checked.
+  bool matches_program = false;   // If not, that may just not have been checked.
+  std::uint64_t written = 0;      // Elements that the original changed, in all launches,
+  std::uint64_t nans = 0;         // and how many of them are NaN.
+  std::uint64_t fingerprint = 0;  // Of the recording's files that it came from.
 
   // The winner; or else the best that was timed, or what the layer would make.
   std::string variant;
@@ -77,10 +83,13 @@ struct ProgramReport {
   std::string settings;                         // All that a result depends on.
   std::map<std::string, KernelResult> results;  // By kernel.
   std::string profile;                          // Its path.
+  Allowances allowed;                           // What its user must allow too.
   std::optional<ProgramTiming> timing;
 
   const KernelResult& ResultOf(const RecordedKernel& kernel) const;
   std::size_t Count(KernelStatus status) const;
+  // How many kernels have dispatches that were not recorded, and so are never replayed.
+  std::size_t CountIncomplete() const;
 };
 
 }  // namespace coopt::runner

@@ -4,9 +4,11 @@
 #include <cctype>
 
 #include "src/io/file.hpp"
+#include "src/io/text.hpp"
 #include "src/ir/number_text.hpp"
 #include "src/runner/json_document.hpp"
 #include "src/runner/json_writer.hpp"
+#include "src/runner/recording_files.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kRecordingVersion = 1;
+constexpr std::uint64_t kLargestSubgroup = 128;
 constexpr std::uint64_t kAnyCount = ~std::uint64_t{0};
 
 void Put(const Usage& usage, Json& json) {
@@ -30,7 +33,11 @@ Json ToJson(const RecordedKernel& kernel, const Recording& recording) {
                 {{"name", gpu.name},
                  {"vendor_id", gpu.vendor_id},
                  {"device_id", gpu.device_id},
-                 {"driver_version", gpu.driver_version}}},
+                 {"driver_version", gpu.driver_version},
+                 {"driver_id", kernel.device.driver_id},
+                 {"subgroup_size", kernel.device.subgroup_size},
+                 {"min_subgroup_size", kernel.device.min_subgroup_size},
+                 {"max_subgroup_size", kernel.device.max_subgroup_size}}},
                {"entry_point", entry_point},
                {"constants", Json::object()},
                {"subgroup_size", subgroup_size},
@@ -72,6 +79,27 @@ const std::string& ReadName(const JsonNode& node) {
   return name.text;
 }
 
+// The first recordings lack these keys. Some GPUs' names tell as much.
+DeviceTraits ReadTraits(const JsonNode& gpu) {
+  if (gpu.Find("driver_id") != nullptr) {
+    const auto size = [&](const char* key) {
+      return static_cast<std::uint32_t>(gpu.Get(key).Integer(0, kLargestSubgroup));
+    };
+    return {ReadU32(gpu, "driver_id"), size("subgroup_size"), size("min_subgroup_size"),
+            size("max_subgroup_size")};
+  }
+  constexpr std::uint32_t kRadv = 3, kNvk = 24, kNvidia = 0x10DE;
+  const std::string& name = gpu.Get("name").String();
+  const auto mentions = [&](const std::string& part) { return name.find(part) != name.npos; };
+  if (mentions("RADV")) return {kRadv, 64, 32, 64};
+  if (ReadU32(gpu, "vendor_id") == kNvidia) return {mentions("NVK") ? kNvk : 0, 32, 32, 32};
+  for (const std::uint32_t size : {4, 8, 16}) {
+    if (mentions("llvmpipe") && mentions(std::to_string(32 * size) + " bits"))
+      return {0, size, size, size};
+  }
+  return {};
+}
+
 RecordedKernel ReadKernel(const JsonNode& node) {
   const JsonNode& gpu = node.Get("gpu");
   RecordedKernel kernel = {
@@ -83,7 +111,8 @@ RecordedKernel ReadKernel(const JsonNode& node) {
                    .subgroup_size = ReadU32(node, "subgroup_size")},
       .in_bounds = node.Get("in_bounds").Boolean(),
       .bindings_alias = node.Get("bindings_alias").Boolean(),
-      .dispatch_base = node.Get("dispatch_base").Boolean()};
+      .dispatch_base = node.Get("dispatch_base").Boolean(),
+      .device = ReadTraits(gpu)};
   for (const JsonNode& constant : node.Get("constants").Members()) {
     const auto id = ir::ParseNumber(Scalar::kU32, constant.key);
     if (!id) constant.Fail("the key must be a constant's numeric id");
@@ -106,6 +135,7 @@ Recording ParseRecording(std::string_view text, const std::string& origin) {
   }
   Recording recording = {.devices = root.Get("devices").Integer(0, kAnyCount),
                          .others = ReadUsage(root.Get("other_kernels"))};
+  if (const JsonNode* node = root.Find("cut_short")) recording.is_cut_short = node->Boolean();
   for (const JsonNode& word : root.Get("command").Items())
     recording.command.push_back(word.String());
   for (const JsonNode& node : root.Get("kernels").Items()) {
@@ -120,6 +150,10 @@ Usage RecordedKernel::Total() const {
   Usage total;
   for (const auto& [launch_name, launch] : launches) total += launch.usage;
   return total;
+}
+
+std::string Recording::ProgramName() const {
+  return command.empty() ? "" : io::FileNameIn(command[0]);
 }
 
 void Recording::Merge(const Recording& part) {
@@ -180,6 +214,7 @@ Workload WorkloadOf(std::span<const std::uint32_t> module, const PipelineIdentit
 Workload WorkloadOf(std::span<const std::uint32_t> module, const RecordedKernel& kernel) {
   Workload workload = WorkloadOf(module, kernel.pipeline);
   workload.robustness = kernel.robustness;
+  workload.dispatch_base = kernel.dispatch_base;
   return workload;
 }
 
@@ -188,6 +223,7 @@ std::string FormatRecording(const Recording& recording, int indent) {
                {"command", recording.command},
                {"devices", recording.devices},
                {"kernels", Json::array()}};
+  if (recording.is_cut_short) json["cut_short"] = true;
   for (const RecordedKernel* kernel : recording.HottestFirst()) {
     json["kernels"].push_back(ToJson(*kernel, recording));
   }
@@ -197,7 +233,8 @@ std::string FormatRecording(const Recording& recording, int indent) {
 }
 
 Recording ReadRecording(const fs::path& folder) {
-  const fs::path index = folder / kIndexFile, journals = folder / kJournalFolder;
+  const fs::path index = PathWithin(folder, kIndexFile);
+  const fs::path journals = PathWithin(folder, kJournalFolder);
   if (!fs::exists(index) && !fs::exists(journals)) {
     throw Error(folder.string() + " is no recording: it has no " + kIndexFile +
                 "; `spirv-coopt-bench record` makes one");
@@ -206,10 +243,11 @@ Recording ReadRecording(const fs::path& folder) {
   if (fs::exists(index)) recording = ParseRecording(io::ReadFile(index), index.string());
   // An index that counts devices has taken the journals in already.
   const bool reads_journals = recording.devices == 0 && fs::exists(journals);
+  recording.is_cut_short |= reads_journals && fs::exists(index);
   for (const auto& entry :
        reads_journals ? fs::directory_iterator(journals) : fs::directory_iterator()) {
     if (entry.path().extension() != ".jsonl") continue;
-    const std::string text = io::ReadFile(entry.path());
+    const std::string text = io::ReadFile(PathWithin(journals, entry.path().filename()));
     // A line with no end was cut short by a crash.
     for (std::size_t at = 0, end = 0; (end = text.find('\n', at)) != std::string::npos;
          at = end + 1) {

@@ -16,6 +16,8 @@ namespace coopt::runner {
 inline constexpr const char* kIndexFile = "index.json";
 // Each device of each process appends parts of the index to a file of its own here, one to a line.
 inline constexpr const char* kJournalFolder = "journal";
+inline constexpr const char* kDataFolder = "data";
+inline constexpr const char* kResultsFolder = "results";
 inline constexpr std::uint32_t kDefaultRecordingMebibytes = 4096;
 
 struct Usage {
@@ -36,6 +38,14 @@ struct RecordedLaunch {
   std::string obstacle;  // Why it has none.
 };
 
+// What the layer goes by, beside the GPU's identity. Each is 0 if it is not known.
+struct DeviceTraits {
+  std::uint32_t driver_id = 0;
+  std::uint32_t subgroup_size = 0;  // The default.
+  std::uint32_t min_subgroup_size = 0;
+  std::uint32_t max_subgroup_size = 0;
+};
+
 // A matrix pipeline that was dispatched.
 struct RecordedKernel {
   std::string name;   // Of its files.
@@ -46,6 +56,7 @@ struct RecordedKernel {
   bool dispatch_base = false;   // The pipeline allows vkCmdDispatchBase a base.
   std::set<std::string> robustness;
   std::map<std::string, RecordedLaunch> launches;  // By the names of their workloads.
+  DeviceTraits device;
 
   Usage Total() const;
   std::string Title() const { return label.empty() ? name : label; }
@@ -55,7 +66,11 @@ struct Recording {
   std::vector<std::string> command;
   std::uint64_t devices = 0;  // How many the program created.
   std::map<std::string, RecordedKernel> kernels;
-  Usage others;  // Kernels without matrices.
+  Usage others;               // Kernels without matrices.
+  bool is_cut_short = false;  // The program had not done all that it was to be recorded for.
+
+  // Without its arguments, which may hold secrets. Reports give no more.
+  std::string ProgramName() const;
 
   // Adds the usage of `part`, and takes what else it knows.
   void Merge(const Recording& part);

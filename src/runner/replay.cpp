@@ -4,10 +4,9 @@
 
 #include "src/driver/hash.hpp"
 #include "src/driver/winners.hpp"
-#include "src/io/file.hpp"
-#include "src/io/module.hpp"
 #include "src/io/remarks.hpp"
 #include "src/io/text.hpp"
+#include "src/runner/recording_files.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/search.hpp"
 
@@ -35,6 +34,9 @@ CauseSummary Summarize(const io::RemarkGroup& cause) {
 
 // Thrown when the original does not write what it did in the program.
 struct Unfaithful {};
+struct NothingCompared {
+  std::string gap;
+};
 
 class Replayer {
  public:
@@ -44,7 +46,7 @@ class Replayer {
         folder_(folder),
         kernel_(kernel),
         options_(std::move(options)),
-        original_(io::ReadModule((folder / (kernel.name + ".spv")).string())),
+        original_(ReadRecordedModule(folder, kernel)),
         result_{.device = DeviceLine(LabelOf(device.info())),
                 .is_cpu = device.info().is_cpu(),
                 .gpu = IdentityOf(device.info()),
@@ -64,6 +66,9 @@ class Replayer {
       result_.note =
           "replayed, it does not write what it wrote in the program; it may race, or "
           "read memory that nothing has written";
+    } catch (const NothingCompared& nothing) {
+      result_.status = KernelStatus::kNothingCompared;
+      result_.note = nothing.gap;
     }
     return result_;
   }
@@ -72,6 +77,9 @@ class Replayer {
   std::vector<Candidate> Candidates() {
     const std::uint32_t required = kernel_.pipeline.subgroup_size;
     options_.comparing.progress("optimizing");
+    // Comparing shows what the layer would make of that assumption. A winner must not rest on it.
+    if (options_.task == Task::kTune && kernel_.bindings_alias)
+      options_.candidates.assume_bindings_distinct = false;
     std::vector<Candidate> candidates = BuildRecordedCandidates(
         original_, kernel_, options_.candidates,
         required != 0 ? required : device_.info().min_subgroup_size, options_.task != Task::kTune);
@@ -86,8 +94,7 @@ class Replayer {
     const bool has_times = kernel_.Total().seconds > 0;
     for (const auto& [name, launch] : kernel_.launches) {
       if (!launch.has_workload) continue;
-      const std::filesystem::path path = folder_ / (name + ".json");
-      Workload workload = ParseWorkload(io::ReadFile(path), path);
+      Workload workload = ReadRecordedWorkload(folder_, name);
       if (options_.tolerance) workload.tolerance = options_.tolerance;
       // Another GPU may round differently.
       if (result_.gpu != kernel_.pipeline.gpu) {
@@ -149,10 +156,18 @@ class Replayer {
   Comparison CompareVariants(const std::vector<Variant>& variants, double seconds) {
     CompareOptions comparing = options_.comparing;
     comparing.timing.seconds = seconds;
+    comparing.is_recorded = true;
+    comparing.is_known_to_work = result_.written != 0;
     Comparison comparison = Compare(device_, variants, workloads_, comparing);
     // A tolerance says that the kernel is not expected to repeat itself bit for bit.
     if (comparison.matches_program == false && !options_.tolerance) throw Unfaithful();
     result_.matches_program = comparison.matches_program.value_or(false);
+    const bool shows_a_fault =
+        comparison.outcome == Outcome::kUnrepeatable ||
+        (comparison.outcome == Outcome::kDifferent && options_.task == Task::kCompare);
+    if (!comparison.gap.empty() && !shows_a_fault) throw NothingCompared{comparison.gap};
+    result_.written = comparison.written;
+    result_.nans = comparison.nans;
     return comparison;
   }
 
@@ -205,6 +220,8 @@ class Replayer {
                                         device_.info().is_cpu() ? kLeastGainOnCpu : 0});
     result_.status = tuning.trials.size() > 1 ? KernelStatus::kNoGain : KernelStatus::kUnchanged;
     result_.note = tuning.doubt;
+    if (tuning.is_too_noisy()) result_.status = KernelStatus::kTooNoisy;
+    if (tuning.is_out_of_budget) result_.status = KernelStatus::kUnfinished;
     if (tuning.is_out_of_budget && result_.note.empty()) result_.note = kOutOfBudget;
     const Trial* best = nullptr;
     for (const Trial& trial : tuning.trials) {
@@ -251,7 +268,6 @@ std::vector<Candidate> BuildRecordedCandidates(const Words& original, const Reco
                                                std::uint32_t subgroup_size, bool first_only) {
   options.facts = {subgroup_size};
   options.assume_in_bounds = kernel.in_bounds;
-  options.assume_bindings_alias |= kernel.bindings_alias;
   // As the layer validates: real programs' modules often break a rule that drivers do not mind.
   Options& rules = options.validation;
   if (rules.target_env.empty()) rules.target_env = "spv1.6";

@@ -196,12 +196,11 @@ class Search {
     std::vector<Variant> variants = {tuning_.trials[kTheOriginal].candidate.variant};
     for (const TrialIndex i : batch) variants.push_back(tuning_.trials[i].candidate.variant);
     const Comparison comparison = bench_.compare(variants, seconds);
-    if (comparison.outcome == Outcome::kWroteNothing) {
-      throw Error("the kernel wrote nothing, so no candidate can be checked; describe its launch");
-    }
     if (comparison.outcome == Outcome::kUnrepeatable || comparison.outcome == Outcome::kWrong) {
       throw Error("the original's own outputs are unreliable, so no candidate can be checked");
     }
+    if (comparison.outcome == Outcome::kWroteNothing || !comparison.gap.empty())
+      throw Error("no candidate can be checked. " + comparison.gap);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (comparison.variants[i + 1].differs())
         tuning_.trials[batch[i]].standing = Standing::kWrongOutputs;
@@ -212,6 +211,12 @@ class Search {
 
   bool Wins(const SubjectTiming& measured) const {
     return measured.verdict == Verdict::kFaster && measured.ratio.estimate < 1 - limits_.least_gain;
+  }
+
+  bool IsUndecided(const SubjectTiming& measured, const Timing& timing) const {
+    return measured.verdict == Verdict::kInconclusive &&
+           (!timing.doubt.empty() ||
+            measured.ratio.low < 1 - std::max(limits_.least_gain, kNegligible));
   }
 
   void Rank(const std::vector<TrialIndex>& batch, double seconds, double started) {
@@ -226,6 +231,7 @@ class Search {
       Trial& trial = tuning_.trials[i];
       if (trial.standing == Standing::kWrongOutputs) continue;
       trial.standing = Wins(*measured) ? Standing::kFaster : Standing::kNoWin;
+      trial.is_undecided = IsUndecided(*measured, *timing);
       trial.timing = *measured++;
     }
   }
@@ -239,6 +245,9 @@ class Search {
     const bool wins = Wins(timing->candidates[0]);
     tuning_.trials[leader].standing = wins ? Standing::kWinner : Standing::kUnconfirmed;
     if (wins) tuning_.chosen = leader;
+    // If the leader only seemed faster, nothing is known of those behind it.
+    for (const TrialIndex other : Faster()) tuning_.trials[other].is_undecided = !wins;
+    tuning_.trials[leader].is_undecided = IsUndecided(timing->candidates[0], *timing);
   }
 
   const SearchSpace& space_;

@@ -27,7 +27,7 @@ struct SearchLimits {
 // A length of measurements that leaves the budget room for a whole search.
 inline double SecondsWithin(double budget) { return std::clamp(budget / 16, 0.5, 5.0); }
 
-// Throws Error if the original writes nothing or differs from itself.
+// Throws Error if the original differs from itself, or its outputs prove nothing.
 Tuning TuneByTiming(const SearchSpace& space, const Bench& bench, const SearchLimits& limits);
 
 }  // namespace coopt::runner

@@ -1,6 +1,7 @@
 // What came of choosing among candidates, and the choice by a compiler's estimates.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -28,10 +29,14 @@ struct Trial {
   Standing standing = Standing::kNoWin;
   std::optional<SubjectTiming> timing;
   std::optional<Estimate> estimate;
+  bool is_undecided = false;  // Its timing neither shows a gain nor rules one out.
 };
 
 inline constexpr const char* kOutOfBudget =
     "the search stopped early; a larger --budget tries more";
+inline constexpr const char* kTooNoisyToTell =
+    "a timing could neither show a gain nor rule one out; quieten the machine, or give more "
+    "--seconds";
 
 struct Tuning {
   bool estimated = false;     // If so, nothing ran and no outputs were checked.
@@ -43,6 +48,10 @@ struct Tuning {
   std::string doubt;              // Why the timings gave no verdict, if so.
   bool is_out_of_budget = false;  // There was more to try.
 
+  // Without a winner, whether a quieter machine might find one.
+  bool is_too_noisy() const {
+    return chosen == 0 && std::ranges::any_of(trials, &Trial::is_undecided);
+  }
   const Candidate& choice() const { return trials[chosen].candidate; }
 };
 

@@ -56,6 +56,8 @@ struct BufferDescription {
   std::optional<std::vector<Value>> addresses;         // If set, all that it holds.
   // The hash of its bytes after the program's own dispatch, with 0 for its addresses.
   std::optional<std::uint64_t> after;
+  // If set, a file that says which of its words that dispatch changed.
+  std::filesystem::path changed;
 };
 
 // Floats match if they differ by at most absolute + relative * |first module's value|.
@@ -82,6 +84,7 @@ struct Workload {
   std::optional<Tolerance> tolerance;
   bool open_subgroup_size = false;
   std::set<std::string> robustness;  // The names of Vulkan's features.
+  bool dispatch_base = true;         // The ids of its workgroups may start from a base.
 };
 
 // Errors name `origin`, the line and the key. Files are relative to the folder of `origin`.

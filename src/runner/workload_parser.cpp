@@ -54,7 +54,8 @@ class WorkloadParser {
     const JsonNode& version = root.Get("version");
     if (version.Integer(1, kMaxWord) != 1) version.Fail("this program reads only version 1");
     root.AllowKeys({"version", "entry_point", "groups", "subgroup_size", "spec", "push", "buffers",
-                    "seed", "operations", "tolerance", "open_subgroup_size", "robustness"});
+                    "seed", "operations", "tolerance", "open_subgroup_size", "robustness",
+                    "dispatch_base"});
     Workload workload;
     if (const auto* node = root.Find("entry_point")) workload.entry_point = node->String();
     if (const auto* node = root.Find("groups")) workload.groups = ReadTriple(*node);
@@ -67,6 +68,7 @@ class WorkloadParser {
       workload.open_subgroup_size = node->Boolean();
     }
     if (const auto* node = root.Find("robustness")) workload.robustness = ReadRobustness(*node);
+    if (const auto* node = root.Find("dispatch_base")) workload.dispatch_base = node->Boolean();
     if (const auto* node = root.Find("seed")) workload.seed = node->Integer(0, ~std::uint64_t{0});
     if (const auto* node = root.Find("operations")) workload.operations = ReadNonNegative(*node);
     if (const auto* node = root.Find("tolerance")) workload.tolerance = ReadTolerance(*node);
@@ -159,8 +161,8 @@ class WorkloadParser {
 
   BufferDescription ReadBuffer(const JsonNode& node) {
     node.AllowKeys({"name", "set", "binding", "element", "type", "count", "bytes", "extent",
-                    "random", "constant", "file", "values", "parts", "offset", "addresses",
-                    "after"});
+                    "random", "constant", "file", "values", "parts", "offset", "addresses", "after",
+                    "changed"});
     BufferDescription buffer = {.place = node.origin + ": " + node.path};
     if (const auto* name = node.Find("name")) {
       buffer.name = name->String();
@@ -188,6 +190,7 @@ class WorkloadParser {
       buffer.after = ParseHash(after->String());
       if (!buffer.after) after->Fail("expected 16 hexadecimal digits");
     }
+    if (const auto* changed = node.Find("changed")) buffer.changed = folder_ / changed->String();
     ReadContents(node, buffer);
     return buffer;
   }

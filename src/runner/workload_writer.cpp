@@ -60,6 +60,7 @@ Json ToJson(const BufferDescription& buffer) {
   }
   if (buffer.addresses) json["addresses"] = ToJson(*buffer.addresses);
   if (buffer.after) json["after"] = FormatHash(*buffer.after);
+  if (!buffer.changed.empty()) json["changed"] = buffer.changed.string();
   return json;
 }
 
@@ -91,6 +92,7 @@ std::string FormatWorkload(const Workload& workload) {
   json["subgroup_size"] = workload.subgroup_size;
   if (workload.open_subgroup_size) json["open_subgroup_size"] = true;
   if (!workload.robustness.empty()) json["robustness"] = workload.robustness;
+  if (!workload.dispatch_base) json["dispatch_base"] = false;
   json["spec"] = Json::object();
   for (const auto& [id, setting] : workload.spec) {
     const Json value = Literal(setting.text);

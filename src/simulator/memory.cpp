@@ -93,6 +93,7 @@ Cell Memory::Read(Address address, std::uint32_t size, const Use& use) {
 
 void Memory::Write(Address address, std::uint32_t size, Cell value, const Use& use) {
   std::uint8_t* bytes = Access(address, size, use, [&](Word& word, std::uint8_t mask) {
+    word.is_written = true;
     word.undefined_bytes &= ~mask;
     if (value.is_defined()) return;
     word.undefined_bytes |= mask;
@@ -156,6 +157,16 @@ std::string Memory::Describe(const Use& use) const {
   const Accessor& who = use.accessor;
   if (who.is_matrix) return "subgroup " + to_string(who.subgroup);
   return "invocation " + to_string(who.subgroup * code_.subgroup_size + who.lanes.first());
+}
+
+std::vector<bool> Memory::FindWritten(StorageId id) const {
+  const Storage& storage = storages_[id];
+  std::vector<bool> written(storage.pages.size() * kPageWords);
+  for (std::uint64_t page = 0; page < storage.pages.size(); ++page) {
+    for (std::uint64_t index = page * kPageWords; const Word& word : storage.pages[page])
+      written[index++] = word.is_written;
+  }
+  return written;
 }
 
 std::vector<vulkan::ByteRange> Memory::FindUndefined(StorageId id) {

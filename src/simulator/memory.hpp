@@ -60,6 +60,8 @@ class Memory {
 
   // Reports and returns the bytes that were last written with an undefined value.
   std::vector<vulkan::ByteRange> FindUndefined(StorageId id);
+  // By word. It may end before the storage does.
+  std::vector<bool> FindWritten(StorageId id) const;
   std::unordered_set<std::uint64_t> TakeReads(MemoryKind kind) { return std::move(reads_[kind]); }
 
  private:
@@ -71,6 +73,7 @@ class Memory {
     std::uint32_t undefined_by = Cell::kUnwritten;
     std::uint32_t undefined_store = 0;
     std::uint8_t undefined_bytes = 0;
+    bool is_written = false;
   };
   struct Storage {
     MemoryKind kind;

@@ -49,6 +49,7 @@ class Dispatch {
                        .shared_reads = machine_.memory.TakeReads(MemoryKind::kShared)};
     for (const Memory::StorageId buffer : bindings_.buffers) {
       outcome.undefined.push_back(machine_.memory.FindUndefined(buffer));
+      outcome.written.push_back(machine_.memory.FindWritten(buffer));
       outcome.buffers.push_back(std::move(machine_.memory.BytesOf(buffer)));
     }
     outcome.faults = machine_.faults.Take();

@@ -93,6 +93,7 @@ struct Fault {
 struct Outcome {
   std::vector<Bytes> buffers;
   std::vector<std::vector<vulkan::ByteRange>> undefined;  // What may hold anything, by buffer.
+  std::vector<std::vector<bool>> written;                 // By buffer, and by four bytes.
   std::vector<Fault> faults;
   Counts counts;
   std::uint64_t workgroups = 0;

@@ -86,6 +86,7 @@ DeviceInfo Inspect(VkPhysicalDevice handle, bool validated) {
   VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
   vkGetPhysicalDeviceProperties2(handle, &properties);
   info.driver = std::string(v12.driverName) + " " + v12.driverInfo;
+  info.driver_id = v12.driverID;
   info.is_lavapipe = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   info.subgroup_size = v11.subgroupSize;
   info.min_subgroup_size = v13.minSubgroupSize;

@@ -20,6 +20,7 @@ struct DeviceInfo {
   std::string driver;
   std::string kind;  // "discrete GPU", "integrated GPU", "virtual GPU", "CPU" or "other"
   VkPhysicalDeviceProperties properties = {};
+  std::uint32_t driver_id = 0;
   bool is_lavapipe = false;
   std::optional<Features> features;  // Empty below Vulkan 1.3, where the device is unusable.
   std::uint32_t subgroup_size = 0;

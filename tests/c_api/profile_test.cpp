@@ -103,6 +103,76 @@ TEST_F(ProfileTest, OnlyTheBytesThatWereMeasuredAreUsed) {
   EXPECT_EQ(Reason(pipeline_), "damaged");
 }
 
+// Out of place, its second load repeats the first.
+class InPlaceProfileTest : public testing::Test {
+ protected:
+  Profile With(const std::vector<std::string>& flags, const Words& winner) const {
+    Profile profile;
+    profile.winners[{pipeline_, Hash(module_)}] = {flags, Hash(winner)};
+    return profile;
+  }
+
+  std::string Reason(const Profile& profile, Allowances allowed = {}) const {
+    return ApplyProfile(profile, module_, pipeline_, true, false, allowed).remarks.at(0).reason;
+  }
+
+  const Words module_ = CompileFile("tests/passes/cases/alias/bindings_alias.comp");
+  const PipelineIdentity pipeline_ = {{"GPU", 1, 2, 3}};
+  const Words safe_ = BuildVariant(module_, pipeline_, {}).words;
+  const Words merged_ = BuildVariant(module_, pipeline_, {"--assume-bindings-distinct"}).words;
+};
+
+TEST_F(InPlaceProfileTest, AWinnerNeedsOnlyWhatMakesADifferenceToIt) {
+  const Profile merging = With({"--fast-math", "--assume-bindings-distinct"}, merged_);
+  EXPECT_EQ(Reason(merging), "not-allowed");
+  EXPECT_EQ(Reason(merging, {.fast_math = true}), "not-allowed");
+  EXPECT_EQ(Reason(merging, {.distinct_bindings = true}), "winner");
+  EXPECT_EQ(Reason(With({"--fast-math"}, safe_)), "winner");
+}
+
+TEST_F(InPlaceProfileTest, TheFirstProfilesTookBindingsAsDistinct) {
+  EXPECT_EQ(Reason(With({}, merged_)), "not-allowed");
+  EXPECT_EQ(Reason(With({}, merged_), {.distinct_bindings = true}), "winner");
+  EXPECT_EQ(Reason(With({"--assume-bindings-alias"}, merged_), {true, true}), "stale");
+  EXPECT_EQ(Reason(With({"--assume-bindings-alias"}, safe_)), "winner");
+}
+
+TEST(FirstProfiles, MeantMesaByAVendorsTarget) {
+  const Words words = CompileFile("tests/passes/cases/budget/between_barriers_nvk.comp");
+  const PipelineIdentity pipeline = {{"GPU", 1, 2, 3}};
+  const Words winner = BuildVariant(words, pipeline, {"--target", "nvk"}).words;
+  ASSERT_NE(winner, BuildVariant(words, pipeline, {"--target", "nvidia"}).words);
+  Profile profile;
+  profile.winners[{pipeline, Hash(words)}] = {{"--target", "nvidia"}, Hash(winner)};
+  const Result result = ApplyProfile(profile, words, pipeline, true, false);
+  EXPECT_EQ(result.remarks.at(0).reason, "winner");
+  EXPECT_EQ(result.words, winner);
+}
+
+TEST_F(InPlaceProfileTest, InCTheOptionsSayWhatIsAllowed) {
+  const std::string text = FormatProfile(With({"--assume-bindings-distinct"}, merged_));
+  coopt_profile* profile = nullptr;
+  ASSERT_EQ(coopt_profile_parse(text.data(), text.size(), &profile), COOPT_OK);
+  coopt_options* allowed = coopt_options_create();
+  const auto applied = [&] {
+    const coopt_pipeline pipeline = {"GPU", 1, 2, 3, "main"};
+    coopt_result* result = nullptr;
+    coopt_profile_apply_allowing(profile, module_.data(), module_.size(), &pipeline, allowed,
+                                 &result);
+    const std::uint32_t* first = coopt_result_words(result);
+    const Words words(first, first + coopt_result_word_count(result));
+    coopt_result_destroy(result);
+    return words;
+  };
+  EXPECT_EQ(applied(), module_);
+  coopt_options_set_flag(allowed, COOPT_FLAG_ASSUME_BINDINGS_DISTINCT, 1);
+  EXPECT_EQ(applied(), merged_);
+  coopt_options_set_flag(allowed, COOPT_FLAG_ASSUME_BINDINGS_ALIAS, 1);
+  EXPECT_EQ(applied(), module_);
+  coopt_options_destroy(allowed);
+  coopt_profile_destroy(profile);
+}
+
 TEST_F(ProfileTest, TheCApiGivesTheSame) {
   const std::uint32_t two = 2;
   const coopt_specialization_entry entry = {0, 0, sizeof two};

@@ -34,7 +34,30 @@ TEST_F(CliTest, MistakesAreNamed) {
   EXPECT_THAT(Fail("in.spv -o out.spv --stats json"), HasSubstr("--stats=json"));
   EXPECT_THAT(Fail("in.spv -o out.spv --unroll-limit -1"), HasSubstr("--unroll-limit"));
   EXPECT_THAT(Fail("in.spv -o out.spv -j 0"), HasSubstr("--jobs"));
+  EXPECT_THAT(Fail("in.spv -o out.spv --subgroup-size 3,2"), HasSubstr("--subgroup-size"));
   EXPECT_FALSE(Exists("out.spv"));
+}
+
+TEST_F(CliTest, BindingsMayAliasUnlessTheLastFlagSaysOtherwise) {
+  Put("in.spv", CompileFile("tests/cases/keep_in_place.comp"));
+  const auto loads = [&](const std::string& flags) {
+    Succeed("in.spv -o out.spv " + flags);
+    return Count(Module("out.spv"))->matrix_loads;
+  };
+  EXPECT_EQ(loads(""), 2U);
+  EXPECT_EQ(loads("--assume-bindings-alias --assume-bindings-distinct"), 1U);
+  EXPECT_EQ(loads("--assume-bindings-distinct --assume-bindings-alias"), 2U);
+  EXPECT_THAT(Succeed("in.spv --remarks").out,
+              AllOf(HasSubstr("restrict"), HasSubstr("--assume-bindings-distinct")));
+}
+
+TEST_F(CliTest, NoOutputReplacesAFileOfAnotherKind) {
+  Put("w.json", R"({"version": 1, "groups": [2]})");
+  Put("other.spv", input_);
+  EXPECT_THAT(Fail("in.spv -o w.json"), HasSubstr("would replace w.json, which is a workload"));
+  EXPECT_THAT(Fail("in.spv --stats --report other.spv"), HasSubstr("which is a module"));
+  EXPECT_EQ(Module("other.spv"), input_);
+  for (int time = 0; time < 2; ++time) Succeed("in.spv -o module --stats --report report");
 }
 
 TEST_F(CliTest, PassesRunInTheOrderGiven) {

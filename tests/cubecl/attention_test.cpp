@@ -77,6 +77,15 @@ TEST(CubeClAttention, GoesFrom24LoadsOfKeysAndValuesTo12) {
   EXPECT_EQ(result.statistics.after.matrix_variables, 0);
 }
 
+TEST(CubeClAttention, KeepsNoVariableAnd28LoadsForEachVendorsCompiler) {
+  const Words words = io::ReadModule(KernelFile("attention_0_10.spv"));
+  for (const char* target : {"nvidia", "amd-rdna3", "amd-rdna4"}) {
+    const Result result = Optimize(words, {.target = {target}});
+    EXPECT_EQ(result.statistics.after.matrix_variables, 0U) << target;
+    EXPECT_EQ(result.statistics.after.matrix_loads, 28U) << target;
+  }
+}
+
 TEST(CubeClAttention, ComputesAttentionWithTheSameBitsBeforeAndAfter) {
   const Words words = Generated();
   if (const std::string why = WhyNotExecutable(words); !why.empty()) GTEST_SKIP() << why;

@@ -220,8 +220,9 @@ class Comparison {
       settings.mapping = simulator::Mapping::kBlocked;
       settings.order = simulator::Order::kDescending;
     }
-    simulator::Outcome outcome = simulator::Simulate(
-        WithRoundingChosen(words, is_second), {inputs_.spec, program_.subgroup_size, "main"}, launch_, settings);
+    simulator::Outcome outcome =
+        simulator::Simulate(WithRoundingChosen(words, is_second),
+                            {inputs_.spec, program_.subgroup_size, "main"}, launch_, settings);
     if (outcome.faults.empty()) return outcome;
     const simulator::Fault& fault = outcome.faults[0];
     throw std::runtime_error(Name(fault.kind) + ": " + fault.message + ", at " +

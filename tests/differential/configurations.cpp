@@ -17,7 +17,7 @@ Options Plain(const Program& program, Random& random) {
   Options plain = {.target = FindTarget("unlimited").value(), .target_env = "vulkan1.3"};
   plain.validate = plain.remarks = false;
   plain.check_passes = true;
-  (void)program;
+  plain.assume_bindings_distinct = !program.binds_work_twice && random.Percent(50);
   plain.assume_in_bounds = random.Percent(70);
   plain.fast_math = random.Percent(40);
   return plain;
@@ -39,10 +39,10 @@ std::string AnyPass(Random& random) {
 std::vector<Configuration> Configurations(const Program& program, Random& random) {
   const Options plain = Plain(program, random), specialized = Specialized(plain, program);
   // Only NVIDIA's model reorders where registers are not short.
-  const Options on_nvidia = OnGpu(specialized, "nvidia");
-  const Options on_other =
-      OnGpu(random.Percent(70) ? specialized : plain,
-            random.Pick({"generic", "amd-rdna3", "amd-rdna4", "intel", "qualcomm"}));
+  const Options on_nvidia = OnGpu(specialized, random.Pick({"nvidia", "nvk"}));
+  const Options on_other = OnGpu(random.Percent(70) ? specialized : plain,
+                                 random.Pick({"generic", "amd-rdna3", "amd-rdna4", "radv-rdna3",
+                                              "radv-rdna4", "intel", "qualcomm"}));
 
   std::vector<Options> all = {plain, specialized, on_nvidia, on_other};
   for (const PassInfo& pass : Passes().subspan(1)) {
@@ -53,7 +53,7 @@ std::vector<Configuration> Configurations(const Program& program, Random& random
   for (int order = 0; order < 2; ++order) {
     Options options = random.Percent(30) ? on_nvidia : specialized;
     options.specializations.erase(random.Below(4));
-    options.assume_bindings_alias |= random.Percent(20);
+    options.assume_bindings_distinct &= random.Percent(80);
     // Most passes find little to do until variables are promoted.
     if (random.Percent(80)) options.passes.emplace_back("--coopt-promote");
     for (std::uint32_t count = 3 + random.Below(8); count > 0; --count) {
@@ -112,7 +112,7 @@ std::string Flags(const Configuration& configuration) {
     flags += " --spec " + std::to_string(id) + "=" + std::to_string(std::get<std::uint64_t>(value));
   }
   if (options.assume_in_bounds) flags += " --assume-in-bounds";
-  if (options.assume_bindings_alias) flags += " --assume-bindings-alias";
+  if (options.assume_bindings_distinct) flags += " --assume-bindings-distinct";
   if (options.fast_math) flags += " --fast-math";
   if (options.rewrite_limit) flags += " --rewrite-limit " + std::to_string(*options.rewrite_limit);
   for (const std::string& pass : options.passes) flags += " " + pass;

@@ -26,7 +26,7 @@ std::vector<Verdict> ExpectSound(const CheckOptions& first, std::uint32_t count)
 
 TEST(Generated, ProgramsKeepTheirMeaningAndEveryPassFindsWork) {
   Tally tally;
-  for (const Verdict& verdict : ExpectSound({.seed = 1000, .driver = Driver::kNever}, 150)) {
+  for (const Verdict& verdict : ExpectSound({.seed = 1000, .driver = Driver::kNever}, 200)) {
     tally.Add(verdict);
   }
   for (const PassInfo& pass : Passes().subspan(1)) {

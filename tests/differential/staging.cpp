@@ -254,7 +254,8 @@ class StagingGenerator {
               "k = 0u; while (true) {\n" + body + "if (++k >= " + trips + ") break; }"});
     const string earlier =
         program_.binds_work_twice ? Maybe(30, "work[lane] += total + 1u;\n") : "";
-    return earlier + Pick(
+    return earlier +
+           Pick(
                {"", "", "", "", "if (one == 1u) ", "for (uint again = 0u; again < 2u; ++again) "}) +
            "{ " + loop + " barrier(); }";
   }

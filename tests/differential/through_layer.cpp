@@ -17,7 +17,7 @@ test::Words ThroughLayer(const test::Words& words, const Options& options) {
   setenv("COOPT_LOG", "warnings", 1);
   setenv("COOPT_LOG_FILE", log.c_str(), 1);
   set("COOPT_ASSUME_IN_BOUNDS", options.assume_in_bounds);
-  set("COOPT_ASSUME_BINDINGS_ALIAS", options.assume_bindings_alias);
+  set("COOPT_ASSUME_BINDINGS_DISTINCT", options.assume_bindings_distinct);
   set("COOPT_FAST_MATH", options.fast_math);
   set("COOPT_VALIDATE", options.validate);
 

@@ -18,12 +18,12 @@ constexpr bool kValidate = false;
 Options ChooseOptions(differential::Random random) {
   Options options{.target = random.Pick(BuiltInTargets()),
                   .assume_in_bounds = random.Percent(50),
-                  .assume_bindings_alias = random.Percent(20),
                   .fast_math = random.Percent(40),
                   .unroll_limit = random.Pick({100U, 2000U, 2000U}),
                   .validate = kValidate,
                   .remarks = random.Percent(50),
-                  .check_passes = kValidate};
+                  .check_passes = kValidate,
+                  .assume_bindings_distinct = random.Percent(70)};
   if (random.Percent(10)) options.rewrite_limit = random.Below(30);
   if (random.Percent(20)) options.target = {"small", {{"small", 24, 24, 0, 8}}};
   for (std::uint32_t id = 0; id < 4 && random.Percent(40); ++id) {

@@ -9,18 +9,19 @@
 
 namespace coopt::test {
 
-inline Words Shader(const std::string& body) {
-  return CompileGlsl(
-      "#version 450\n#include \"common.glsl\"\nlayout(constant_id = 0) const uint kStrips = 2;\n"
-      "void main() {" +
-      body + "}");
+inline Words Shader(const std::string& body, const std::string& source_qualifier = "") {
+  return CompileGlsl("#version 450\n#define SRC " + source_qualifier +
+                     "\n#include \"common.glsl\"\nlayout(constant_id = 0) const uint kStrips = 2;\n"
+                     "void main() {" +
+                     body + "}");
 }
 
 // Loads one tile per strip, and one more again and again.
 inline Words Strips() {
   return Shader(
       "[[unroll]] for (uint i = 0; i < kStrips; i++) {"
-      "  Tile a, b; LOAD(a, src, 64 + i * 64); LOAD(b, src, 0); OUTPUT(a + b, i); }");
+      "  Tile a, b; LOAD(a, src, 64 + i * 64); LOAD(b, src, 0); OUTPUT(a + b, i); }",
+      "restrict");
 }
 
 // Constant 0 has this value.

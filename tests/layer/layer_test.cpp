@@ -83,6 +83,7 @@ TEST_F(LayerTest, EveryWayInGivesTheSameBytesForTheSameFacts) {
   if (!std::filesystem::exists(bin + "spirv-coopt")) GTEST_SKIP() << "spirv-coopt is not built";
   // The result depends on the size of a subgroup, on robustness, and on a constant left open.
   const Words words = CompileGlsl(R"(#version 450
+      #define SRC restrict
       #include "common.glsl"
       layout(constant_id = 0) const uint kStrips = 2;
       layout(constant_id = 1) const int16_t kOpen = int16_t(-64);

@@ -89,6 +89,8 @@ void GetProperties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
     } else if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) {
       reinterpret_cast<VkPhysicalDeviceSubgroupSizeControlProperties*>(part)->minSubgroupSize =
           instance.smallest_subgroup;
+    } else if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES) {
+      reinterpret_cast<VkPhysicalDeviceDriverProperties*>(part)->driverID = instance.driver;
     }
   }
 }
@@ -152,7 +154,8 @@ Function InstanceFunction(VkInstance instance, const char* name) {
 
 }  // namespace
 
-MockInstance::MockInstance(std::uint32_t vendor_id) : vendor(vendor_id) {
+MockInstance::MockInstance(std::uint32_t vendor_id, VkDriverId driver_id)
+    : vendor(vendor_id), driver(driver_id) {
   VkLayerInstanceLink link = {nullptr, DriverFunction};
   VkLayerInstanceCreateInfo chain = {
       VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, nullptr, VK_LAYER_LINK_INFO, {&link}};

@@ -22,7 +22,7 @@ struct MockObject {
 class MockInstance {
  public:
   // The layer reads its settings here.
-  explicit MockInstance(std::uint32_t vendor_id = 0);
+  explicit MockInstance(std::uint32_t vendor_id = 0, VkDriverId driver_id = {});
   ~MockInstance();
   MockInstance(const MockInstance&) = delete;
   MockInstance& operator=(const MockInstance&) = delete;
@@ -32,6 +32,7 @@ class MockInstance {
   // Dispatchable handles start with the loader's table, which the layer takes for their identity.
   const void* const table = this;
   const std::uint32_t vendor;
+  const VkDriverId driver;
   // Of its subgroups. A device that is made later reports the largest as its default.
   std::uint32_t smallest_subgroup = 0, largest_subgroup = 0;
 };

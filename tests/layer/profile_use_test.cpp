@@ -76,6 +76,33 @@ TEST_F(LayerProfileTest, WorkgroupsKeepTheirOrderIfTheirIdsMayHaveABase) {
   device.DestroyModule(infos[0].stage.module);
 }
 
+TEST_F(LayerProfileTest, AWinnerThatCanChangeResultsWaitsForItsUser) {
+  const PipelineIdentity pipeline = {{"mock"}, "main"};
+  const struct {
+    const char* flag;
+    const char* variable;
+    const char* source;
+  } needs[] = {{"--fast-math", "COOPT_FAST_MATH",
+                "Tile t = Tile(1); for (uint k = 0; k < three; ++k) {"
+                "  t = t * (1.0 + float(k) / float(five)); } OUTPUT(t, 0);"},
+               {"--assume-bindings-distinct", "COOPT_ASSUME_BINDINGS_DISTINCT",
+                "Tile a, b; LOAD(a, src, 0); OUTPUT(a + a, 0); LOAD(b, src, 0); OUTPUT(b, 1);"}};
+  for (const auto& [flag, variable, source] : needs) {
+    const Words words = Shader(source), winner = BuildVariant(words, pipeline, {flag}).words;
+    Profile profile;
+    profile.winners[{pipeline, Hash(words)}] = {{flag}, Hash(winner)};
+    Set("COOPT_PROFILE", folder_ / variable);
+    io::WriteFile(folder_ / variable, FormatProfile(profile));
+    for (const char* value : {"0", "0", "1"}) {
+      Set(variable, value);
+      device_.reset();
+      EXPECT_EQ(Received(Start(), words), *value == '1' ? winner : words) << flag << value;
+    }
+  }
+  EXPECT_EQ(Logged("needs fast math, which can change results"), 1) << Log();
+  EXPECT_EQ(Logged("needs distinct bindings, which can change results"), 1) << Log();
+}
+
 TEST_F(LayerProfileTest, AStaleOneSaysSoOnce) {
   io::WriteFile(folder_ / "a.profile", ProfileText(Hash(strips_), 1));
   ExpectNoChangeAndOneWarning("stale");

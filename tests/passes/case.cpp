@@ -71,7 +71,7 @@ void ApplyFlag(const std::string& flag, Options& options) {
   if (name == "--assume-in-bounds") {
     options.assume_in_bounds = true;
   } else if (name == "--assume-bindings-alias") {
-    options.assume_bindings_alias = true;
+    options.assume_bindings_distinct = false;
   } else if (name == "--fast-math") {
     options.fast_math = true;
   } else if (name == "--unroll-limit") {
@@ -83,6 +83,7 @@ void ApplyFlag(const std::string& flag, Options& options) {
   } else if (name == "--registers") {
     const auto registers = static_cast<std::uint32_t>(NumberOf(value));
     options.target = {"custom", {{"custom", registers, registers, 0, 8}}};
+    options.target.gpus[0].merges_read_only_loads = 1;
   } else if (name == "--spec") {
     const auto [id, text] = Split(value, '=');
     options.specializations[NumberOf(id)] = text;
@@ -244,7 +245,11 @@ std::string Describe(const Result& result) {
   return text.str();
 }
 
-Options Unlimited() { return {.target = FindTarget("unlimited").value(), .check_passes = true}; }
+Options Unlimited() {
+  return {.target = FindTarget("unlimited").value(),
+          .check_passes = true,
+          .assume_bindings_distinct = true};
+}
 
 Inputs StandardInputs() {
   static const std::vector<Bytes> buffers = {Counting(1), Counting(-8192.5), Counting(0.25)};

@@ -5,10 +5,12 @@
 //   // execute: spec:1=0
 //   // execute: spec:1=70 bind:2=1
 //
-// flags      Passes, --spec=ID=VALUE, --unroll-limit=N, --shared-memory=N, --fast-math and the two
-//            --assume flags.
+// flags      Passes, --spec=ID=VALUE, --unroll-limit=N, --shared-memory=N, --fast-math and
+//            --assume-in-bounds. Bindings count as distinct, unless --assume-bindings-alias gives
+//            the optimizer's default.
 //            The target is "unlimited", --target=NAME, or with --registers=N a GPU that has that
-//            many, none reserved, and subgroups of 8: a Tile takes 8 of them.
+//            many, none reserved, and subgroups of 8: a Tile takes 8 of them. Its compiler merges
+//            loads of a binding that nothing writes.
 // expect     Bounds on the output's loads, stores, loop_loads, loop_stores, variables, loops and
 //            barriers, or on how often an opcode occurs; remarks that must, or with "!" must not,
 //            appear; "unchanged" for the input byte for byte; "same" for equal results alone.
@@ -57,7 +59,8 @@ std::vector<std::string> Unmet(const std::vector<std::string>& expectations, con
 // The counts, the remarks and the code, for a failing test to show.
 std::string Describe(const Result& result);
 
-// The default options, but for the target "unlimited", and with the passes checked.
+// The default options, but for the target "unlimited", with distinct bindings, and with the passes
+// checked.
 Options Unlimited();
 
 // The push constants of common.glsl, and three buffers of floats that are all distinct. The first

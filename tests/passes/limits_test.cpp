@@ -109,6 +109,23 @@ TEST_F(Beyond, TheWalkALoadStays) {
   EXPECT_THAT(Unmet({"loads==2", "number.analysis-limit"}, result), testing::IsEmpty());
 }
 
+// Each store has hundreds of rivals, and each rival a long way to the next barrier.
+TEST_F(Beyond, TheWalkStoresStay) {
+  const Words words = Main("Tile pair[2] = {sum, sum};" +
+                               Numbered(R"(
+      for (uint k = 0; k < 1000; ++k) {
+        pair[k & 1] += sum;
+        STORE(pair[k & 1], stage, gl_SubgroupID * 128 + (k & 1) * 64);
+        if (k == five) barrier();
+      })",
+                                        3) +
+                               "LOAD(sum, stage, gl_SubgroupID * 128);",
+                           "shared float stage[256];");
+  Options options = Unlimited();
+  options.unroll_limit *= 8;
+  EXPECT_EXIT(OptimizeUnderCaps(words, options), ExitedWithCode(0), "unrolled-for-promotion");
+}
+
 // The words that the optimizer makes of each word of the shader.
 double Expansion(const Words& words, const std::vector<std::string>& expectations) {
   const Result result = Optimize(words, Unlimited());

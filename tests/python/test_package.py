@@ -40,10 +40,19 @@ class PackageTest(unittest.TestCase):
     def test_gives_the_programs_bytes(self):
         gemm, source = self.file.with_name("gemm.spv"), ROOT / "bench/pressure/unpadded_gemm.comp"
         run(os.environ["COOPT_GLSLANG"], "--target-env", "vulkan1.3", source, "-o", gemm)
+        in_place = self.file.with_name("in_place.spv")
+        source = ROOT / "tests/cases/keep_in_place.comp"
+        run(os.environ["COOPT_GLSLANG"], "--target-env", "vulkan1.3", source, "-o", in_place)
         pad = {"passes": ["--coopt-pad"]}
         cases = [
             (gemm.read_bytes(), "--coopt-pad", pad),
             (gemm.read_bytes(), "--coopt-pad --shared-memory 9500", pad | {"shared_memory": 9500}),
+            (in_place.read_bytes(), "", {}),
+            (
+                in_place.read_bytes(),
+                "--assume-bindings-distinct",
+                {"assume_bindings_distinct": True},
+            ),
             (ATTENTION, "", {}),
             (ATTENTION, "--rewrite-limit 3", {"rewrite_limit": 3}),
             (self.strips, "--spec 0=2 --target nvidia", {"spec": {0: 2}, "target": "nvidia"}),

@@ -1,4 +1,6 @@
 // spirv-coopt-bench record and run, on the scenes of program.cpp and on the sample.
+#include <sys/stat.h>
+
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -85,7 +87,7 @@ TEST_F(RecordTest, AReplayThatWritesOtherBytesIsAFailure) {
 
 TEST_F(RecordTest, ListsWhatCannotBeReplayedWithItsReason) {
   Record(0, "chased-address based late sets");
-  const auto kernels = Replay();
+  const auto kernels = Replay(1);
   for (const auto& [scene, reason] : {std::pair{"chased-address", "address"},
                                       {"based", "do not start at 0"},
                                       {"late", "updated after"}}) {
@@ -117,6 +119,70 @@ TEST_F(RecordTest, OneKernelIsAnOrdinaryModuleAndWorkload) {
               HasSubstr("match bit for bit"));
 }
 
+TEST_F(RecordTest, CheckRunsAtTheDevicesSubgroupSizeAndMustWriteWhatTheProgramDid) {
+  Record(0, "sets");
+  EXPECT_EQ(json::parse(Run(0, "check rec --json -"))["launches"][0]["subgroup_size"], 8);
+  const json kernel = Index().at("sets");
+  json workload = WorkloadOf(kernel);
+  workload["groups"] = {1};
+  io::WriteFile(folder_ / ("rec/" + kernel["launches"][0]["workload"].get<std::string>()),
+                workload.dump());
+  EXPECT_THAT(Run(1, "check rec"), HasSubstr("leaves out 64 with subgroups of 8"));
+}
+
+TEST_F(RecordTest, DataThatIsCutShortIsNamed) {
+  Record(0, "sets");
+  const std::string file = WorkloadOf(Index().at("sets"))["buffers"][0]["file"];
+  fs::resize_file(folder_ / ("rec/" + file), 64);
+  EXPECT_THAT(Compare(1, "rec"), HasSubstr(file + " is cut short"));
+  EXPECT_THAT(Run(1, "check rec"), HasSubstr(file + " is cut short"));
+}
+
+TEST_F(RecordTest, OnlyItsOwnerCanReadARecording) {
+  const mode_t earlier = umask(0);
+  fs::create_directory(folder_ / "rec");
+  Record(0, "sets");
+  Replay();
+  umask(earlier);
+  std::vector<fs::path> paths(fs::recursive_directory_iterator(folder_ / "rec"), {});
+  paths.emplace_back(folder_ / "rec");
+  for (const fs::path& path : paths)
+    EXPECT_EQ(fs::status(path).permissions() & ~fs::perms::owner_all, fs::perms::none) << path;
+}
+
+TEST_F(RecordTest, NoReportHoldsTheProgramsArguments) {
+  const std::string report =
+      Run(0, "run --tune --profile a --recording rec --json -- /bin/sh -c \"" + program_ +
+                 "pushed\" --token SECRET");
+  for (const std::string& text : {report, Get("a"), Get("a.html"), Get("rec/results/tune.json")})
+    EXPECT_THAT(text, Not(HasSubstr("SECRET")));
+  EXPECT_THAT(Get("a.html"), HasSubstr("spirv-coopt: sh"));
+}
+
+TEST_F(RecordTest, AnInterruptedRecordingIsMadeAgain) {
+  io::WriteFile(folder_ / "script",
+                program_ +
+                    "pushed; [ -e again ] || { : >again; kill -TERM $PPID; exec sleep 60; };" +
+                    program_ + "sets");
+  const std::string run = "run --tune --recording rec -- /bin/sh script";
+  Run(128 + SIGTERM, run);
+  EXPECT_THAT(Run(0, run), HasSubstr("recorded again"));
+  EXPECT_EQ(Index().at("pushed")["dispatches"], 3);
+  EXPECT_TRUE(Index().contains("sets"));
+  EXPECT_THAT(Run(0, run), HasSubstr("using the recording"));
+}
+
+TEST_F(RecordTest, RunHandsTheOptimizersFlagsToTheLayer) {
+  EXPECT_THAT(Run(0,
+                  "run --runs 8 --target nvk --fast-math --assume-bindings-distinct --pass=--coopt "
+                  "--pass=--coopt-pad=16 --budget 5 -- /bin/sh -c 'export >>seen'"),
+              HasSubstr("--budget has no effect"));
+  for (const char* setting : {"TARGET=.nvk", "FAST_MATH=.1", "ASSUME_BINDINGS_DISTINCT=.1",
+                              "PASSES=.--coopt --coopt-pad=16"}) {
+    EXPECT_THAT(Get("seen"), testing::ContainsRegex(std::string("COOPT_") + setting));
+  }
+}
+
 TEST_F(RecordTest, StoresEqualContentsOnce) {
   Record(0, "weights=4", "--limit 5");
   EXPECT_THAT(DataBytes(), AllOf(testing::Gt(4U << 20), testing::Lt(5U << 20)));
@@ -126,7 +192,7 @@ TEST_F(RecordTest, StoresEqualContentsOnce) {
 TEST_F(RecordTest, SaysWhenTheLimitLeavesAKernelOut) {
   EXPECT_THAT(Record(0, "weights=4 sets", "--limit 1"), HasSubstr("limit of 1 MiB; raise"));
   EXPECT_LT(DataBytes(), 1U << 20);
-  EXPECT_EQ(Replay().at("sets")["matches_program"], true);
+  EXPECT_EQ(Replay(1).at("sets")["matches_program"], true);
 }
 
 TEST_F(RecordTest, AddsUpThreadsDevicesAndProcesses) {

@@ -85,7 +85,7 @@ TEST_F(CheckTest, ExplainsWhatItCannotDoAndLosesNothing) {
   EXPECT_THAT(Check(1, "a.spv --subgroup-size 32"), HasSubstr("full subgroups"));
   EXPECT_THAT(Check(1, "a.spv --subgroup-size 3"), HasSubstr("power of two"));
   EXPECT_THAT(Check(1, "a.spv --sample 0"), HasSubstr("--sample"));
-  EXPECT_THAT(Check(0, "idle.spv"), HasSubstr("wrote nothing"));
+  EXPECT_THAT(Check(1, "idle.spv"), HasSubstr("wrote nothing"));
 }
 
 }  // namespace

@@ -1,72 +1,18 @@
 // compare and tune on a recording in the format of version 1, on a device that fails on cue or
 // keeps a made-up time.
 #include <csignal>
-#include <nlohmann/json.hpp>
 
 #include "coopt/profile.hpp"
 #include "src/io/module.hpp"
-#include "tests/runner/fault_fixture.hpp"
+#include "tests/runner/replay_fixture.hpp"
 
 namespace coopt::test {
 namespace {
 
-using nlohmann::json;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-class ReplayTest : public FaultyDeviceTest {
- protected:
-  static constexpr int kFirstKernel = 2, kSecondKernel = 3;
-
-  // "hot" loads one tile four times, and has a launch along x and one along y.
-  ReplayTest() {
-    std::filesystem::create_directory(folder_ / "rec");
-    Shader("rec/hot.spv",
-           "Tile a, b, c, d; LOAD(a, src, 0); LOAD(b, src, 0); LOAD(c, src, 0); LOAD(d, src, 0);"
-           "OUTPUT(a + b + c + d, gl_WorkGroupID.x + 10 * gl_WorkGroupID.y);");
-    Shader("rec/tight.spv", "Tile a; LOAD(a, src, 0); OUTPUT(a, gl_WorkGroupID.x);");
-    for (const auto& [name, groups] :
-         {std::pair{"hot-x", "10, 1"}, {"hot-y", "1, 10"}, {"tight-x", "10, 1"}}) {
-      io::WriteFile(folder_ / ("rec/" + std::string(name) + ".json"),
-                    R"({"version": 1, "groups": [)" + std::string(groups) + R"(], "buffers": [
-                      {"binding": 0, "bytes": 256}, {"binding": 1, "bytes": 65536}]})");
-    }
-    WriteIndex(9, 1);
-  }
-
-  void WriteIndex(double seconds_along_x, double seconds_along_y) const {
-    const std::string pipeline = R"(
-      "gpu": {"name": "Elsewhere", "vendor_id": 1, "device_id": 2, "driver_version": 3},
-      "entry_point": "main", "constants": {}, "subgroup_size": 0, "robustness": [],
-      "in_bounds": true, "bindings_alias": false, "dispatch_base": false, )";
-    io::WriteFile(folder_ / "rec/index.json", R"({
-      "version": 1, "command": ["program"], "devices": 1,
-      "other_kernels": {"dispatches": 5, "seconds": 8},
-      "kernels": [
-        {"name": "tight", "label": "", )" + pipeline +
-                                                  R"("launches": [
-          {"name": "tight-x", "dispatches": 9000, "seconds": 2, "workload": "tight-x.json"}]},
-        {"name": "hot", "label": "attention", )" + pipeline +
-                                                  R"("launches": [
-          {"name": "hot-x", "dispatches": 1000, "workload": "hot-x.json", "seconds": )" +
-                                                  std::to_string(seconds_along_x) + R"(},
-          {"name": "hot-y", "dispatches": 1000, "workload": "hot-y.json", "seconds": )" +
-                                                  std::to_string(seconds_along_y) + "}]}]}");
-  }
-
-  // Hottest first.
-  std::vector<std::string> Statuses(const std::string& task) const {
-    const json report = json::parse(Get("rec/results/" + task + ".json"));
-    std::vector<std::string> statuses;
-    for (const json& kernel : report["kernels"]) statuses.push_back(kernel["status"]);
-    return statuses;
-  }
-
-  const std::string compare_ = "compare rec --device lavapipe --seconds 0 ";
-  const std::string tune_ = "tune rec -o a.profile --device lavapipe --seconds 0.05 ";
-};
 
 TEST_F(ReplayTest, CheckSimulatesEveryLaunchAndGoesOnPastABadOne) {
   EXPECT_THAT(Run(0, "check rec --subgroup-size 8 --json all.json"),
@@ -144,10 +90,54 @@ TEST_F(ReplayTest, AKilledRunGoesOnWhereItStopped) {
 }
 
 TEST_F(ReplayTest, TheBudgetGoesToTheHottestKernelFirst) {
-  EXPECT_THAT(Run(0, compare_ + "--budget 1e-9"), HasSubstr("budget ran out with 1 matrix kernel"));
+  EXPECT_THAT(Run(1, compare_ + "--budget 1e-9"),
+              AllOf(testing::StartsWith("Not everything was compared"),
+                    HasSubstr("budget ran out with 1 matrix kernel")));
   EXPECT_THAT(Statuses("compare"), ElementsAre("equal", "pending"));
   Run(0, compare_ + "--budget 1e-9");
   EXPECT_THAT(Statuses("compare"), ElementsAre("equal", "equal"));
+}
+
+TEST_F(ReplayTest, ASearchThatWasCutShortIsNotCalledNoGain) {
+  WriteIndex(1, 9);
+  EXPECT_THAT(Run(0, tune_ + "--budget 1e-9", Fault("clock")),
+              AllOf(testing::StartsWith("Unfinished"), HasSubstr("Raise --budget")));
+  EXPECT_THAT(Run(0, tune_, Fault("clock")), testing::StartsWith("No gain"));
+}
+
+TEST_F(ReplayTest, AKernelWhoseFilesHaveChangedIsMeasuredAgain) {
+  Run(0, tune_ + "--budget 1e-9", Fault("clock"));
+  EXPECT_THAT(Statuses("tune"), ElementsAre("winner", "pending"));
+  std::filesystem::remove(folder_ / "a.profile");
+  Shader("rec/hot.spv",
+         "Tile a; LOAD(a, src, 0); OUTPUT(a, gl_WorkGroupID.x + 10 * gl_WorkGroupID.y);");
+  EXPECT_THAT(Run(0, tune_, Fault("clock")), HasSubstr("2 of 2 kernels are left"));
+  EXPECT_TRUE(ParseProfile(Get("a.profile")).winners.empty());
+}
+
+TEST_F(ReplayTest, AKernelThatDoesNoWorkIsNotEqual) {
+  Shader("rec/tight.spv", "dst[i] = 1; if (one != 0) { Tile a; LOAD(a, src, 0); OUTPUT(a, 1); }");
+  EXPECT_THAT(Run(1, compare_), HasSubstr("matrix loads never ran"));
+  EXPECT_THAT(Statuses("compare"), ElementsAre("equal", "nothing-compared"));
+  EXPECT_THAT(Run(1, "check rec --subgroup-size 8"), HasSubstr("1 with nothing compared"));
+}
+
+TEST_F(ReplayTest, CheckDoesNotGuessADevicesSubgroupSize) {
+  EXPECT_THAT(Run(1, "check rec"), HasSubstr("give --subgroup-size"));
+}
+
+TEST_F(ReplayTest, ComparingTestsTheLayersModuleEvenWhereTheProgramWorksInPlace) {
+  io::WriteFile(folder_ / "rec/tight.spv",
+                io::AsBytes(CompileFile("tests/cases/keep_in_place.comp")));
+  io::WriteFile(folder_ / "rec/tight-x.json",
+                R"({"version": 1, "buffers": [{"binding": [0, 1], "bytes": 4096}]})");
+  json index = json::parse(Get("rec/index.json"));
+  index["kernels"][0]["bindings_alias"] = true;
+  io::WriteFile(folder_ / "rec/index.json", index.dump());
+  for (const std::string& command : {compare_, std::string("check rec --subgroup-size 8 ")}) {
+    Run(0, command);
+    Run(2, command + "--assume-bindings-distinct");
+  }
 }
 
 TEST_F(ReplayTest, ABadRecordingIsRefusedWithItsCause) {

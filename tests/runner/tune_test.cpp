@@ -81,6 +81,12 @@ TEST(TuneTest, NoSignificantWinGivesTheOriginal) {
   EXPECT_EQ(tuning.chosen, 0);
 }
 
+TEST(TuneTest, AGainThatIsNeitherShownNorRuledOutIsNoise) {
+  EXPECT_TRUE(Timed({{{"a", 0.97}, {"b", 1.3}}}).is_too_noisy());
+  EXPECT_TRUE(Timed({{{"a", 0.7}, {"b", 1.3}}, {{"a", 0.97}}}).is_too_noisy());
+  EXPECT_FALSE(Timed({{{"a", 1.1}, {"b", 1.3}}}).is_too_noisy());
+}
+
 TEST(TuneTest, AnUnconfirmedLeaderGivesTheOriginal) {
   const Tuning tuning = Timed({{{"a", 0.7}, {"b", 0.9}}, {{"a", 0.97}}});
   EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kUnconfirmed, kFaster));
@@ -143,10 +149,9 @@ TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
   EXPECT_EQ(space_for({64, 1, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({1, 64, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({4, 4, 1}).sizes[kBands], 3);
-  EXPECT_EQ(
-      CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).flags),
-      "--target generic --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
-      "--coopt-prefetch --coopt-swizzle=8");
+  EXPECT_EQ(CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).flags),
+            "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
+            "--coopt-prefetch --coopt-swizzle=8");
 }
 
 TEST(TuneTest, FlagsAreQuotedForAShell) {
@@ -162,6 +167,19 @@ TEST(TargetForDeviceTest, OnlyRdna3HoldsMoreCopiesInAWiderSubgroup) {
   EXPECT_EQ(copies("amd-rdna3", 32), 2U);
   EXPECT_EQ(copies("amd-rdna3", 64), 4U);
   EXPECT_EQ(copies("amd-rdna4", 64), 1U);
+}
+
+TEST(TargetForDeviceTest, OnlyMesasDriversGetItsHabits) {
+  const auto name = [](std::uint32_t vendor, std::uint32_t device, VkDriverId driver) {
+    return TargetForDevice(vendor, device, "", driver).name;
+  };
+  EXPECT_EQ(name(0x10DE, 0x2684, VK_DRIVER_ID_NVIDIA_PROPRIETARY), "nvidia");
+  EXPECT_EQ(name(0x10DE, 0x2684, VK_DRIVER_ID_MESA_NVK), "nvk");
+  EXPECT_EQ(name(0x1002, 0x744C, VK_DRIVER_ID_AMD_PROPRIETARY), "amd-rdna3");
+  EXPECT_EQ(name(0x1002, 0x744C, VK_DRIVER_ID_AMD_OPEN_SOURCE), "amd-rdna3");
+  EXPECT_EQ(name(0x1002, 0x744C, VK_DRIVER_ID_MESA_RADV), "radv-rdna3");
+  EXPECT_EQ(name(0x1002, 0x7550, VK_DRIVER_ID_MESA_RADV), "radv-rdna4");
+  EXPECT_EQ(name(0x1002, 0x7550, VK_DRIVER_ID_MESA_DOZEN), "amd-rdna4");
 }
 
 TEST(TargetForDeviceTest, KnowsChipsByNameOrId) {

@@ -11,8 +11,9 @@ void Capture(const Request& request, const std::filesystem::path& folder) {
   const std::string stem = (folder / request.Name()).string();
   io::WriteFile(stem + ".spv", io::AsBytes(request.words));
   if (std::filesystem::exists(stem + ".json")) return;
-  io::WriteFile(stem + ".json",
-                FormatWorkload(runner::WorkloadOf(request.words, request.Identity())));
+  runner::Workload workload = runner::WorkloadOf(request.words, request.Identity());
+  workload.dispatch_base = request.dispatch_base;
+  io::WriteFile(stem + ".json", FormatWorkload(workload));
 }
 
 }  // namespace coopt::layer

@@ -80,21 +80,27 @@ VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance handle,
 DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
   VkPhysicalDeviceProperties properties = {};
   instance.get_properties(physical, &properties);
-  DeviceFacts facts = {instance.optimizer->settings().target.value_or(
-      TargetForDevice(properties.vendorID, properties.deviceID, properties.deviceName))};
-  facts.gpu = {properties.deviceName, properties.vendorID, properties.deviceID,
-               properties.driverVersion};
+  DeviceFacts facts = {.gpu = {properties.deviceName, properties.vendorID, properties.deviceID,
+                               properties.driverVersion}};
   if (instance.get_properties2 && properties.apiVersion >= VK_API_VERSION_1_1) {
     VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+    VkPhysicalDeviceDriverProperties driver = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+        properties.apiVersion >= VK_API_VERSION_1_3 ? &sizes : nullptr};
     VkPhysicalDeviceSubgroupProperties subgroups = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
-        properties.apiVersion >= VK_API_VERSION_1_3 ? &sizes : nullptr};
+        properties.apiVersion >= VK_API_VERSION_1_2 ? &driver : nullptr};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
     instance.get_properties2(physical, &all);
-    facts.subgroup_size =
-        sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : subgroups.subgroupSize;
+    const std::uint32_t usual = subgroups.subgroupSize;
+    facts.traits = {.driver_id = static_cast<std::uint32_t>(driver.driverID),
+                    .subgroup_size = usual,
+                    .min_subgroup_size = sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : usual,
+                    .max_subgroup_size = std::max(sizes.maxSubgroupSize, usual)};
   }
+  facts.target = instance.optimizer->settings().target.value_or(TargetForDevice(
+      properties.vendorID, properties.deviceID, properties.deviceName, facts.traits.driver_id));
   instance.optimizer->log().Write(LogLevel::kInfo, properties.deviceName,
                                   ": the target is " + facts.target.name);
   return facts;

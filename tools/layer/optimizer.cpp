@@ -7,6 +7,7 @@
 
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
+#include "src/driver/pipeline.hpp"
 #include "src/driver/spirv_tools.hpp"
 #include "src/driver/winners.hpp"
 #include "src/ir/words.hpp"
@@ -102,14 +103,19 @@ Cache::Value Optimizer::Make(const Request& request) const {
 
 // The result counts as changed only if there is a gain.
 Result Optimizer::Run(const Request& request) const {
-  const Options options = {.specializations = {request.constants.begin(), request.constants.end()},
-                           .target = request.device.target,
-                           .assume_in_bounds = request.in_bounds,
-                           .assume_bindings_alias = settings_.assume_bindings_alias,
-                           .fast_math = settings_.fast_math,
-                           .rewrite_limit = settings_.rewrite_limit,
-                           .validate = false,
-                           .remarks = log_.Wants(LogLevel::kRemarks)};
+  Options options = {.passes = settings_.passes,
+                     .specializations = {request.constants.begin(), request.constants.end()},
+                     .target = request.device.target,
+                     .assume_in_bounds = request.in_bounds,
+                     .fast_math = settings_.allowed.fast_math,
+                     .rewrite_limit = settings_.rewrite_limit,
+                     .validate = false,
+                     .remarks = log_.Wants(LogLevel::kRemarks),
+                     .assume_bindings_distinct = settings_.allowed.distinct_bindings};
+  // Bands are wrong for a dispatch with a base. An empty list would mean the default pipeline.
+  for (std::string& flag : options.passes) {
+    if (request.dispatch_base && flag.starts_with(kSwizzleFlag)) flag = kSpecializeFlag;
+  }
   Result result = Optimize(
       request.words, OptionsForPipeline(request.words, {request.PlannedSubgroupSize()}, options));
   if (!result.ok()) throw std::runtime_error(result.error);

@@ -45,7 +45,7 @@ class ProfileUse::Warning {
 };
 
 ProfileUse::ProfileUse(const Settings& settings)
-    : log_(settings), warning_(Warning::For(settings)) {
+    : log_(settings), allowed_(settings.allowed), warning_(Warning::For(settings)) {
   try {
     profile_ = ParseProfile(io::DecodeText(io::ReadFile(settings.profile)));
     if (!profile_.error.empty()) throw io::Error("the profile is damaged: " + profile_.error);
@@ -57,7 +57,7 @@ ProfileUse::ProfileUse(const Settings& settings)
 Cache::Value ProfileUse::Apply(const Request& request) const {
   if (profile_.winners.empty()) return nullptr;
   Result result = ApplyProfile(profile_, request.words, request.Identity(), request.in_bounds,
-                               request.dispatch_base);
+                               request.dispatch_base, allowed_);
   const Remark& remark = result.remarks.at(0);
   if (remark.kind == Remark::Kind::kApplied) {
     warning_->has_matched = true;
@@ -68,6 +68,9 @@ Cache::Value ProfileUse::Apply(const Request& request) const {
   log_.Write(LogLevel::kInfo, request.Name(), ": left alone");
   if (remark.reason == "no-winner") {
     warning_->has_missed = true;
+  } else if (remark.reason == "not-allowed") {
+    warning_->Give(remark.message + "; using the program's own shader; to allow that, set " +
+                   "COOPT_FAST_MATH=1 or COOPT_ASSUME_BINDINGS_DISTINCT=1 as it needs");
   } else {
     warning_->Give((remark.reason == "stale" ? "the profile is stale: " : "") + remark.message +
                    "; using the program's own shaders; tune again");

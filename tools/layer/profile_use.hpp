@@ -20,6 +20,7 @@ class ProfileUse {
   class Warning;
 
   const Log log_;
+  const Allowances allowed_;
   Profile profile_;
   std::shared_ptr<Warning> warning_;
 };

@@ -9,6 +9,7 @@
 
 #include "coopt/options.hpp"
 #include "coopt/profile.hpp"
+#include "src/runner/recording.hpp"
 
 namespace coopt::layer {
 
@@ -16,9 +17,8 @@ using Words = std::vector<std::uint32_t>;
 
 struct DeviceFacts {
   Target target;
-  // The smallest that the driver may choose, where a tile takes the most registers. 0 if unknown.
-  std::uint32_t subgroup_size = 0;
   GpuIdentity gpu;
+  runner::DeviceTraits traits;
 };
 
 // One compute shader, with all that is known once its pipeline is created.
@@ -34,8 +34,9 @@ struct Request {
 
   PipelineIdentity Identity() const { return {device.gpu, entry_point, constants, subgroup_size}; }
 
+  // Of the sizes that the driver may choose, the smallest, where a tile takes the most registers.
   std::uint32_t PlannedSubgroupSize() const {
-    return subgroup_size != 0 ? subgroup_size : device.subgroup_size;
+    return subgroup_size != 0 ? subgroup_size : device.traits.min_subgroup_size;
   }
 
   // Equal for equal requests.

@@ -3,8 +3,11 @@
 #include <cctype>
 #include <charconv>
 #include <filesystem>
+#include <iterator>
+#include <sstream>
 #include <vulkan/layer/vk_layer_settings.hpp>
 
+#include "src/driver/pipeline.hpp"
 #include "src/platform/environment.hpp"
 #include "src/platform/self.hpp"
 
@@ -70,6 +73,16 @@ std::optional<std::size_t> ParseMebibytes(const std::string& text) {
   return *count << 20;
 }
 
+// Some of spirv-opt's passes crash on matrix code, so only ours may run in another's program.
+std::optional<std::vector<std::string>> ParsePasses(const std::string& text) {
+  std::istringstream words(text);
+  std::vector<std::string> passes(std::istream_iterator<std::string>(words), {});
+  for (const std::string& flag : passes) {
+    if (!IsOurs(flag) || !ProblemWithValue(flag).empty()) return std::nullopt;
+  }
+  return passes;
+}
+
 std::string TargetNames() {
   std::string names = "auto";
   for (const Target& target : BuiltInTargets()) names += ", " + target.name;
@@ -94,8 +107,12 @@ Settings ReadSettings(const VkInstanceCreateInfo& instance) {
   };
   read("target", settings.target, FindTarget, "one of " + TargetNames());
   read("assume_in_bounds", settings.assume_in_bounds, ParseSwitch, "auto, 0 or 1");
-  read("assume_bindings_alias", settings.assume_bindings_alias, ParseSwitch, "0 or 1");
-  read("fast_math", settings.fast_math, ParseSwitch, "0 or 1");
+  bool bindings_alias = false;
+  read("assume_bindings_alias", bindings_alias, ParseSwitch, "0 or 1");
+  read("assume_bindings_distinct", settings.allowed.distinct_bindings, ParseSwitch, "0 or 1");
+  settings.allowed.distinct_bindings &= !bindings_alias;
+  read("fast_math", settings.allowed.fast_math, ParseSwitch, "0 or 1");
+  read("passes", settings.passes, ParsePasses, "a list of flags such as --coopt-pad=16");
   read("rewrite_limit", settings.rewrite_limit, ParseCount, "a whole number");
   read("validate", settings.validate, ParseSwitch, "0 or 1");
   read("optimize", settings.optimize, ParseSwitch, "0 or 1");

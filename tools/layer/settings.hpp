@@ -18,8 +18,8 @@ enum class LogLevel { kOff, kWarnings, kInfo, kRemarks };
 struct Settings {
   std::optional<Target> target;          // Empty: by the device.
   std::optional<bool> assume_in_bounds;  // Empty: by the enabled robustness.
-  bool assume_bindings_alias = false;
-  bool fast_math = false;
+  Allowances allowed;
+  std::vector<std::string> passes;  // Empty: the default pipeline.
   std::optional<std::uint32_t> rewrite_limit;
   bool validate = true;
   bool optimize = true;

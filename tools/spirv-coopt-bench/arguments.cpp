@@ -3,8 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "coopt/coopt.hpp"
+#include "src/io/shared_flags.hpp"
 #include "src/io/validator_flags.hpp"
 
 namespace coopt::bench {
@@ -40,11 +42,11 @@ void AddPipelineOptions(CLI::App& app, Arguments& arguments) {
   app.add_option("--spec", arguments.specs, "A specialization constant, by id or name; repeatable")
       ->type_name("ID=VALUE")
       ->allow_extra_args(false);
-  app.add_option("--subgroup-size", arguments.subgroup_size, "Default: the device's")
+  io::AddNumber(app, "--subgroup-size", arguments.subgroup_size, "Default: the device's")
       ->type_name("N")
       ->envname("COOPT_SUBGROUP_SIZE");
-  app.add_option("--default-subgroup-size", arguments.default_subgroup_size,
-                 "For a workload that gives none")
+  io::AddNumber(app, "--default-subgroup-size", arguments.default_subgroup_size,
+                "For a workload that gives none")
       ->type_name("N")
       ->envname("COOPT_DEFAULT_SUBGROUP_SIZE");
   app.add_option("--entry-point", arguments.entry_point, "Needed if there are several")
@@ -58,10 +60,11 @@ void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
   app.add_option("--push", arguments.push,
                  "Leading push constants: 7, -1, 0x1f, 0.5; or NAME=VALUE. The rest are 0")
       ->type_name("WORD,...");
-  app.add_option("--seed", arguments.seed, "For random contents; default: 1")->type_name("N");
-  app.add_option("--absolute-tolerance", arguments.absolute_tolerance, "Default: bit for bit")
+  io::AddNumber(app, "--seed", arguments.seed, "For random contents; default: 1")->type_name("N");
+  io::AddNumber(app, "--absolute-tolerance", arguments.absolute_tolerance, "Default: bit for bit")
       ->check(Finite(true));
-  app.add_option("--relative-tolerance", arguments.relative_tolerance, "As a share of A's value")
+  io::AddNumber(app, "--relative-tolerance", arguments.relative_tolerance,
+                "As a share of A's value")
       ->check(Finite(true));
 }
 
@@ -84,8 +87,7 @@ void AddOptimizerOptions(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false);
   app.add_flag("--assume-in-bounds", arguments.optimizer.assume_in_bounds,
                "Nothing relies on robustness");
-  app.add_flag("--assume-bindings-alias", arguments.optimizer.assume_bindings_alias,
-               "Bindings may overlap");
+  io::AddBindingFlags(app, arguments.optimizer);
   app.add_flag("--fast-math", arguments.optimizer.fast_math, "Allow rewrites that change rounding");
   CLI::Option* late =
       app.add_flag("--late-spec", arguments.late_spec,
@@ -105,10 +107,11 @@ void AddDeviceOptions(CLI::App& app, Arguments& arguments) {
 
 void AddRunOptions(CLI::App& app, Arguments& arguments) {
   AddDeviceOptions(app, arguments);
-  app.add_option("--seconds", arguments.seconds, "To spend timing a kernel; 0 skips it; default: 5")
+  io::AddNumber(app, "--seconds", arguments.seconds,
+                "To spend timing a kernel; 0 skips it; default: 5")
       ->check(Finite(true));
-  app.add_option("--timeout", arguments.timeout,
-                 "Seconds to wait for the device; default: 60, or 300 on a CPU")
+  io::AddNumber(app, "--timeout", arguments.timeout,
+                "Seconds to wait for the device; default: 60, or 300 on a CPU")
       ->check(Finite(false));
 }
 
@@ -154,8 +157,8 @@ void AddTuneOptions(CLI::App& app, Arguments& arguments) {
 
 void AddSimulatorOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Simulator");
-  app.add_option("--sample", arguments.sample,
-                 "Run only so many workgroups, spread from the first to the last")
+  io::AddNumber(app, "--sample", arguments.sample,
+                "Run only so many workgroups, spread from the first to the last")
       ->option_text("N")
       ->check(Finite(false));
   app.add_option("--mapping", arguments.mapping, "Of elements to invocations; default: both")
@@ -163,16 +166,16 @@ void AddSimulatorOptions(CLI::App& app, Arguments& arguments) {
   app.add_option("--order", arguments.order, "In which subgroups run; default: both")
       ->check(CLI::IsMember({"ascending", "descending"}));
   app.add_flag("--strict", arguments.strict, "Apply the memory model by the letter");
-  app.add_option("--step-limit", arguments.step_limit,
-                 "Instructions of one workgroup's subgroups; default: " +
-                     std::to_string(arguments.step_limit))
+  io::AddNumber(
+      app, "--step-limit", arguments.step_limit,
+      "Instructions of one workgroup's subgroups; default: " + std::to_string(arguments.step_limit))
       ->option_text("N")
       ->check(Finite(false));
 }
 
 void AddRecordingOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("For a recording");
-  app.add_option("--budget", arguments.budget, "For all kernels together; default: 120")
+  io::AddNumber(app, "--budget", arguments.budget, "For all kernels together; default: 120")
       ->type_name("SECONDS")
       ->check(Finite(false));
   app.add_option("--html", arguments.html, "Write the report as a page, too")->type_name("FILE");
@@ -184,9 +187,9 @@ void AddRecordingOptions(CLI::App& app, Arguments& arguments) {
 
 void AddProgramOptions(CLI::App& app, Arguments& arguments) {
   app.usage("Usage: spirv-coopt-bench " + app.get_name() + " [OPTIONS] -- PROGRAM [ARGUMENT...]");
-  app.add_option("--limit", arguments.limit_mebibytes,
-                 "The most buffer contents to record; default: " +
-                     std::to_string(arguments.limit_mebibytes))
+  io::AddNumber(
+      app, "--limit", arguments.limit_mebibytes,
+      "The most buffer contents to record; default: " + std::to_string(arguments.limit_mebibytes))
       ->type_name("MIB");
 }
 
@@ -200,7 +203,8 @@ void AddWholeRunOptions(CLI::App& app, Arguments& arguments) {
                  "Keep the recording here, or go on with the one here")
       ->type_name("FOLDER")
       ->needs(tunes);
-  app.add_option("--runs", arguments.runs, "Pairs of timed runs, at least 8; default: 10 or more")
+  io::AddNumber(app, "--runs", arguments.runs,
+                "Pairs of timed runs, at least 8; default: 10 or more")
       ->option_text("N")
       ->check(CLI::Range(8, 1000));
   app.add_flag("--json", arguments.json, "Print JSON");
@@ -228,6 +232,28 @@ void TakeAsRecording(const CLI::App& command, Arguments& arguments) {
   }
 }
 
+// Without --tune, `run` hands the optimizer's flags to the layer, and has no use for the tuner's.
+void NoteFlagsWithoutEffect(const CLI::App& run, Arguments& arguments) {
+  const std::set<std::string> taken = {"--profile",
+                                       "--runs",
+                                       "--json",
+                                       "--html",
+                                       "--fast-math",
+                                       "--assume-bindings-distinct",
+                                       "--assume-bindings-alias"};
+  const std::set<std::string> without_profile = {"--target", "--pass", "--skip-validation"};
+  for (const CLI::Option* option : run.get_options()) {
+    const std::string flag = option->get_name();
+    if (option->empty() || taken.contains(flag)) continue;
+    if (!without_profile.contains(flag)) {
+      arguments.warnings.push_back(flag + " has no effect without --tune");
+    } else if (!arguments.profile.empty()) {
+      arguments.warnings.push_back(flag +
+                                   " has no effect: the profile says how to make each winner");
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Arguments> ParseArguments(int argc, char** argv) {
@@ -236,7 +262,10 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
       "Checks on a Vulkan device that an optimized kernel is the same, and whether it is faster.",
       "spirv-coopt-bench");
   app.set_version_flag("--version", "spirv-coopt-bench " + Version());
-  app.footer("Exit status: 0 if the outputs are equal, 2 if they differ, 1 on any error.");
+  app.footer(
+      "Exit status: 0 if the outputs are equal, 2 if they differ, 1 on any error, or if not "
+      "everything "
+      "was compared.");
   app.require_subcommand(0, 1);
   const auto add = [&](Command command, const char* name, const char* summary) -> CLI::App& {
     return *app.add_subcommand(name, summary)->callback([&arguments, command] {
@@ -276,11 +305,13 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   check.add_option("--json", arguments.json_file, "Also write the report here; - prints only that")
       ->type_name("FILE");
   AddLaunchOptions(check, arguments);
-  check.get_option("--subgroup-size")->description("Default: 32, or less for a narrower workgroup");
+  check.get_option("--subgroup-size")
+      ->description("Default: a recording's device's; else 32, or less for a narrower workgroup");
   AddSimulatorOptions(check, arguments);
   AddOptimizerOptions(check, arguments);
   check.footer(
-      "Exit status: 0 if the outputs are equal and B adds no fault, 2 if not, 1 on any error.");
+      "Exit status: 0 if the outputs are equal and B adds no fault, 2 if not, 1 on any error, "
+      "or if nothing was compared.");
 
   CLI::App& init = add(Command::kInit, "init", "Write a starting workload for a module");
   init.add_option("MODULE", arguments.first_module, "Binary or assembly")->required();
@@ -350,12 +381,14 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
                              " is no folder");
   }
   const bool is_tuning = tune.parsed() || run.parsed();
+  arguments.has_given_target = (run.parsed() || takes_recordings) && command.count("--target") != 0;
   if ((is_tuning || (takes_recordings && !arguments.recording.empty())) &&
-      command.count("--target") == 0) {
+      !arguments.has_given_target) {
     arguments.targets = {kAutoTarget};
   }
   if (is_tuning && arguments.seconds == 0.0)
     throw std::runtime_error("tune needs --seconds above 0");
+  if (run.parsed() && !arguments.tunes) NoteFlagsWithoutEffect(run, arguments);
   if (tune.parsed() && !arguments.recording.empty()) arguments.profile = arguments.output;
   return arguments;
 }

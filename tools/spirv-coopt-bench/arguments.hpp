@@ -39,6 +39,7 @@ struct Arguments {
   std::optional<double> relative_tolerance;
 
   std::vector<std::string> targets = {"generic"};
+  bool has_given_target = false;
   Options optimizer;  // But for its target and constants.
   bool late_spec = false;
   bool final_spec = false;
@@ -76,6 +77,8 @@ struct Arguments {
   std::string profile;
   bool tunes = false;
   std::optional<std::uint32_t> runs;
+
+  std::vector<std::string> warnings;  // About the command line itself.
 };
 
 // Empty after --help or --version has been answered. Throws std::runtime_error.

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "src/io/file.hpp"
-#include "src/io/module.hpp"
-#include "src/runner/replay.hpp"
+#include "src/runner/check_recorded.hpp"
 #include "src/runner/report/check.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
@@ -30,24 +29,24 @@ std::vector<runner::Schedule> SchedulesOf(const Arguments& arguments) {
   return {schedule(false), schedule(true)};
 }
 
-CheckedLaunch Simulate(const Arguments& arguments, const std::vector<runner::Variant>& variants,
-                       const runner::Workload& workload, const std::string& target,
-                       const std::string& name) {
-  using simulator::Banks;
-  const std::map<std::string, Banks> known = {{"amd-rdna3", Banks::kRdna3},
-                                              {"amd-rdna4", Banks::kRdna4}};
-  const runner::CheckOptions options = {
-      .schedules = SchedulesOf(arguments),
-      .settings = {.banks = known.contains(target) ? known.at(target) : Banks::kNvidia,
-                   .sample = arguments.sample,
-                   .step_limit = arguments.step_limit,
-                   .matrices_keep_order = !arguments.strict,
-                   .implies_coherence = !arguments.strict},
-      .progress = [&](const std::string& step) {
-        ShowProgress(name + (name.empty() ? "" : ", ") + step, false);
-      }};
-  return {name, known.contains(target) ? target : "nvidia",
-          runner::Check(variants, workload, options)};
+// The GPU whose pattern of accesses is counted, by its vendor's target.
+std::pair<std::string, simulator::Banks> BanksOf(const std::string& target) {
+  if (target.ends_with("rdna3")) return {"amd-rdna3", simulator::Banks::kRdna3};
+  if (target.ends_with("rdna4")) return {"amd-rdna4", simulator::Banks::kRdna4};
+  return {"nvidia", simulator::Banks::kNvidia};
+}
+
+runner::CheckOptions CheckOptionsOf(const Arguments& arguments, simulator::Banks banks,
+                                    const std::string& launch) {
+  return {.schedules = SchedulesOf(arguments),
+          .settings = {.banks = banks,
+                       .sample = arguments.sample,
+                       .step_limit = arguments.step_limit,
+                       .matrices_keep_order = !arguments.strict,
+                       .implies_coherence = !arguments.strict},
+          .progress = [launch](const std::string& step) {
+            ShowProgress(launch + (launch.empty() ? "" : ", ") + step, false);
+          }};
 }
 
 CheckedLaunch CheckModule(const Arguments& arguments) {
@@ -59,33 +58,26 @@ CheckedLaunch CheckModule(const Arguments& arguments) {
     return OptimizeForTargets(original, arguments, workload,
                               SubgroupSizeToSimulate(original, workload));
   });
-  return Simulate(arguments, variants, workload, arguments.targets[0], "");
+  const auto [gpu, banks] = BanksOf(arguments.targets[0]);
+  return {"", gpu, runner::Check(variants, workload, CheckOptionsOf(arguments, banks, ""))};
 }
 
-// Each launch sets what the layer makes of the pipeline beside the program's module.
 void CheckKernel(const Arguments& arguments, const runner::RecordedKernel& kernel,
                  const std::function<void(CheckedLaunch)>& report) {
-  const std::filesystem::path folder = arguments.recording;
-  const GpuIdentity& gpu = kernel.pipeline.gpu;
-  runner::CandidateOptions wanted = CandidateOptionsOf(arguments);
-  std::ranges::replace(wanted.targets, std::string(kAutoTarget),
-                       TargetForDevice(gpu.vendor_id, gpu.device_id, gpu.name).name);
+  const GpuIdentity& identity = kernel.pipeline.gpu;
+  runner::RecordedCheck options = {.candidates = CandidateOptionsOf(arguments),
+                                   .subgroup_size = arguments.subgroup_size.value_or(0),
+                                   .tolerance = ReadWorkload(arguments).tolerance};
+  const Target own = TargetForDevice(identity.vendor_id, identity.device_id, identity.name,
+                                     kernel.device.driver_id);
+  std::ranges::replace(options.candidates.targets, std::string(kAutoTarget), own.name);
+  const auto [gpu, banks] = BanksOf(options.candidates.targets[0]);
   for (const auto& [name, launch] : kernel.launches) {
-    CheckedLaunch checked = {.name = name, .error = launch.obstacle};
+    CheckedLaunch checked = {name, gpu};
     try {
       if (!launch.has_workload) throw runner::Error("it was not recorded: " + launch.obstacle);
-      const std::filesystem::path path = folder / (name + ".json");
-      runner::Workload workload = runner::ParseWorkload(io::ReadFile(path), path);
-      workload.subgroup_size = arguments.subgroup_size.value_or(workload.subgroup_size);
-      workload.tolerance = ReadWorkload(arguments).tolerance;
-      const runner::Words original = io::ReadModule((folder / (kernel.name + ".spv")).string());
-      const auto candidates = BuildRecordedCandidates(
-          original, kernel, wanted, SubgroupSizeToSimulate(original, workload), true);
-      checked = Simulate(arguments,
-                         {candidates.front().variant,
-                          {runner::kCooptName, candidates.back().variant.words,
-                           candidates.back().variant.made_for}},
-                         workload, wanted.targets[0], name);
+      options.simulating = CheckOptionsOf(arguments, banks, name);
+      checked.simulation = CheckRecorded(arguments.recording, kernel, name, options);
     } catch (const std::runtime_error& error) {
       checked.error = error.what();
     }
@@ -96,17 +88,10 @@ void CheckKernel(const Arguments& arguments, const runner::RecordedKernel& kerne
 void CheckReportFile(const Arguments& arguments) {
   const std::string& path = arguments.json_file;
   if (path.empty() || io::IsStandardOutput(path)) return;
-  CheckOutputFile(path);
-  const std::filesystem::path file = path;
-  const bool is_input = std::ranges::any_of(
-      std::array{arguments.first_module, arguments.second_module, arguments.workload},
-      [&](const std::string& input) { return IsSameFile(input, path); });
-  const bool is_recorded =
-      !arguments.recording.empty() && std::filesystem::exists(file) &&
-      IsSameFile(std::filesystem::absolute(file).parent_path().string(), arguments.recording);
-  if (is_input || is_recorded || file.extension() == ".spv" || file.extension() == ".spvasm") {
-    throw runner::Error(
-        "--json takes a file for the report, or - for standard output; it would replace " + path);
+  CheckOutputFile(path, io::FileKind::kCheckReport);
+  for (const std::string& input :
+       {arguments.first_module, arguments.second_module, arguments.workload}) {
+    if (IsSameFile(input, path)) throw runner::Error(path + " is an input; choose another name");
   }
 }
 
@@ -138,9 +123,13 @@ int Check(const Arguments& arguments) {
     return each.simulation && (each.simulation->differs() || each.simulation->adds_faults());
   };
   if (std::ranges::any_of(launches, is_worse)) return kDifferent;
-  if (std::ranges::all_of(launches, [](const CheckedLaunch& each) { return each.error.empty(); }))
-    return kEqual;
-  throw runner::Error("some launches were not simulated; the report says why");
+  for (const CheckedLaunch& each : launches) {
+    if (!each.simulation)
+      throw runner::Error("some launches were not simulated; the report says why");
+    if (each.simulation->has_gap())
+      throw runner::Error("a launch compared nothing; the report says what to give");
+  }
+  return kEqual;
 }
 
 }  // namespace coopt::bench

@@ -10,6 +10,7 @@
 #include "src/io/spec.hpp"
 #include "src/ir/number_text.hpp"
 #include "src/runner/contents.hpp"
+#include "src/runner/recording_files.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 
 namespace coopt::bench {
@@ -127,7 +128,8 @@ void PointOutTheLayersModule(const Arguments& arguments, const Workload& workloa
 }  // namespace
 
 Target OwnTarget(const vulkan::DeviceInfo& device) {
-  return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name);
+  return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name,
+                         device.driver_id);
 }
 
 void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants) {
@@ -159,7 +161,7 @@ void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants
 Workload ReadWorkload(const Arguments& arguments) {
   Workload workload;
   if (!arguments.workload.empty()) {
-    workload = runner::ParseWorkload(io::ReadFile(arguments.workload), arguments.workload);
+    workload = runner::ReadWorkloadFile(arguments.workload);
   }
   if (!arguments.groups.empty()) workload.groups = ParseGroups(arguments.groups);
   const io::Specs specs = io::ParseSpecs(arguments.specs);
@@ -214,7 +216,7 @@ Variant ReadVariant(const std::string& path, const Arguments& arguments) {
 
 runner::CandidateOptions CandidateOptionsOf(const Arguments& arguments) {
   const Options& options = arguments.optimizer;
-  return {.assume_bindings_alias = options.assume_bindings_alias,
+  return {.assume_bindings_distinct = options.assume_bindings_distinct,
           .fast_math = options.fast_math,
           .targets = arguments.targets,
           .passes = options.passes,

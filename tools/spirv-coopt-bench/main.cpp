@@ -39,9 +39,9 @@ int Compare(const Arguments& arguments) {
   Print(arguments.json ? ComparisonJson(session.info(), comparison)
                        : ComparisonText(session.info(), comparison));
   if (StatusOf(comparison.outcome) == kFailed) {
-    Complain("error", comparison.outcome == Outcome::kWroteNothing
-                          ? "the kernel wrote nothing"
-                          : "the kernel differs from itself between runs");
+    Complain("error", comparison.outcome == Outcome::kUnrepeatable
+                          ? "the kernel differs from itself between runs"
+                          : "nothing was compared; the report says what to give");
   }
   return session.Finish(StatusOf(comparison.outcome));
 }
@@ -66,7 +66,7 @@ void WriteListings(const fs::path& folder, const std::vector<runner::Estimate>& 
       std::string stem = std::to_string(i + 1) + "-";
       for (const unsigned char c : name)
         stem += static_cast<char>(std::isalnum(c) != 0 ? std::tolower(c) : '-');
-      io::WriteFile(folder / (stem + ".txt"), text);
+      io::WriteOutput((folder / (stem + ".txt")).string(), io::FileKind::kListing, text);
     }
   }
 }
@@ -117,6 +117,7 @@ int Devices(const Arguments& arguments) {
 int Run(int argc, char** argv) {
   const std::optional<Arguments> arguments = ParseArguments(argc, argv);
   if (!arguments) return kEqual;
+  for (const std::string& warning : arguments->warnings) Complain("warning", warning);
   const Environment programs_own;
   // Drivers' disk caches would make pipeline creation look instant from the second run on.
   platform::SetVariableIfUnset("MESA_SHADER_CACHE_DISABLE", "true");

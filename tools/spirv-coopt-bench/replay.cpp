@@ -9,6 +9,8 @@
 #include "src/io/text.hpp"
 #include "src/io/validator_flags.hpp"
 #include "src/platform/environment.hpp"
+#include "src/runner/profile_file.hpp"
+#include "src/runner/recording_files.hpp"
 #include "src/runner/replay.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
@@ -39,7 +41,7 @@ std::string FlagsThatMatter(const Arguments& arguments) {
   for (const auto* list : {&arguments.targets, &options.passes})
     flags.insert(flags.end(), list->begin(), list->end());
   if (options.fast_math) flags.emplace_back("--fast-math");
-  if (options.assume_bindings_alias) flags.emplace_back("--assume-bindings-alias");
+  if (options.assume_bindings_distinct) flags.emplace_back("--assume-bindings-distinct");
   if (arguments.validate) flags.emplace_back("--validate");
   for (const auto& number :
        {arguments.seconds, arguments.absolute_tolerance, arguments.relative_tolerance}) {
@@ -57,32 +59,46 @@ class Replays {
         folder_(arguments.recording),
         report_{.task = task,
                 .recording = runner::ReadRecording(folder_),
-                .profile = arguments.profile},
+                .profile = arguments.profile,
+                .allowed = {arguments.optimizer.fast_math,
+                            arguments.optimizer.assume_bindings_distinct}},
         order_(report_.recording.HottestFirst()) {
     constexpr const char* kNames[] = {"", "compare.json", "stats.json", "tune.json"};
-    results_file_ = folder_ / "results" / kNames[static_cast<int>(task)];
+    results_file_ = runner::PathWithin(
+        folder_, fs::path(runner::kResultsFolder) / kNames[static_cast<int>(task)]);
+    for (const RecordedKernel* kernel : order_)
+      fingerprints_[kernel->name] = FingerprintOf(folder_, *kernel);
   }
 
   runner::ProgramReport Run() && {
     if (!order_.empty()) Begin();
     if (!arguments_.restart && fs::exists(results_file_)) Resume();
+    for (const RecordedKernel* kernel : order_) {
+      if (report_.ResultOf(*kernel).status == KernelStatus::kWinner) UpdateProfile(*kernel);
+    }
+    if (report_.task == Task::kTune) runner::EditProfile(arguments_.profile, [](Profile&) {});
     Save();
     for (const RecordedKernel* kernel : order_) {
       if (report_.ResultOf(*kernel).status != KernelStatus::kPending) continue;
+      KernelResult result;
       if (std::ranges::none_of(kernel->launches,
                                [](const auto& each) { return each.second.has_workload; }) &&
           report_.task != Task::kStats) {
-        report_.results[kernel->name] = {.status = KernelStatus::kNotReplayable};
+        result.status = KernelStatus::kNotReplayable;
       } else if (!has_finished_one_ || Left() > 0) {
-        report_.results[kernel->name] = Attempt(*kernel);
+        result = Attempt(*kernel);
       }
+      if (result.status == KernelStatus::kPending) continue;
+      result.fingerprint = fingerprints_.at(kernel->name);
+      report_.results[kernel->name] = std::move(result);
+      UpdateProfile(*kernel);
       Save();
     }
     return std::move(report_);
   }
 
  private:
-  double Left() const { return arguments_.budget + refunded_ - clock_.seconds(); }
+  double Left() const { return arguments_.budget - clock_.seconds(); }
 
   void Begin() {
     // If the layer is loaded anyway, it must not change what is measured.
@@ -112,26 +128,33 @@ class Replays {
     } catch (const Error&) {
       return;
     }
+    if (earlier.settings != report_.settings) return;
     earlier.recording = report_.recording;
-    const std::size_t left = earlier.Count(KernelStatus::kPending);
-    if (earlier.settings != report_.settings || (left == 0 && !arguments_.resume)) return;
+    const bool has_reached_all = earlier.Count(KernelStatus::kPending) == 0;
+    const auto is_open = [](const auto& each) {
+      return each.second.status == KernelStatus::kUnfinished ||
+             each.second.status == KernelStatus::kTooNoisy;
+    };
+    if (has_reached_all && std::ranges::none_of(earlier.results, is_open) && !arguments_.resume)
+      return;
     report_.results = std::move(earlier.results);
-    if (arguments_.resume) {
-      std::erase_if(report_.results,
-                    [](const auto& each) { return each.second.status == KernelStatus::kFailed; });
-    }
+    // No kernel gets a second turn before all have had their first.
+    std::erase_if(report_.results, [&](const auto& each) {
+      const auto& [name, result] = each;
+      return !fingerprints_.contains(name) || fingerprints_.at(name) != result.fingerprint ||
+             (has_reached_all && is_open(each)) ||
+             (arguments_.resume && result.status == KernelStatus::kFailed);
+    });
     Complain("note", "continuing the earlier run: " +
                          std::to_string(report_.Count(KernelStatus::kPending)) + " of " +
                          std::to_string(order_.size()) + " kernels are left");
   }
 
-  // A variant that takes the device down is left out of another attempt. The time that a failure
-  // took is given back, so that it costs no other kernel its turn.
+  // A variant that takes the device down is left out of another attempt, if there is time for one.
   KernelResult Attempt(const RecordedKernel& kernel) {
     std::set<std::string> left_out;
     std::string failures;
     while (true) {
-      const Stopwatch attempt;
       ChildLimits limits = {.for_a_step = 60 + 4 * TimeoutFor(kernel)};
       // However small the budget, each run gets further than the last.
       if (has_finished_one_) limits.in_all = Left();
@@ -145,16 +168,18 @@ class Replays {
         if (result.status == KernelStatus::kUnchanged) result.status = KernelStatus::kFailed;
         return result;
       }
-      if (child.is_out_of_time) return {};
+      if (child.is_out_of_time && failures.empty()) return {};
+      if (child.is_out_of_time) return {.status = KernelStatus::kFailed, .note = failures};
       if (child.last_step.empty()) {
         throw Error("cannot open the device: " + child.failure +
                     "\nRun the same command again to continue.");
       }
-      refunded_ += attempt.seconds();
+      has_finished_one_ = true;
       failures += (failures.empty() ? "" : "; ") + child.last_step + ": " + child.failure;
       const bool names_variant =
           child.last_step.starts_with(kRunningStep) && !child.last_step.ends_with(" original");
-      if (!names_variant || !left_out.insert(child.last_step.substr(kRunningStep.size())).second) {
+      if (Left() <= 0 || !names_variant ||
+          !left_out.insert(child.last_step.substr(kRunningStep.size())).second) {
         return {.status = KernelStatus::kFailed, .note = failures};
       }
     }
@@ -225,29 +250,30 @@ class Replays {
   }
 
   void Save() {
-    if (report_.task == Task::kTune) UpdateProfile();
     if (!can_save_) return;
     try {
-      fs::create_directories(results_file_.parent_path());
-      io::WriteFile(results_file_, ProgramJson(report_));
+      io::CreatePrivateFolder(results_file_.parent_path());
+      io::WritePrivateFile(results_file_, ProgramJson(report_));
     } catch (const std::runtime_error& error) {
       can_save_ = false;
       Complain("warning", std::string("this run cannot be resumed: ") + error.what());
     }
   }
 
-  // Other pipelines' winners stay. One that has been tuned again and lost goes.
-  void UpdateProfile() const {
-    Profile profile = ReadProfile(arguments_.profile);
-    for (const RecordedKernel* kernel : order_) {
-      const KernelResult& result = report_.ResultOf(*kernel);
-      Profile::Key key = {kernel->pipeline, result.module_hash};
-      key.pipeline.gpu = result.gpu;
+  // An earlier winner goes only if a whole search has found none, or a variant has gone wrong.
+  void UpdateProfile(const RecordedKernel& kernel) const {
+    if (report_.task != Task::kTune) return;
+    const KernelResult& result = report_.ResultOf(kernel);
+    const bool is_settled = result.status == KernelStatus::kWinner ||
+                            result.status == KernelStatus::kNoGain ||
+                            result.status == KernelStatus::kUnchanged;
+    if (!is_settled && result.wrong_variants.empty()) return;
+    Profile::Key key = {kernel.pipeline, result.module_hash};
+    key.pipeline.gpu = result.gpu;
+    runner::EditProfile(arguments_.profile, [&](Profile& profile) {
       profile.winners.erase(key);
-    }
-    for (const auto& [name, result] : report_.results)
       profile.winners.merge(ParseProfile(result.profile).winners);
-    io::WriteFile(arguments_.profile, FormatProfile(profile));
+    });
   }
 
   const Arguments& arguments_;
@@ -255,8 +281,8 @@ class Replays {
   runner::ProgramReport report_;
   const std::vector<const RecordedKernel*> order_;
   fs::path results_file_;
+  std::map<std::string, std::uint64_t> fingerprints_;  // By kernel.
   const Stopwatch clock_;
-  double refunded_ = 0;
   bool is_cpu_ = false;
   bool has_finished_one_ = false;
   bool can_save_ = true;
@@ -264,25 +290,14 @@ class Replays {
 
 }  // namespace
 
-Profile ReadProfile(const std::string& path) {
-  if (!fs::exists(path) || (fs::is_regular_file(path) && fs::is_empty(path))) return {};
-  try {
-    Profile profile = ParseProfile(io::DecodeText(io::ReadFile(path)));
-    if (!profile.error.empty()) throw io::Error(profile.error);
-    return profile;
-  } catch (const io::Error& error) {
-    throw Error(path + " is no profile, or a damaged one: " + error.what() +
-                "; remove it or choose another name");
-  }
-}
-
 void CheckReplayOutputs(const Arguments& arguments) {
-  for (const std::string& path : {arguments.profile, arguments.html}) {
-    if (!path.empty()) CheckOutputFile(path);
-  }
   if (IsSameFile(arguments.profile, arguments.html))
     throw Error("the profile and the page have one name");
-  if (!arguments.profile.empty()) ReadProfile(arguments.profile);
+  if (!arguments.profile.empty()) {
+    CheckOutputFile(arguments.profile);
+    runner::ReadProfile(arguments.profile);
+  }
+  if (!arguments.html.empty()) CheckOutputFile(arguments.html, io::FileKind::kProgramPage);
 }
 
 runner::ProgramReport ReplayKernels(const Arguments& arguments, Task task) {
@@ -292,7 +307,7 @@ runner::ProgramReport ReplayKernels(const Arguments& arguments, Task task) {
 void Publish(const Arguments& arguments, const runner::ProgramReport& report) {
   Print(arguments.json ? ProgramJson(report) : ProgramText(report));
   if (arguments.html.empty()) return;
-  io::WriteFile(arguments.html, ProgramHtml(report));
+  io::WriteOutput(arguments.html, io::FileKind::kProgramPage, ProgramHtml(report));
   Complain("note", "the full report is " + arguments.html);
 }
 
@@ -303,6 +318,7 @@ int Replay(const Arguments& arguments) {
   const Task other = arguments.command == Command::kStats ? Task::kStats : Task::kCompare;
   const runner::ProgramReport report = ReplayKernels(arguments, tunes ? Task::kTune : other);
   Publish(arguments, report);
+  if (report.recording.devices == 0) throw Error("nothing was recorded in " + arguments.recording);
   if (tunes) return kEqual;
   if (report.Count(KernelStatus::kDifferent) != 0) return kDifferent;
   if (report.Count(KernelStatus::kFailed) + report.Count(KernelStatus::kUnfaithful) != 0) {
@@ -310,6 +326,13 @@ int Replay(const Arguments& arguments) {
   }
   if (report.Count(KernelStatus::kNotReplayable) == report.recording.kernels.size()) {
     throw Error(arguments.recording + " has no kernel that can be replayed");
+  }
+  if (report.Count(KernelStatus::kPending) != 0) {
+    throw Error("some kernels were not reached; run this again to go on, or raise --budget");
+  }
+  if (report.task == Task::kCompare &&
+      report.Count(KernelStatus::kNothingCompared) + report.CountIncomplete() != 0) {
+    throw Error("not everything was compared; the report says why");
   }
   return kEqual;
 }

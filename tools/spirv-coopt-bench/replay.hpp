@@ -9,9 +9,6 @@ namespace coopt::bench {
 // Throws if a profile or a page could not be written, or would replace something else.
 void CheckReplayOutputs(const Arguments& arguments);
 
-// Empty if there is no such file. Throws if it is damaged.
-Profile ReadProfile(const std::string& path);
-
 // Takes the kernels hottest first, until the budget is spent. Tuning keeps the profile up to date.
 runner::ProgramReport ReplayKernels(const Arguments& arguments, runner::Task task);
 

@@ -3,8 +3,10 @@
 #include <random>
 #include <sstream>
 
+#include "src/driver/pipeline.hpp"
 #include "src/io/file.hpp"
 #include "src/platform/files.hpp"
+#include "src/runner/recording_files.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/interrupts.hpp"
 #include "tools/spirv-coopt-bench/record.hpp"
@@ -39,14 +41,41 @@ class TemporaryFolder {
   std::string path_;
 };
 
+// A flag overrides the variable that it stands for.
+std::map<std::string, std::string> LayerSettings(const Arguments& arguments) {
+  const Options& options = arguments.optimizer;
+  std::map<std::string, std::string> settings;
+  if (options.fast_math) settings["COOPT_FAST_MATH"] = "1";
+  if (options.assume_bindings_alias || options.assume_bindings_distinct) {
+    settings["COOPT_ASSUME_BINDINGS_ALIAS"] = options.assume_bindings_alias ? "1" : "0";
+    settings["COOPT_ASSUME_BINDINGS_DISTINCT"] = options.assume_bindings_distinct ? "1" : "0";
+  }
+  if (!arguments.profile.empty()) {
+    settings["COOPT_PROFILE"] = fs::absolute(arguments.profile).string();
+    return settings;
+  }
+  if (arguments.targets.size() > 1)
+    throw Error("the layer takes one --target; add --tune to try several");
+  if (arguments.has_given_target) settings["COOPT_TARGET"] = arguments.targets.at(0);
+  if (!options.validate) settings["COOPT_VALIDATE"] = "0";
+  for (const std::string& flag : options.passes) {
+    if (!IsOurs(flag)) throw Error("the layer runs only spirv-coopt's own passes, and not " + flag);
+    if (const std::string problem = ProblemWithValue(flag); !problem.empty()) throw Error(problem);
+    settings["COOPT_PASSES"] += flag + " ";
+  }
+  return settings;
+}
+
 class WholeRun {
  public:
   WholeRun(Arguments arguments, const Environment& environment)
       : arguments_(std::move(arguments)), environment_(environment) {}
 
   runner::ProgramReport Run() {
-    runner::ProgramReport report = {.recording = {.command = arguments_.program},
-                                    .profile = arguments_.profile};
+    runner::ProgramReport report = {
+        .recording = {.command = arguments_.program},
+        .profile = arguments_.profile,
+        .allowed = {arguments_.optimizer.fast_math, arguments_.optimizer.assume_bindings_distinct}};
     if (arguments_.tunes) {
       Record();
       report = ReplayKernels(arguments_, runner::Task::kTune);
@@ -70,18 +99,25 @@ class WholeRun {
 
   void Record() {
     if (arguments_.recording.empty()) arguments_.recording = scratch_ / "recording";
-    if (!fs::exists(fs::path(arguments_.recording) / runner::kIndexFile)) {
-      ShowProgress("recording", true);
-      ClearProgress();
-      // JSON has standard output to itself.
-      return RequireSuccess(RecordProgram(arguments_, environment_, arguments_.json ? log_ : ""),
-                            "while it was recorded");
+    if (fs::exists(fs::path(arguments_.recording) / runner::kIndexFile)) {
+      const runner::Recording earlier = runner::ReadRecording(arguments_.recording);
+      if (earlier.command != arguments_.program) {
+        throw Error(arguments_.recording +
+                    " is a recording of another command; choose another folder");
+      }
+      if (!earlier.is_cut_short && !earlier.kernels.empty())
+        return Complain("note", "using the recording in " + arguments_.recording);
+      Complain("note", "the recording in " + arguments_.recording +
+                           " is unfinished or empty, so the program is recorded again");
+      runner::EmptyRecording(arguments_.recording);
+    } else {
+      RequireFreeForRecording(arguments_.recording);
     }
-    if (runner::ReadRecording(arguments_.recording).command != arguments_.program) {
-      throw Error(arguments_.recording +
-                  " is a recording of another command; choose another folder");
-    }
-    Complain("note", "using the recording in " + arguments_.recording);
+    ShowProgress("recording", true);
+    ClearProgress();
+    // JSON has standard output to itself.
+    RequireSuccess(RecordProgram(arguments_, environment_, arguments_.json ? log_ : ""),
+                   "while it was recorded");
   }
 
   double Seconds(const Environment& environment, const char* how) const {
@@ -105,18 +141,16 @@ class WholeRun {
     for (std::string line; std::getline(lines, line);) {
       const auto has = [&](const char* text) { return line.find(text) != std::string::npos; };
       if (has(": applied the profile's winner") || has(": optimized by ")) ++changed;
-      if (has("; tune again")) Complain("warning", line);
+      if (has("; tune again") || has("; to allow that") || has("no shader will be"))
+        Complain("warning", line);
     }
     return changed;
   }
 
   runner::ProgramTiming Time() const {
-    std::map<std::string, std::string> settings;
-    if (!arguments_.profile.empty())
-      settings["COOPT_PROFILE"] = fs::absolute(arguments_.profile).string();
-    runner::ProgramTiming timing = {.changed_pipelines = WarmUp(settings)};
+    runner::ProgramTiming timing = {.changed_pipelines = WarmUp(settings_)};
     const Environment without = environment_.WithoutLayer(),
-                      with = environment_.WithLayer(settings);
+                      with = environment_.WithLayer(settings_);
 
     std::vector<double> before, after;
     std::random_device random;
@@ -144,6 +178,7 @@ class WholeRun {
 
   Arguments arguments_;
   const Environment& environment_;
+  const std::map<std::string, std::string> settings_ = LayerSettings(arguments_);
   const TemporaryFolder scratch_;
   const std::string log_ = scratch_ / "output";
 };
@@ -161,7 +196,9 @@ int RunWholeProgram(const Arguments& given, const Environment& environment) {
   }
   CheckReplayOutputs(arguments);
   CatchInterrupts();
-  Publish(arguments, WholeRun(arguments, environment).Run());
+  const runner::ProgramReport report = WholeRun(arguments, environment).Run();
+  Publish(arguments, report);
+  if (arguments.tunes && report.recording.devices == 0) throw Error("nothing was recorded");
   return kEqual;
 }
 

@@ -5,6 +5,7 @@
 
 #include "coopt/coopt.hpp"
 #include "src/io/file.hpp"
+#include "src/io/file_kind.hpp"
 #include "src/io/module.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
@@ -36,7 +37,9 @@ int Export(const std::vector<SuiteEntry>& entries, const runner::Fit& fit,
     try {
       const runner::FittedWorkload fitted = entry.fit(fit);
       const std::string stem = (fs::path(folder) / entry.name).string();
-      io::WriteFile(stem + ".spv", io::AsBytes(runner::LoadShader(fitted.module)));
+      io::RequireReplaceable(stem + ".json", io::FileKind::kWorkload);
+      io::WriteOutput(stem + ".spv", io::FileKind::kModule,
+                      io::AsBytes(runner::LoadShader(fitted.module)));
       io::WriteFile(stem + ".json", FormatWorkload(fitted.workload));
       status = kEqual;
     } catch (const vulkan::Unsupported& error) {
@@ -58,11 +61,12 @@ std::string SettingsOf(const Arguments& arguments, const SuiteResult& suite) {
       "--seconds", runner::Fixed(TimingOptions(arguments).seconds, 3)};
   const Options& options = arguments.optimizer;
   for (const std::string& pass : options.passes) flags.push_back("--pass=" + pass);
-  for (const auto& [flag, is_on] : {std::pair{"--assume-in-bounds", options.assume_in_bounds},
-                                    {"--assume-bindings-alias", options.assume_bindings_alias},
-                                    {"--fast-math", options.fast_math},
-                                    {"--late-spec", arguments.late_spec},
-                                    {"--validate", arguments.validate}}) {
+  for (const auto& [flag, is_on] :
+       {std::pair{"--assume-in-bounds", options.assume_in_bounds},
+        {"--assume-bindings-distinct", options.assume_bindings_distinct},
+        {"--fast-math", options.fast_math},
+        {"--late-spec", arguments.late_spec},
+        {"--validate", arguments.validate}}) {
     if (is_on) flags.emplace_back(flag);
   }
   return "version " + Version() + ", " + runner::CommandLine(flags);
@@ -81,6 +85,9 @@ class SuiteRun {
     Begin();
     if (!arguments_.output.empty()) {
       MakeFolder(arguments_.output);
+      io::RequireReplaceable(stem_ + ".csv", io::FileKind::kSuiteTable);
+      io::RequireReplaceable(stem_ + ".html", io::FileKind::kSuitePage);
+      io::RequireReplaceable(stem_ + ".json", io::FileKind::kSuiteReport);
       if (!arguments_.restart) Resume();
     }
     Save();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
@@ -27,7 +28,7 @@ runner::CandidateOptions CandidateOptions(const Arguments& arguments,
   // Its output is kept and used again, so even with a workload it fixes only what it is told to.
   runner::CandidateOptions options = {
       .assume_in_bounds = given.assume_in_bounds,
-      .assume_bindings_alias = given.assume_bindings_alias,
+      .assume_bindings_distinct = given.assume_bindings_distinct,
       .fast_math = given.fast_math,
       .targets = arguments.targets,
       .passes = given.passes,
@@ -65,11 +66,15 @@ void CheckOutputFile(const std::string& path) {
   }
 }
 
+void CheckOutputFile(const std::string& path, io::FileKind kind) {
+  CheckOutputFile(path);
+  io::RequireReplaceable(path, kind);
+}
+
 void CheckTuningOutputs(const Arguments& arguments) {
   if (arguments.output.empty()) throw Error("-o needs a file name");
   for (const std::string& path : {arguments.output, arguments.flags_file}) {
     if (path.empty()) continue;
-    CheckOutputFile(path);
     if (IsSameFile(path, arguments.first_module) || IsSameFile(path, arguments.workload)) {
       throw Error(path + " is an input; choose another name");
     }
@@ -77,6 +82,8 @@ void CheckTuningOutputs(const Arguments& arguments) {
   if (IsSameFile(arguments.output, arguments.flags_file)) {
     throw Error("-o and --flags name the same file");
   }
+  CheckOutputFile(arguments.output, io::FileKind::kModule);
+  if (!arguments.flags_file.empty()) CheckOutputFile(arguments.flags_file, io::FileKind::kFlags);
 }
 
 runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& workload,
@@ -94,14 +101,21 @@ runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& 
     });
   }
   runner::Leeway leeway = {device.info().properties.limits.maxComputeSharedMemorySize};
-  leeway.AddGrid(workload.groups);
+  if (!workload.dispatch_base) {
+    leeway.AddGrid(workload.groups);
+  } else if (workload.groups[0] > 1 && workload.groups[1] > 1) {
+    Complain("note",
+             "bands of workgroups are wrong for vkCmdDispatchBase, and are not tried; if "
+             "you never give a base, put \"dispatch_base\": false in the --workload");
+  }
+  bool is_known_to_work = false;
   const runner::Bench bench = {
       .compare =
           [&](const std::vector<Variant>& variants, double seconds) {
-            return Compare(
-                device, variants, workload,
-                {.timing = {seconds, TimingOptions(arguments).seed},
-                 .progress = [](const std::string& step) { ShowProgress(step, false); }});
+            return Compare(device, variants, workload,
+                           {.timing = {seconds, TimingOptions(arguments).seed},
+                            .progress = [](const std::string& step) { ShowProgress(step, false); },
+                            .is_known_to_work = std::exchange(is_known_to_work, true)});
           },
       .spills = [&](const Variant& variant) { return SpillsOf(device, variant, workload); }};
   return TuneByTiming(

@@ -10,6 +10,7 @@
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/io/parallel.hpp"
+#include "src/io/shared_flags.hpp"
 #include "src/io/spec.hpp"
 #include "src/io/validator_flags.hpp"
 #include "tools/spirv-coopt/command_line.hpp"
@@ -75,7 +76,7 @@ void AddFileOptions(CLI::App& app, Arguments& arguments, RawArguments& raw) {
       ->option_text(" ")
       ->excludes(format);
   app.add_flag("--raw-id", arguments.raw_ids, "Write ids in assembly as numbers, as remarks do");
-  app.add_option("-j,--jobs", arguments.jobs, "Files to work on at once; default: one per core")
+  io::AddNumber(app, "-j,--jobs", arguments.jobs, "Files to work on at once; default: one per core")
       ->option_text("N")
       ->check(CLI::Range(1, 1024));
 }
@@ -88,28 +89,27 @@ void AddOptimizerOptions(CLI::App& app, Arguments& arguments, RawArguments& raw)
       ->allow_extra_args(false);
   app.add_flag("--final-spec", arguments.facts.constants_are_final,
                "Fix the other constants too, at their defaults");
-  app.add_option("--subgroup-size", raw.subgroup_size,
-                 "The size that the pipeline will run with; default: the target's")
+  io::AddNumber(app, "--subgroup-size", raw.subgroup_size,
+                "The size that the pipeline will run with; default: the target's")
       ->type_name("N");
   app.add_option("--workload", raw.workload, "Take all constants and the subgroup size from it")
       ->type_name("FILE");
   app.add_option("--target", raw.target, TargetNames() + "; default: " + raw.target)
       ->type_name("NAME");
-  app.add_option("--shared-memory", options.shared_memory_bytes,
-                 "The device's limit, for --coopt-pad; default: the target's")
+  io::AddNumber(app, "--shared-memory", options.shared_memory_bytes,
+                "The device's limit, for --coopt-pad; default: the target's")
       ->type_name("BYTES");
   app.add_flag("--assume-in-bounds", options.assume_in_bounds,
                "No matrix access relies on robust buffer access");
-  app.add_flag("--assume-bindings-alias", options.assume_bindings_alias,
-               "Distinct bindings may be the same memory");
+  io::AddBindingFlags(app, options);
   app.add_flag("--fast-math", options.fast_math, "Allow rewrites that change rounding");
-  app.add_option(
-         "--unroll-limit", options.unroll_limit,
-         "The most instructions that unrolling and inlining may add to a function; default: " +
-             std::to_string(options.unroll_limit))
+  io::AddNumber(
+      app, "--unroll-limit", options.unroll_limit,
+      "The most instructions that unrolling and inlining may add to a function; default: " +
+          std::to_string(options.unroll_limit))
       ->type_name("N");
-  app.add_option("--rewrite-limit", options.rewrite_limit,
-                 "Stop after N rewrites, to find a wrong one by bisection")
+  io::AddNumber(app, "--rewrite-limit", options.rewrite_limit,
+                "Stop after N rewrites, to find a wrong one by bisection")
       ->type_name("N");
 }
 

@@ -7,6 +7,7 @@
 
 #include "coopt/coopt.hpp"
 #include "src/io/file.hpp"
+#include "src/io/file_kind.hpp"
 #include "src/io/module.hpp"
 #include "src/io/text.hpp"
 #include "src/platform/files.hpp"
@@ -119,6 +120,12 @@ std::vector<Job> PlanJobs(const Arguments& arguments) {
     jobs.push_back({.input = input, .output = output.string(), .writes_assembly = assembly});
   }
   CheckCollisions(jobs, arguments);
+  for (const Job& job : jobs) {
+    if (!job.output.empty() && Identity(job.output) != Identity(job.input))
+      io::RequireReplaceable(job.output, io::FileKind::kModule);
+  }
+  if (!arguments.report.empty())
+    io::RequireReplaceable(arguments.report, io::FileKind::kOptimizerReport);
   return jobs;
 }
 

@@ -30,6 +30,7 @@ FLAGS = (
     "relax-logical-pointer",
     "before-hlsl-legalization",
     "allow-localsizeid",
+    "assume-bindings-distinct",
 )
 
 

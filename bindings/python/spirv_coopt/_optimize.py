@@ -43,6 +43,7 @@ def optimize(
     passes: Iterable[str] = (),
     shared_memory: int | None = None,
     assume_in_bounds: bool = False,
+    assume_bindings_distinct: bool = False,
     assume_bindings_alias: bool = False,
     fast_math: bool = False,
     unroll_limit: int | None = None,
@@ -64,6 +65,7 @@ def optimize(
         subgroup_size: The size that the pipeline will run with. 0 keeps the target's own.
         passes: Flags to run in place of the default pipeline: ["--coopt", "--strip-debug"].
         shared_memory: The device's limit in bytes, for "--coopt-pad". By default, the target's.
+        assume_bindings_distinct: No buffer is bound twice. assume_bindings_alias overrules it.
         target_env: Such as "vulkan1.3". By default, the newest SPIR-V.
         validate: Off, an invalid module may give any result, or crash.
         validator_flags: Rules to relax, as in spirv-val: ["scalar-block-layout"].
@@ -74,6 +76,7 @@ def optimize(
     words = _words_of(data)
     flags = {
         "assume-in-bounds": assume_in_bounds,
+        "assume-bindings-distinct": assume_bindings_distinct,
         "assume-bindings-alias": assume_bindings_alias,
         "fast-math": fast_math,
         "validate": validate,

@@ -18,6 +18,7 @@ pub const VALIDATE: Flag = 3;
 pub const PRESERVE_BINDINGS: Flag = 5;
 pub const PRESERVE_INTERFACE: Flag = 6;
 pub const PRESERVE_SPEC_CONSTANTS: Flag = 7;
+pub const ASSUME_BINDINGS_DISTINCT: Flag = 17;
 
 #[repr(C)]
 pub struct Options([u8; 0]);
@@ -68,11 +69,12 @@ unsafe extern "C" {
     pub fn coopt_options_set_subgroup_size(options: *mut Options, size: u32) -> Status;
     pub fn coopt_options_set_target(options: *mut Options, name: *const c_char) -> Status;
     pub fn coopt_options_set_target_env(options: *mut Options, name: *const c_char) -> Status;
-    pub fn coopt_options_set_target_for_device(
+    pub fn coopt_options_set_target_for_driver(
         options: *mut Options,
         vendor_id: u32,
         device_id: u32,
         name: *const c_char,
+        driver_id: u32,
     ) -> Status;
     pub fn coopt_options_set_unroll_limit(options: *mut Options, instructions: u32) -> Status;
 

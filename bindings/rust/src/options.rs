@@ -38,7 +38,7 @@ pub struct Options {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Target {
     Named(String),
-    Device { vendor_id: u32, device_id: u32, name: String },
+    Device { vendor_id: u32, device_id: u32, name: String, driver_id: u32 },
 }
 
 /// A specialization constant.
@@ -87,14 +87,26 @@ impl Options {
     }
 
     /// The target that fits a device, from its `VkPhysicalDeviceProperties` or wgpu's
-    /// `AdapterInfo`; `generic` if none does.
+    /// `AdapterInfo`; `generic` if none does. It is the one for the vendor's own driver.
     pub fn target_for_device(
         self,
         vendor_id: u32,
         device_id: u32,
         name: impl Into<String>,
     ) -> Self {
-        Self { target: Some(Target::Device { vendor_id, device_id, name: name.into() }), ..self }
+        self.target_for_driver(vendor_id, device_id, name, 0)
+    }
+
+    /// The same for the driver with this `VkDriverId`, which may be Mesa's.
+    pub fn target_for_driver(
+        self,
+        vendor_id: u32,
+        device_id: u32,
+        name: impl Into<String>,
+        driver_id: u32,
+    ) -> Self {
+        let device = Target::Device { vendor_id, device_id, name: name.into(), driver_id };
+        Self { target: Some(device), ..self }
     }
 
     /// The size that the pipeline will run with. By default, the target's own.
@@ -131,7 +143,12 @@ impl Options {
         self.flag(ffi::ASSUME_IN_BOUNDS, enabled)
     }
 
-    /// Distinct bindings may be the same memory.
+    /// No buffer is bound twice. Otherwise only `Restrict` says that of a binding.
+    pub fn assume_bindings_distinct(self, enabled: bool) -> Self {
+        self.flag(ffi::ASSUME_BINDINGS_DISTINCT, enabled)
+    }
+
+    /// Overrules [`assume_bindings_distinct`](Self::assume_bindings_distinct).
     pub fn assume_bindings_alias(self, enabled: bool) -> Self {
         self.flag(ffi::ASSUME_BINDINGS_ALIAS, enabled)
     }
@@ -206,13 +223,14 @@ impl Options {
                     check(ffi::coopt_options_set_target(raw, c_string(name)?.as_ptr()))
                         .map_err(with_targets)?;
                 }
-                Some(Target::Device { vendor_id, device_id, name }) => {
+                Some(Target::Device { vendor_id, device_id, name, driver_id }) => {
                     let name = c_string(name)?;
-                    check(ffi::coopt_options_set_target_for_device(
+                    check(ffi::coopt_options_set_target_for_driver(
                         raw,
                         *vendor_id,
                         *device_id,
                         name.as_ptr(),
+                        *driver_id,
                     ))?;
                 }
             }

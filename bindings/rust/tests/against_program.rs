@@ -34,10 +34,20 @@ fn read(file: &Path) -> Vec<u32> {
 fn gives_the_programs_bytes() {
     let (attention, strips, options) = (Path::new(ATTENTION), STRIPS.as_path(), Options::default);
     let gemm = compile("bench/pressure/unpadded_gemm.comp");
+    let in_place = compile("tests/cases/keep_in_place.comp");
+    let older = Path::new("../../bench/cubecl/kernels/attention_0_10.spv");
     let pad = || options().passes(["--coopt-pad"]);
     let cases = [
         (gemm.as_path(), "--coopt-pad", pad()),
         (gemm.as_path(), "--coopt-pad --shared-memory 9500", pad().shared_memory(9500)),
+        (in_place.as_path(), "", options()),
+        (
+            in_place.as_path(),
+            "--assume-bindings-distinct",
+            options().assume_bindings_distinct(true),
+        ),
+        (older, "--target nvidia", options().target_for_driver(0x10DE, 1, "", 4)),
+        (older, "--target nvk", options().target_for_driver(0x10DE, 1, "", 24)),
         (attention, "", options()),
         (attention, "--rewrite-limit 3", options().rewrite_limit(3)),
         (strips, "--spec 0=2 --target nvidia", options().spec(0, 2).target("nvidia")),

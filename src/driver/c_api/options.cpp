@@ -29,7 +29,8 @@ bool& Member(Options& options, coopt_flag flag) {
                            &validator.relax_struct_store,
                            &validator.relax_logical_pointer,
                            &validator.before_hlsl_legalization,
-                           &validator.allow_local_size_id};
+                           &validator.allow_local_size_id,
+                           &options.assume_bindings_distinct};
   const auto index = static_cast<std::uint32_t>(flag);
   if (index >= std::size(members)) {
     throw std::invalid_argument("unknown flag " + std::to_string(index));
@@ -54,13 +55,15 @@ coopt::Target Customize(coopt::Target target, coopt_gpu_property property, std::
                                                     &GpuModel::unrolled_trips,
                                                     &GpuModel::is_uncalibrated,
                                                     &GpuModel::banks,
-                                                    &GpuModel::lanes_per_line};
+                                                    &GpuModel::lanes_per_line,
+                                                    &GpuModel::merges_read_only_loads};
   constexpr std::uint32_t kLargest = 65536;
   const auto index = static_cast<std::uint32_t>(property);
   const std::string name = "GPU property " + std::to_string(index);
   if (index >= std::size(kMembers)) throw std::invalid_argument("unknown " + name);
   const bool may_be_zero =
       property == COOPT_GPU_HOISTING_REGISTERS || property == COOPT_GPU_RESERVED_REGISTERS ||
+      property == COOPT_GPU_MERGES_READ_ONLY_LOADS ||
       (property >= COOPT_GPU_REORDERS_FOR_OCCUPANCY && property < COOPT_GPU_BANKS);
   if (value > kLargest || (value == 0 && !may_be_zero)) {
     throw std::invalid_argument(name + " cannot be " + std::to_string(value));
@@ -128,11 +131,17 @@ coopt_status coopt_options_set_target(coopt_options* options, const char* name) 
   });
 }
 
+coopt_status coopt_options_set_target_for_driver(coopt_options* options, uint32_t vendor_id,
+                                                 uint32_t device_id, const char* device_name,
+                                                 uint32_t driver_id) {
+  return Set(options, [&](Options& all) {
+    all.target = coopt::TargetForDevice(vendor_id, device_id, Text(device_name), driver_id);
+  });
+}
+
 coopt_status coopt_options_set_target_for_device(coopt_options* options, uint32_t vendor_id,
                                                  uint32_t device_id, const char* device_name) {
-  return Set(options, [&](Options& all) {
-    all.target = coopt::TargetForDevice(vendor_id, device_id, Text(device_name));
-  });
+  return coopt_options_set_target_for_driver(options, vendor_id, device_id, device_name, 0);
 }
 
 coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,

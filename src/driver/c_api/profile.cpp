@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "src/driver/c_api/options.hpp"
 #include "src/driver/c_api/result.hpp"
 #include "src/driver/c_api/specialization.hpp"
 
@@ -30,6 +31,16 @@ const char* coopt_profile_error(const coopt_profile* profile) {
 coopt_status coopt_profile_apply(const coopt_profile* profile, const uint32_t* words,
                                  size_t word_count, const coopt_pipeline* pipeline,
                                  coopt_result** result) {
+  return coopt_profile_apply_allowing(profile, words, word_count, pipeline, nullptr, result);
+}
+
+coopt_status coopt_profile_apply_allowing(const coopt_profile* profile, const uint32_t* words,
+                                          size_t word_count, const coopt_pipeline* pipeline,
+                                          const coopt_options* allowed, coopt_result** result) {
+  coopt::Allowances allowances;
+  if (allowed != nullptr) {
+    allowances = {allowed->options.fast_math, !allowed->options.bindings_may_alias()};
+  }
   return coopt::Deliver(words, word_count, result, [&](auto module) {
     if (!profile || !pipeline || !pipeline->device_name || !pipeline->entry_point) {
       throw std::invalid_argument("the profile, the pipeline or one of its names is null");
@@ -42,6 +53,6 @@ coopt_status coopt_profile_apply(const coopt_profile* profile, const uint32_t* w
       identity.constants = coopt::ReadPipelineConstants(*pipeline->constants, module);
     }
     return coopt::ApplyProfile(profile->profile, module, identity, pipeline->in_bounds != 0,
-                               pipeline->dispatch_base != 0);
+                               pipeline->dispatch_base != 0, allowances);
   });
 }

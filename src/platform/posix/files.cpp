@@ -103,14 +103,17 @@ fs::path FollowLinks(fs::path path) {
   return path;
 }
 
-void Replace(const fs::path& path, std::string_view bytes, const struct stat* old) {
+void Replace(const fs::path& path, std::string_view bytes, const struct stat* old,
+             Readers readers) {
+  const mode_t allowed = readers == Readers::kOwner ? S_IRWXU : 0777;
   static std::atomic<unsigned> serial = 0;
   fs::path temporary;
   int number = -1;
   do {
     temporary = path.parent_path() /
                 (".coopt-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");
-    number = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    number = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                  old ? 0600 : 0666 & allowed);
   } while (number < 0 && errno == EEXIST);
   Descriptor file(number);
   try {
@@ -118,7 +121,7 @@ void Replace(const fs::path& path, std::string_view bytes, const struct stat* ol
     if (old) {
       // Only root may give a file away, and some file systems have no modes: neither is a failure.
       [[maybe_unused]] const int owned = fchown(file.get(), old->st_uid, old->st_gid);
-      fchmod(file.get(), old->st_mode & 0777);
+      fchmod(file.get(), old->st_mode & allowed);
       if (fsync(file.get()) != 0 && errno != EINVAL) ThrowErrno();
     }
     file.Close();
@@ -139,7 +142,7 @@ std::string ReadPath(const fs::path& path) {
 
 void WriteStandardOutput(std::string_view bytes) { WriteAll(STDOUT_FILENO, bytes); }
 
-void WritePath(const fs::path& name, std::string_view bytes) {
+void WritePath(const fs::path& name, std::string_view bytes, Readers readers) {
   const fs::path path = FollowLinks(name);
   if (const std::optional<int> descriptor = OwnDescriptor(path)) {
     WriteAll(*descriptor, bytes);
@@ -148,15 +151,21 @@ void WritePath(const fs::path& name, std::string_view bytes) {
   struct stat old = {};
   if (stat(path.c_str(), &old) != 0) {
     if (errno != ENOENT || path.filename().empty()) ThrowErrno();
-    Replace(path, bytes, nullptr);
+    Replace(path, bytes, nullptr, readers);
   } else if (S_ISREG(old.st_mode)) {
     if (access(path.c_str(), W_OK) != 0) ThrowErrno();
-    Replace(path, bytes, &old);
+    Replace(path, bytes, &old, readers);
   } else {
     Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     WriteAll(file.get(), bytes);
     file.Close();
   }
+}
+
+void MakePrivate(const fs::path& path) {
+  std::error_code ignored;
+  fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                  ignored);
 }
 
 bool IsFileOfStandardOutput(const fs::path& path) {
@@ -182,7 +191,7 @@ std::string MakePrivateFolder(const std::string& prefix) {
 std::shared_ptr<void> LockFolder(const fs::path& folder) {
   const int number = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (number < 0) return nullptr;
-  flock(number, LOCK_EX);
+  while (flock(number, LOCK_EX) != 0 && errno == EINTR) continue;
   return std::make_shared<Descriptor>(number);
 }
 

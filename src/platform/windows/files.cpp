@@ -5,7 +5,8 @@
 #include <system_error>
 
 #include "src/platform/windows/win32.hpp"
-// This needs windows.h first.
+// These need windows.h first.
+#include <sddl.h>
 #include <shlwapi.h>
 
 namespace coopt::platform {
@@ -50,11 +51,12 @@ std::wstring FinalPath(HANDLE file) {
       [&](wchar_t* text, DWORD size) { return GetFinalPathNameByHandleW(file, text, size, 0); });
 }
 
-void Replace(const fs::path& path, std::string_view bytes, bool is_old) {
+void Replace(const fs::path& path, std::string_view bytes, bool is_old, Readers readers) {
   const fs::path temporary = path.parent_path() / (RandomName(".coopt-") + ".tmp");
   Handle file = OpenShared(temporary.c_str(), GENERIC_WRITE, CREATE_NEW);
   if (!file) ThrowLastError();
   try {
+    if (readers == Readers::kOwner) MakePrivate(temporary);
     WriteAll(file.get(), bytes);
     if (is_old && FlushFileBuffers(file.get()) == 0) ThrowLastError();
     file.reset();
@@ -80,19 +82,42 @@ void WriteStandardOutput(std::string_view bytes) {
   WriteAll(GetStdHandle(STD_OUTPUT_HANDLE), bytes);
 }
 
-void WritePath(const fs::path& name, std::string_view bytes) {
+void WritePath(const fs::path& name, std::string_view bytes, Readers readers) {
   Handle old = OpenShared(name.c_str(), GENERIC_WRITE, OPEN_EXISTING);
   if (!old) {
     if (GetLastError() != ERROR_FILE_NOT_FOUND) ThrowCannotOpen(name);
-    Replace(name, bytes, /*is_old=*/false);
+    Replace(name, bytes, /*is_old=*/false, readers);
   } else if (GetFileType(old.get()) != FILE_TYPE_DISK) {
     WriteAll(old.get(), bytes);
   } else {
     const std::wstring path = FinalPath(old.get());
     old.reset();
     // Some virtual disks cannot tell a file's final path.
-    Replace(path.empty() ? name : fs::path(path), bytes, /*is_old=*/true);
+    Replace(path.empty() ? name : fs::path(path), bytes, /*is_old=*/true, readers);
   }
+}
+
+// All rights for the user who runs this and for the system, and none inherited from above.
+void MakePrivate(const fs::path& path) {
+  HANDLE opened = nullptr;
+  if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &opened) == 0) return;
+  const Handle token(opened, CloseHandle);
+  alignas(TOKEN_USER) std::array<char, sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE> user;
+  DWORD size = 0;
+  wchar_t* account = nullptr;
+  if (GetTokenInformation(opened, TokenUser, user.data(), user.size(), &size) == 0 ||
+      ConvertSidToStringSidW(reinterpret_cast<TOKEN_USER*>(user.data())->User.Sid, &account) == 0) {
+    return;
+  }
+  const std::wstring rights = L"D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;" + std::wstring(account) + L")";
+  LocalFree(account);
+  PSECURITY_DESCRIPTOR descriptor = nullptr;
+  if (ConvertStringSecurityDescriptorToSecurityDescriptorW(rights.c_str(), SDDL_REVISION_1,
+                                                           &descriptor, nullptr) == 0) {
+    return;
+  }
+  SetFileSecurityW(path.c_str(), DACL_SECURITY_INFORMATION, descriptor);
+  LocalFree(descriptor);
 }
 
 bool IsFileOfStandardOutput(const fs::path& path) {
@@ -121,12 +146,18 @@ std::string MakePrivateFolder(const std::string& prefix) {
   return path.string();
 }
 
-// A folder cannot be locked, so a file beside it is.
+// A folder cannot be locked, so a mutex stands for it.
 std::shared_ptr<void> LockFolder(const fs::path& folder) {
-  Handle file = OpenShared((folder.native() + L".lock").c_str(), GENERIC_WRITE, OPEN_ALWAYS);
-  OVERLAPPED from_start = {};
-  if (file) LockFileEx(file.get(), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &from_start);
-  return file;
+  std::error_code ignored;
+  const std::size_t hash = fs::hash_value(FoldCase(fs::canonical(folder, ignored)));
+  HANDLE mutex =
+      CreateMutexW(nullptr, FALSE, (L"Global\\spirv-coopt-" + std::to_wstring(hash)).c_str());
+  if (mutex == nullptr) return nullptr;
+  WaitForSingleObject(mutex, INFINITE);
+  return {mutex, [](HANDLE held) {
+            ReleaseMutex(held);
+            CloseHandle(held);
+          }};
 }
 
 bool MatchesPattern(const std::string& name, const std::string& pattern) {

@@ -66,6 +66,8 @@ std::string FaultsText(const std::string& heading, const CheckedVariant& variant
 
 std::string VerdictSentence(const Simulation& simulation) {
   const CheckedVariant& first = simulation.variants[0];
+  if (!simulation.gap.empty() && !simulation.differs() && !simulation.adds_faults())
+    return simulation.gap;
   std::string text;
   for (const CheckedVariant& variant : std::span(simulation.variants).subspan(1)) {
     const Differences& differences = variant.differences;
@@ -76,18 +78,20 @@ std::string VerdictSentence(const Simulation& simulation) {
     }
     if (differences.count != 0) {
       text += " differs from " + first.name + " in " + Elements(differences.count);
+    } else if (!simulation.gap.empty()) {
+      text += " could not be told from " + first.name;
     } else {
-      text += " gives equal outputs" +
-              std::string(differences.tolerated != 0 ? " within the tolerance" : ", bit for bit");
+      text += " gives equal outputs" + std::string(differences.tolerated != 0
+                                                       ? ", " + Elements(differences.tolerated) +
+                                                             " within the tolerance only"
+                                                       : ", bit for bit");
     }
     text += variant.adds_faults() ? ", and adds a fault." : ", and adds no fault.";
   }
-  if (simulation.written == 0) {
-    return text +
-           " But the kernel wrote nothing, so equal outputs prove nothing: check the push "
-           "constants and the group counts.";
-  }
-  return text + " The kernel changed " + Elements(simulation.written) + ".";
+  text += " In all, " + WrittenPhrase(simulation.written, simulation.nans) + ", and " +
+          (simulation.undefined == 0 ? "none" : std::to_string(simulation.undefined)) +
+          " to undefined values, which are excused.";
+  return text;
 }
 
 std::string OutcomeOf(const std::span<const CheckedLaunch> launches) {
@@ -98,9 +102,9 @@ std::string OutcomeOf(const std::span<const CheckedLaunch> launches) {
   };
   if (any(&Simulation::differs)) return "different";
   if (any(&Simulation::adds_faults)) return "adds-fault";
-  return std::ranges::all_of(launches, [](const CheckedLaunch& each) { return each.error.empty(); })
-             ? "equal"
-             : "failed";
+  if (std::ranges::any_of(launches, [](const CheckedLaunch& each) { return !each.simulation; }))
+    return "failed";
+  return any(&Simulation::has_gap) ? "nothing-compared" : "equal";
 }
 
 Json SiteJson(const Site& site) {
@@ -143,6 +147,8 @@ Json LaunchJson(const CheckedLaunch& launch) {
                {"workgroups", simulation.workgroups},
                {"launched_workgroups", simulation.launched},
                {"written_elements", simulation.written},
+               {"nan_elements", simulation.nans},
+               {"undefined_elements", simulation.undefined},
                {"depends_on_schedule", simulation.depends_on_schedule}});
   for (const CheckedVariant& variant : simulation.variants)
     json["variants"].push_back(CheckedJson(variant));
@@ -181,7 +187,8 @@ std::string CheckSummary(const std::vector<CheckedLaunch>& launches) {
   return Line("Of " + std::to_string(launches.size()) + " launches: " +
               std::to_string(counts["equal"]) + " equal, " + std::to_string(counts["different"]) +
               " different, " + std::to_string(counts["adds-fault"]) + " with an added fault, " +
-              std::to_string(counts["failed"]) + " not simulated.");
+              std::to_string(counts["failed"]) + " not simulated, " +
+              std::to_string(counts["nothing-compared"]) + " with nothing compared.");
 }
 
 std::string CheckJson(const std::vector<CheckedLaunch>& launches,

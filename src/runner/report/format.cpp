@@ -17,11 +17,7 @@ std::string EqualSentence(const Comparison& comparison) {
   std::string text = tolerated == 0
                          ? "Outputs match bit for bit"
                          : "Outputs match, " + Elements(tolerated) + " by the tolerance only";
-  text += "; the kernel changed " + Elements(comparison.written);
-  if (comparison.nans != 0) {
-    text += ", " + std::to_string(comparison.nans) + " of them to NaN, which can hide differences";
-  }
-  text += ".";
+  text += "; " + WrittenPhrase(comparison.written, comparison.nans) + ".";
   if (!comparison.matches_program) return text;
   return text + (*comparison.matches_program ? " They are the program's own."
                                              : " They are NOT what the program wrote.");
@@ -84,8 +80,8 @@ std::string OutcomeSentence(const Comparison& comparison) {
     case Outcome::kDifferent:
       return DifferentSentence(comparison);
     case Outcome::kWroteNothing:
-      return "The kernel wrote nothing, so nothing was compared. Check the push constants and the "
-             "group counts.";
+    case Outcome::kNothingCompared:
+      return comparison.gap;
     case Outcome::kUnrepeatable:
       return first.name + " differs from itself between runs, in " +
              Elements(first.differences.count) +
@@ -111,6 +107,12 @@ std::string NoteOn(const WorkloadResult& result) {
 
 std::string Elements(std::uint64_t count) {
   return std::to_string(count) + (count == 1 ? " element" : " elements");
+}
+
+std::string WrittenPhrase(std::uint64_t written, std::uint64_t nans) {
+  return "the kernel changed " + Elements(written) + ", " +
+         (nans == 0 ? "none to NaN"
+                    : std::to_string(nans) + " of them to NaN, which can hide differences");
 }
 
 std::string DifferencesTable(const Differences& differences, const std::string& first,

@@ -9,8 +9,10 @@
 namespace coopt::runner {
 
 std::string Fixed(double value, int decimals);
-std::string Duration(double seconds);       // "1.23 ms"
-std::string Interval(const Ratio& ratio);   // "0.950 [0.945, 0.955]"
+std::string Duration(double seconds);      // "1.23 ms"
+std::string Interval(const Ratio& ratio);  // "0.950 [0.945, 0.955]"
+// What "equal" rests on: "the kernel changed 64 elements, none to NaN".
+std::string WrittenPhrase(std::uint64_t written, std::uint64_t nans);
 std::string Elements(std::uint64_t count);  // "1 element"
 std::string DeviceLine(const DeviceLabel& device);
 

@@ -47,6 +47,7 @@ Json ToJson(const Comparison& comparison) {
       {"summary", OutcomeSentence(comparison)},
       {"written_elements", comparison.written},
       {"nan_elements", comparison.nans},
+      {"gap", comparison.gap},
       {"reference_error", comparison.reference_error},
       {"matches_program", comparison.matches_program ? Json(*comparison.matches_program) : Json()},
       {"operations", comparison.operations},
@@ -174,6 +175,7 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
                      {"flags", tuning.choice().flags},
                      {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
                      {"doubt", tuning.doubt},
+                     {"too_noisy", tuning.is_too_noisy()},
                      {"out_of_budget", tuning.is_out_of_budget},
                      {"candidates", candidates}});
 }

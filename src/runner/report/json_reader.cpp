@@ -57,9 +57,10 @@ Comparison ReadComparison(const StoredJson& json) {
   // "error" stands for equal outputs of those variants that did run.
   const std::string outcome = json.at("outcome");
   Comparison comparison = {
-      .outcome = outcome == "error" ? Outcome::kEqual : Named(outcome, Outcome::kWrong),
+      .outcome = outcome == "error" ? Outcome::kEqual : Named(outcome, Outcome::kNothingCompared),
       .written = json.at("written_elements"),
       .nans = json.at("nan_elements"),
+      .gap = json.value("gap", outcome == "wrote-nothing" ? json.at("summary") : StoredJson("")),
       .reference_error = json.at("reference_error"),
       .operations = json.at("operations")};
   const StoredJson& variants = json.at("variants");

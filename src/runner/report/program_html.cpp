@@ -34,7 +34,8 @@ std::string StatusSpan(const KernelResult& result) {
   using enum KernelStatus;
   std::string style = result.status == kEqual ? Name(result.verdict) : "quiet";
   if (result.status == kWinner) style = "faster";
-  if (result.status == kFailed || result.status == kDifferent || result.status == kUnfaithful)
+  if (result.status == kFailed || result.status == kDifferent || result.status == kUnfaithful ||
+      result.status == kNothingCompared)
     style = "failed";
   return "<span class=\"" + style + "\">" + StatusPhrase(result) + "</span>";
 }
@@ -118,12 +119,10 @@ void WriteKernel(std::ostream& out, const ProgramReport& report, const RecordedK
 }  // namespace
 
 std::string ProgramHtml(const ProgramReport& report) {
-  const std::vector<std::string>& command = report.recording.command;
-  const std::string program =
-      command.empty() ? "" : std::filesystem::path(command[0]).filename().string();
+  const std::string program = report.recording.ProgramName();
   std::ostringstream out;
   out << PageStart("spirv-coopt: " + program, kProgramStyle) << "<h1>" << Escape(Headline(report))
-      << "</h1>\n<p class=\"quiet\"><code>" << Escape(CommandLine(command)) << "</code></p>\n";
+      << "</h1>\n<p class=\"quiet\"><code>" << Escape(program) << "</code></p>\n";
   if (const auto& timing = report.timing) {
     WriteTimes(out, timing->seconds, timing->ratio, timing->verdict == Verdict::kFaster);
   }

@@ -36,8 +36,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CauseSummary, code, message, count, places)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeFigure, name, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramTiming, pairs, seconds, ratio, verdict, changed_pipelines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, status, note, device, is_cpu, matches_program,
-                                   variant, flags, seconds, ratio, verdict, figures, rewrites,
-                                   obstacles, wrong_variants, profile, gpu, module_hash)
+                                   written, nans, fingerprint, variant, flags, seconds, ratio,
+                                   verdict, figures, rewrites, obstacles, wrong_variants, profile,
+                                   gpu, module_hash)
 
 std::string ProgramJson(const ProgramReport& report) {
   using Plain = nlohmann::json;
@@ -55,7 +56,7 @@ std::string ProgramJson(const ProgramReport& report) {
                      {"coopt_version", Version()},
                      {"task", Json(Plain(report.task))},
                      {"summary", Headline(report)},
-                     {"command", report.recording.command},
+                     {"command", Json::array({report.recording.ProgramName()})},
                      {"settings", report.settings},
                      {"timing", report.timing ? Json(Plain(*report.timing)) : Json()},
                      {"other_kernels_share", report.recording.ShareOf(report.recording.others)},

@@ -15,29 +15,46 @@ std::string Counted(std::uint64_t count, const std::string& one, const std::stri
 
 std::string Kernels(std::size_t count) { return Counted(count, "matrix kernel", "matrix kernels"); }
 
-std::string TimingSentence(const ProgramTiming& timing) {
+// Those whose search neither found a winner nor came to its end, noise apart.
+std::size_t CountUnfinished(const ProgramReport& report) {
+  using enum KernelStatus;
+  if (report.task != Task::kTune) return 0;
+  return report.recording.kernels.size() - report.Count(kWinner) - report.Count(kNoGain) -
+         report.Count(kUnchanged) - report.Count(kTooNoisy);
+}
+
+std::string TimingSentence(const ProgramReport& report, const ProgramTiming& timing) {
   const std::string evidence = ": it takes " + Interval(timing.ratio) + " of its " +
                                Duration(timing.seconds) + " (99% interval, " +
                                std::to_string(timing.pairs) + " pairs of runs).";
-  switch (timing.verdict) {
-    case Verdict::kFaster:
-      return "The program is " + Fixed(1 / timing.ratio.estimate, 2) + " times faster" + evidence;
-    case Verdict::kSlower:
-      return "No gain. The program is SLOWER, so run it without the layer" + evidence;
-    default:
-      return "No gain could be measured in the whole program" + evidence;
+  if (timing.verdict == Verdict::kFaster)
+    return "The program is " + Fixed(1 / timing.ratio.estimate, 2) + " times faster" + evidence;
+  if (timing.verdict == Verdict::kSlower)
+    return "The program is SLOWER, so run it without the layer" + evidence;
+  if (timing.changed_pipelines == 0) return "Nothing was changed in the program" + evidence;
+  if (timing.verdict == Verdict::kInconclusive && timing.ratio.low < 1 - kNegligible) {
+    return "Too noisy to tell whether the program is faster" + evidence +
+           " Quieten the machine, or give more --runs.";
   }
+  const bool is_open = CountUnfinished(report) + report.Count(KernelStatus::kTooNoisy) != 0;
+  return (is_open ? "Unfinished: the winners so far do not show in the whole program"
+                  : "No gain could be measured in the whole program") +
+         evidence;
 }
 
 std::string TuningSentence(const ProgramReport& report) {
   const std::size_t winners = report.Count(KernelStatus::kWinner),
                     all = report.recording.kernels.size();
   if (winners == 0) {
-    const std::size_t tried =
-        report.Count(KernelStatus::kNoGain) + report.Count(KernelStatus::kUnchanged);
-    return tried == 0
-               ? "No gain: no kernel could be tuned, so nothing is changed."
-               : "No gain: no variant beat the program's own kernels, so nothing is changed.";
+    if (const std::size_t left = CountUnfinished(report)) {
+      return "Unfinished: no winner so far, and " + std::to_string(left) + " of " + Kernels(all) +
+             " could not be searched in full.";
+    }
+    if (const std::size_t noisy = report.Count(KernelStatus::kTooNoisy)) {
+      return "Too noisy to tell: for " + std::to_string(noisy) + " of " + Kernels(all) +
+             ", the timings neither show a gain nor rule one out.";
+    }
+    return "No gain: no variant beat the program's own kernels, so nothing is changed.";
   }
   double saved = 0;
   for (const auto& [name, kernel] : report.recording.kernels) {
@@ -60,8 +77,20 @@ std::string ComparingSentence(const ProgramReport& report) {
   };
   const std::size_t equal =
       report.Count(KernelStatus::kEqual) + report.Count(KernelStatus::kUnchanged);
-  const std::string outputs = "Outputs are equal in " + std::to_string(equal) + " of " +
-                              Kernels(report.recording.kernels.size());
+  std::uint64_t written = 0, nans = 0;
+  for (const auto& [name, result] : report.results) {
+    if (result.status != KernelStatus::kEqual && result.status != KernelStatus::kUnchanged)
+      continue;
+    written += result.written;
+    nans += result.nans;
+  }
+  const std::size_t all = report.recording.kernels.size();
+  if (equal == 0) return "Nothing was compared, in any of " + Kernels(all) + ".";
+  const std::string outputs =
+      std::string(equal < all || report.CountIncomplete() != 0 ? "Not everything was compared. "
+                                                               : "") +
+      "Outputs are equal in " + std::to_string(equal) + " of " + Kernels(all) + ", which changed " +
+      Elements(written) + ", " + (nans == 0 ? "none" : std::to_string(nans)) + " to NaN";
   const auto is_timed = [](const auto& entry) { return entry.second.seconds > 0; };
   if (std::ranges::none_of(report.results, is_timed)) return outputs + "; none was timed.";
   return outputs + "; timings show a gain in " + with(Verdict::kFaster) + " and a loss in " +
@@ -135,7 +164,8 @@ std::string Change(const CodeFigure& figure, const char* arrow) {
 std::string StatusPhrase(const KernelResult& result) {
   constexpr const char* kPhrases[] = {"not reached",    "cannot be replayed", "failed",
                                       "replay differs", "nothing to rewrite", "compiled",
-                                      "equal",          "outputs DIFFER",     "no gain",
+                                      "equal",          "outputs DIFFER",     "nothing compared",
+                                      "unfinished",     "too noisy",          "no gain",
                                       "faster"};
   const std::string phrase = kPhrases[static_cast<int>(result.status)];
   return result.status == KernelStatus::kEqual && result.seconds > 0
@@ -158,7 +188,7 @@ std::vector<std::string> ObstaclesOf(const RecordedKernel& kernel) {
 
 std::string Headline(const ProgramReport& report) {
   const Recording& recording = report.recording;
-  if (report.timing) return TimingSentence(*report.timing);
+  if (report.timing) return TimingSentence(report, *report.timing);
   if (recording.devices == 0) {
     return "Nothing was recorded: the program created no Vulkan device, or did not load the layer.";
   }
@@ -183,7 +213,10 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
   }
   if (!report.profile.empty() &&
       (report.timing ? report.timing->verdict == Verdict::kFaster : is_tuned)) {
-    caveats.push_back("To use it, run with the layer and COOPT_PROFILE=" + report.profile);
+    caveats.push_back(
+        "To use it, run with the layer and COOPT_PROFILE=" + report.profile +
+        (report.allowed.fast_math ? " COOPT_FAST_MATH=1" : "") +
+        (report.allowed.distinct_bindings ? " COOPT_ASSUME_BINDINGS_DISTINCT=1" : ""));
   }
   std::set<std::string> devices;
   std::size_t faithful = 0;
@@ -199,10 +232,17 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
   }
   if (faithful != 0)
     caveats.push_back("Replayed, " + Kernels(faithful) + " wrote just what the program's did.");
-  if (const std::size_t left = report.Count(KernelStatus::kPending);
-      left != 0 && report.task != Task::kRecord) {
-    caveats.push_back("The budget ran out with " + Kernels(left) +
-                      " to go. Raise --budget, or run this again on the same recording.");
+  const std::size_t left =
+      report.Count(KernelStatus::kPending) + report.Count(KernelStatus::kUnfinished);
+  if (left != 0 && report.task != Task::kRecord) {
+    caveats.push_back(
+        "The budget ran out with " + Kernels(left) +
+        " to go. Raise --budget, or run this again on the same recording, which `run` "
+        "keeps with --recording FOLDER.");
+  }
+  if (const std::size_t noisy = report.Count(KernelStatus::kTooNoisy)) {
+    caveats.push_back("The timings of " + Kernels(noisy) +
+                      " were too noisy. Quieten the machine, or give more --seconds and --budget.");
   }
   if (report.recording.Total().seconds == 0 && report.recording.Total().dispatches != 0) {
     caveats.emplace_back("The device kept no time, so shares are of dispatches.");

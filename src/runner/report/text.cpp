@@ -124,6 +124,14 @@ std::string TrialTable(const Tuning& tuning) {
   return Table(rows);
 }
 
+std::string AnswerOf(const Tuning& tuning) {
+  if (tuning.chosen != 0) return "Winner: " + tuning.choice().variant.name;
+  const std::string answer = tuning.is_out_of_budget ? "Unfinished, with no winner so far"
+                             : tuning.is_too_noisy() ? "Too noisy to tell"
+                                                     : "No significant win";
+  return answer + ": the output is the original.";
+}
+
 }  // namespace
 
 std::string DevicesText(const std::vector<vulkan::DeviceInfo>& devices) {
@@ -216,9 +224,8 @@ std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
     text +=
         "The leader, timed afresh: " + Interval(again->ratio) + ", " + Name(again->verdict) + ".\n";
   }
-  return text + "\n" +
-         Line(tuning.chosen == 0 ? "No significant win: the output is the original."
-                                 : "Winner: " + tuning.choice().variant.name) +
+  if (tuning.is_too_noisy()) text += std::string("Note: ") + kTooNoisyToTell + ".\n";
+  return text + "\n" + Line(AnswerOf(tuning)) +
          Line("Flags for spirv-coopt: " + CommandLine(tuning.choice().flags));
 }
 

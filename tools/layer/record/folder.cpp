@@ -7,25 +7,29 @@
 #include "src/driver/hash.hpp"
 #include "src/io/file.hpp"
 #include "src/platform/files.hpp"
+#include "src/runner/recording_files.hpp"
 
 namespace coopt::layer {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kDataFolder = "data";
+using runner::kDataFolder;
+
 constexpr std::size_t kMostAppendedBytes = 1 << 20;
 
 }  // namespace
 
 RecordingFolder::RecordingFolder(const fs::path& path, std::uint64_t limit)
     : path_(fs::absolute(path)), limit_(limit) {
-  fs::create_directories(path_ / runner::kJournalFolder);
-  fs::create_directories(path_ / kDataFolder);
+  io::CreatePrivateFolder(path_);
+  for (const char* name : {runner::kJournalFolder, kDataFolder})
+    io::CreatePrivateFolder(runner::PathWithin(path_, name));
   // Process ids repeat across containers.
   std::random_device random;
   const std::string name = FormatHash(std::uint64_t{random()} << 32 | random());
   journal_path_ = path_ / runner::kJournalFolder / (name + ".jsonl");
+  io::WritePrivateFile(journal_path_, "");
   journal_.open(journal_path_, std::ios::app | std::ios::binary);
   Append({.devices = 1});
 }
@@ -36,7 +40,7 @@ std::string RecordingFolder::LimitMessage() const {
 }
 
 void RecordingFolder::Write(const std::string& name, std::string_view bytes) const {
-  io::WriteFile(path_ / name, bytes);
+  io::WritePrivateFile(runner::PathWithin(path_, name), bytes);
 }
 
 std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view> contents) const {
@@ -62,7 +66,7 @@ void RecordingFolder::Append(const runner::Recording& part) {
   total_.Merge(part);
   if (appended_ > kMostAppendedBytes || !journal_) {
     journal_.close();  // Windows replaces no file that is open.
-    io::WriteFile(journal_path_, FormatRecording(total_, -1));
+    io::WritePrivateFile(journal_path_, FormatRecording(total_, -1));
     journal_ = std::ofstream(journal_path_, std::ios::app | std::ios::binary);
     appended_ = 0;
     return;

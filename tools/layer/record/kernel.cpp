@@ -41,7 +41,8 @@ Kernel::Kernel(const Request& request)
                    .pipeline = request.Identity(),
                    .in_bounds = request.in_bounds,
                    .dispatch_base = request.dispatch_base,
-                   .robustness = request.robustness},
+                   .robustness = request.robustness,
+                   .device = request.device.traits},
       words_(request.words.begin(), request.words.end()) {}
 
 void Kernel::Reflect() {

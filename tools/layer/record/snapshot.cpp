@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <stdexcept>
 
 #include "src/driver/hash.hpp"
 #include "src/io/text.hpp"
 #include "src/ir/number_text.hpp"
 #include "src/runner/contents.hpp"
+#include "src/runner/recording_files.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -95,10 +97,19 @@ class Snapshot::Describer {
     for (const Region* region : regions_) {
       contents.emplace_back(region->before->bytes().data(), region->size());
     }
+    std::deque<std::string> changes;
+    for (const Region* region : regions_) {
+      const std::string& words = changes.emplace_back(
+          region->after ? runner::ChangedWords(region->before->bytes(), region->after->bytes())
+                        : "");
+      if (!words.empty()) contents.emplace_back(words);
+    }
     const std::vector<std::string> files = folder.Store(contents);
-    for (std::size_t i = 0; i < regions_.size(); ++i) {
-      workload_.buffers[i].contents = runner::FileContents{files[i]};
-      if (regions_[i]->after) workload_.buffers[i].after = Hash(regions_[i]->after->bytes());
+    for (std::size_t i = 0, next = regions_.size(); i < regions_.size(); ++i) {
+      runner::BufferDescription& buffer = workload_.buffers[i];
+      buffer.contents = runner::FileContents{files[i]};
+      if (regions_[i]->after) buffer.after = Hash(regions_[i]->after->bytes());
+      if (!changes[i].empty()) buffer.changed = files[next++];
     }
   }
 

@@ -1,7 +1,7 @@
 #version 450
-// The same buffer is bound twice, and the flag says it may be.
+// The same buffer is bound twice, as it may be by default.
 // flags: --assume-bindings-alias
-// expect: loads==2 number.may-be-overwritten
+// expect: loads==2 number.bindings-may-alias
 // execute: bind:2=0
 #include "common.glsl"
 

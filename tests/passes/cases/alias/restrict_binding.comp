@@ -1,5 +1,5 @@
 #version 450
-// Restrict overrides --assume-bindings-alias.
+// Restrict sets a binding apart from all others.
 // flags: --assume-bindings-alias
 // expect: loads==1
 #include "common.glsl"

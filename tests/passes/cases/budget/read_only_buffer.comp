@@ -1,5 +1,5 @@
 #version 450
-// Drivers merge these loads themselves, so declining would save no register.
+// The driver merges these loads itself, so declining would save no register.
 // flags: --registers=8
 // expect: loads==2 !number.register-pressure
 #include "common.glsl"

@@ -4,11 +4,11 @@
 #extension GL_NV_cooperative_matrix2 : require
 #include "common.glsl"
 
-float add(const in float a, const in float b) { return a + b; }
+float larger(const in float a, const in float b) { return a > b ? a : b; }
 
 void main() {
   Tile a, b, sums;
-  LOAD(a, src, uint(add(src[3], src[3]))); LOAD(b, src, uint(add(src[3], src[3])));
-  coopMatReduceNV(sums, a + b, gl_CooperativeMatrixReduceRowNV, add);
+  LOAD(a, src, uint(larger(src[3], src[7]))); LOAD(b, src, uint(larger(src[3], src[7])));
+  coopMatReduceNV(sums, a + b, gl_CooperativeMatrixReduceRowNV, larger);
   OUTPUT(sums, 0);
 }

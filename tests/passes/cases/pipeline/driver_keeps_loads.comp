@@ -1,6 +1,6 @@
 #version 450
 // NVK does not merge them.
-// flags: --target=nvidia
+// flags: --target=nvk
 // expect: loads==1 !pipeline.left-to-driver
 #include "common.glsl"
 

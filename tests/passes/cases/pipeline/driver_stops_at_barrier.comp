@@ -1,6 +1,6 @@
 #version 450
 // RADV merges no loads across a barrier.
-// flags: --target=amd-rdna3
+// flags: --target=radv-rdna3
 // expect: loads==1 !pipeline.left-to-driver
 #include "common.glsl"
 

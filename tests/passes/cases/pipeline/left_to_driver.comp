@@ -1,6 +1,6 @@
 #version 450
 // RADV promotes the variables and merges these loads itself.
-// flags: --target=amd-rdna3
+// flags: --target=radv-rdna3
 // expect: unchanged pipeline.left-to-driver
 #include "common.glsl"
 

@@ -1,7 +1,7 @@
 #version 450
-// This compiler merges no barriers, so a load may come between two.
-// flags: --target=amd-rdna4
-// expect: hoist.load-hoisted
+// Unrolled, the loop's first barrier merges with the one before it, unless a load comes between.
+// flags: --target=nvk
+// expect: hoist.parts-barriers !hoist.load-hoisted
 #include "common.glsl"
 
 shared float stage[64];

@@ -1,7 +1,7 @@
 #version 450
-// Unrolled, the loop's first barrier merges with the one before it, unless a load comes between.
-// flags: --target=nvidia
-// expect: hoist.parts-barriers !hoist.load-hoisted
+// This compiler merges no barriers, so a load may come between two.
+// flags: --target=radv-rdna4
+// expect: hoist.load-hoisted
 #include "common.glsl"
 
 shared float stage[64];

@@ -1,0 +1,32 @@
+// Keeps an output from replacing a file of another kind, as a mistyped name would have it do.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace coopt::io {
+
+enum class FileKind {
+  kUnknown,
+  kModule,
+  kWorkload,
+  kProfile,
+  kFlags,
+  kListing,
+  kOptimizerReport,  // Text or JSON.
+  kCheckReport,
+  kProgramPage,
+  kSuiteReport,
+  kSuiteTable,
+  kSuitePage,
+  kOtherJson,
+};
+
+// Throws Error if the path holds a file of another kind, which its first bytes tell. One of no
+// known kind may be replaced only if its extension is the kind's own.
+void RequireReplaceable(const std::string& path, FileKind kind);
+
+// WriteFile, after RequireReplaceable.
+void WriteOutput(const std::string& path, FileKind kind, std::string_view bytes);
+
+}  // namespace coopt::io

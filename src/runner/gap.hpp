@@ -1,0 +1,35 @@
+// Why equal outputs may prove nothing, and what to give so that they do.
+#pragma once
+
+#include "src/runner/outputs.hpp"
+#include "src/runner/probe.hpp"
+#include "src/runner/variant.hpp"
+
+namespace coopt::runner {
+
+enum class Gap {
+  kNone,
+  kWroteNothing,
+  kNoNumber,  // All that it wrote is NaN or undefined.
+  kNoMultiplyAdd,
+  kNoProductInOutputs,
+  kNoMatrixLoad,
+  kNoTensorAccess,
+};
+
+// The variant whose matrix work a launch has to do: the first that multiplies, or else that loads.
+struct Worker {
+  std::size_t variant = 0;
+  MatrixWork work;
+};
+Worker FindWorker(const std::vector<Variant>& variants, const std::string& entry_point);
+
+// Whether some finite element of `outputs` differs from what the kernel gives without its products.
+bool ProductsShow(const std::vector<BufferLabel>& labels,
+                  const std::vector<Bytes>& without_products, const std::vector<Bytes>& outputs,
+                  const std::optional<Tolerance>& tolerance);
+
+// Sentences that name the gap and its remedy. The launch of a recording is not the user's to give.
+std::string Explain(Gap gap, const Words& words, const Workload& workload, bool is_recorded);
+
+}  // namespace coopt::runner

@@ -1,0 +1,21 @@
+#version 450
+// Only the loop's own barrier stands between a neighbour's write and the first trip's load.
+// flags: --coopt-prefetch --assume-bindings-alias
+// expect: unchanged prefetch.bindings-may-alias
+// execute: bind:1=0
+#include "../product.glsl"
+
+shared float stage[64];
+
+void main() {
+  Tile sum = Tile(0.0);
+  dst[15 - lane] = 0.5;
+  for (uint k = 0; k < three; ++k) {
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
+    for (uint s = lane; s < 64; s += 16) stage[s] = src[k * 64 + s];
+    barrier();
+    MULTIPLY(sum, stage, 0, 8);
+    barrier();
+  }
+  OUTPUT(sum, 4);
+}

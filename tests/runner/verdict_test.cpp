@@ -1,0 +1,130 @@
+// "Equal" is said only of a launch that did the kernel's work.
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/runner/bench_fixture.hpp"
+
+namespace coopt::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kOperands = R"(
+    #define Operand(use) coopmat<float16_t, gl_ScopeSubgroup, 8, 8, gl_MatrixUse##use>
+    layout(binding = 2) buffer Halves { float16_t halves[]; };
+    Tile Product(uint steps, uint stride) {
+      Tile sum = Tile(0.0);
+      for (uint k = 0; k < steps; ++k) {
+        Operand(A) a; LOAD(a, halves, k * stride);
+        Operand(B) b; LOAD(b, halves, 4096);
+        sum = coopMatMulAdd(a, b, sum);
+      }
+      return sum;
+    })";
+
+// Each test runs on lavapipe, and again in the simulator.
+class VerdictTest : public BenchTest, public testing::WithParamInterface<const char*> {
+ protected:
+  std::string Judge(int status, const std::string& arguments) const {
+    return Run(status, GetParam() + arguments);
+  }
+
+  static auto SaysNothingWasCompared(const std::string& advice) {
+    return AllOf(HasSubstr("Nothing was compared"), HasSubstr(advice),
+                 Not(HasSubstr("bit for bit")));
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, VerdictTest,
+                         testing::Values("compare --device lavapipe --seconds 0 ",
+                                         "check --subgroup-size 8 "),
+                         [](const auto& which) { return which.index == 0 ? "compare" : "check"; });
+
+TEST_P(VerdictTest, TwoGemmsAreNotEqualForLackOfAK) {
+  Shader("a.spv", "OUTPUT(Product(three, 64), 0);", kOperands);
+  Shader("b.spv", "OUTPUT(Product(three, 128), 0);", kOperands);
+  EXPECT_THAT(Judge(1, "a.spv b.spv"), SaysNothingWasCompared("are 0: three, zero, one, five"));
+  Judge(2, "a.spv b.spv --push three=3");
+  EXPECT_THAT(Judge(0, "a.spv --push three=3"), HasSubstr("changed 128 elements, none to NaN"));
+}
+
+TEST_P(VerdictTest, NorIfTheirProductsAreScaledAway) {
+  Shader("a.spv", "OUTPUT(Product(3, 64) * float(one) + Tile(1), 0);", kOperands);
+  Shader("b.spv", "OUTPUT(Product(3, 128) * float(one) + Tile(1), 0);", kOperands);
+  EXPECT_THAT(Judge(1, "a.spv b.spv"), SaysNothingWasCompared("--push"));
+  Judge(2, "a.spv b.spv --push one=1");
+  Judge(1, "a.spv b.spv --push one=1 --absolute-tolerance 1000");
+}
+
+TEST_P(VerdictTest, ProductsThatSteerABranchMustRunToo) {
+  Shader("a.spv", "Tile t = Product(three, 64); if (t[0] > 0) dst[i] = 1; else dst[i + 16] = 2;",
+         kOperands);
+  EXPECT_THAT(Judge(1, "a.spv"), SaysNothingWasCompared("multiply-adds"));
+  Judge(0, "a.spv --push three=3");
+}
+
+TEST_P(VerdictTest, NansAloneAreNoResult) {
+  Shader("a.spv", "dst[i] = i < three ? 1 : uintBitsToFloat(0x7FC00000);");
+  EXPECT_THAT(Judge(1, "a.spv"), SaysNothingWasCompared("true type"));
+  EXPECT_THAT(Judge(0, "a.spv --push three=3"), HasSubstr("changed 16 elements, 13 to NaN"));
+}
+
+TEST_P(VerdictTest, ANumberWithACommaIsAnError) {
+  Shader("a.spv", "dst[i] = 1;");
+  for (const char* flag : {"--seed 3,2", "--default-subgroup-size 3,2", "--absolute-tolerance 0,5"})
+    EXPECT_THAT(Judge(1, std::string("a.spv ") + flag), HasSubstr(",")) << flag;
+  EXPECT_THAT(Run(1, "init a.spv --subgroup-size 3,2"), HasSubstr("--subgroup-size"));
+}
+
+TEST_F(BenchTest, ExcusedOutputsAreCountedAndAloneAreNoResult) {
+  Shader("a.spv", "dst[i] = i < three ? 1 : stage[i];", "shared float stage[16];");
+  EXPECT_THAT(Run(1, "check a.spv"), HasSubstr("is NaN or undefined"));
+  EXPECT_THAT(Run(0, "check a.spv --push three=3"), HasSubstr("13 to undefined values"));
+}
+
+TEST_F(BenchTest, ATensorLoadThatNeverRanIsNotCalledSimulated) {
+  Shader("a.spv",
+         "dst[i] = 1; if (three == 0) return; Tile t = Tile(0);"
+         "coopMatLoadTensorNV(t, src, 0, createTensorLayoutNV(2)); OUTPUT(t, 1);",
+         "#extension GL_NV_cooperative_matrix2 : require");
+  EXPECT_THAT(Run(1, "check a.spv"), HasSubstr("tensor accesses never ran"));
+}
+
+TEST_F(BenchTest, TuningTimesNoEmptyLoop) {
+  Shader("a.spv", "OUTPUT(Product(three, 64), 0);", kOperands);
+  EXPECT_THAT(Run(1, "tune a.spv -o best.spv --device lavapipe"), HasSubstr("are 0: three"));
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "best.spv"));
+}
+
+TEST_F(BenchTest, TuningTriesBandsOnlyWhereTheWorkloadRulesOutABase) {
+  Shader("a.spv",
+         "Tile t; LOAD(t, src, gl_WorkGroupID.y * 64); OUTPUT(t, gl_WorkGroupID.x + 4 * "
+         "gl_WorkGroupID.y);");
+  for (const bool rules_it_out : {false, true}) {
+    io::WriteFile(folder_ / "w.json", std::string(R"({"version": 1, "groups": [4, 4])") +
+                                          (rules_it_out ? R"(, "dispatch_base": false})" : "}"));
+    const std::string report =
+        Run(0, "tune a.spv -o best.spv --workload w.json --device lavapipe --seconds 0.02 --json");
+    EXPECT_EQ(report.find("--coopt-swizzle") != std::string::npos, rules_it_out);
+  }
+}
+
+TEST_F(BenchTest, TheReadmesCommandsForOneModuleWork) {
+  const std::string readme = io::ReadFile(SourcePath("README.md"));
+  std::istringstream lines(readme.substr(readme.find("spirv-coopt-bench suite --export")));
+  int commands = 0;
+  for (std::string line; std::getline(lines, line) && line != "```"; ++commands) {
+    line = line.substr(0, line.find('#'));
+    const auto is = [&](const char* command) { return line.find(command) != std::string::npos; };
+    if (!is("spirv-coopt-bench ")) continue;
+    if (!is(" check ")) line += " --device lavapipe";
+    if (is(" compare ") || is(" tune ")) line += " --seconds 0.02";
+    Run(0, line.substr(line.find(' ')) + (is(" tune ") ? " --budget 0.1" : ""));
+  }
+  EXPECT_EQ(commands, 5);
+}
+
+}  // namespace
+}  // namespace coopt::test
