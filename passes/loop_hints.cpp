@@ -10,7 +10,6 @@
 
 #include "passes/passes.hpp"
 #include "passes/support/code_size.hpp"
-#include "src/analysis/visible_trips.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -81,7 +80,7 @@ HintPlan PlanRolling(Context& context, FunctionAnalyses& analyses) {
 
 // All the loops of the function share the limit, inner ones first.
 HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
-  constexpr std::uint32_t kMostTrips = 1 << 16;
+  const std::uint32_t limit = context.options().unroll_limit;
   const analysis::Cfg& cfg = analyses.cfg();
   const std::vector<const Loop*> hot = FindHotLoops(cfg);
   const std::unordered_set<const Loop*> is_hot(hot.begin(), hot.end());
@@ -90,19 +89,20 @@ HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
   std::vector<double> sizes(rolled.begin(), rolled.end()), copies(rolled.size(), 1);
   for (const Loop* loop : cfg.loops()) {
     if (is_hot.contains(loop) || HasLoopControl(*loop, Control::Unroll))
-      copies[loop->index] = std::max(CopiesIfUnrolled(analyses, *loop, kMostTrips), 1U);
+      copies[loop->index] =
+          static_cast<double>(CopiesByDriver(analyses, *loop, rolled[loop->index], limit));
   }
 
-  double room = context.options().unroll_limit;
+  double room = limit;
   HintPlan plan;
   for (const Loop* loop : std::views::reverse(cfg.loops())) {
     const double growth = sizes[loop->index] * (copies[loop->index] - 1);
+    double in_all = growth;
+    for (const Loop* outer = loop->outer_loop; outer != nullptr; outer = outer->outer_loop) {
+      if (HasLoopControl(*outer, Control::Unroll)) in_all *= copies[outer->index];
+    }
     if (!HasLoopControl(*loop, Control::Unroll)) {
       if (!is_hot.contains(loop) || !CanTake(*loop, Control::Unroll)) continue;
-      double in_all = growth;
-      for (const Loop* outer = loop->outer_loop; outer != nullptr; outer = outer->outer_loop) {
-        if (HasLoopControl(*outer, Control::Unroll)) in_all *= copies[outer->index];
-      }
       Instruction* merge = loop->header->merge();
       if (in_all > room) {
         context.Missed(kTooLongToUnroll, merge);
@@ -110,8 +110,8 @@ HintPlan PlanUnrolling(Context& context, FunctionAnalyses& analyses) {
       }
       if (!context.Permit(kHinted, merge)) break;
       plan.push_back(merge);
-      room -= in_all;
     }
+    if (is_hot.contains(loop)) room -= std::min(in_all, room);
     for (const Loop* outer = loop->outer_loop; outer != nullptr; outer = outer->outer_loop)
       sizes[outer->index] += growth;
   }

@@ -108,6 +108,12 @@ class CarryPlanner {
            });
   }
 
+  // With distinct bindings, a uniform block counts as constant.
+  bool PointsToBuffer(Id pointer) const {
+    return analyses_.effects().RootOf(pointer).space == analysis::Space::kBuffer ||
+           ir::StorageOf(module_.TypeOf(pointer)) == spv::StorageClass::Uniform;
+  }
+
   // The final store computes its address anew. No buffer's load may be repeated later: a kernel
   // that works in place counts on having read before it writes, whatever is assumed of its
   // bindings.
@@ -124,10 +130,7 @@ class CarryPlanner {
       const Instruction& value = module_.Def(pending.back());
       pending.pop_back();
       if (value.type == 0 || !loop_.Contains(value) || !seen.insert(value.result).second) continue;
-      if (value.Is(Op::OpLoad) &&
-          analyses_.effects().RootOf(value[ir::kPointer]).space == analysis::Space::kBuffer) {
-        return true;
-      }
+      if (value.Is(Op::OpLoad) && PointsToBuffer(value[ir::kPointer])) return true;
       need_operands(value);
       if (const auto choice = analysis::ChoiceOf(module_, cfg_, value))
         pending.push_back(choice->condition);

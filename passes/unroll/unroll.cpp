@@ -55,7 +55,8 @@ class Chooser {
         module_(analyses.module()),
         cfg_(analyses.cfg()),
         run_(std::move(run)),
-        sizes_(CompiledSizes(cfg_)) {
+        compiled_sizes_(CompiledSizes(cfg_)),
+        sizes_(compiled_sizes_) {
     // The driver would make these copies if we did not, so only our own work on them counts.
     for (const Loop* loop : cfg_.loops()) {
       if (HasLoopControl(*loop, spv::LoopControlMask::Unroll))
@@ -259,7 +260,12 @@ class Chooser {
     };
     std::uint64_t growth = growth_;
     for (const Loop* loop : loops) {
-      std::uint64_t extra = sizes_[loop->index] * (Copies(*loop) - 1);
+      std::uint64_t size = sizes_[loop->index];
+      if (!HasLoopControl(*loop, spv::LoopControlMask::Unroll)) {
+        size += GrowthFromMarkedLoops(analyses_, *loop, compiled_sizes_,
+                                      context_.options().unroll_limit);
+      }
+      std::uint64_t extra = size * (Copies(*loop) - 1);
       for (const Loop* outer = loop->outer_loop; outer != nullptr; outer = outer->outer_loop) {
         added[outer->index] += extra;
         if (is_unrolled(outer)) extra = std::min(extra * Copies(*outer), std::uint64_t{1} << 40);
@@ -287,6 +293,7 @@ class Chooser {
   const ir::Module& module_;
   const analysis::Cfg& cfg_;
   DryRun run_;
+  const std::vector<std::uint64_t> compiled_sizes_;
   std::vector<std::uint64_t> sizes_;  // Of one trip, with the chosen loops in it unrolled.
   std::vector<std::vector<Id>> outliving_;
   LoopsToUnroll chosen_;

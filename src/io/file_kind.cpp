@@ -12,23 +12,24 @@ namespace {
 
 struct KindInfo {
   const char* name;
-  std::array<std::string_view, 3> extensions;
+  std::array<std::string_view, 2> extensions;
 };
 
-// In the order of FileKind. Many things end in .html, so a page has to be known by its contents.
+// In the order of FileKind. Many things end in .txt or .json, so most are known by contents alone.
 constexpr KindInfo kKinds[] = {{"a file of another kind"},
                                {"a module", {".spv", ".spvasm"}},
-                               {"a workload", {".json"}},
+                               {"a workload"},
                                {"a profile"},
-                               {"a list of flags", {".flags", ".txt"}},
+                               {"a list of flags", {".flags"}},
                                {"a listing", {".txt"}},
-                               {"a report of spirv-coopt", {".json", ".txt", ".log"}},
-                               {"a report of check", {".json"}},
+                               {"a report of spirv-coopt"},
+                               {"a report of check"},
                                {"the page of a program"},
                                {"the suite's report", {".json"}},
                                {"the suite's table"},
                                {"the suite's page"},
-                               {"a JSON file of another kind"}};
+                               {"a JSON file of another kind"},
+                               {"a log"}};
 
 std::string HeadOf(const std::filesystem::path& path) {
   constexpr std::size_t kHeadBytes = 4096;
@@ -51,6 +52,7 @@ FileKind KindOf(std::string_view head) {
     if (has(R"("optimizer": )") && has(R"("modules": )")) return kOptimizerReport;
     return has(R"("groups")") && !has(R"("kind")") ? kWorkload : kOtherJson;
   }
+  if (head.starts_with("coopt: ")) return kLog;
   if (has("<title>spirv-coopt: ")) return kProgramPage;
   if (has("<title>spirv-coopt suite")) return kSuitePage;
   if (has("spirv-coopt-profile version")) return kProfile;
@@ -78,7 +80,8 @@ void RequireReplaceable(const std::string& path, FileKind kind) {
   const auto is_named_so = [&](std::string_view extension) {
     return !extension.empty() && HasExtension(path, extension);
   };
-  if (found == kind ||
+  // A log is only appended to, and a program may share its own with it.
+  if (found == kind || (found == FileKind::kUnknown && kind == FileKind::kLog) ||
       (found == FileKind::kUnknown && std::ranges::any_of(wanted.extensions, is_named_so))) {
     return;
   }

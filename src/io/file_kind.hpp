@@ -20,10 +20,11 @@ enum class FileKind {
   kSuiteTable,
   kSuitePage,
   kOtherJson,
+  kLog,
 };
 
 // Throws Error if the path holds a file of another kind, which its first bytes tell. One of no
-// known kind may be replaced only if its extension is the kind's own.
+// known kind may be replaced only if its extension is particular to the kind.
 void RequireReplaceable(const std::string& path, FileKind kind);
 
 // WriteFile, after RequireReplaceable.

@@ -144,6 +144,7 @@ class Checker {
     const Differences defined =
         FindDifferences(plan_.labels, excused, outcome.buffers, std::nullopt);
     result_.nans = defined.nans;
+    finite_ = defined.count - defined.nans - defined.infinities;
     result_.undefined = result_.written - defined.count;
     for (std::size_t i = 0; i < inputs.size() && outcome.workgroups == result_.launched; ++i)
       result_.missed_words += CountMissedWords(plan_.labels[i], outcome.written[i]);
@@ -160,7 +161,9 @@ class Checker {
       if (FindMatrixWork(variant.words, workload_.entry_point).addresses_tensors)
         return Gap::kNoTensorAccess;
     }
-    if (result_.written == result_.nans + result_.undefined) return Gap::kNoNumber;
+    if (finite_ == 0) return Gap::kNoNumber;
+    if (!options_.is_recorded && LacksPushConstants(work, variants_[index].words, workload_))
+      return Gap::kNoPushConstants;
     if (!work.multiplies || !first_) return Gap::kNone;
     try {
       const Variant probe = {variants_[index].name + " without its products",
@@ -214,6 +217,7 @@ class Checker {
   Plan plan_;
   std::vector<std::string> buffer_names_;
   std::optional<simulator::Outcome> first_;  // Of the first variant, in the first schedule.
+  std::uint64_t finite_ = 0;                 // Of the elements that it wrote.
   Simulation result_;
 };
 

@@ -148,9 +148,10 @@ class Comparer {
     result_.nans += written.nans;
     // One launch that shows something is enough. Otherwise, the one that got furthest explains.
     if (gap_ != Gap::kNone) {
-      const Gap gap = written.count == 0              ? Gap::kWroteNothing
-                      : written.count == written.nans ? Gap::kNoNumber
-                                                      : FindGapInWork(stage);
+      const Gap gap = written.count == 0 ? Gap::kWroteNothing
+                      : written.count == written.nans + written.infinities
+                          ? Gap::kNoNumber
+                          : FindGapInWork(stage, workload);
       if (gap == Gap::kNone || gap > gap_ || result_.gap.empty()) {
         gap_ = gap;
         result_.gap = Explain(gap, variants_[0].words, workload, options_.is_recorded);
@@ -165,12 +166,14 @@ class Comparer {
     }
   }
 
-  Gap FindGapInWork(Stage& stage) {
+  Gap FindGapInWork(Stage& stage, const Workload& workload) {
     if (options_.is_known_to_work) return Gap::kNone;
     const auto [index, work] = FindWorker(variants_, workloads_[0].workload.entry_point);
     if (!work.multiplies && !work.loads) return Gap::kNone;
-    Report("checking that the launch does the matrix work");
     const Words& words = variants_[index].words;
+    if (!options_.is_recorded && LacksPushConstants(work, words, workload))
+      return Gap::kNoPushConstants;
+    Report("checking that the launch does the matrix work");
     if (work.multiplies && !work.products_steer) {
       if (!probe_) probe_ = Compile({.words = WithoutProducts(words)});
       const std::vector<Bytes> without = vulkan::Kernel(device_, probe_, stage.memory).Run();

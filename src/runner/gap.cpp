@@ -59,6 +59,11 @@ Worker FindWorker(const std::vector<Variant>& variants, const std::string& entry
   return worker;
 }
 
+bool LacksPushConstants(const MatrixWork& work, const Words& words, const Workload& workload) {
+  return work.multiplies && work.reads_push_constants && workload.push.empty() &&
+         !ZeroPushConstants(words, workload).empty();
+}
+
 bool ProductsShow(const std::vector<BufferLabel>& labels,
                   const std::vector<Bytes>& without_products, const std::vector<Bytes>& outputs,
                   const std::optional<Tolerance>& tolerance) {
@@ -74,12 +79,13 @@ std::string Explain(Gap gap, const Words& words, const Workload& workload, bool 
   constexpr const char* kCauses[] = {
       "",
       "the kernel wrote nothing",
-      "all that the kernel wrote is NaN or undefined",
+      "all that the kernel wrote is NaN, infinite or undefined",
       "the kernel's multiply-adds never ran",
       "no finite output depends on the kernel's multiply-adds, which never ran, or whose products "
       "are 0, scaled by 0 or within the tolerance",
       "the kernel's matrix loads never ran",
-      "the kernel's tensor accesses never ran, and cannot be simulated once they do"};
+      "the kernel's tensor accesses never ran, and cannot be simulated once they do",
+      "the kernel reads push constants, and none was given"};
   if (gap == Gap::kNone) return "";
   const std::string cause =
       std::string("Nothing was compared: ") + kCauses[static_cast<int>(gap)] + ".";

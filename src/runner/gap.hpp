@@ -10,11 +10,12 @@ namespace coopt::runner {
 enum class Gap {
   kNone,
   kWroteNothing,
-  kNoNumber,  // All that it wrote is NaN or undefined.
+  kNoNumber,  // All that it wrote is NaN, infinite or undefined.
   kNoMultiplyAdd,
   kNoProductInOutputs,
   kNoMatrixLoad,
   kNoTensorAccess,
+  kNoPushConstants,
 };
 
 // The variant whose matrix work a launch has to do: the first that multiplies, or else that loads.
@@ -23,6 +24,10 @@ struct Worker {
   MatrixWork work;
 };
 Worker FindWorker(const std::vector<Variant>& variants, const std::string& entry_point);
+
+// With sizes of 0, a peeled step or a do-while still multiplies once, and its main loop goes
+// unseen.
+bool LacksPushConstants(const MatrixWork& work, const Words& words, const Workload& workload);
 
 // Whether some finite element of `outputs` differs from what the kernel gives without its products.
 bool ProductsShow(const std::vector<BufferLabel>& labels,

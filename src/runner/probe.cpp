@@ -46,18 +46,24 @@ std::vector<const Instruction*> ReachableCode(const ir::Module& module, const st
   return code;
 }
 
-// Where products can get to, whatever the order of the code. All that passes through calls is one.
+// Where products can get to, whatever the order of the code. All memory that is passed in calls is
+// one.
 class ProductFlow {
  public:
   ProductFlow(const ir::Module& module, std::span<const Instruction* const> code)
       : module_(module) {
-    for (const Instruction* call : code) {
-      if (!call->Is(Op::OpFunctionCall)) continue;
-      for (const ir::Operand& argument : call->operands.subspan(ir::kFirstArgument))
+    for (const ir::Function& function : module.functions) {
+      functions_[function.id()] = &function;
+      for (const ir::Block* block : function.blocks) owners_[block] = function.id();
+    }
+    for (const Instruction* each : code) {
+      if (each->Is(Op::OpLoopMerge)) loop_merges_.insert((*each)[ir::kMergeBlock]);
+      if (!each->Is(Op::OpFunctionCall)) continue;
+      for (const ir::Operand& argument : each->operands.subspan(ir::kFirstArgument))
         passed_.insert(analysis::OriginOf(module, argument.word).result);
     }
-    for (std::size_t before = 1; before != values_.size() + memories_.size() + crosses_calls_;) {
-      before = values_.size() + memories_.size() + crosses_calls_;
+    for (std::size_t before = 1; before != values_.size() + memories_.size();) {
+      before = values_.size() + memories_.size();
       for (const Instruction* instruction : code) Visit(*instruction);
     }
   }
@@ -67,10 +73,16 @@ class ProductFlow {
  private:
   using Memory = std::pair<spv::StorageClass, Id>;
 
-  bool Holds(Id id) const {
-    const Instruction& value = module_.Def(id);
-    return values_.contains(id) || (crosses_calls_ && value.Is(Op::OpFunctionParameter) &&
-                                    !ir::IsPointer(module_.Def(value.type)));
+  // Whether the branch decides when a loop ends.
+  bool MayEndLoop(const Instruction& branch) const {
+    const Instruction* merge = branch.block->merge();
+    if (merge == nullptr || merge->Is(Op::OpLoopMerge)) return true;
+    return std::ranges::any_of(branch.operands.subspan(ir::kIfTrue), [&](const ir::Operand& arm) {
+      if (!arm.is_id || arm.word == (*merge)[ir::kMergeBlock]) return false;
+      const Instruction& end = *module_.BlockOf(arm.word).instructions.back();
+      return loop_merges_.contains(arm.word) || end.Is(Op::OpReturn) || end.Is(Op::OpReturnValue) ||
+             (end.Is(Op::OpBranch) && loop_merges_.contains(end[ir::kBranchTarget]));
+    });
   }
 
   Memory MemoryOf(Id pointer) const {
@@ -83,9 +95,9 @@ class ProductFlow {
     using enum analysis::Behavior;
     const analysis::Behavior behavior = analysis::BehaviorOf(module_, instruction);
     if (behavior == kDebug) return;
-    bool is_reached = IsMultiplyAdd(instruction) || (behavior == kCall && crosses_calls_) ||
+    bool is_reached = IsMultiplyAdd(instruction) ||
                       std::ranges::any_of(instruction.operands, [&](const ir::Operand& each) {
-                        return each.is_id && Holds(each.word);
+                        return each.is_id && values_.contains(each.word);
                       });
     if (behavior == kLoad || behavior == kAtomic || behavior == kCopy) {
       const std::size_t source = behavior == kCopy ? std::size_t{ir::kCopySource} : ir::kPointer;
@@ -94,17 +106,27 @@ class ProductFlow {
     if (!is_reached) return;
     if (behavior == kStore || behavior == kAtomic || behavior == kCopy)
       memories_.insert(MemoryOf(instruction[ir::kPointer]));
-    crosses_calls_ |= behavior == kCall || instruction.Is(Op::OpReturnValue);
-    steers_ |= instruction.Is(Op::OpBranchConditional) || instruction.Is(Op::OpSwitch) ||
+    if (instruction.Is(Op::OpReturnValue)) values_.insert(owners_.at(instruction.block));
+    if (instruction.Is(Op::OpFunctionCall)) {
+      std::size_t argument = ir::kFirstArgument;
+      for (const Instruction* each : functions_.at(instruction[ir::kCallee])->prologue) {
+        if (each->Is(Op::OpFunctionParameter) && values_.contains(instruction[argument++]))
+          values_.insert(each->result);
+      }
+    }
+    const bool branches = instruction.Is(Op::OpBranchConditional) || instruction.Is(Op::OpSwitch);
+    steers_ |= (branches && MayEndLoop(instruction)) ||
                (instruction.type != 0 && ir::IsPointer(module_.Def(instruction.type)));
     if (instruction.result != 0) values_.insert(instruction.result);
   }
 
   const ir::Module& module_;
+  std::map<Id, const ir::Function*> functions_;
+  std::map<const ir::Block*, Id> owners_;
+  std::unordered_set<Id> loop_merges_;
   std::unordered_set<Id> passed_;
-  std::unordered_set<Id> values_;
+  std::unordered_set<Id> values_;  // And the functions that return one.
   std::set<Memory> memories_;
-  bool crosses_calls_ = false;
   bool steers_ = false;
 };
 
@@ -144,6 +166,9 @@ MatrixWork FindMatrixWork(const Words& words, const std::string& entry_point) {
   MatrixWork work;
   for (const Instruction* each : code) {
     work.multiplies |= IsMultiplyAdd(*each);
+    work.reads_push_constants |=
+        each->Is(Op::OpLoad) &&
+        ir::StorageOf(module->TypeOf((*each)[ir::kPointer])) == spv::StorageClass::PushConstant;
     work.loads |= analysis::IsMatrixLoad(*each);
     work.addresses_tensors |= each->Is(Op::OpCooperativeMatrixLoadTensorNV) ||
                               each->Is(Op::OpCooperativeMatrixStoreTensorNV);

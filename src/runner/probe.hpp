@@ -11,7 +11,8 @@ struct MatrixWork {
   bool multiplies = false;
   bool loads = false;
   bool addresses_tensors = false;
-  // A product may decide a branch or an address. Without it, the kernel might never end.
+  bool reads_push_constants = false;
+  // A product may decide an address, or when a loop ends. Without it, the kernel might never end.
   bool products_steer = false;
 };
 

@@ -23,10 +23,8 @@ std::size_t ProgramReport::Count(KernelStatus status) const {
 }
 
 std::size_t ProgramReport::CountIncomplete() const {
-  return std::ranges::count_if(recording.kernels, [](const auto& kernel) {
-    return std::ranges::any_of(kernel.second.launches,
-                               [](const auto& launch) { return !launch.second.has_workload; });
-  });
+  return std::ranges::count_if(
+      recording.kernels, [](const auto& kernel) { return !kernel.second.IsWhollyReplayable(); });
 }
 
 }  // namespace coopt::runner

@@ -152,6 +152,14 @@ Usage RecordedKernel::Total() const {
   return total;
 }
 
+Usage RecordedKernel::Replayable() const {
+  Usage usage;
+  for (const auto& [ignored, launch] : launches) {
+    if (launch.has_workload) usage += launch.usage;
+  }
+  return usage;
+}
+
 std::string Recording::ProgramName() const {
   return command.empty() ? "" : io::FileNameIn(command[0]);
 }

@@ -59,8 +59,13 @@ struct RecordedKernel {
   DeviceTraits device;
 
   Usage Total() const;
+  Usage Replayable() const;
+  bool IsWhollyReplayable() const { return Replayable().dispatches == Total().dispatches; }
   std::string Title() const { return label.empty() ? name : label; }
 };
+
+inline constexpr const char* kCutShort =
+    "The recording was cut short, and may lack kernels. Record the program again.";
 
 struct Recording {
   std::vector<std::string> command;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <regex>
 
 #include "src/driver/hash.hpp"
 #include "src/io/file.hpp"
@@ -11,8 +12,6 @@ namespace coopt::runner {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kHashDigits = 16;
 
 std::vector<fs::path> FilesOf(const Workload& workload) {
   std::vector<fs::path> files;
@@ -128,7 +127,8 @@ void EmptyRecording(const fs::path& folder) {
     }
   };
   const auto is_named_by_hash = [](const fs::path& file) {
-    return ParseHash(file.filename().string().substr(0, kHashDigits)).has_value();
+    static const std::regex ours(R"([0-9a-f]{16}(\.spv|-[0-9a-f]{8}\.json|\.bin|\.jsonl))");
+    return std::regex_match(file.filename().string(), ours);
   };
   remove_if(PathWithin(folder, kResultsFolder), [](const fs::path& file) {
     return file.filename() == "compare.json" || file.filename() == "stats.json" ||

@@ -54,5 +54,11 @@ TEST_F(LayerTest, RunsTheGivenPassesIfTheyAreOurs) {
   EXPECT_THAT(Log(), HasSubstr("COOPT_PASSES is '--coopt -O'"));
 }
 
+TEST_F(LayerTest, ItsLogIsNotAppendedToAModule) {
+  io::WriteFile(folder_ / "log", io::AsBytes(strips_));
+  Received(Start(), strips_);
+  EXPECT_EQ(Log(), io::AsBytes(strips_));
+}
+
 }  // namespace
 }  // namespace coopt::test

@@ -144,7 +144,8 @@ TEST_F(LayerTest, EveryWayInGivesTheSameBytesForTheSameFacts) {
   for (const auto& file : std::filesystem::directory_iterator(folder_ / "seen")) {
     if (file.path().extension() == ".spv") seen.insert(io::ReadModule(file.path().string()));
   }
-  EXPECT_EQ(seen, (std::set{words, expected})) << "the runner";
+  EXPECT_TRUE(seen.contains(words) && seen.contains(expected)) << "the runner";
+  EXPECT_EQ(seen.size(), 3U) << "one more shows that the launch does its work";
 }
 
 TEST_F(LayerTest, LeavesAloneWhatItCannotImprove) {

@@ -166,8 +166,10 @@ TEST_F(RecordTest, AnInterruptedRecordingIsMadeAgain) {
                     program_ + "sets");
   const std::string run = "run --tune --recording rec -- /bin/sh script";
   Run(128 + SIGTERM, run);
+  io::WriteFile(folder_ / "rec/2026123101370000.log", "mine");
   EXPECT_THAT(Run(0, run), HasSubstr("recorded again"));
-  EXPECT_EQ(Index().at("pushed")["dispatches"], 3);
+  EXPECT_EQ(Get("rec/2026123101370000.log"), "mine");
+  EXPECT_EQ(Index().at("pushed")["dispatches"], 1);
   EXPECT_TRUE(Index().contains("sets"));
   EXPECT_THAT(Run(0, run), HasSubstr("using the recording"));
 }

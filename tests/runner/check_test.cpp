@@ -77,9 +77,10 @@ TEST_F(CheckTest, ExplainsWhatItCannotDoAndLosesNothing) {
   Shader("a.spv", "Tile t = Tile(1); while (five > 0) OUTPUT(t, 0);");
   Shader("idle.spv", "");
   const std::string module = Get("a.spv");
-  io::WriteFile(folder_ / "r.json", "earlier");
+  const std::string earlier = R"({"kind": "check"})";
+  io::WriteFile(folder_ / "r.json", earlier);
   EXPECT_THAT(Check(1, "a.spv --step-limit 1000 --json r.json"), HasSubstr("--step-limit"));
-  EXPECT_EQ(Get("r.json"), "earlier");
+  EXPECT_EQ(Get("r.json"), earlier);
   EXPECT_THAT(Check(1, "--json a.spv idle.spv"), HasSubstr("would replace a.spv"));
   EXPECT_EQ(Get("a.spv"), module);
   EXPECT_THAT(Check(1, "a.spv --subgroup-size 32"), HasSubstr("full subgroups"));

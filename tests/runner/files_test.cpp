@@ -15,10 +15,10 @@ using FilesTest = ReplayTest;
 TEST_F(FilesTest, NoOutputReplacesAFileOfAnotherKind) {
   io::WriteFile(folder_ / "a.profile", FormatProfile({}));
   io::WriteFile(folder_ / "index.html", "<html>mine</html>");
-  io::WriteFile(folder_ / "notes", "mine");
+  io::WriteFile(folder_ / "notes.txt", "mine");
   const std::string module = "rec/tight.spv --workload rec/tight-x.json ";
-  for (const char* file :
-       {"rec/hot.spv", "rec/index.json", "rec/hot-x.json", "a.profile", "index.html", "notes"}) {
+  for (const char* file : {"rec/hot.spv", "rec/index.json", "rec/hot-x.json", "a.profile",
+                           "index.html", "notes.txt"}) {
     const std::string before = Get(file);
     std::vector<std::string> commands = {compare_ + "--html ", "check " + module + "--json ",
                                          "tune " + module + "-o best.spv --flags "};

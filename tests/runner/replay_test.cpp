@@ -105,6 +105,20 @@ TEST_F(ReplayTest, ASearchThatWasCutShortIsNotCalledNoGain) {
   EXPECT_THAT(Run(0, tune_, Fault("clock")), testing::StartsWith("No gain"));
 }
 
+TEST_F(ReplayTest, NorIsOneOfARecordingThatLacksSomething) {
+  WriteIndex(1, 9);
+  const json whole = json::parse(Get("rec/index.json"));
+  json partial = whole, cut = whole;
+  partial["kernels"][1]["launches"][0].erase("workload");
+  partial["kernels"][1]["launches"][0]["not_replayable"] = "too large";
+  cut["cut_short"] = true;
+  for (const auto& [index, cause] : {std::pair{partial, "too large"}, {cut, "cut short"}}) {
+    io::WriteFile(folder_ / "rec/index.json", index.dump());
+    EXPECT_THAT(Run(0, tune_, Fault("clock")),
+                AllOf(testing::StartsWith("Unfinished"), HasSubstr(cause)));
+  }
+}
+
 TEST_F(ReplayTest, AKernelWhoseFilesHaveChangedIsMeasuredAgain) {
   Run(0, tune_ + "--budget 1e-9", Fault("clock"));
   EXPECT_THAT(Statuses("tune"), ElementsAre("winner", "pending"));

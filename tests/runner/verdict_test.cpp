@@ -46,29 +46,53 @@ TEST_P(VerdictTest, TwoGemmsAreNotEqualForLackOfAK) {
   Shader("a.spv", "OUTPUT(Product(three, 64), 0);", kOperands);
   Shader("b.spv", "OUTPUT(Product(three, 128), 0);", kOperands);
   EXPECT_THAT(Judge(1, "a.spv b.spv"), SaysNothingWasCompared("are 0: three, zero, one, five"));
+  EXPECT_THAT(Judge(1, "a.spv b.spv --push 0"), SaysNothingWasCompared("multiply-adds"));
   Judge(2, "a.spv b.spv --push three=3");
   EXPECT_THAT(Judge(0, "a.spv --push three=3"), HasSubstr("changed 128 elements, none to NaN"));
 }
 
 TEST_P(VerdictTest, NorIfTheirProductsAreScaledAway) {
-  Shader("a.spv", "OUTPUT(Product(3, 64) * float(one) + Tile(1), 0);", kOperands);
-  Shader("b.spv", "OUTPUT(Product(3, 128) * float(one) + Tile(1), 0);", kOperands);
-  EXPECT_THAT(Judge(1, "a.spv b.spv"), SaysNothingWasCompared("--push"));
+  Shader("a.spv", "Tile t = Product(3, 64) * float(one) + Tile(1); OUTPUT(t, 0);", kOperands);
+  Shader("b.spv", "Tile t = Product(3, 128) * float(one) + Tile(1); OUTPUT(t, 0);", kOperands);
+  EXPECT_THAT(Judge(1, "a.spv b.spv --push 3"), SaysNothingWasCompared("--push"));
   Judge(2, "a.spv b.spv --push one=1");
   Judge(1, "a.spv b.spv --push one=1 --absolute-tolerance 1000");
 }
 
-TEST_P(VerdictTest, ProductsThatSteerABranchMustRunToo) {
-  Shader("a.spv", "Tile t = Product(three, 64); if (t[0] > 0) dst[i] = 1; else dst[i + 16] = 2;",
+TEST_P(VerdictTest, NorBehindABranchOrAHelper) {
+  Shader("a.spv",
+         "Tile t = Product(3, 64) * float(one) + Tile(1);"
+         "for (int e = 0; e < t.length(); ++e) { if (t[e] < 0) t[e] = 0; }"
+         "if (Row() < 100) OUTPUT(t, 0);",
+         std::string(kOperands) + "uint Row() { return gl_WorkGroupID.x; }");
+  EXPECT_THAT(Judge(1, "a.spv --push one=0"), SaysNothingWasCompared("no finite output depends"));
+  Judge(0, "a.spv --push one=1");
+}
+
+TEST_P(VerdictTest, OnePeeledStepIsNoMainLoop) {
+  Shader("a.spv", "Tile t = Product(three + 1, 64); OUTPUT(t, 0);", kOperands);
+  EXPECT_THAT(Judge(1, "a.spv"), SaysNothingWasCompared("none was given"));
+  Judge(0, "a.spv --push 0");
+}
+
+TEST_P(VerdictTest, ProductsThatEndALoopMustRunToo) {
+  Shader("a.spv",
+         "Tile t = Product(three, 64); for (uint k = 0; k < 9 && k * t[0] < 1; ++k) dst[i] = k;",
          kOperands);
-  EXPECT_THAT(Judge(1, "a.spv"), SaysNothingWasCompared("multiply-adds"));
+  EXPECT_THAT(Judge(1, "a.spv --push 0"), SaysNothingWasCompared("multiply-adds never ran"));
   Judge(0, "a.spv --push three=3");
+}
+
+TEST_P(VerdictTest, InfinitiesAloneAreNoResult) {
+  Shader("a.spv", "dst[i] = float(i + 1) / float(one);");
+  EXPECT_THAT(Judge(1, "a.spv"), SaysNothingWasCompared("infinite"));
 }
 
 TEST_P(VerdictTest, NansAloneAreNoResult) {
   Shader("a.spv", "dst[i] = i < three ? 1 : uintBitsToFloat(0x7FC00000);");
   EXPECT_THAT(Judge(1, "a.spv"), SaysNothingWasCompared("true type"));
-  EXPECT_THAT(Judge(0, "a.spv --push three=3"), HasSubstr("changed 16 elements, 13 to NaN"));
+  EXPECT_THAT(Judge(0, "a.spv --push three=3"),
+              HasSubstr("changed 16 elements, 13 of them to NaN"));
 }
 
 TEST_P(VerdictTest, ANumberWithACommaIsAnError) {
@@ -80,13 +104,13 @@ TEST_P(VerdictTest, ANumberWithACommaIsAnError) {
 
 TEST_F(BenchTest, ExcusedOutputsAreCountedAndAloneAreNoResult) {
   Shader("a.spv", "dst[i] = i < three ? 1 : stage[i];", "shared float stage[16];");
-  EXPECT_THAT(Run(1, "check a.spv"), HasSubstr("is NaN or undefined"));
+  EXPECT_THAT(Run(1, "check a.spv"), HasSubstr("is NaN, infinite or undefined"));
   EXPECT_THAT(Run(0, "check a.spv --push three=3"), HasSubstr("13 to undefined values"));
 }
 
 TEST_F(BenchTest, ATensorLoadThatNeverRanIsNotCalledSimulated) {
   Shader("a.spv",
-         "dst[i] = 1; if (three == 0) return; Tile t = Tile(0);"
+         "Tile t; LOAD(t, src, 0); OUTPUT(t, 0); if (three == 0) return;"
          "coopMatLoadTensorNV(t, src, 0, createTensorLayoutNV(2)); OUTPUT(t, 1);",
          "#extension GL_NV_cooperative_matrix2 : require");
   EXPECT_THAT(Run(1, "check a.spv"), HasSubstr("tensor accesses never ran"));

@@ -7,13 +7,16 @@
 namespace coopt::layer {
 
 void Capture(const Request& request, const std::filesystem::path& folder) {
-  std::filesystem::create_directories(folder);
-  const std::string stem = (folder / request.Name()).string();
-  io::WriteFile(stem + ".spv", io::AsBytes(request.words));
-  if (std::filesystem::exists(stem + ".json")) return;
+  io::CreatePrivateFolder(folder);
+  // The name follows from the contents. What has it already is the same, or is the user's.
+  const auto write_new = [&](const char* extension, std::string_view bytes) {
+    const std::filesystem::path path = folder / (request.Name() + extension);
+    if (!exists(symlink_status(path))) io::WritePrivateFile(path, bytes);
+  };
   runner::Workload workload = runner::WorkloadOf(request.words, request.Identity());
   workload.dispatch_base = request.dispatch_base;
-  io::WriteFile(stem + ".json", FormatWorkload(workload));
+  write_new(".spv", io::AsBytes(request.words));
+  write_new(".json", FormatWorkload(workload));
 }
 
 }  // namespace coopt::layer

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "src/io/file_kind.hpp"
 #include "src/io/text.hpp"
 #include "src/platform/files.hpp"
 
@@ -10,6 +11,12 @@ namespace coopt::layer {
 
 Log::Log(const Settings& settings) : level_(settings.log_level) {
   if (settings.log_file.empty()) return;
+  try {
+    io::RequireReplaceable(settings.log_file, io::FileKind::kLog);
+  } catch (const io::Error& error) {
+    Write(LogLevel::kWarnings, error.what());
+    return;
+  }
   file_.reset(platform::OpenForAppending(settings.log_file));
   if (file_) return;
   const std::string cause = std::generic_category().message(errno);

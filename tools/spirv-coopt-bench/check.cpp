@@ -110,14 +110,19 @@ int Check(const Arguments& arguments) {
     report(CheckModule(arguments));
   } else {
     const runner::Recording recording = runner::ReadRecording(arguments.recording);
+    if (recording.is_cut_short) Complain("warning", runner::kCutShort);
     for (const runner::RecordedKernel* kernel : recording.HottestFirst())
       CheckKernel(arguments, *kernel, report);
     if (launches.empty()) throw runner::Error(arguments.recording + " has no matrix kernel");
     if (!prints_json) Print("\n" + CheckSummary(launches));
   }
   ClearProgress();
-  if (!arguments.json_file.empty())
-    io::WriteFile(arguments.json_file, CheckJson(launches, SchedulesOf(arguments)));
+  if (const std::string& path = arguments.json_file; !path.empty()) {
+    // A difference shows a buffer's values, which in a recording are the user's data.
+    const std::string json = CheckJson(launches, SchedulesOf(arguments));
+    arguments.recording.empty() || prints_json ? io::WriteFile(path, json)
+                                               : io::WritePrivateFile(path, json);
+  }
 
   const auto is_worse = [](const CheckedLaunch& each) {
     return each.simulation && (each.simulation->differs() || each.simulation->adds_faults());

@@ -264,9 +264,10 @@ class Replays {
   void UpdateProfile(const RecordedKernel& kernel) const {
     if (report_.task != Task::kTune) return;
     const KernelResult& result = report_.ResultOf(kernel);
-    const bool is_settled = result.status == KernelStatus::kWinner ||
-                            result.status == KernelStatus::kNoGain ||
-                            result.status == KernelStatus::kUnchanged;
+    const bool is_settled =
+        result.status == KernelStatus::kWinner ||
+        (result.status == KernelStatus::kNoGain && kernel.IsWhollyReplayable()) ||
+        result.status == KernelStatus::kUnchanged;
     if (!is_settled && result.wrong_variants.empty()) return;
     Profile::Key key = {kernel.pipeline, result.module_hash};
     key.pipeline.gpu = result.gpu;

@@ -121,8 +121,7 @@ std::vector<Job> PlanJobs(const Arguments& arguments) {
   }
   CheckCollisions(jobs, arguments);
   for (const Job& job : jobs) {
-    if (!job.output.empty() && Identity(job.output) != Identity(job.input))
-      io::RequireReplaceable(job.output, io::FileKind::kModule);
+    if (!job.output.empty()) io::RequireReplaceable(job.output, io::FileKind::kModule);
   }
   if (!arguments.report.empty())
     io::RequireReplaceable(arguments.report, io::FileKind::kOptimizerReport);

@@ -19,8 +19,11 @@ std::string Kernels(std::size_t count) { return Counted(count, "matrix kernel", 
 std::size_t CountUnfinished(const ProgramReport& report) {
   using enum KernelStatus;
   if (report.task != Task::kTune) return 0;
-  return report.recording.kernels.size() - report.Count(kWinner) - report.Count(kNoGain) -
-         report.Count(kUnchanged) - report.Count(kTooNoisy);
+  return std::ranges::count_if(report.recording.kernels, [&](const auto& entry) {
+    const KernelStatus status = report.ResultOf(entry.second).status;
+    if (status == kNoGain) return !entry.second.IsWhollyReplayable();
+    return status != kWinner && status != kUnchanged && status != kTooNoisy;
+  });
 }
 
 std::string TimingSentence(const ProgramReport& report, const ProgramTiming& timing) {
@@ -60,7 +63,7 @@ std::string TuningSentence(const ProgramReport& report) {
   for (const auto& [name, kernel] : report.recording.kernels) {
     const KernelResult& result = report.ResultOf(kernel);
     if (result.status == KernelStatus::kWinner)
-      saved += report.recording.ShareOf(kernel.Total()) * (1 - result.ratio.estimate);
+      saved += report.recording.ShareOf(kernel.Replayable()) * (1 - result.ratio.estimate);
   }
   return std::to_string(winners) + " of " + Kernels(all) +
          " got faster. Going by their timings, that saves " + Percent(saved) +
@@ -192,6 +195,10 @@ std::string Headline(const ProgramReport& report) {
   if (recording.devices == 0) {
     return "Nothing was recorded: the program created no Vulkan device, or did not load the layer.";
   }
+  if (recording.is_cut_short && report.task == Task::kTune &&
+      report.Count(KernelStatus::kWinner) == 0) {
+    return "Unfinished: no winner so far, in a recording that was cut short.";
+  }
   if (recording.kernels.empty()) {
     return std::string(report.task == Task::kTune ? "No gain: the" : "The") +
            " program dispatched no kernel with cooperative matrices.";
@@ -217,6 +224,11 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
         "To use it, run with the layer and COOPT_PROFILE=" + report.profile +
         (report.allowed.fast_math ? " COOPT_FAST_MATH=1" : "") +
         (report.allowed.distinct_bindings ? " COOPT_ASSUME_BINDINGS_DISTINCT=1" : ""));
+  }
+  if (report.recording.is_cut_short) caveats.emplace_back(kCutShort);
+  if (const std::size_t incomplete = report.CountIncomplete(); incomplete != 0) {
+    caveats.push_back("Some dispatches of " + Kernels(incomplete) +
+                      " cannot be replayed, for the reasons below.");
   }
   std::set<std::string> devices;
   std::size_t faithful = 0;
