@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import estimates
-from estimates import OWN_TARGETS, ROOT, TITLES, Job, Row, run, table
+from estimates import ROOT, TITLES, Job, Row, run, table
 
 CASES = ROOT / "tests/cases/attention"
+# As the default target names its GPUs.
+HARDWARE = {"rdna3": "amd-rdna3", "rdna4": "amd-rdna4", "ampere": "nvidia"}
 # What each attention kernel leaves to gain: STAGED, RELOAD_Q and SPILLED_OUTPUT.
 VARIANTS = {"direct": (0, 0, 0), "staged": (1, 0, 0), "reload_q": (0, 1, 0), "spilled": (0, 0, 1)}
 # Head dimension / 16, query tiles, key tiles.
@@ -89,7 +91,7 @@ def registers_section(scratch: Path, optimizer: Path) -> str:
     live = {module.stem: live_registers(optimizer, module) for module in modules}
 
     body = []
-    for gpu, target in OWN_TARGETS.items():
+    for gpu, target in HARDWARE.items():
         measured = Job(["generic"], ["--pass=--coopt-specialize"], False).measure_all(gpu, modules)
         pairs = [(live[row.module][target], row.before) for row in measured]
         extra = [figures["registers"] - model for model, figures in pairs if not figures["spills"]]
