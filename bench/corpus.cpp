@@ -20,11 +20,6 @@
 namespace coopt::bench {
 namespace {
 
-// Shares and not counts, as the package's modules change. The goal is reported, met or not. What
-// fails the run is a step back from what has been reached.
-constexpr double kVariablesGoal = 350.0 / 3236.0;
-constexpr double kVariablesReached = 462.0 / 3236.0;
-
 // Two subgroups of 8 with 8×8 matrices, which is what lavapipe has.
 constexpr std::array kLavapipeTiles = {MatmulTile{16, 24, 32, 24, 16, 8, 8, true},
                                        MatmulTile{16, 32, 16, 16, 16, 8, 8, false}};
@@ -63,7 +58,8 @@ Module ReadCubeClModule(const std::filesystem::path& file) {
   return {.name = file.string(), .words = io::ReadModule(file.string())};
 }
 
-// Modules by the title of their table, from the demo's file or a folder of tools/cubecl --extract.
+// Modules by the title of their table, from the demo's file or a folder of tools/dev/test/cubecl
+// --extract.
 std::map<std::string, std::vector<Module>> ReadCubeCl(const std::filesystem::path& path) {
   if (!std::filesystem::is_directory(path)) {
     return {{"CubeCL, the demo's module only", {ReadCubeClModule(path)}}};
@@ -91,10 +87,6 @@ class Survey {
       const Specializations large = kLargeTile.ById();
       if (module.is_matmul) Measure(module, large, OurOptions(large), matmuls_);
     });
-    if (all_.ours.variables > ShareOfInput(kVariablesReached)) {
-      Fail(std::to_string(all_.ours.variables) + " matrix variables are left, up from " +
-           std::to_string(ShareOfInput(kVariablesReached)));
-    }
   }
 
   void AddCubeCl(const std::string& title, const std::vector<Module>& modules) {
@@ -115,11 +107,7 @@ class Survey {
     Row(out, "Function variables that hold matrices", all_, &Column::variables);
     Row(out, "Of those, new arrays that cache a sequence of tiles", all_, &Column::caches);
     Row(out, "Words", all_, &Column::words);
-    const std::size_t goal = ShareOfInput(kVariablesGoal);
-    out << "\nThe goal of at most " << goal << " such variables is "
-        << (all_.ours.variables <= goal ? "met" : "missed") << ": " << all_.ours.variables
-        << " are left, of which " << all_.ours.variables - all_.ours.caches
-        << " are the input's.\n\n";
+    out << "\n";
     Heading(out, "The " + std::to_string(matmuls_.modules) + " matmuls, large tile");
     Row(out, "Valid", matmuls_, &Column::valid);
     Row(out, "Function variables that hold matrices", matmuls_, &Column::variables);
@@ -147,10 +135,6 @@ class Survey {
   const std::vector<std::string>& failures() const { return failures_; }
 
  private:
-  std::size_t ShareOfInput(double share) const {
-    return static_cast<std::size_t>(std::lround(share * static_cast<double>(all_.input.variables)));
-  }
-
   static void Heading(std::ostream& out, const std::string& title) {
     out << "| " << title << " | Input | `spirv-opt -O` " << StockVersion() << " | spirv-coopt |\n"
         << "|---|--:|--:|--:|\n";

@@ -103,15 +103,20 @@ def registers_section(scratch: Path, optimizer: Path) -> str:
     return table([*header, "Most live without a spill", "Fewest live with one"], body)
 
 
-def regressions(scratch: Path) -> list[str]:
-    """The attention cases, and kernels with a large array, that are harmed."""
-    found = []
-    for gpu, rows in measure(attention_cases(scratch) + scalar_arrays(scratch)).items():
-        for row in rows:
-            found += [f"{TITLES[gpu]}, {row.module}: {row.error}"] * bool(row.error)
-            found += [
-                f"{TITLES[gpu]}, {row.module}, {column}: {row.change(column).describe()}"
-                for column in row.after
-                if row.change(column).harms()
-            ]
-    return found
+def all_kernels(scratch: Path) -> dict[str, list[Change]]:
+    """Each kernel of ours that the results list, and every eighth of ggml's matmuls, alone."""
+    ours = attention_cases(scratch) + scalar_arrays(scratch) + other_attention_shapes(scratch)
+    matmuls = estimates.ggml_matmuls(scratch)[::8]
+    changes = {}
+    for gpu, title in TITLES.items():
+        for modules, job in (
+            (ours, Job(flags=["--assume-in-bounds"], stock=False)),
+            (estimates.suite_modules(gpu, scratch), Job(stock=False)),
+            (matmuls, Job(["own"], estimates.large_tile_flags(), stock=False)),
+        ):
+            for row in job.measure_all(gpu, modules):
+                if row.error:
+                    raise ToolError(f"{title}, {row.module}: {row.error}")
+                for column in row.after:
+                    changes[f"{title}, {row.module}, {column}"] = [row.change(column)]
+    return changes

@@ -74,6 +74,11 @@ class Job:
         row.before, *others = report["variants"]
         columns = [STOCK] * self.stock + [f"coopt {target}" for target in targets]
         row.after = dict(zip(columns, others, strict=True))
+        try:
+            for column in columns:
+                row.change(column)
+        except ValueError as error:
+            row.error = str(error)
         return row
 
     def measure_all(self, gpu: str, modules: Sequence[Path]) -> list[Row]:
@@ -89,7 +94,7 @@ def suite_modules(gpu: str, scratch: Path) -> list[Path]:
 
 def ggml_matmuls(scratch: Path) -> list[Path]:
     """The modules that have the matmul's variables."""
-    run(ROOT / "tools/corpus", "--extract", scratch / "ggml")
+    run(ROOT / "tools/dev/measure/corpus", "--extract", scratch / "ggml")
     names = [b"cache_a\0", b"cache_b\0", b"sums\0", b"coopmat_stage\0"]
     modules = sorted((scratch / "ggml").glob("*.spv"))
     return [module for module in modules if all(name in module.read_bytes() for name in names)]
@@ -132,7 +137,7 @@ def failures(rows: Sequence[Row]) -> str:
         if row.error:
             causes.setdefault(row.error, []).append(row.module)
     return "".join(
-        f"\nNot compiled ({', '.join(names) if len(names) < 4 else f'{len(names)} modules'}): "
+        f"\nNot measured ({', '.join(names) if len(names) < 4 else f'{len(names)} modules'}): "
         f"{cause}.\n"
         for cause, names in causes.items()
     )

@@ -1,5 +1,5 @@
 // coopt-layer-time LIBRARY [EVERY]: the CPU time of creating pipelines of ggml's matmuls, without
-// the layer and with it. tools/layer-time runs it on Mesa's compilers.
+// the layer and with it. tools/dev/measure/layer-time runs it on Mesa's compilers.
 
 #include <algorithm>
 #include <cstdio>
@@ -74,7 +74,7 @@ double TimeCreation(const vulkan::Device& device, const Words& words) {
 bool IsSupported(const vulkan::DeviceInfo& device, const Words& words) {
   const Specializations constants = kLargeTile.ById();
   try {
-    vulkan::RequireSupport(device, vulkan::Reflect(words, {constants.begin(), constants.end()}),
+    vulkan::RequireSupport(device, reflect::Reflect(words, {constants.begin(), constants.end()}),
                            kLargeTile.subgroup_size);
     return true;
   } catch (const std::runtime_error&) {

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 Figures = dict[str, Any]
-SLIGHTLY_LONGER = "2% more instructions"
 
 
 @dataclass(frozen=True)
@@ -23,11 +22,13 @@ class Change:
         "Harmed",
     ]
 
+    def __post_init__(self) -> None:
+        if None in (self.before["main_loop"], self.after["main_loop"]):
+            raise ValueError("its machine code has no multiply-add to count by")
+
     def per_multiply_add(self, figure: str) -> tuple[float, float]:
         """In the main loop. If a loop has gone, only the largest of each stands for the same."""
         sides = [self.before["main_loop"], self.after["main_loop"]]
-        if None in sides:
-            return 0, 0
         if len({len(side["loops"]) for side in sides}) > 1 and all(s["loops"] for s in sides):
             sides = [max(side["loops"], key=lambda loop: loop["multiply_adds"]) for side in sides]
         names = ["shared_memory", "global_memory"] if figure == "memory" else [figure]
@@ -48,13 +49,10 @@ class Change:
             "an added barrier": self.ratio("barriers") > 1,
             "an added memory instruction": self.ratio("memory") > 1,
             "5% more instructions": self.ratio("instructions") >= 1.05,
-            SLIGHTLY_LONGER: self.ratio("instructions") >= 1.02 and not is_excused,
+            "2% more instructions": self.ratio("instructions") >= 1.02 and not is_excused,
             "lower occupancy": self.moved("occupancy") < 0 and not is_excused,
         }
         return [rule for rule, is_broken in rules.items() if is_broken]
-
-    def is_slight(self, most: float) -> bool:
-        return self.harms() == [SLIGHTLY_LONGER] and self.ratio("instructions") <= most
 
     def describe(self) -> str:
         ratios = f"instructions {self.ratio('instructions'):.3f}, memory {self.ratio('memory'):.3f}"

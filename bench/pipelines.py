@@ -1,4 +1,4 @@
-"""Counts the machine code of the pipelines that tools/pipelines captured, and judges it."""
+"""Counts the machine code of the pipelines that tools/dev/measure/pipelines captured, and judges it."""
 
 import argparse
 import json
@@ -9,20 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import step_back
 from estimates import OWN_TARGETS, ROOT, TITLES, ToolError, run, table
 from machine_code import Change
 from results import replace_section
 
 FOLDER = Path(os.environ.get("COOPT_BUILD", ROOT / "build")) / "pipelines"
-# The goal is no harm at all. A miss is reported, and fails only beyond this ratio of instructions.
-MISSED = {("rdna3", "ggml-attention"): 1.03}
-# The geometric mean of the ratios that must be kept: of memory instructions, or else of all.
-GAINS = {
-    ("ampere", "ggml-matmul"): ("memory", 0.6),
-    ("ampere", "ncnn"): ("instructions", 0.96),
-    ("rdna3", "ggml-attention"): ("memory", 0.9),
-    ("rdna4", "ggml-attention"): ("memory", 0.92),
-}
+PROGRAMS = ("ggml-matmul", "ggml-attention", "ncnn", "cubecl")
 
 
 @dataclass(frozen=True)
@@ -68,35 +61,21 @@ def report(groups: Sequence[Group]) -> str:
     return text + (f"\n{table(['Harmed', 'Change', 'Rule'], harmed)}" if harmed else "")
 
 
-def failures(group: Group) -> list[str]:
-    key = (group.gpu, group.program)
-    found = [
-        f"{group.title}, {name}: {change.describe()}: {', '.join(change.harms())}"
-        for name, change in group.changes.items()
-        if change.harms() and not change.is_slight(MISSED.get(key, 0))
-    ]
-    if key in GAINS:
-        figure, most = GAINS[key]
-        mean = Change.mean(list(group.changes.values()), figure)
-        found += [f"{group.title}: {figure} only fall to {mean:.3f}, not {most}"] * (mean > most)
-    return found
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser("tools/pipelines", description=__doc__)
-    parser.add_argument("programs", nargs="+")
-    parser.add_argument("--update-docs", action="store_true")
-    arguments = parser.parse_args()
-    groups = [measure_group(gpu, program) for program in arguments.programs for gpu in TITLES]
+    parser = argparse.ArgumentParser("tools/dev/measure/pipelines", description=__doc__)
+    parser.add_argument("--update", action="store_true")
+    update = parser.parse_args().update
+    groups = [measure_group(gpu, program) for program in PROGRAMS for gpu in TITLES]
+    step_back.hold(
+        "pipelines", {each.title: list(each.changes.values()) for each in groups}, update
+    )
     print(report(groups), end="")
-    if arguments.update_docs:
+    if update:
         replace_section("pipelines", report(groups))
-    if found := [line for group in groups for line in failures(group)]:
-        raise ToolError("these pipelines have regressed:\n" + "\n".join(found))
 
 
 if __name__ == "__main__":
     try:
         main()
-    except (ToolError, OSError) as failure:
+    except (ToolError, OSError, ValueError) as failure:
         sys.exit(f"error: {failure}")

@@ -1,6 +1,6 @@
 """Compiles bench/producers with IREE and Slang, optimizes the modules, and prints a table.
 
-tools/producers runs this with both compilers installed and the project's programs on PATH.
+tools/dev/test/producers runs this with both compilers installed and the project's programs on PATH.
 """
 
 import argparse

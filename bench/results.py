@@ -1,4 +1,4 @@
-"""Measures afresh and rewrites the tables of docs/results.md and docs/cost-model.md."""
+"""Measures afresh and rewrites the tables of docs/results.md."""
 
 import argparse
 import json
@@ -14,9 +14,10 @@ from typing import Any
 
 import cost_model
 import estimates
+import step_back
 from estimates import ROOT, TITLES, Job, ToolError, run, table
 
-PAGES = [ROOT / "docs/results.md", ROOT / "docs/cost-model.md"]
+PAGE = ROOT / "docs/results.md"
 RUNNER = Path(os.environ.get("COOPT_BUILD", ROOT / "build")) / "bin/spirv-coopt-bench"
 LAVAPIPE = ["--device", "lavapipe"]
 TRIALS = 100
@@ -101,18 +102,17 @@ SECTIONS: dict[str, Callable[[Path], str]] = {
 
 
 def replace_section(name: str, text: str) -> None:
-    page = next((each for each in PAGES if f"<!-- {name} -->" in each.read_text()), PAGES[0])
-    head, opening, rest = page.read_text().partition(f"<!-- {name} -->\n")
+    head, opening, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
     _, closing, tail = rest.partition(f"<!-- /{name} -->\n")
     if not closing:
-        raise ToolError(f"{page} lacks the markers for {name}; restore them from git")
-    draft = page.with_suffix(".new")
+        raise ToolError(f"{PAGE} lacks the markers for {name}; restore them from git")
+    draft = PAGE.with_suffix(".new")
     draft.write_text(head + opening + text + closing + tail)
-    draft.replace(page)
+    draft.replace(PAGE)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("tools/results", description=__doc__)
+    parser = argparse.ArgumentParser("tools/dev/measure/results", description=__doc__)
     default = [name for name in SECTIONS if name != "calibration"]
     parser.add_argument(
         "sections",
@@ -120,12 +120,12 @@ def main() -> None:
         metavar="SECTION",
         help=f"{', '.join(SECTIONS)}; default: all but the last, which no pass affects",
     )
-    parser.add_argument("--check", action="store_true", help="only fail on a regression")
+    parser.add_argument("--check", action="store_true", help="only check against stepping back")
+    parser.add_argument("--update", action="store_true", help="only commit to today's figures")
     arguments = parser.parse_args()
-    if arguments.check:
+    if arguments.check or arguments.update:
         with tempfile.TemporaryDirectory() as scratch:
-            if regressions := cost_model.regressions(Path(scratch)):
-                raise ToolError("these kernels are harmed:\n" + "\n".join(regressions))
+            step_back.hold("kernels", cost_model.all_kernels(Path(scratch)), arguments.update)
         return
     names = arguments.sections or default
     if unknown := set(names) - set(SECTIONS):

@@ -1,4 +1,4 @@
-"""Tries the tuner's passes on what tools/pipelines and tools/programs have captured."""
+"""Tries the tuner's passes on what tools/dev/measure/pipelines and tools/dev/test/programs have captured."""
 
 import argparse
 import json
@@ -145,7 +145,7 @@ def machine_code(scratch: Path) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("tools/rewrites", description=__doc__)
+    parser = argparse.ArgumentParser("tools/dev/measure/rewrites", description=__doc__)
     parser.add_argument("--update-docs", action="store_true")
     arguments = parser.parse_args()
     for section in firing, executions, conflicts, machine_code:

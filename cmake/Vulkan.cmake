@@ -1,4 +1,5 @@
-# Defines coopt_volk if Vulkan's headers and volk are found. Nothing links the Vulkan loader.
+# Defines coopt_volk and coopt_vulkan_utilities, if all that they need is found.
+# Nothing links the Vulkan loader.
 
 set(COOPT_VOLK_DIR "" CACHE PATH "The folder that holds volk.c and volk.h")
 set(COOPT_DATA_DIR ${PROJECT_BINARY_DIR}/share/spirv-coopt)
@@ -6,18 +7,27 @@ set(COOPT_DATA_DIR ${PROJECT_BINARY_DIR}/share/spirv-coopt)
 find_path(COOPT_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
 find_path(COOPT_VOLK_SOURCE_DIR volk.c HINTS ${COOPT_VOLK_DIR}
           PATH_SUFFIXES volk Volk include include/volk)
-if(NOT COOPT_VULKAN_INCLUDE_DIR OR NOT COOPT_VOLK_SOURCE_DIR)
-  message(STATUS "Not building spirv-coopt-bench: it needs Vulkan's headers and volk "
-                 "(set VULKAN_SDK or COOPT_VOLK_DIR)")
+find_path(COOPT_VULKAN_UTILITIES_DIR vulkan/utility/vk_dispatch_table.h)
+find_file(COOPT_VULKAN_REGISTRY vk.xml HINTS ${COOPT_VULKAN_INCLUDE_DIR}/../share/vulkan/registry)
+if(NOT COOPT_VULKAN_INCLUDE_DIR OR NOT COOPT_VOLK_SOURCE_DIR OR NOT COOPT_VULKAN_UTILITIES_DIR
+   OR NOT COOPT_VULKAN_REGISTRY)
+  message(STATUS "Not building spirv-coopt-bench or the layer: they need Vulkan's headers with "
+                 "vk.xml, Vulkan-Utility-Libraries and volk (set VULKAN_SDK or COOPT_VOLK_DIR)")
   return()
 endif()
 foreach(header ${COOPT_VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h ${COOPT_VOLK_SOURCE_DIR}/volk.h)
-  file(STRINGS ${header} recent REGEX "VK_NV_cooperative_matrix2" LIMIT_COUNT 1)
+  file(STRINGS ${header} recent REGEX "VK_VERSION_1_4" LIMIT_COUNT 1)
   if(NOT recent)
-    message(STATUS "Not building spirv-coopt-bench: ${header} is older than 1.3.300")
+    message(STATUS "Not building spirv-coopt-bench or the layer: ${header} lacks Vulkan 1.4")
     return()
   endif()
 endforeach()
+
+add_library(coopt_vulkan_utilities INTERFACE)
+target_include_directories(coopt_vulkan_utilities SYSTEM INTERFACE ${COOPT_VULKAN_INCLUDE_DIR}
+                           ${COOPT_VULKAN_UTILITIES_DIR})
+# Its releases name extensions that later headers count as provisional.
+target_compile_definitions(coopt_vulkan_utilities INTERFACE VK_ENABLE_BETA_EXTENSIONS)
 
 add_library(coopt_volk STATIC ${COOPT_VOLK_SOURCE_DIR}/volk.c)
 set_source_files_properties(${COOPT_VOLK_SOURCE_DIR}/volk.c PROPERTIES LANGUAGE CXX)

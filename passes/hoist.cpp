@@ -9,8 +9,9 @@
 // first trip, and FirstTrip shows that no later trip gets there if the first does not. So it runs
 // ahead exactly where it would have run at all, and in the same invocations.
 
+#include "passes/cost/budget.hpp"
+#include "passes/cost/habits.hpp"
 #include "passes/passes.hpp"
-#include "passes/support/budget.hpp"
 #include "passes/support/fold.hpp"
 #include "passes/support/preheader.hpp"
 #include "src/ir/types.hpp"

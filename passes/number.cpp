@@ -7,8 +7,9 @@
 // any path between them, or at any barrier. That is FindReuses' part. Here the legal reuses are
 // only ranked, and those that fit in registers are made.
 
+#include "passes/cost/budget.hpp"
+#include "passes/cost/habits.hpp"
 #include "passes/passes.hpp"
-#include "passes/support/budget.hpp"
 #include "passes/support/reuses.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"

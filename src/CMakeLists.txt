@@ -1,7 +1,7 @@
 # Compiled once, for the static and the shared library.
-file(GLOB sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp ../passes/*.cpp ../passes/*/*.cpp
-     driver/*.cpp driver/c_api/*.cpp)
-add_library(coopt_objects OBJECT ${sources})
+file(GLOB sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp driver/*.cpp driver/c_api/*.cpp)
+file(GLOB_RECURSE passes CONFIGURE_DEPENDS ../passes/*.cpp)
+add_library(coopt_objects OBJECT ${sources} ${passes})
 target_precompile_headers(coopt_objects PRIVATE driver/exports.hpp)
 set_target_properties(coopt_objects PROPERTIES CXX_VISIBILITY_PRESET hidden
                       VISIBILITY_INLINES_HIDDEN ON DISABLE_PRECOMPILE_HEADERS OFF)

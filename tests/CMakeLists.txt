@@ -1,7 +1,7 @@
 find_package(GTest CONFIG QUIET)
 find_package(glslang CONFIG QUIET)
 if(NOT GTest_FOUND OR NOT TARGET coopt_io OR NOT TARGET glslang::glslang-default-resource-limits)
-  message(STATUS "Skipping the tests: they need GoogleTest, glslang and RapidJSON")
+  message(STATUS "Skipping the tests: they need GoogleTest and glslang")
   return()
 endif()
 include(GoogleTest)

@@ -1,6 +1,6 @@
 """Checks what the optimizer, with its default flags, makes of CubeCL's modules, and prints a table.
 
-tools/cubecl runs this with the project's programs and spirv-val on PATH.
+tools/dev/test/cubecl runs this with the project's programs and spirv-val on PATH.
 """
 
 import argparse
@@ -137,7 +137,7 @@ def check(module: Path) -> Outcome:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="as tools/cubecl --extract fills it")
+    parser.add_argument("folder", type=Path, help="as tools/dev/test/cubecl --extract fills it")
     folder: Path = parser.parse_args().folder.absolute()
     modules = sorted(folder.glob("*/*.spv"))
     if not modules:

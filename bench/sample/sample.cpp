@@ -22,8 +22,8 @@ using ir::Scalar;
 constexpr std::uint32_t kGroups = 16, kDepth = 64;
 constexpr std::uint32_t kRepeats[] = {8, 32, 8, 8};
 
-vulkan::Bytes Halves(std::size_t count) {
-  vulkan::Bytes bytes(2 * count);
+reflect::Bytes Halves(std::size_t count) {
+  reflect::Bytes bytes(2 * count);
   for (std::size_t i = 0; i < count; ++i) {
     WriteBits(Scalar::kF16, Encode(Scalar::kF16, static_cast<double>(i * 7 % 17) / 16 - 0.5),
               &bytes[2 * i]);
@@ -35,7 +35,7 @@ void Run(bool is_tight, int steps) {
   vulkan::Instance instance(/*validate=*/false);
   vulkan::Device device(instance, instance.Select(""));
   const vulkan::DeviceInfo& info = device.info();
-  const auto shape = std::ranges::find_if(info.shapes, [](const vulkan::MatrixShape& offer) {
+  const auto shape = std::ranges::find_if(info.shapes, [](const reflect::MatrixShape& offer) {
     return offer.a == Scalar::kF16 && offer.c == Scalar::kF32 && !offer.workgroup_scope;
   });
   if (shape == info.shapes.end()) throw vulkan::Error(info.name + " multiplies no f16 matrices");
@@ -44,16 +44,16 @@ void Run(bool is_tight, int steps) {
   vulkan::Memory memory(device, {.groups = {kGroups, 1, 1},
                                  .push_constants = {kDepth, 0, 0, 0},
                                  .buffers = {Halves(kGroups * kDepth * tile), Halves(kDepth * tile),
-                                             vulkan::Bytes(kGroups * tile * sizeof(float))},
+                                             reflect::Bytes(kGroups * tile * sizeof(float))},
                                  .bindings = {{{0, 0}, 0}, {{0, 1}, 1}, {{0, 2}, 2}}});
   std::deque<vulkan::Kernel> layers;
   for (const char* name : {"sample_dense", is_tight ? "sample_pool" : "sample_wasteful",
                            "sample_dense_twice", "sample_activation"}) {
     const auto words = io::ReadModule(
         (vulkan::DataDirectory() / "sample" / (std::string(name) + ".spv")).string());
-    const vulkan::SpecValues constants = {
+    const reflect::SpecValues constants = {
         {0, info.subgroup_size}, {1, shape->m}, {2, shape->n}, {3, shape->k}};
-    layers.emplace_back(device, words, vulkan::PipelineSettings{constants}, memory);
+    layers.emplace_back(device, words, reflect::PipelineSettings{constants}, memory);
   }
   memory.Reset();
   for (vulkan::Kernel& layer : layers) layer.Dispatch();

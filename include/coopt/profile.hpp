@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "coopt/recipe.hpp"
 #include "coopt/result.hpp"
 
 namespace coopt {
@@ -42,7 +43,7 @@ struct Profile {
     auto operator<=>(const Key&) const = default;
   };
   struct Winner {
-    std::vector<std::string> flags;  // Of spirv-coopt, beside a --spec for each constant.
+    Recipe recipe;  // The constants are the pipeline's.
     std::uint64_t result_hash = 0;
     std::string note;  // For readers only.
   };

@@ -11,8 +11,8 @@
 // Where that code needs it, each subgroup gets a barrier of its own. carry_plan.cpp has the proofs.
 
 #include "passes/carry/carry_plan.hpp"
+#include "passes/cost/budget.hpp"
 #include "passes/passes.hpp"
-#include "passes/support/budget.hpp"
 #include "passes/support/preheader.hpp"
 #include "passes/support/tile_sources.hpp"
 #include "src/ir/constants.hpp"

@@ -8,9 +8,9 @@
 // invocations run them. Each accumulator's keep their order. A load only moves where Interference
 // shows that it gives the same tile. schedule.hpp makes such schedules; this file weighs them.
 
+#include "passes/cost/budget.hpp"
 #include "passes/passes.hpp"
 #include "passes/reorder/schedule.hpp"
-#include "passes/support/budget.hpp"
 
 namespace coopt::passes {
 namespace {

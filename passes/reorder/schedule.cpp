@@ -3,7 +3,7 @@
 #include <ranges>
 #include <set>
 
-#include "passes/support/budget.hpp"
+#include "passes/cost/habits.hpp"
 
 namespace coopt::passes {
 namespace {

@@ -19,9 +19,10 @@
 
 #include <set>
 
+#include "passes/cost/budget.hpp"
+#include "passes/cost/habits.hpp"
 #include "passes/passes.hpp"
 #include "passes/sequences/constant_tile.hpp"
-#include "passes/support/budget.hpp"
 #include "passes/support/preheader.hpp"
 #include "src/analysis/induction.hpp"
 #include "src/analysis/rounding.hpp"

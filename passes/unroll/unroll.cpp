@@ -10,8 +10,8 @@
 
 #include <set>
 
+#include "passes/cost/code_size.hpp"
 #include "passes/passes.hpp"
-#include "passes/support/code_size.hpp"
 #include "passes/support/fold.hpp"
 #include "passes/unroll/loop_ends.hpp"
 #include "passes/unroll/unroller.hpp"

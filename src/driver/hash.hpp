@@ -10,7 +10,7 @@
 
 namespace coopt {
 
-// 64-bit FNV-1a. Stored profiles and recordings depend on it.
+// 64-bit FNV-1a, for modules and names. Stored profiles and recordings depend on it.
 std::uint64_t HashBytes(std::span<const std::byte> bytes);
 
 template <typename Range>

@@ -78,8 +78,8 @@ void ReadWinner(Fields& fields, Profile& profile) {
   const std::uint64_t module_hash = fields.HashOf("module");
   const PipelineIdentity pipeline = {gpu, fields.Text("entry"), fields.Constants("spec"),
                                      fields.Read<std::uint32_t>("subgroup")};
-  profile.winners[{pipeline, module_hash}] = {fields.Words("flags"), fields.HashOf("result"),
-                                              fields.Text("note")};
+  profile.winners[{pipeline, module_hash}] = {ParseRecipe(fields.Words("flags")),
+                                              fields.HashOf("result"), fields.Text("note")};
   if (!fields.Word().empty()) throw std::invalid_argument("the line goes on after its note");
 }
 
@@ -150,7 +150,7 @@ std::string FormatProfile(const Profile& profile) {
           .append("=")
           .append(to_string(bits));
     }
-    for (const std::string& flag : winner.flags)
+    for (const std::string& flag : FormatRecipe(winner.recipe))
       flags.append(flags.empty() ? "" : " ").append(flag);
     text += "winner gpu " + Quoted(gpu.name) + " vendor " + to_string(gpu.vendor_id) + " device " +
             to_string(gpu.device_id) + " driver " + to_string(gpu.driver_version) + " module " +

@@ -1,7 +1,7 @@
 #include "src/driver/winners.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <deque>
 
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
@@ -12,35 +12,26 @@
 namespace coopt {
 namespace {
 
-using Flags = std::vector<std::string>;
-
-constexpr std::string_view kInBoundsFlag = "--assume-in-bounds";
-constexpr std::string_view kAliasFlag = "--assume-bindings-alias";
-constexpr std::string_view kDistinctFlag = "--assume-bindings-distinct";
-constexpr std::string_view kFastMathFlag = "--fast-math";
-
-bool Has(const Flags& flags, std::string_view flag) { return std::ranges::count(flags, flag) != 0; }
-
-// What a winner's flags may stand for. The first profiles have the same version, but there bindings
+// What a stored recipe may stand for. The first profiles have the same version, but there bindings
 // were distinct unless a flag said otherwise, and the vendors' targets had Mesa's habits. The hash
 // of the result tells which is meant.
-std::vector<Flags> ReadingsOf(const Flags& flags) {
-  if (Has(flags, kDistinctFlag)) return {flags};
-  std::vector<Flags> readings = {flags};
-  Flags for_mesa = flags;
-  for (std::string& word : for_mesa) {
-    if (word == "nvidia") word = "nvk";
-    if (word.starts_with("amd-")) word.replace(0, word.find('-'), "radv");
-  }
-  if (for_mesa != flags) readings.push_back(for_mesa);
-  if (!Has(flags, kAliasFlag)) readings.emplace_back(for_mesa).emplace_back(kDistinctFlag);
+std::vector<Recipe> ReadingsOf(const Recipe& recipe) {
+  std::vector<Recipe> readings = {recipe};
+  if (recipe.assume_bindings_distinct == true) return readings;
+  Recipe for_mesa = recipe;
+  if (recipe.target == "nvidia") for_mesa.target = "nvk";
+  if (recipe.target.starts_with("amd-"))
+    for_mesa.target.replace(0, recipe.target.find('-'), "radv");
+  if (for_mesa != recipe) readings.push_back(for_mesa);
+  if (!recipe.assume_bindings_distinct)
+    readings.emplace_back(for_mesa).assume_bindings_distinct = true;
   return readings;
 }
 
-Flags Within(Flags flags, Allowances allowed) {
-  if (!allowed.fast_math) std::erase(flags, kFastMathFlag);
-  if (!allowed.distinct_bindings) std::erase(flags, kDistinctFlag);
-  return flags;
+Recipe Within(Recipe recipe, Allowances allowed) {
+  recipe.fast_math &= allowed.fast_math;
+  if (!allowed.distinct_bindings) recipe.assume_bindings_distinct.reset();
+  return recipe;
 }
 
 Result LeftAlone(std::span<const std::uint32_t> words, const char* reason, std::string message) {
@@ -65,38 +56,28 @@ Result WithoutWinner(const Profile& profile, std::span<const std::uint32_t> word
 
 }  // namespace
 
+Result Build(std::span<const std::uint32_t> words, const Recipe& recipe, Options rules) {
+  rules.target = recipe.target.empty() ? Options().target : Target{recipe.target};
+  rules.passes = recipe.passes;
+  for (const auto& [id, text] : recipe.spec) rules.specializations[id] = text;
+  rules.shared_memory_bytes = recipe.shared_memory;
+  rules.assume_in_bounds = recipe.assume_in_bounds;
+  rules.assume_bindings_distinct = recipe.assume_bindings_distinct.value_or(false);
+  rules.fast_math = recipe.fast_math;
+  return Optimize(words, OptionsForPipeline(words, {recipe.subgroup_size, recipe.final_spec},
+                                            std::move(rules)));
+}
+
 Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
-                    const std::vector<std::string>& flags, bool with_remarks) {
-  Options options = {.specializations = {pipeline.constants.begin(), pipeline.constants.end()},
-                     .validate = false,
-                     .remarks = with_remarks};
-  PipelineFacts facts = {.constants_are_final = false};
-  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-    const bool has_value = flag + 1 != flags.end();
-    if (*flag == "--target" && has_value) {
-      options.target.name = *++flag;
-    } else if (*flag == "--subgroup-size" && has_value) {
-      ++flag;
-      std::from_chars(flag->data(), flag->data() + flag->size(), facts.subgroup_size);
-    } else if (*flag == "--shared-memory" && has_value) {
-      ++flag;
-      std::from_chars(flag->data(), flag->data() + flag->size(),
-                      options.shared_memory_bytes.emplace());
-    } else if (*flag == "--final-spec") {
-      facts.constants_are_final = true;
-    } else if (*flag == kInBoundsFlag) {
-      options.assume_in_bounds = true;
-    } else if (*flag == kAliasFlag || *flag == kDistinctFlag) {
-      options.assume_bindings_distinct = *flag == kDistinctFlag;
-    } else if (*flag == kFastMathFlag) {
-      options.fast_math = true;
-    } else if (IsOurs(*flag)) {
-      options.passes.push_back(*flag);
-    } else {
-      return {Status::kBadOptions, "a profile cannot hold the flag " + *flag};
-    }
-  }
-  return Optimize(words, OptionsForPipeline(words, facts, std::move(options)));
+                    const Recipe& recipe, bool with_remarks) {
+  const auto foreign = std::ranges::find_if_not(recipe.passes, IsOurs);
+  if (foreign != recipe.passes.end())
+    return {Status::kBadOptions, "a profile cannot hold the flag " + *foreign};
+  if (!recipe.spec.empty()) return {Status::kBadOptions, "a profile cannot change a constant"};
+  return Build(words, recipe,
+               {.specializations = {pipeline.constants.begin(), pipeline.constants.end()},
+                .validate = false,
+                .remarks = with_remarks});
 }
 
 std::uint32_t CountGains(const Result& result) {
@@ -119,24 +100,29 @@ Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words
   if (found == profile.winners.end()) return WithoutWinner(profile, words, pipeline.gpu);
 
   const Profile::Winner& winner = found->second;
-  if (!in_bounds && Has(winner.flags, kInBoundsFlag)) {
+  if (!in_bounds && winner.recipe.assume_in_bounds) {
     return LeftAlone(words, "stale", "a winner was tuned without robust access, which is now on");
   }
   const auto swizzles = [](const std::string& flag) { return flag.starts_with(kSwizzleFlag); };
-  if (dispatch_base && std::ranges::any_of(winner.flags, swizzles)) {
+  if (dispatch_base && std::ranges::any_of(winner.recipe.passes, swizzles)) {
     return LeftAlone(words, "stale", "a winner reorders workgroups, whose ids may now have a base");
   }
 
-  std::map<Flags, Result> built;
-  const auto gives_winner = [&](const Flags& flags) {
-    if (!built.contains(flags)) built[flags] = BuildVariant(words, key.pipeline, flags);
-    return built[flags].ok() && Hash(built[flags].words) == winner.result_hash;
+  std::deque<std::pair<Recipe, Result>> made;
+  const auto built = [&](const Recipe& recipe) -> Result& {
+    for (auto& [earlier, result] : made) {
+      if (earlier == recipe) return result;
+    }
+    return made.emplace_back(recipe, BuildVariant(words, key.pipeline, recipe)).second;
   };
-  const std::vector<Flags> readings = ReadingsOf(winner.flags);
-  // A winner does not need a flag that makes no difference to its bytes.
-  for (const Flags& reading : readings) {
+  const auto gives_winner = [&](const Recipe& recipe) {
+    return built(recipe).ok() && Hash(built(recipe).words) == winner.result_hash;
+  };
+  const std::vector<Recipe> readings = ReadingsOf(winner.recipe);
+  // A winner does not need an assumption that makes no difference to its bytes.
+  for (const Recipe& reading : readings) {
     if (!gives_winner(Within(reading, allowed))) continue;
-    Result result = std::move(built[Within(reading, allowed)]);
+    Result result = std::move(built(Within(reading, allowed)));
     result.remarks = {{Remark::Kind::kApplied, "profile", "winner", winner.note}};
     return result;
   }
@@ -149,7 +135,7 @@ Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words
     return LeftAlone(words, "not-allowed",
                      "a winner needs " + needs + ", which can change results");
   }
-  const Result& failed = built[winner.flags];
+  const Result& failed = built(winner.recipe);
   return LeftAlone(words, "stale",
                    "spirv-coopt " + Version() + " does not make the bytes that were tuned" +
                        (failed.ok() ? "" : ": " + failed.error));

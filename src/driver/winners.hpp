@@ -1,4 +1,5 @@
-// Makes a profile's winners. The tuner goes through here too, so it times what programs will get.
+// Builds from recipes, a profile's winners among them. The tuner goes through here too, so it times
+// what programs will get.
 #pragma once
 
 #include <cstdint>
@@ -6,14 +7,18 @@
 #include <string>
 #include <vector>
 
+#include "coopt/options.hpp"
 #include "coopt/profile.hpp"
 
 namespace coopt {
 
-// What spirv-coopt makes of the module with these flags and the pipeline's constants, unvalidated.
-// A flag that no profile may hold, such as a pass of spirv-opt's, gives Status::kBadOptions.
+// What spirv-coopt makes of the module with the recipe's flags. `rules` gives all else.
+Result Build(std::span<const std::uint32_t> words, const Recipe& recipe, Options rules);
+
+// The same with the pipeline's constants, unvalidated. What no profile may hold, such as a pass of
+// spirv-opt's or a constant of its own, gives Status::kBadOptions.
 Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
-                    const std::vector<std::string>& flags, bool with_remarks = false);
+                    const Recipe& recipe, bool with_remarks = false);
 
 // Fixing constants is no gain: the driver does that too.
 std::uint32_t CountGains(const Result& result);

@@ -74,9 +74,12 @@ std::vector<std::uint32_t> ReadModule(const std::string& path, const std::string
 std::vector<std::uint32_t> ParseModule(std::string_view bytes, const std::string& target_env) {
   if (bytes.empty()) throw Error("the input is empty");
   if (StartsAsBinary(bytes)) return ParseBinary(bytes);
-  const std::string text = DecodeText(bytes);
-  if (Contains(text, std::string_view("\0", 1))) {
-    throw Error("not SPIR-V: the input is not text, and lacks the magic number 0x07230203");
+  std::string text;
+  try {
+    text = DecodeText(bytes);
+  } catch (const Error& error) {
+    throw Error("not SPIR-V: the input lacks the magic number 0x07230203, and is not text: " +
+                std::string(error.what()));
   }
   if (const std::optional<std::string> listed = BytesOfWordList(text)) return ParseBinary(*listed);
   try {

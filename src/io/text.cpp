@@ -1,13 +1,16 @@
 #include "src/io/text.hpp"
 
-#include <rapidjson/encodedstream.h>
-#include <rapidjson/memorystream.h>
-#include <rapidjson/stringbuffer.h>
-
+#include <locale>
 #include <optional>
 
 namespace coopt::io {
 namespace {
+
+// The standard library's conversion between UTF-8 and wider units. It depends on no locale.
+template <typename Unit>
+const auto& Conversion() {
+  return std::use_facet<std::codecvt<Unit, char8_t, std::mbstate_t>>(std::locale::classic());
+}
 
 struct Character {
   std::optional<char32_t> code;  // Empty for a byte that starts no valid sequence.
@@ -15,28 +18,31 @@ struct Character {
 };
 
 Character FirstCharacter(std::string_view text) {
-  rapidjson::MemoryStream input(text.data(), text.size());
-  unsigned code = 0;
-  if (!rapidjson::UTF8<>::Decode(input, &code)) return {std::nullopt, text.substr(0, 1)};
-  return {code, text.substr(0, input.Tell())};
+  const auto* start = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* read = start;
+  char32_t code = 0, *written = &code;
+  std::mbstate_t state = {};
+  Conversion<char32_t>().in(state, start, start + text.size(), read, &code, &code + 1, written);
+  const bool is_surrogate = code >= 0xD800 && code < 0xE000;  // Some libraries let those pass.
+  if (written == &code || is_surrogate) return {std::nullopt, text.substr(0, 1)};
+  return {code, text.substr(0, read - start)};
 }
 
-std::string ToUtf8(std::string_view bytes) {
-  // The library tells the encoding by four bytes, and ends the text at a zero.
-  const std::string padded = std::string(bytes) + std::string(4, '\0');
-  rapidjson::MemoryStream memory(padded.data(), padded.size());
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(memory);
-  // Such text passes as it is, since comments may be in any code page.
-  if (input.GetType() == rapidjson::kUTF8 || bytes.size() == 1) return std::string(bytes);
-
-  rapidjson::StringBuffer text;
-  using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
-  bool is_whole = bytes.size() % 2 == 0;
-  while (is_whole && input.Peek() != 0) is_whole = Transcoder::Transcode(input, text);
-  if (!is_whole || padded.find_first_not_of('\0', memory.Tell()) != std::string::npos) {
-    throw Error("the UTF-16 or UTF-32 text is truncated or damaged");
+std::string FromUtf16(std::string_view bytes) {
+  const std::size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) << 8 |
+                                   static_cast<unsigned char>(bytes[at + 1 - high]));
   }
-  return {text.GetString(), text.GetSize()};
+  std::u8string text(3 * units.size(), u8'\0');
+  const char16_t *read = nullptr, *end = units.data() + units.size();
+  char8_t* written = nullptr;
+  std::mbstate_t state = {};
+  Conversion<char16_t>().out(state, units.data(), end, read, text.data(), text.data() + text.size(),
+                             written);
+  if (read != end || bytes.size() % 2 != 0) throw Error("the UTF-16 text is truncated or damaged");
+  return {text.data(), written};
 }
 
 bool CommandsTerminal(char32_t code) {
@@ -63,7 +69,11 @@ std::string Escape(std::string_view text, bool keep_lines) {
 }  // namespace
 
 std::string DecodeText(std::string_view bytes) {
-  const std::string utf8 = ToUtf8(bytes);
+  const bool is_marked = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  const std::string utf8 = is_marked ? FromUtf16(bytes) : std::string(bytes);
+  if (utf8.find('\0') != std::string::npos) {
+    throw Error("it holds zero bytes, so it is not UTF-8, or UTF-16 with a byte-order mark");
+  }
   std::string_view rest = utf8;
   while (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
   std::string text;

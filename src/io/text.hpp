@@ -8,8 +8,8 @@
 
 namespace coopt::io {
 
-// A text file as UTF-8 with LF line ends and no byte-order mark. It may be UTF-16 or UTF-32 of
-// either byte order; anything else is taken for UTF-8. Throws Error if a wide encoding is broken.
+// A text file as UTF-8 with LF line ends and no byte-order mark. With a mark, it may be UTF-16 of
+// either byte order. Throws Error if that is broken, or for other wide text.
 std::string DecodeText(std::string_view bytes);
 
 // Replaces each byte that is not part of a UTF-8 character with U+FFFD, as JSON requires.

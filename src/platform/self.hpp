@@ -1,8 +1,11 @@
 // This process: its start, its terminal, its crashes and its interrupts.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace coopt::platform {
 
@@ -12,6 +15,12 @@ void BeginProgram(int& argc, char**& argv);
 
 // Empty if it is not known.
 std::filesystem::path ProgramPath();
+
+// What starts this process again, as it was started. After BeginProgram.
+std::vector<std::string> OwnCommand();
+
+// A stream to our standard output. What others write there from now on goes to standard error.
+std::FILE* TakeStandardOutput();
 
 // More than those of whoever gave it its environment, as by setuid.
 bool HasRaisedPrivileges();

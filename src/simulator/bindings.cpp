@@ -12,7 +12,7 @@ enum Family : std::uint64_t { kOfBuffers = 1, kOfSharedNames, kOfSharedIds, kOfS
 
 class Binder {
  public:
-  Binder(const Code& code, const vulkan::Launch& launch, Memory& memory)
+  Binder(const Code& code, const reflect::Launch& launch, Memory& memory)
       : code_(code), launch_(launch), memory_(memory) {}
 
   Bindings Run(std::span<const std::string> names) && {
@@ -25,7 +25,7 @@ class Binder {
     }
     push_ = memory_.Allocate(MemoryKind::kPushConstants, launch_.push_constants,
                              "the push constants", 1);
-    for (const vulkan::AddressPatch& patch : launch_.addresses) {
+    for (const reflect::AddressPatch& patch : launch_.addresses) {
       Bytes& bytes = memory_.BytesOf(patch.into ? bindings_.buffers.at(*patch.into) : push_);
       const std::uint64_t end = patch.offset + sizeof(Address);
       if (!patch.into) GrowPushConstants(end);
@@ -98,15 +98,15 @@ class Binder {
   // The windows of an array of descriptors follow one another.
   Address PlaceBound(const Step& variable) {
     const Id id = variable.source->result;
-    vulkan::Slot slot = {
+    reflect::Slot slot = {
         DecorationOf(code_.module(), id, spv::Decoration::DescriptorSet).value_or(0),
         DecorationOf(code_.module(), id, spv::Decoration::Binding).value_or(~0U)};
     std::vector<Memory::Window> windows;
     for (; launch_.bindings.contains(slot); ++slot.element) {
       const std::size_t buffer = launch_.bindings.at(slot);
       const std::uint64_t size = launch_.buffers.at(buffer).size();
-      const vulkan::ByteRange part =
-          launch_.parts.contains(slot) ? launch_.parts.at(slot) : vulkan::ByteRange{0, size};
+      const reflect::ByteRange part =
+          launch_.parts.contains(slot) ? launch_.parts.at(slot) : reflect::ByteRange{0, size};
       if (part.offset > size || part.size > size - part.offset)
         throw Refusal("a binding's range lies outside its buffer");
       windows.push_back({bindings_.buffers[buffer], part.offset, part.size, true});
@@ -119,7 +119,7 @@ class Binder {
   }
 
   const Code& code_;
-  const vulkan::Launch& launch_;
+  const reflect::Launch& launch_;
   Memory& memory_;
   Bindings bindings_;
   Memory::StorageId push_ = 0;
@@ -129,7 +129,7 @@ class Binder {
 
 }  // namespace
 
-Bindings Bind(const Code& code, const vulkan::Launch& launch,
+Bindings Bind(const Code& code, const reflect::Launch& launch,
               std::span<const std::string> buffer_names, Memory& memory) {
   return Binder(code, launch, memory).Run(buffer_names);
 }

@@ -11,7 +11,7 @@ struct Bindings {
   std::vector<std::pair<Value, Address>> pointers;  // Of the variables that are not in registers.
 };
 
-Bindings Bind(const Code& code, const vulkan::Launch& launch,
+Bindings Bind(const Code& code, const reflect::Launch& launch,
               std::span<const std::string> buffer_names, Memory& memory);
 
 }  // namespace coopt::simulator

@@ -48,7 +48,7 @@ bool IsVariable(const Instruction& instruction) {
 
 class Code::Decoder {
  public:
-  Decoder(Code& code, const vulkan::PipelineSettings& pipeline)
+  Decoder(Code& code, const reflect::PipelineSettings& pipeline)
       : code_(code), module_(*code.module_), pipeline_(pipeline) {}
 
   void Run() {
@@ -239,10 +239,10 @@ class Code::Decoder {
 
   Code& code_;
   const ir::Module& module_;
-  const vulkan::PipelineSettings& pipeline_;
+  const reflect::PipelineSettings& pipeline_;
 };
 
-Code::Code(std::span<const std::uint32_t> words, const vulkan::PipelineSettings& pipeline)
+Code::Code(std::span<const std::uint32_t> words, const reflect::PipelineSettings& pipeline)
     : subgroup_size(pipeline.subgroup_size),
       module_(ir::Read(words, SPV_ENV_UNIVERSAL_1_6)),
       types_(*module_, subgroup_size, [this](Id id) {

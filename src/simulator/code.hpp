@@ -11,7 +11,7 @@ namespace coopt::simulator {
 
 class Code {
  public:
-  Code(std::span<const std::uint32_t> words, const vulkan::PipelineSettings& pipeline);
+  Code(std::span<const std::uint32_t> words, const reflect::PipelineSettings& pipeline);
 
   const ir::Module& module() const { return *module_; }
   Site SiteOf(const Step& step) const;

@@ -169,9 +169,9 @@ std::vector<bool> Memory::FindWritten(StorageId id) const {
   return written;
 }
 
-std::vector<vulkan::ByteRange> Memory::FindUndefined(StorageId id) {
+std::vector<reflect::ByteRange> Memory::FindUndefined(StorageId id) {
   const Storage& storage = storages_[id];
-  std::vector<vulkan::ByteRange> ranges;
+  std::vector<reflect::ByteRange> ranges;
   for (std::uint64_t page = 0; page < storage.pages.size(); ++page) {
     for (std::uint64_t index = page * kPageWords; const Word& word : storage.pages[page]) {
       for (std::uint32_t i = 0; i < kWordBytes; ++i) {

@@ -59,7 +59,7 @@ class Memory {
   void Write(Address address, std::uint32_t size, Cell value, const Use& use);
 
   // Reports and returns the bytes that were last written with an undefined value.
-  std::vector<vulkan::ByteRange> FindUndefined(StorageId id);
+  std::vector<reflect::ByteRange> FindUndefined(StorageId id);
   // By word. It may end before the storage does.
   std::vector<bool> FindWritten(StorageId id) const;
   std::unordered_set<std::uint64_t> TakeReads(MemoryKind kind) { return std::move(reads_[kind]); }

@@ -14,7 +14,7 @@ constexpr double kMaxWorkgroups = 0x1p32 - 1;
 // Workgroups run one after another.
 class Dispatch {
  public:
-  Dispatch(const Code& code, const vulkan::Launch& launch, const Settings& settings,
+  Dispatch(const Code& code, const reflect::Launch& launch, const Settings& settings,
            std::span<const std::string> buffer_names)
       : code_(code),
         groups_(launch.groups),
@@ -121,8 +121,8 @@ class Dispatch {
 
 }  // namespace
 
-Outcome Simulate(std::span<const std::uint32_t> words, const vulkan::PipelineSettings& pipeline,
-                 const vulkan::Launch& launch, const Settings& settings,
+Outcome Simulate(std::span<const std::uint32_t> words, const reflect::PipelineSettings& pipeline,
+                 const reflect::Launch& launch, const Settings& settings,
                  std::span<const std::string> buffer_names) {
   if (!std::has_single_bit(pipeline.subgroup_size) || pipeline.subgroup_size > kMaxSubgroupSize) {
     throw Refusal("the subgroup size must be a power of two up to 128, not " +

@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "coopt/result.hpp"
-#include "src/vulkan/launch.hpp"
+#include "src/reflect/launch.hpp"
 
 namespace coopt::simulator {
 
-using vulkan::Bytes;
+using reflect::Bytes;
 
 // Something that it does not know, or a limit. There is no result, rather than a guess.
 struct Refusal : std::runtime_error {
@@ -92,8 +92,8 @@ struct Fault {
 
 struct Outcome {
   std::vector<Bytes> buffers;
-  std::vector<std::vector<vulkan::ByteRange>> undefined;  // What may hold anything, by buffer.
-  std::vector<std::vector<bool>> written;                 // By buffer, and by four bytes.
+  std::vector<std::vector<reflect::ByteRange>> undefined;  // What may hold anything, by buffer.
+  std::vector<std::vector<bool>> written;                  // By buffer, and by four bytes.
   std::vector<Fault> faults;
   Counts counts;
   std::uint64_t workgroups = 0;
@@ -102,8 +102,8 @@ struct Outcome {
 };
 
 // The pipeline must give a subgroup size. `buffer_names` are for messages. Throws Refusal.
-Outcome Simulate(std::span<const std::uint32_t> words, const vulkan::PipelineSettings& pipeline,
-                 const vulkan::Launch& launch, const Settings& settings,
+Outcome Simulate(std::span<const std::uint32_t> words, const reflect::PipelineSettings& pipeline,
+                 const reflect::Launch& launch, const Settings& settings,
                  std::span<const std::string> buffer_names = {});
 
 std::string Name(FaultKind kind);        // "data-race"

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <stdexcept>
+#include "src/reflect/unsupported.hpp"
 
 namespace coopt::vulkan {
 
-// Its message names the cause, in words fit for a user.
-struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// The module may be fine, but this device cannot run it.
-struct Unsupported : Error {
-  using Error::Error;
-};
+using io::Error;
+using reflect::Unsupported;
 
 // The device was lost or is still busy after the time limit. It takes no more work.
 struct DeviceFailure : Error {

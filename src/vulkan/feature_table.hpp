@@ -1,4 +1,4 @@
-// Which of Vulkan's features grant which SPIR-V capabilities. A test holds it against the registry.
+// Which of Vulkan's features grant which SPIR-V capabilities. Most of it is read from vk.xml.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -36,11 +36,8 @@ std::span<const Feature> RobustnessFeatures();
 std::span<const Feature> KnownFeatures();
 std::span<const PlainExtension> KnownPlainExtensions();
 
-// Capabilities that every Vulkan 1.3 device has.
-inline constexpr std::string_view kCoreCapabilities =
-    " Shader Matrix Sampled1D Image1D SampledBuffer ImageBuffer ImageQuery DerivativeControl "
-    "StorageImageExtendedFormats StorageImageReadWithoutFormat StorageImageWriteWithoutFormat "
-    "DeviceGroup ShaderNonUniform ";
+// Those that every Vulkan 1.3 device has.
+std::string_view CoreCapabilities();
 
 // Capabilities that a property grants.
 inline constexpr std::string_view kPropertyCapabilities =

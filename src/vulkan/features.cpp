@@ -34,10 +34,11 @@ Features::Features(VkPhysicalDevice device, bool validated, const std::set<std::
     if (!Has(name)) throw Unsupported("the device lacks the feature " + name);
   }
   AddProperties(device);
-  Grant(kCoreCapabilities);
+  Grant(CoreCapabilities());
   for (const PlainExtension& extension : KnownPlainExtensions()) {
     if (!Has(extension.name)) continue;
-    extensions_.push_back(extension.name);
+    if (std::ranges::count(extensions_, std::string_view(extension.name)) == 0)
+      extensions_.push_back(extension.name);
     Grant(extension.capabilities);
   }
 }

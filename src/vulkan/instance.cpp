@@ -11,9 +11,9 @@
 namespace coopt::vulkan {
 namespace {
 
-std::optional<Scalar> ScalarOf(VkComponentTypeKHR type) {
-  using enum Scalar;
-  constexpr Scalar kCore[] = {kF16, kF32, kF64, kI8, kI16, kI32, kI64, kU8, kU16, kU32, kU64};
+std::optional<ir::Scalar> ScalarOf(VkComponentTypeKHR type) {
+  using enum ir::Scalar;
+  constexpr ir::Scalar kCore[] = {kF16, kF32, kF64, kI8, kI16, kI32, kI64, kU8, kU16, kU32, kU64};
   // By number, since older headers lack the names.
   constexpr std::uint32_t kBfloat16Number = 1000141000, kFloat8E4M3 = 1000491002,
                           kFloat8E5M2 = 1000491003;
@@ -26,7 +26,8 @@ std::optional<Scalar> ScalarOf(VkComponentTypeKHR type) {
 }
 
 template <typename Properties>
-void AddShape(const Properties& offer, MatrixShape shape, std::vector<MatrixShape>& shapes) {
+void AddShape(const Properties& offer, reflect::MatrixShape shape,
+              std::vector<reflect::MatrixShape>& shapes) {
   const auto a = ScalarOf(offer.AType), b = ScalarOf(offer.BType), c = ScalarOf(offer.CType),
              result = ScalarOf(offer.ResultType);
   if (!a || !b || !c || !result) return;

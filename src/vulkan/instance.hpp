@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "src/reflect/reflect.hpp"
 #include "src/vulkan/features.hpp"
-#include "src/vulkan/reflect.hpp"
 
 namespace coopt::vulkan {
 
@@ -30,7 +30,7 @@ struct DeviceInfo {
   std::uint64_t max_buffer_size = 0;
   std::uint32_t max_flexible_dimension = 0;
   std::uint32_t workgroup_scope_reserved_bytes = 0;
-  std::vector<MatrixShape> shapes;
+  std::vector<reflect::MatrixShape> shapes;
 
   bool is_cpu() const { return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 };

@@ -5,7 +5,7 @@
 namespace coopt::vulkan {
 
 Kernel::Kernel(Device& device, std::span<const std::uint32_t> words,
-               const PipelineSettings& settings, Memory& memory)
+               const reflect::PipelineSettings& settings, Memory& memory)
     : Kernel(device, std::make_shared<Pipeline>(device, words, settings), memory) {}
 
 Kernel::Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory)
@@ -26,10 +26,10 @@ Kernel::Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory&
 }
 
 void Kernel::BindDescriptors() {
-  const std::vector<Resource>& resources = pipeline_->module().resources;
+  const std::vector<reflect::Resource>& resources = pipeline_->module().resources;
   std::vector<VkDescriptorPoolSize> sizes;
   sizes.reserve(resources.size());
-  for (const Resource& resource : resources) {
+  for (const reflect::Resource& resource : resources) {
     sizes.push_back({DescriptorType(resource.kind), resource.count});
   }
   const auto set_count = static_cast<std::uint32_t>(pipeline_->set_layouts().size());
@@ -45,8 +45,8 @@ void Kernel::BindDescriptors() {
   Check(vkAllocateDescriptorSets(device_.handle(), &allocate, sets_.data()),
         "allocate descriptors");
 
-  for (const Resource& resource : resources) {
-    for (Slot slot = resource.slot; slot.element < resource.count; ++slot.element) {
+  for (const reflect::Resource& resource : resources) {
+    for (reflect::Slot slot = resource.slot; slot.element < resource.count; ++slot.element) {
       const Memory::View view = memory_.ViewOf(resource, slot);
       const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                           .dstSet = sets_[slot.set],
@@ -81,7 +81,7 @@ double Kernel::Dispatch(std::uint32_t count) {
   });
 }
 
-std::vector<Bytes> Kernel::Run() {
+std::vector<reflect::Bytes> Kernel::Run() {
   memory_.Reset();
   Dispatch();
   return memory_.Read();

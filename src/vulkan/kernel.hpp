@@ -13,8 +13,8 @@ namespace coopt::vulkan {
 // A compiled module bound to a launch's memory.
 class Kernel {
  public:
-  Kernel(Device& device, std::span<const std::uint32_t> words, const PipelineSettings& settings,
-         Memory& memory);
+  Kernel(Device& device, std::span<const std::uint32_t> words,
+         const reflect::PipelineSettings& settings, Memory& memory);
   // One pipeline may serve many launches.
   Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory);
 
@@ -24,7 +24,7 @@ class Kernel {
   double Dispatch(std::uint32_t count = 1);
 
   // Resets the memory, dispatches once, and returns every buffer.
-  std::vector<Bytes> Run();
+  std::vector<reflect::Bytes> Run();
 
  private:
   void BindDescriptors();
@@ -34,7 +34,7 @@ class Kernel {
   std::shared_ptr<const Pipeline> pipeline_;
   Device::Objects objects_;
   std::vector<VkDescriptorSet> sets_;
-  Bytes push_constants_;
+  reflect::Bytes push_constants_;
 };
 
 }  // namespace coopt::vulkan

@@ -1,5 +1,7 @@
 #include "src/vulkan/loader.hpp"
 
+#include <vulkan/vk_enum_string_helper.h>
+
 #include <mutex>
 #include <string>
 
@@ -61,7 +63,7 @@ std::string Explain(VkResult result) {
     case VK_ERROR_UNKNOWN:
       return "the driver refused without a reason";
     default:
-      return "the driver returned VkResult " + std::to_string(result);
+      return std::string("the driver returned ") + string_VkResult(result);
   }
 }
 

@@ -20,10 +20,10 @@ void RequireAtMost(std::uint64_t size, std::uint64_t limit, const std::string& w
 
 }  // namespace
 
-Memory::Memory(Device& device, Launch launch)
+Memory::Memory(Device& device, reflect::Launch launch)
     : device_(device), launch_(std::move(launch)), objects_(device) {
   std::uint64_t largest = 1;
-  for (const Bytes& contents : launch_.buffers) {
+  for (const reflect::Bytes& contents : launch_.buffers) {
     if (contents.empty()) throw Error("a buffer is empty");
     RequireAtMost(contents.size(), device.info().max_buffer_size, "a buffer");
     const std::uint64_t size = Padding(buffers_.size()) + contents.size();
@@ -62,12 +62,12 @@ std::uint64_t Memory::Padding(std::size_t buffer) const {
 }
 
 void Memory::PatchAddresses() {
-  for (const AddressPatch& patch : launch_.addresses) {
+  for (const reflect::AddressPatch& patch : launch_.addresses) {
     const VkBufferDeviceAddressInfo query = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
                                              buffers_.at(patch.buffer)};
     const VkDeviceAddress address =
         vkGetBufferDeviceAddress(device_.handle(), &query) + Padding(patch.buffer) + patch.plus;
-    Bytes& target = patch.into ? launch_.buffers.at(*patch.into) : launch_.push_constants;
+    reflect::Bytes& target = patch.into ? launch_.buffers.at(*patch.into) : launch_.push_constants;
     const std::uint64_t end = patch.offset + sizeof address;
     if (!patch.into && end <= device_.info().properties.limits.maxPushConstantsSize) {
       target.resize(std::max<std::uint64_t>(target.size(), end));
@@ -79,27 +79,27 @@ void Memory::PatchAddresses() {
   }
 }
 
-std::size_t Memory::BufferAt(const Resource& resource, const Slot& slot) const {
+std::size_t Memory::BufferAt(const reflect::Resource& resource, const reflect::Slot& slot) const {
   const auto bound = launch_.bindings.find(slot);
   if (bound == launch_.bindings.end()) throw Error("no buffer is given for " + Describe(slot));
   const std::size_t size = launch_.buffers.at(bound->second).size();
-  if (resource.kind == ResourceKind::kUniformBuffer && size < resource.layout.size) {
+  if (resource.kind == reflect::ResourceKind::kUniformBuffer && size < resource.layout.size) {
     throw Error(Describe(slot) + " needs " + to_string(resource.layout.size) +
                 " bytes, but its buffer has " + to_string(size));
   }
   return bound->second;
 }
 
-void Memory::RequireFormat(const Resource& resource) const {
+void Memory::RequireFormat(const reflect::Resource& resource) const {
   VkFormatProperties offered;
   vkGetPhysicalDeviceFormatProperties(device_.info().handle, FormatOf(resource.image).format,
                                       &offered);
   VkFlags present = offered.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
-  if (resource.kind == ResourceKind::kStorageImage) {
+  if (resource.kind == reflect::ResourceKind::kStorageImage) {
     present = offered.optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
-  } else if (resource.kind == ResourceKind::kStorageTexelBuffer) {
+  } else if (resource.kind == reflect::ResourceKind::kStorageTexelBuffer) {
     present = offered.bufferFeatures & VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT;
-  } else if (resource.kind == ResourceKind::kUniformTexelBuffer) {
+  } else if (resource.kind == reflect::ResourceKind::kUniformTexelBuffer) {
     present = offered.bufferFeatures & VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
   }
   if (present == 0) {
@@ -107,37 +107,38 @@ void Memory::RequireFormat(const Resource& resource) const {
   }
 }
 
-Memory::View Memory::ViewOf(const Resource& resource, const Slot& slot) {
+Memory::View Memory::ViewOf(const reflect::Resource& resource, const reflect::Slot& slot) {
   const VkPhysicalDeviceLimits& limits = device_.info().properties.limits;
-  const ResourceKind kind = resource.kind;
+  const reflect::ResourceKind kind = resource.kind;
   View view;
-  if (kind == ResourceKind::kSampler || kind == ResourceKind::kCombinedImageSampler) {
+  if (kind == reflect::ResourceKind::kSampler ||
+      kind == reflect::ResourceKind::kCombinedImageSampler) {
     // Nearest and repeating, which every format supports.
     view.image.sampler =
         objects_.Create(vkCreateSampler, vkDestroySampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO},
                         "create a sampler");
-    if (kind == ResourceKind::kSampler) return view;
+    if (kind == reflect::ResourceKind::kSampler) return view;
   }
   const std::size_t index = BufferAt(resource, slot);
   const std::uint64_t whole = launch_.buffers[index].size();
   const auto [from, size] =
-      launch_.parts.contains(slot) ? launch_.parts.at(slot) : ByteRange{0, whole};
+      launch_.parts.contains(slot) ? launch_.parts.at(slot) : reflect::ByteRange{0, whole};
   if (from + size > whole) throw Error(Describe(slot) + " ends past its buffer");
   const auto aligned = [&, start = Padding(index) + from](std::uint64_t alignment) {
     if (start % alignment == 0) return start;
     throw Unsupported(Describe(slot) + " starts at a byte that is no multiple of " +
                       to_string(alignment) + ", as " + device_.info().name + " demands");
   };
-  if (kind == ResourceKind::kStorageBuffer) {
+  if (kind == reflect::ResourceKind::kStorageBuffer) {
     RequireAtMost(size, limits.maxStorageBufferRange, Describe(slot));
     view.buffer = {buffers_[index], aligned(limits.minStorageBufferOffsetAlignment), size};
-  } else if (kind == ResourceKind::kUniformBuffer) {
+  } else if (kind == reflect::ResourceKind::kUniformBuffer) {
     view.buffer = {buffers_[index], aligned(limits.minUniformBufferOffsetAlignment),
                    std::min<std::uint64_t>(size, limits.maxUniformBufferRange)};
   } else if (Padding(index) != 0 || size != whole) {
     throw Error(Describe(slot) + " holds texels, so it takes a whole buffer with no offset");
-  } else if (kind == ResourceKind::kStorageTexelBuffer ||
-             kind == ResourceKind::kUniformTexelBuffer) {
+  } else if (kind == reflect::ResourceKind::kStorageTexelBuffer ||
+             kind == reflect::ResourceKind::kUniformTexelBuffer) {
     RequireFormat(resource);
     const TexelFormat texel = FormatOf(resource.image);
     RequireAtMost(size / texel.size(), limits.maxTexelBufferElements, Describe(slot));
@@ -152,10 +153,10 @@ Memory::View Memory::ViewOf(const Resource& resource, const Slot& slot) {
   return view;
 }
 
-const Memory::Image& Memory::ImageAt(const Resource& resource, const Slot& slot) {
+const Memory::Image& Memory::ImageAt(const reflect::Resource& resource, const reflect::Slot& slot) {
   if (images_.contains(slot)) return images_.at(slot);
   RequireFormat(resource);
-  const ImageInfo& info = resource.image;
+  const reflect::ImageInfo& info = resource.image;
   const TexelFormat texel = FormatOf(info);
   const std::size_t index = BufferAt(resource, slot);
   if (!launch_.image_extents.contains(slot)) throw Error(Describe(slot) + " needs an extent");
@@ -174,7 +175,7 @@ const Memory::Image& Memory::ImageAt(const Resource& resource, const Slot& slot)
     throw Error("the buffer of " + Describe(slot) + " is smaller than its image");
   }
 
-  const VkImageUsageFlags usage = resource.kind == ResourceKind::kStorageImage
+  const VkImageUsageFlags usage = resource.kind == reflect::ResourceKind::kStorageImage
                                       ? VK_IMAGE_USAGE_STORAGE_BIT
                                       : VK_IMAGE_USAGE_SAMPLED_BIT;
   const VkExtent3D size = {extent[0], extent[1], extent[2]};
@@ -233,8 +234,8 @@ void Memory::Reset(std::size_t buffer) {
   });
 }
 
-std::vector<Bytes> Memory::Read() {
-  std::vector<Bytes> contents;
+std::vector<reflect::Bytes> Memory::Read() {
+  std::vector<reflect::Bytes> contents;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const VkBufferCopy whole = {Padding(i), 0, launch_.buffers[i].size()};
     device_.Submit([&](VkCommandBuffer commands) {

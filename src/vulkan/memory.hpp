@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
+#include "src/reflect/launch.hpp"
 #include "src/vulkan/device.hpp"
-#include "src/vulkan/launch.hpp"
 
 namespace coopt::vulkan {
 
@@ -20,16 +20,16 @@ class Memory {
     VkBufferView texels = VK_NULL_HANDLE;
   };
 
-  Memory(Device& device, Launch launch);
+  Memory(Device& device, reflect::Launch launch);
 
   // With the device addresses filled in.
-  const Launch& launch() const { return launch_; }
-  View ViewOf(const Resource& resource, const Slot& slot);
+  const reflect::Launch& launch() const { return launch_; }
+  View ViewOf(const reflect::Resource& resource, const reflect::Slot& slot);
 
   // Sets every buffer and image to the launch's contents.
   void Reset();
   void Reset(std::size_t buffer);
-  std::vector<Bytes> Read();
+  std::vector<reflect::Bytes> Read();
 
  private:
   struct Buffer {
@@ -47,15 +47,15 @@ class Memory {
                       VkMemoryPropertyFlags preferred);
   std::uint64_t Padding(std::size_t buffer) const;
   void PatchAddresses();
-  std::size_t BufferAt(const Resource& resource, const Slot& slot) const;
-  void RequireFormat(const Resource& resource) const;
-  const Image& ImageAt(const Resource& resource, const Slot& slot);
+  std::size_t BufferAt(const reflect::Resource& resource, const reflect::Slot& slot) const;
+  void RequireFormat(const reflect::Resource& resource) const;
+  const Image& ImageAt(const reflect::Resource& resource, const reflect::Slot& slot);
 
   Device& device_;
-  Launch launch_;
+  reflect::Launch launch_;
   Device::Objects objects_;
   std::vector<VkBuffer> buffers_;
-  std::map<Slot, Image> images_;
+  std::map<reflect::Slot, Image> images_;
   VkBuffer staging_ = VK_NULL_HANDLE;
   void* staged_ = nullptr;
 };

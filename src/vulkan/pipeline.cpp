@@ -24,7 +24,7 @@ double ValueOf(const VkPipelineExecutableStatisticKHR& statistic) {
   }
 }
 
-VkDescriptorType DescriptorType(ResourceKind kind) {
+VkDescriptorType DescriptorType(reflect::ResourceKind kind) {
   // In the order of ResourceKind.
   constexpr VkDescriptorType kTypes[] = {
       VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,         VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
@@ -35,9 +35,9 @@ VkDescriptorType DescriptorType(ResourceKind kind) {
 }
 
 Pipeline::Pipeline(const Device& device, std::span<const std::uint32_t> words,
-                   const PipelineSettings& settings, bool capture_statistics)
+                   const reflect::PipelineSettings& settings, bool capture_statistics)
     : device_(device),
-      module_(Reflect(words, settings.spec, settings.entry_point)),
+      module_(reflect::Reflect(words, settings.spec, settings.entry_point)),
       objects_(device) {
   RequireSupport(device.info(), module_, settings.subgroup_size);
   if (capture_statistics && !device.info().features->Has("pipelineExecutableInfo")) {
@@ -57,7 +57,7 @@ std::uint32_t Pipeline::push_constant_bytes() const {
 
 void Pipeline::CreateLayout() {
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
-  for (const Resource& resource : module_.resources) {
+  for (const reflect::Resource& resource : module_.resources) {
     sets.resize(resource.slot.set + 1);  // Resources are sorted.
     sets.back().push_back({resource.slot.binding, DescriptorType(resource.kind), resource.count,
                            VK_SHADER_STAGE_COMPUTE_BIT});
@@ -79,8 +79,8 @@ void Pipeline::CreateLayout() {
                             "create a pipeline layout");
 }
 
-void Pipeline::Compile(std::span<const std::uint32_t> words, const PipelineSettings& settings,
-                       VkPipelineCreateFlags flags) {
+void Pipeline::Compile(std::span<const std::uint32_t> words,
+                       const reflect::PipelineSettings& settings, VkPipelineCreateFlags flags) {
   std::vector<VkSpecializationMapEntry> entries;
   std::vector<std::uint64_t> values;
   for (const auto& [id, constant] : module_.spec_constants) {

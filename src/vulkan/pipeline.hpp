@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "src/reflect/launch.hpp"
 #include "src/vulkan/device.hpp"
-#include "src/vulkan/launch.hpp"
 
 namespace coopt::vulkan {
 
@@ -18,15 +18,15 @@ struct Statistic {
 
 double ValueOf(const VkPipelineExecutableStatisticKHR& statistic);
 
-VkDescriptorType DescriptorType(ResourceKind kind);
+VkDescriptorType DescriptorType(reflect::ResourceKind kind);
 
 class Pipeline {
  public:
   // Throws Unsupported if the device cannot run the module, which must be valid.
   Pipeline(const Device& device, std::span<const std::uint32_t> words,
-           const PipelineSettings& settings, bool capture_statistics = false);
+           const reflect::PipelineSettings& settings, bool capture_statistics = false);
 
-  const ModuleInfo& module() const { return module_; }
+  const reflect::ModuleInfo& module() const { return module_; }
   VkPipeline handle() const { return pipeline_; }
   VkPipelineLayout layout() const { return layout_; }
   const std::vector<VkDescriptorSetLayout>& set_layouts() const { return set_layouts_; }
@@ -40,11 +40,11 @@ class Pipeline {
 
  private:
   void CreateLayout();
-  void Compile(std::span<const std::uint32_t> words, const PipelineSettings& settings,
+  void Compile(std::span<const std::uint32_t> words, const reflect::PipelineSettings& settings,
                VkPipelineCreateFlags flags);
 
   const Device& device_;
-  ModuleInfo module_;
+  reflect::ModuleInfo module_;
   Device::Objects objects_;
   std::vector<VkDescriptorSetLayout> set_layouts_;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;

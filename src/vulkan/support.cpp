@@ -14,7 +14,7 @@ using std::to_string;
 
 class SupportCheck {
  public:
-  SupportCheck(const DeviceInfo& device, const ModuleInfo& module)
+  SupportCheck(const DeviceInfo& device, const reflect::ModuleInfo& module)
       : device_(device), module_(module), limits_(device.properties.limits) {}
 
   void Capabilities() const {
@@ -32,16 +32,17 @@ class SupportCheck {
              std::string("invocations along ") + "xyz"[i]);
     }
     AtMost(Invocations(), limits_.maxComputeWorkGroupInvocations, "invocations in a workgroup");
-    const bool reserves = std::ranges::any_of(module_.matrix_types, &MatrixType::workgroup_scope);
+    const bool reserves =
+        std::ranges::any_of(module_.matrix_types, &reflect::MatrixType::workgroup_scope);
     AtMost(module_.shared_bytes + (reserves ? device_.workgroup_scope_reserved_bytes : 0),
            limits_.maxComputeSharedMemorySize, "bytes of shared memory");
     AtMost(module_.push_constants.size, limits_.maxPushConstantsSize, "bytes of push constants");
     std::uint64_t storage = 0, uniform = 0, all = 0;
-    for (const Resource& resource : module_.resources) {
+    for (const reflect::Resource& resource : module_.resources) {
       AtMost(std::uint64_t{resource.slot.set} + 1, limits_.maxBoundDescriptorSets,
              "descriptor sets");
-      if (resource.kind == ResourceKind::kStorageBuffer) storage += resource.count;
-      if (resource.kind == ResourceKind::kUniformBuffer) uniform += resource.count;
+      if (resource.kind == reflect::ResourceKind::kStorageBuffer) storage += resource.count;
+      if (resource.kind == reflect::ResourceKind::kUniformBuffer) uniform += resource.count;
       all += resource.count;
     }
     AtMost(storage, limits_.maxPerStageDescriptorStorageBuffers, "storage buffers");
@@ -64,13 +65,15 @@ class SupportCheck {
   }
 
   void Matrices() const {
-    for (const MatrixShape& shape : module_.multiply_adds) {
-      if (Offered([&](const MatrixShape& offer) { return Provides(offer, shape); })) continue;
+    for (const reflect::MatrixShape& shape : module_.multiply_adds) {
+      if (Offered([&](const reflect::MatrixShape& offer) { return Provides(offer, shape); }))
+        continue;
       throw Unsupported(device_.name + " lacks the matrix shape " + Describe(shape) +
                         Alternatives(shape.a));
     }
-    for (const MatrixType& type : module_.matrix_types) {
-      if (Offered([&](const MatrixShape& offer) { return Provides(offer, type); })) continue;
+    for (const reflect::MatrixType& type : module_.matrix_types) {
+      if (Offered([&](const reflect::MatrixShape& offer) { return Provides(offer, type); }))
+        continue;
       constexpr const char* kUses[] = {"A", "B", "accumulator"};
       throw Unsupported(device_.name + " lacks the matrix type " + to_string(type.rows) + "x" +
                         to_string(type.columns) + " " + Name(type.component) + " " +
@@ -92,38 +95,38 @@ class SupportCheck {
   }
 
   bool Offered(const auto& predicate) const {
-    return std::ranges::any_of(device_.shapes, [&](const MatrixShape& offer) {
+    return std::ranges::any_of(device_.shapes, [&](const reflect::MatrixShape& offer) {
       return (offer.invocations == 0 || offer.invocations == Invocations()) && predicate(offer);
     });
   }
 
-  bool Fits(const MatrixShape& offer, std::uint32_t offered, std::uint32_t wanted) const {
+  bool Fits(const reflect::MatrixShape& offer, std::uint32_t offered, std::uint32_t wanted) const {
     if (!offer.flexible) return wanted == offered;
     return wanted != 0 && wanted % offered == 0 && wanted <= device_.max_flexible_dimension;
   }
 
-  bool Provides(const MatrixShape& offer, const MatrixShape& shape) const {
+  bool Provides(const reflect::MatrixShape& offer, const reflect::MatrixShape& shape) const {
     return Fits(offer, offer.m, shape.m) && Fits(offer, offer.n, shape.n) &&
            Fits(offer, offer.k, shape.k) && offer.a == shape.a && offer.b == shape.b &&
            offer.c == shape.c && offer.result == shape.result &&
            offer.saturating == shape.saturating && offer.workgroup_scope == shape.workgroup_scope;
   }
 
-  bool Provides(const MatrixShape& offer, const MatrixType& type) const {
-    const auto is = [&](Scalar offered, std::uint32_t rows, std::uint32_t columns) {
+  bool Provides(const reflect::MatrixShape& offer, const reflect::MatrixType& type) const {
+    const auto is = [&](ir::Scalar offered, std::uint32_t rows, std::uint32_t columns) {
       const bool same_integer = !IsFloat(offered) && !IsFloat(type.component) &&
                                 SizeOf(offered) == SizeOf(type.component);
       return (offered == type.component || same_integer) && Fits(offer, rows, type.rows) &&
              Fits(offer, columns, type.columns) && offer.workgroup_scope == type.workgroup_scope;
     };
-    if (type.use == MatrixUse::kA) return is(offer.a, offer.m, offer.k);
-    if (type.use == MatrixUse::kB) return is(offer.b, offer.k, offer.n);
+    if (type.use == reflect::MatrixUse::kA) return is(offer.a, offer.m, offer.k);
+    if (type.use == reflect::MatrixUse::kB) return is(offer.b, offer.k, offer.n);
     return is(offer.c, offer.m, offer.n) || is(offer.result, offer.m, offer.n);
   }
 
-  std::string Alternatives(Scalar component) const {
+  std::string Alternatives(ir::Scalar component) const {
     std::set<std::string> sizes;
-    for (const MatrixShape& offer : device_.shapes) {
+    for (const reflect::MatrixShape& offer : device_.shapes) {
       if (offer.workgroup_scope || (offer.a != component && offer.c != component)) continue;
       sizes.insert((offer.flexible ? "multiples of " : "") + to_string(offer.m) + "x" +
                    to_string(offer.n) + "x" + to_string(offer.k));
@@ -134,13 +137,13 @@ class SupportCheck {
   }
 
   const DeviceInfo& device_;
-  const ModuleInfo& module_;
+  const reflect::ModuleInfo& module_;
   const VkPhysicalDeviceLimits& limits_;
 };
 
 }  // namespace
 
-std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const ModuleInfo& module,
+std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const reflect::ModuleInfo& module,
                                  std::uint32_t wanted) {
   if (wanted != 0) return wanted;
   std::uint32_t size = device.subgroup_size;
@@ -151,7 +154,7 @@ std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const ModuleInfo& mod
   return size;
 }
 
-void RequireSupport(const DeviceInfo& device, const ModuleInfo& module,
+void RequireSupport(const DeviceInfo& device, const reflect::ModuleInfo& module,
                     std::uint32_t subgroup_size) {
   const SupportCheck check(device, module);
   check.Capabilities();

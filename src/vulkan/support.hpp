@@ -3,18 +3,18 @@
 
 #include <cstdint>
 
+#include "src/reflect/reflect.hpp"
 #include "src/vulkan/instance.hpp"
-#include "src/vulkan/reflect.hpp"
 
 namespace coopt::vulkan {
 
 // The subgroup size to run with: `wanted`, or for 0 the largest up to the device's default that
 // fills the module's workgroups.
-std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const ModuleInfo& module,
+std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const reflect::ModuleInfo& module,
                                  std::uint32_t wanted);
 
 // Throws Unsupported, naming the first feature, matrix shape or limit that stands in the way.
-void RequireSupport(const DeviceInfo& device, const ModuleInfo& module,
+void RequireSupport(const DeviceInfo& device, const reflect::ModuleInfo& module,
                     std::uint32_t subgroup_size = 0);
 
 }  // namespace coopt::vulkan

@@ -6,8 +6,8 @@
 
 namespace coopt::vulkan {
 
-TexelFormat FormatOf(const ImageInfo& image) {
-  using enum Scalar;
+TexelFormat FormatOf(const reflect::ImageInfo& image) {
+  using enum ir::Scalar;
   // SPIR-V's Image Formats, from 1.
   constexpr TexelFormat kFormats[] = {
       {VK_FORMAT_R32G32B32A32_SFLOAT, kF32, 4},

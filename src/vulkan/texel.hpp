@@ -4,19 +4,19 @@
 
 #include <cstdint>
 
-#include "src/vulkan/reflect.hpp"
+#include "src/reflect/reflect.hpp"
 
 namespace coopt::vulkan {
 
 struct TexelFormat {
   VkFormat format;
-  Scalar channel;  // Normalized and packed formats count as integers.
+  ir::Scalar channel;  // Normalized and packed formats count as integers.
   std::uint32_t channels;
 
   std::uint32_t size() const { return SizeOf(channel) * channels; }
 };
 
 // The format that the module declares, or else four 32-bit channels.
-TexelFormat FormatOf(const ImageInfo& image);
+TexelFormat FormatOf(const reflect::ImageInfo& image);
 
 }  // namespace coopt::vulkan

@@ -11,7 +11,6 @@
 namespace coopt::test {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr const char* kVersion1 = R"(spirv-coopt-profile version 1
@@ -31,11 +30,21 @@ TEST(ProfileText, Version1OpensWhole) {
   const Profile profile = ParseProfile(kVersion1);
   const PipelineIdentity pipeline = {{"A \"GPU\"", 4318, 9, 77}, "main", {{0, 128}, {3, 1}}, 32};
   const Profile::Winner& winner = profile.winners.at({pipeline, 0xAB});
-  EXPECT_THAT(winner.flags, ElementsAre("--target", "nvidia"));
+  EXPECT_EQ(winner.recipe, Recipe{"nvidia"});
   EXPECT_EQ(winner.result_hash, 0xCDU);
   EXPECT_EQ(FormatProfile(profile), kVersion1);
   EXPECT_EQ(FormatProfile(ParseProfile("\xEF\xBB\xBF" + Replaced(kVersion1, "\n", "\r\n\r\n"))),
             kVersion1);
+}
+
+TEST(RecipeText, EveryMemberComesBackFromItsFlags) {
+  const Recipe full = {
+      "nvk", {"--coopt", "--coopt-pad=16"}, {{0, "-inf"}, {7, "1"}}, true, 32, 4096, true, false,
+      true};
+  for (const Recipe& recipe : {Recipe(), full})
+    EXPECT_EQ(ParseRecipe(FormatRecipe(recipe)), recipe);
+  const std::vector<std::string> unknown = {"--subgroup-size", "3,2", "--grid", "--target"};
+  EXPECT_EQ(FormatRecipe(ParseRecipe(unknown)), unknown);
 }
 
 TEST(ProfileText, JoinedProfilesMergeAndTheLaterWins) {
@@ -64,7 +73,7 @@ TEST(ProfileText, ANameCannotAddALine) {
 
 class ProfileTest : public testing::Test {
  protected:
-  ProfileTest() { profile_.winners[{pipeline_, Hash(module_)}] = {flags_, Hash(best_)}; }
+  ProfileTest() { profile_.winners[{pipeline_, Hash(module_)}] = {recipe_, Hash(best_)}; }
 
   // Checks that only a winner changes the module.
   std::string Reason(const PipelineIdentity& pipeline, bool in_bounds = true) const {
@@ -77,8 +86,8 @@ class ProfileTest : public testing::Test {
 
   const Words module_ = CompileFile("examples/strips.comp");
   const PipelineIdentity pipeline_ = {{"GPU", 1, 2, 3}, "main", {{0, 2}}, 32};
-  const std::vector<std::string> flags_ = {"--target", "unlimited", "--assume-in-bounds"};
-  const Words best_ = BuildVariant(module_, pipeline_, flags_).words;
+  const Recipe recipe_ = {.target = "unlimited", .assume_in_bounds = true};
+  const Words best_ = BuildVariant(module_, pipeline_, recipe_).words;
   Profile profile_;
 };
 
@@ -97,7 +106,10 @@ TEST_F(ProfileTest, OnlyTheBytesThatWereMeasuredAreUsed) {
   Profile::Winner& winner = profile_.winners.begin()->second;
   ++winner.result_hash;
   EXPECT_EQ(Reason(pipeline_), "stale");
-  winner = {{"--strip-debug"}, Hash(best_)};
+  winner = {{.passes = {"--strip-debug"}}, Hash(best_)};
+  EXPECT_EQ(Reason(pipeline_), "stale");
+  winner = {recipe_, Hash(best_)};
+  winner.recipe.spec[0] = "2";
   EXPECT_EQ(Reason(pipeline_), "stale");
   profile_ = ParseProfile("notes");
   EXPECT_EQ(Reason(pipeline_), "damaged");
@@ -108,7 +120,7 @@ class InPlaceProfileTest : public testing::Test {
  protected:
   Profile With(const std::vector<std::string>& flags, const Words& winner) const {
     Profile profile;
-    profile.winners[{pipeline_, Hash(module_)}] = {flags, Hash(winner)};
+    profile.winners[{pipeline_, Hash(module_)}] = {ParseRecipe(flags), Hash(winner)};
     return profile;
   }
 
@@ -119,7 +131,7 @@ class InPlaceProfileTest : public testing::Test {
   const Words module_ = CompileFile("tests/passes/cases/alias/bindings_alias.comp");
   const PipelineIdentity pipeline_ = {{"GPU", 1, 2, 3}};
   const Words safe_ = BuildVariant(module_, pipeline_, {}).words;
-  const Words merged_ = BuildVariant(module_, pipeline_, {"--assume-bindings-distinct"}).words;
+  const Words merged_ = BuildVariant(module_, pipeline_, {.assume_bindings_distinct = true}).words;
 };
 
 TEST_F(InPlaceProfileTest, AWinnerNeedsOnlyWhatMakesADifferenceToIt) {
@@ -140,10 +152,10 @@ TEST_F(InPlaceProfileTest, TheFirstProfilesTookBindingsAsDistinct) {
 TEST(FirstProfiles, MeantMesaByAVendorsTarget) {
   const Words words = CompileFile("tests/passes/cases/budget/between_barriers_nvk.comp");
   const PipelineIdentity pipeline = {{"GPU", 1, 2, 3}};
-  const Words winner = BuildVariant(words, pipeline, {"--target", "nvk"}).words;
-  ASSERT_NE(winner, BuildVariant(words, pipeline, {"--target", "nvidia"}).words);
+  const Words winner = BuildVariant(words, pipeline, {"nvk"}).words;
+  ASSERT_NE(winner, BuildVariant(words, pipeline, {"nvidia"}).words);
   Profile profile;
-  profile.winners[{pipeline, Hash(words)}] = {{"--target", "nvidia"}, Hash(winner)};
+  profile.winners[{pipeline, Hash(words)}] = {{"nvidia"}, Hash(winner)};
   const Result result = ApplyProfile(profile, words, pipeline, true, false);
   EXPECT_EQ(result.remarks.at(0).reason, "winner");
   EXPECT_EQ(result.words, winner);

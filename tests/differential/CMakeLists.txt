@@ -4,7 +4,7 @@ if(NOT TARGET coopt_layer)
 endif()
 
 add_library(coopt_generator STATIC blocks.cpp generator.cpp idioms.cpp kernels.cpp operands.cpp
-                                   program.cpp setting.cpp simulator.cpp staging.cpp
+                                   program.cpp setting.cpp model.cpp staging.cpp
                                    statements.cpp synchronization.cpp)
 target_include_directories(coopt_generator PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(coopt_generator PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
@@ -19,7 +19,7 @@ target_compile_definitions(coopt_differential PUBLIC COOPT_BUILD_DIR="${PROJECT_
 target_compile_options(coopt_differential PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 add_dependencies(coopt_differential coopt_layer)
 
-coopt_add_test(differential_test SOURCES differential_test.cpp simulator_test.cpp
+coopt_add_test(differential_test SOURCES differential_test.cpp model_test.cpp
                LIBRARIES coopt_differential)
 
 find_package(CLI11 2 CONFIG QUIET)

@@ -15,7 +15,7 @@
 
 #include "tests/differential/compare.hpp"
 #include "tests/differential/generator.hpp"
-#include "tests/differential/simulator.hpp"
+#include "tests/differential/model.hpp"
 #include "tests/differential/staging.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/scratch.hpp"

@@ -261,7 +261,7 @@ class Comparison {
   const std::function<void(const Verdict&)>& announce_;
   Random random_;
   const test::Inputs inputs_;
-  const vulkan::Launch launch_;
+  const reflect::Launch launch_;
   Words input_;
   std::array<simulator::Outcome, 2> expected_;
   bool uses_driver_ = false;

@@ -15,9 +15,9 @@ std::vector<Verdict> ExpectSound(const CheckOptions& first, std::uint32_t count)
   std::vector<Verdict> verdicts;
   CheckSeeds(first, count, 2, [&](const CheckOptions& options, const Verdict& verdict) {
     EXPECT_EQ(verdict.failure, "")
-        << "with " << verdict.configuration << "\nTo shrink it: tools/campaign --count 1 --from "
-        << options.seed << " --subgroup-size " << options.subgroup_size
-        << (options.staging ? " --staging" : "");
+        << "with " << verdict.configuration
+        << "\nTo shrink it: tools/dev/test/campaign --count 1 --from " << options.seed
+        << " --subgroup-size " << options.subgroup_size << (options.staging ? " --staging" : "");
     verdicts.push_back(verdict);
   });
   EXPECT_EQ(verdicts.size(), count);

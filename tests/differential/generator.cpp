@@ -5,8 +5,8 @@
 
 #include "tests/differential/idioms.hpp"
 #include "tests/differential/kernels.hpp"
+#include "tests/differential/model.hpp"
 #include "tests/differential/setting.hpp"
-#include "tests/differential/simulator.hpp"
 
 namespace coopt::differential {
 namespace {

@@ -1,4 +1,4 @@
-# Every build knows how to compile these, for the linter. Only tools/fuzz, with Clang, builds them.
+# Every build knows how to compile these, for the linter. Only tools/dev/test/fuzz, with Clang, builds them.
 add_library(coopt_mutator OBJECT mutator.cpp)
 target_link_libraries(coopt_mutator PUBLIC coopt coopt_io SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
 

@@ -1,7 +1,7 @@
 // Fuzzes the readers of workloads and of .npy files. What was read must print, and read back.
 
-#include "src/runner/npy.hpp"
-#include "src/runner/workload.hpp"
+#include "src/formats/npy.hpp"
+#include "src/formats/workload.hpp"
 #include "tests/fuzz/input.hpp"
 
 namespace coopt::fuzz {
@@ -10,16 +10,16 @@ namespace {
 void Test(std::string_view bytes) {
   std::string printed;
   try {
-    if (runner::IsNpy(bytes)) {
-      runner::ParseNpy(bytes);
+    if (formats::IsNpy(bytes)) {
+      formats::ParseNpy(bytes);
       return;
     }
-    printed = runner::FormatWorkload(runner::ParseWorkload(bytes, "workload.json"));
-  } catch (const runner::Error& error) {
+    printed = formats::FormatWorkload(formats::ParseWorkload(bytes, "workload.json"));
+  } catch (const io::Error& error) {
     Require(!std::string(error.what()).empty(), "an error has no message");
     return;
   }
-  Require(runner::FormatWorkload(runner::ParseWorkload(printed, "workload.json")) == printed,
+  Require(formats::FormatWorkload(formats::ParseWorkload(printed, "workload.json")) == printed,
           "it reads back as another workload: " + printed);
 }
 

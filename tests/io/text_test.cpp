@@ -16,13 +16,13 @@ std::string Encode(std::basic_string_view<Unit> text, bool big_endian) {
   return bytes;
 }
 
-TEST(TextTest, DecodesEveryEncoding) {
+TEST(TextTest, DecodesUtf8AndMarkedUtf16) {
   const std::string expected = "; é€😀\nb\n";
   EXPECT_EQ(DecodeText("\xEF\xBB\xBF; é€😀\r\nb\r"), expected);
   for (const bool big_endian : {false, true}) {
     EXPECT_EQ(DecodeText(Encode<char16_t>(u"\uFEFF; é€😀\r\nb\r\n", big_endian)), expected);
-    EXPECT_EQ(DecodeText(Encode<char16_t>(u"; é€😀\nb\n", big_endian)), expected);
-    EXPECT_EQ(DecodeText(Encode<char32_t>(U"\uFEFF; é€😀\nb\n", big_endian)), expected);
+    EXPECT_THROW(DecodeText(Encode<char16_t>(u"; unmarked", big_endian)), Error);
+    EXPECT_THROW(DecodeText(Encode<char32_t>(U"\uFEFF; wider", big_endian)), Error);
   }
 }
 

@@ -18,7 +18,7 @@ class LayerProfileTest : public LayerTest {
     Profile profile;
     Profile::Key key = {pipeline_, module_hash};
     key.pipeline.gpu.driver_version = driver;
-    profile.winners[key] = {flags_, result_hash};
+    profile.winners[key] = {recipe_, result_hash};
     return FormatProfile(profile);
   }
 
@@ -37,8 +37,8 @@ class LayerProfileTest : public LayerTest {
   const Constant three_{3};
   const PipelineIdentity pipeline_ = {{"mock"}, "main", {{0, 3}}};
   // Not what the layer would choose by itself.
-  const std::vector<std::string> flags_ = {"--coopt-promote"};
-  const Words winner_ = BuildVariant(strips_, pipeline_, flags_).words;
+  const Recipe recipe_ = {.passes = {"--coopt-promote"}};
+  const Words winner_ = BuildVariant(strips_, pipeline_, recipe_).words;
 };
 
 TEST_F(LayerProfileTest, ChangesTheWinnersAndNothingElse) {
@@ -55,11 +55,11 @@ TEST_F(LayerProfileTest, ChangesTheWinnersAndNothingElse) {
 TEST_F(LayerProfileTest, WorkgroupsKeepTheirOrderIfTheirIdsMayHaveABase) {
   const Words grid = CompileFile("tests/passes/cases/swizzle/ragged_grid.comp");
   const PipelineIdentity pipeline = {{"mock"}, "main"};
-  const std::vector<std::string> flags = {"--coopt-swizzle=4"};
-  const Words swizzled = BuildVariant(grid, pipeline, flags).words;
+  const Recipe recipe = {.passes = {"--coopt-swizzle=4"}};
+  const Words swizzled = BuildVariant(grid, pipeline, recipe).words;
   ASSERT_NE(swizzled, grid);
   Profile profile;
-  profile.winners[{pipeline, Hash(grid)}] = {flags, Hash(swizzled)};
+  profile.winners[{pipeline, Hash(grid)}] = {recipe, Hash(swizzled)};
   io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
 
   MockDevice& device = Start();
@@ -88,9 +88,10 @@ TEST_F(LayerProfileTest, AWinnerThatCanChangeResultsWaitsForItsUser) {
                {"--assume-bindings-distinct", "COOPT_ASSUME_BINDINGS_DISTINCT",
                 "Tile a, b; LOAD(a, src, 0); OUTPUT(a + a, 0); LOAD(b, src, 0); OUTPUT(b, 1);"}};
   for (const auto& [flag, variable, source] : needs) {
-    const Words words = Shader(source), winner = BuildVariant(words, pipeline, {flag}).words;
+    const Recipe recipe = ParseRecipe(std::vector<std::string>{flag});
+    const Words words = Shader(source), winner = BuildVariant(words, pipeline, recipe).words;
     Profile profile;
-    profile.winners[{pipeline, Hash(words)}] = {{flag}, Hash(winner)};
+    profile.winners[{pipeline, Hash(words)}] = {recipe, Hash(winner)};
     Set("COOPT_PROFILE", folder_ / variable);
     io::WriteFile(folder_ / variable, FormatProfile(profile));
     for (const char* value : {"0", "0", "1"}) {

@@ -1,4 +1,4 @@
-// What tools/mutants wraps each condition in, in its copy of the sources.
+// What tools/dev/test/mutants wraps each condition in, in its copy of the sources.
 #pragma once
 
 #include <cstdio>

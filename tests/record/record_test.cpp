@@ -6,8 +6,8 @@
 
 #include "src/driver/hash.hpp"
 #include "src/driver/winners.hpp"
+#include "src/formats/recording.hpp"
 #include "src/io/module.hpp"
-#include "src/runner/recording.hpp"
 #include "tests/runner/bench_fixture.hpp"
 
 namespace coopt::test {
@@ -249,16 +249,16 @@ TEST_F(RecordTest, NamesStayText) {
 
 TEST_F(RecordTest, RunAppliesAProfilesWinnersAndTimesPairs) {
   const std::string results = Run(0, "record -o rec" + sample_).substr(0, 24);
-  const runner::Recording recording = runner::ReadRecording(folder_ / "rec");
+  const formats::Recording recording = formats::ReadRecording(folder_ / "rec");
   EXPECT_EQ(recording.kernels.size(), 3U);
   EXPECT_GT(recording.others.dispatches, 0U);
-  const runner::RecordedKernel& kernel =
+  const formats::RecordedKernel& kernel =
       recording.kernels.at(Index().at("sample_wasteful.comp")["name"]);
   const Words words = io::ReadModule(folder_ / ("rec/" + kernel.name + ".spv"));
-  const std::vector<std::string> flags = {"--final-spec", "--target", "unlimited"};
+  const Recipe recipe = {.target = "unlimited", .final_spec = true};
   Profile profile;
   profile.winners[{kernel.pipeline, Hash(words)}] = {
-      flags, Hash(BuildVariant(words, kernel.pipeline, flags).words)};
+      recipe, Hash(BuildVariant(words, kernel.pipeline, recipe).words)};
   io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
 
   Run(0,

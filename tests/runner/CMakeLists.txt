@@ -1,7 +1,5 @@
 coopt_add_test(vulkan_test SOURCES execute_test.cpp reflect_test.cpp registry_test.cpp
                LIBRARIES coopt_test_execute)
-find_file(COOPT_VULKAN_REGISTRY vk.xml HINTS ${COOPT_VULKAN_INCLUDE_DIR}/../share/vulkan/registry)
-target_compile_definitions(vulkan_test PRIVATE COOPT_VULKAN_REGISTRY="${COOPT_VULKAN_REGISTRY}")
 
 if(NOT TARGET spirv-coopt-bench)
   return()
@@ -11,7 +9,8 @@ coopt_add_test(runner_test SOURCES main_loop_test.cpp report_test.cpp search_tes
                LIBRARIES coopt_runner nlohmann_json::nlohmann_json)
 if(TARGET coopt_shaders AND TARGET spirv-coopt AND UNIX)
   coopt_add_test(bench_test SOURCES bench_test.cpp check_test.cpp fault_test.cpp files_test.cpp
-                                    replay_test.cpp suite_test.cpp verdict_test.cpp
+                                    replay_test.cpp stored_test.cpp suite_test.cpp
+                                    verdict_test.cpp
                  LIBRARIES coopt_runner coopt_test_execute nlohmann_json::nlohmann_json)
   add_library(faulty_loader MODULE faulty_loader.cpp)
   target_include_directories(faulty_loader SYSTEM PRIVATE ${COOPT_VULKAN_INCLUDE_DIR})

@@ -1,7 +1,7 @@
 // spirv-coopt-bench as a user runs it, with no environment set.
 #include <nlohmann/json.hpp>
 
-#include "src/runner/candidates.hpp"
+#include "src/runner/tune/candidates.hpp"
 #include "tests/runner/bench_fixture.hpp"
 
 namespace coopt::test {
@@ -256,11 +256,11 @@ TEST_F(BenchTest, TunesAndEveryCandidatesFlagsReproduceIt) {
   EXPECT_TRUE(reproduce(Get("best.flags")) == Get("best.spv"));
 
   // Whichever won, the others' flags must hold too.
-  const auto candidates = runner::BuildCandidates(io::ReadModule(folder_ / "a.spv"),
-                                                  {.specializations = {{0, "64"}, {1, "-0.1"}},
-                                                   .assume_in_bounds = true,
-                                                   .fast_math = true,
-                                                   .facts = {8, false}});
+  const auto candidates =
+      runner::BuildCandidates(io::ReadModule(folder_ / "a.spv"), {{.spec = {{0, "64"}, {1, "-0.1"}},
+                                                                   .subgroup_size = 8,
+                                                                   .assume_in_bounds = true,
+                                                                   .fast_math = true}});
   ASSERT_GE(candidates.size(), 2);
   ASSERT_EQ(report["candidates"].size(), candidates.size());
   for (std::size_t i = 0; i < candidates.size(); ++i) {
@@ -269,6 +269,15 @@ TEST_F(BenchTest, TunesAndEveryCandidatesFlagsReproduceIt) {
     EXPECT_TRUE(reproduce(flags) == io::AsBytes(candidates[i].variant.words)) << flags;
     EXPECT_EQ(listed.contains("ratio"), i != 0) << flags;
   }
+}
+
+TEST_F(BenchTest, TuningFixesAnyConstantThatTheOptimizerCan) {
+  Shader("a.spv", "Tile a, b; LOAD(a, src, 0); LOAD(b, src, 0); OUTPUT(a + b * max(LOW, 1), 0);",
+         "layout(constant_id = 0) const float LOW = 0;");
+  EXPECT_THAT(Run(0,
+                  "tune - -o best.spv --final-spec --spec 0=-inf --device lavapipe --seconds 0.02 "
+                  "--json <a.spv"),
+              HasSubstr("0=-inf"));
 }
 
 TEST_F(BenchTest, AFailedTuningLeavesTheOutputAlone) {

@@ -1,7 +1,7 @@
 // What a command may replace, read and show.
 #include <thread>
 
-#include "src/runner/profile_file.hpp"
+#include "src/formats/profile_file.hpp"
 #include "tests/runner/replay_fixture.hpp"
 
 namespace coopt::test {
@@ -86,7 +86,7 @@ TEST_F(FilesTest, WritersOfOneProfileLoseNoWinner) {
   for (std::size_t writer = 0; writer < kWriters; ++writer) {
     writers.emplace_back([&, writer] {
       for (std::size_t i = 0; i < kEach; ++i) {
-        runner::EditProfile(folder_ / "a.profile", [&](Profile& profile) {
+        formats::EditProfile(folder_ / "a.profile", [&](Profile& profile) {
           profile.winners[{.module_hash = writer * kEach + i}] = {};
         });
       }

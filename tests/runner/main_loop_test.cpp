@@ -1,4 +1,4 @@
-#include "src/runner/main_loop.hpp"
+#include "src/runner/machine_code/main_loop.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "src/runner/timing.hpp"
+#include "src/runner/measure/timing.hpp"
 
 namespace coopt::runner {
 

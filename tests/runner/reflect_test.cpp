@@ -1,4 +1,4 @@
-#include "src/vulkan/reflect.hpp"
+#include "src/reflect/reflect.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include "src/vulkan/error.hpp"
 #include "tests/support/compile.hpp"
 
-namespace coopt::vulkan {
+namespace coopt::reflect {
 namespace {
 
 using test::CompileGlsl;
@@ -148,10 +148,11 @@ TEST(Reflect, AsksWhichEntryPoint) {
     OpExecutionMode %f LocalSize 1 1 1
     %void = OpTypeVoid  %type = OpTypeFunction %void
     %f = OpFunction %void None %type  %entry = OpLabel  OpReturn  OpFunctionEnd)");
-  EXPECT_THAT([&] { Reflect(words); }, ThrowsMessage<Error>(HasSubstr("'one', 'two'")));
-  EXPECT_THAT([&] { Reflect(words, {}, "x"); }, ThrowsMessage<Error>(HasSubstr("no entry point")));
+  EXPECT_THAT([&] { Reflect(words); }, ThrowsMessage<io::Error>(HasSubstr("'one', 'two'")));
+  EXPECT_THAT([&] { Reflect(words, {}, "x"); },
+              ThrowsMessage<io::Error>(HasSubstr("no entry point")));
   EXPECT_EQ(Reflect(words, {}, "two").entry_point, "two");
 }
 
 }  // namespace
-}  // namespace coopt::vulkan
+}  // namespace coopt::reflect

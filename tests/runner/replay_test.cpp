@@ -164,7 +164,7 @@ TEST_F(ReplayTest, ABadRecordingIsRefusedWithItsCause) {
     io::WriteFile(folder_ / "rec/index.json", changed.dump());
     return Run(1, compare_);
   };
-  EXPECT_THAT(refusal("/version", 2), HasSubstr("reads only version 1"));
+  EXPECT_THAT(refusal("/version", 3), HasSubstr("reads only versions 1 and 2"));
   EXPECT_THAT(refusal("/kernels/0/name", "../a"), HasSubstr("expected letters"));
   EXPECT_THAT(refusal("/kernels/0/name", "absent"), HasSubstr("absent.spv"));
 }

@@ -1,10 +1,11 @@
 // The search, with the real timing method, on a simulated device and clock.
-#include "src/runner/search.hpp"
+#include "src/runner/tune/search.hpp"
 
 #include <gmock/gmock.h>
 
 #include <set>
 
+#include "src/runner/worker/agenda.hpp"
 #include "tests/runner/noisy_device.hpp"
 
 namespace coopt::runner {
@@ -137,6 +138,17 @@ TEST(SearchTest, AClearLoserIsNotTriedWithOthers) {
   const SimulatedRun run = Simulate(
       1, [&](const Choice& choice) { return loses(choice) ? 1.5 : EachOptionGains(choice); });
   EXPECT_EQ(std::ranges::count_if(run.timed, loses), 1);
+}
+
+TEST(AgendaTest, WhatWasNotReachedComesFirstAndMoreTimeOnlyAfterThat) {
+  using enum ItemState;
+  using Names = std::vector<std::string>;
+  EXPECT_EQ(
+      WhatIsLeft({{"a", kFailed}, {"b", kUndecided}, {"c", kCutOff}, {"d", kNotReached}}, false),
+      (Names{"d", "c", "a"}));
+  EXPECT_EQ(WhatIsLeft({{"a", kDone}, {"b", kUndecided}}, false), Names{"b"});
+  EXPECT_EQ(WhatIsLeft({{"a", kDone}, {"b", kFailed}}, false), std::nullopt);
+  EXPECT_EQ(WhatIsLeft({{"a", kDone}, {"b", kFailed}}, true), Names{"b"});
 }
 
 }  // namespace

@@ -70,8 +70,8 @@ TEST(Suite, EveryWorkloadStaysValidAtAGpusSize) {
     SCOPED_TRACE(entry.name);
     const FittedWorkload fitted = entry.fit({gpu, /*small=*/false});
     const Words words = LoadShader(fitted.module);
-    const vulkan::SpecValues spec = ResolveSettings(fitted.workload, words).spec;
-    EXPECT_LE(vulkan::Reflect(words, spec).shared_bytes, 48 << 10);
+    const reflect::SpecValues spec = formats::ResolveSettings(fitted.workload, words).spec;
+    EXPECT_LE(reflect::Reflect(words, spec).shared_bytes, 48 << 10);
     EXPECT_GE(fitted.workload.groups[0] * fitted.workload.groups[1], 1024);
     EXPECT_NO_THROW(OptimizeWithCoopt(words, {.target = *FindTarget("unlimited")}, spec));
   }
@@ -100,8 +100,9 @@ TEST_P(SuiteKernel, AgreesWithTheHostWhenOptimized) {
   const vulkan::DeviceInfo gpu = PretendGpu(m, n, k);
   const FittedWorkload fitted = FitNamed(GetParam().workload, m == 0 ? device.info() : gpu);
   const Words original = LoadShader(fitted.module);
-  const Variant optimized = OptimizeWithCoopt(original, {.target = *FindTarget("unlimited")},
-                                              ResolveSettings(fitted.workload, original).spec);
+  const Variant optimized =
+      OptimizeWithCoopt(original, {.target = *FindTarget("unlimited")},
+                        formats::ResolveSettings(fitted.workload, original).spec);
 
   const Reference checked = [&](const std::vector<Bytes>& inputs, std::vector<Bytes> outputs) {
     EXPECT_EQ(fitted.reference(inputs, outputs), "");

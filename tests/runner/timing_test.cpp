@@ -1,5 +1,5 @@
 // The device and the clock are simulated, so these tests give the same answer on any machine.
-#include "src/runner/timing.hpp"
+#include "src/runner/measure/timing.hpp"
 
 #include <gmock/gmock.h>
 

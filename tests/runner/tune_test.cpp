@@ -6,7 +6,7 @@
 
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
-#include "src/runner/search.hpp"
+#include "src/runner/tune/search.hpp"
 #include "tests/support/compile.hpp"
 
 namespace coopt::runner {
@@ -123,7 +123,8 @@ TEST(TuneTest, EstimatesNeedFewerCyclesAndNoMoreSpills) {
 
 TEST(TuneTest, CandidatesAreDistinctAndCoverEveryRecipe) {
   const Words words = test::CompileFile("tests/cases/attention/shared_past_barrier.comp");
-  const auto candidates = BuildCandidates(words, {.assume_in_bounds = true, .targets = {"nvidia"}});
+  const auto candidates =
+      BuildCandidates(words, {.shared = {.assume_in_bounds = true}, .targets = {"nvidia"}});
   EXPECT_EQ(candidates[0].variant.words, words);
   std::set<Words> distinct;
   std::size_t recipes = 0;
@@ -134,24 +135,25 @@ TEST(TuneTest, CandidatesAreDistinctAndCoverEveryRecipe) {
   EXPECT_EQ(distinct.size(), candidates.size());
   EXPECT_EQ(recipes, 1 + BuiltInTargets().size() + 5);
   ASSERT_GE(candidates.size(), 3);
-  EXPECT_EQ(CommandLine(candidates[1].flags), "--target nvidia --assume-in-bounds");
+  EXPECT_EQ(CommandLine(candidates[1].Flags()), "--target nvidia --assume-in-bounds");
 }
 
 TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
   const Words words = test::CompileFile("tests/passes/cases/pad/chosen_for_the_banks.comp");
   const CandidateOptions options = {.targets = {"nvidia"}};
   const auto space_for = [&](const std::array<std::uint32_t, 3>& groups) {
-    Leeway leeway = {.shared_memory_bytes = 40000};
-    leeway.AddGrid(groups);
-    return SpaceAround(BuildCandidates(words, options), std::nullopt, options, leeway);
+    LaunchLimits limits = {.shared_memory_bytes = 40000};
+    limits.AddGrid(groups);
+    return SpaceAround(BuildCandidates(words, options), std::nullopt, options, limits);
   };
   constexpr std::size_t kBands = 3;
   EXPECT_EQ(space_for({64, 1, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({1, 64, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({4, 4, 1}).sizes[kBands], 3);
-  EXPECT_EQ(CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).flags),
-            "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
-            "--coopt-prefetch --coopt-swizzle=8");
+  EXPECT_EQ(
+      CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).Flags()),
+      "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
+      "--coopt-prefetch --coopt-swizzle=8");
 }
 
 TEST(TuneTest, FlagsAreQuotedForAShell) {

@@ -1,11 +1,12 @@
-#include "src/runner/workload.hpp"
+#include "src/formats/workload.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
 #include "src/io/file.hpp"
-#include "src/runner/outputs.hpp"
+#include "src/runner/measure/outputs.hpp"
+#include "src/runner/vocabulary.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -47,8 +48,8 @@ std::string Npy(const std::string& descr, const std::string& shape, const std::s
 class WorkloadTest : public testing::Test {
  protected:
   Plan PlanOf(const std::string& json) const {
-    const Workload workload = ParseWorkload(json, folder_ / "w.json");
-    const auto module = vulkan::Reflect(words_, ResolveSettings(workload, words_).spec);
+    const Workload workload = formats::ParseWorkload(json, folder_ / "w.json");
+    const auto module = reflect::Reflect(words_, formats::ResolveSettings(workload, words_).spec);
     return MakePlan(workload, {&module, 1}, 1 << 30);
   }
 
@@ -90,13 +91,13 @@ TEST_F(WorkloadTest, WhatARecordingAddsSurvivesWritingAndIsChecked) {
                    "parts": [{"binding": 0, "offset": 32, "bytes": 32}],
                    "addresses": [{"address": "all", "plus": 8, "offset": 0}]}]})";
   };
-  const Workload workload =
-      ParseWorkload(FormatWorkload(ParseWorkload(with("robustBufferAccess2"), "w")), "w");
+  const Workload workload = formats::ParseWorkload(
+      formats::FormatWorkload(formats::ParseWorkload(with("robustBufferAccess2"), "w")), "w");
   EXPECT_TRUE(workload.open_subgroup_size);
   EXPECT_THAT(workload.robustness, ElementsAre("robustBufferAccess", "robustBufferAccess2"));
   const BufferDescription& buffer = workload.buffers.at(0);
   EXPECT_EQ(buffer.offset, 16);
-  EXPECT_EQ(buffer.after, 0xFF);
+  EXPECT_EQ(buffer.after.value().Text(), "00000000000000ff");
   EXPECT_THAT(buffer.parts.at({0, 0}), FieldsAre(32, 32));
   EXPECT_EQ(buffer.addresses->at(0).plus, 8);
   EXPECT_THAT([&] { PlanOf(with("all")); }, ThrowsMessage<Error>(HasSubstr("robustness")));
@@ -113,7 +114,7 @@ TEST_F(WorkloadTest, SeedDecidesTheContents) {
 }
 
 TEST_F(WorkloadTest, AcceptsByteOrderMarkCrLfAndComments) {
-  const Workload workload = ParseWorkload(
+  const Workload workload = formats::ParseWorkload(
       "\xef\xbb\xbf{ // mine\r\n\"version\": 1, /* two\r\nlines */ \"groups\": [4e0, 2.0],\r\n"
       "\"tolerance\": {\"relative\": 1e-3}, \"operations\": 2e9, \"subgroup_size\": 32}\r\n",
       "w.json");
@@ -189,7 +190,7 @@ TEST_F(WorkloadTest, NamesWhatIsWrongAndWhere) {
 
 TEST_F(WorkloadTest, StartingWorkloadReadsBack) {
   const std::string text =
-      FormatWorkload(StartingWorkload({.push = {{.bits = 9}}}, vulkan::Reflect(words_)));
+      formats::FormatWorkload(StartingWorkload({.push = {{.bits = 9}}}, reflect::Reflect(words_)));
   EXPECT_THAT(text, HasSubstr(R"("7": {"name": "SHIFT", "value": -2})"));
   EXPECT_THAT(text, HasSubstr(R"({"name": "count", "offset": 0, "type": "u32", "value": 9})"));
   const Plan plan = PlanOf(text);

@@ -37,15 +37,15 @@ std::string WhyNotExecutable(std::span<const std::uint32_t> words,
   }
   // A broken module is a failure, not a reason to skip.
   try {
-    vulkan::RequireSupport(*device, vulkan::Reflect(words, spec));
+    vulkan::RequireSupport(*device, reflect::Reflect(words, spec));
   } catch (const vulkan::Unsupported& error) {
     return error.what();
   }
   return "";
 }
 
-vulkan::Launch LaunchOf(const Inputs& inputs) {
-  vulkan::Launch launch = {
+reflect::Launch LaunchOf(const Inputs& inputs) {
+  reflect::Launch launch = {
       .groups = inputs.groups, .push_constants = ToBytes(inputs.push), .buffers = inputs.buffers};
   for (std::uint32_t i = 0; i < inputs.buffers.size(); ++i) launch.bindings[{0, i}] = i;
   for (const auto& [binding, buffer] : inputs.rebind) launch.bindings[{0, binding}] = buffer;

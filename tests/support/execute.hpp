@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "src/vulkan/launch.hpp"
+#include "src/reflect/launch.hpp"
 
 namespace coopt::test {
 
@@ -30,7 +30,7 @@ struct Inputs {
   std::map<std::uint32_t, std::size_t> addresses;
 };
 
-vulkan::Launch LaunchOf(const Inputs& inputs);
+reflect::Launch LaunchOf(const Inputs& inputs);
 
 // Why the module cannot run here (no lavapipe, or a feature, shape or limit it lacks), or empty.
 std::string WhyNotExecutable(std::span<const std::uint32_t> words,

@@ -60,7 +60,7 @@ copy_portable_headers() {
 # After use_mingw.
 configure_windows() {
   local libraries portable headers volk
-  libraries=$(cached "libraries-${COOPT_MINGW##*/}" fill_windows_libraries) &&
+  libraries=$(cached "windows-${COOPT_MINGW##*/}" fill_windows_libraries) &&
     portable=$(cached "portable-${COOPT_PREFIX##*/}" copy_portable_headers) &&
     headers=$(conda_prefix headers) &&
     volk=$(debian_files volk download libvulkan-volk-dev) || exit

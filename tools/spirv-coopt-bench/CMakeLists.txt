@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(spirv-coopt-bench ${sources})
 target_link_libraries(spirv-coopt-bench PRIVATE coopt_runner CLI11::CLI11)
-# Nothing here takes measurable time to run, and CLI11 takes long to optimize.
-target_compile_options(spirv-coopt-bench PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+coopt_optimize_lightly(spirv-coopt-bench)
 if(TARGET coopt_layer)
   add_dependencies(spirv-coopt-bench coopt_layer)
 endif()

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "coopt/options.hpp"
-#include "src/runner/recording.hpp"
+#include "src/formats/recording.hpp"
 #include "src/simulator/simulator.hpp"
 
 namespace coopt::bench {
@@ -71,7 +71,7 @@ struct Arguments {
 
   std::vector<std::string> program;
   std::string recording;  // The folder, in place of a module.
-  std::uint32_t limit_mebibytes = runner::kDefaultRecordingMebibytes;
+  std::uint32_t limit_mebibytes = formats::kDefaultRecordingMebibytes;
   double budget = 120;
   std::string html;
   std::string profile;

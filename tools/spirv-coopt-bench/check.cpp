@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "src/io/file.hpp"
-#include "src/runner/check_recorded.hpp"
+#include "src/runner/program/check_recorded.hpp"
 #include "src/runner/report/check.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
-#include "tools/spirv-coopt-bench/session.hpp"
-#include "tools/spirv-coopt-bench/tune.hpp"
+#include "tools/spirv-coopt-bench/outputs.hpp"
+#include "tools/spirv-coopt-bench/status.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -53,16 +53,16 @@ CheckedLaunch CheckModule(const Arguments& arguments) {
   if (std::ranges::count(arguments.targets, kAutoTarget) != 0) {
     throw runner::Error("check has no device for --target auto; name the target");
   }
-  const runner::Workload workload = ReadWorkload(arguments);
+  const formats::Workload workload = ReadWorkload(arguments);
   const auto variants = ReadVariants(arguments, workload, [&](const runner::Words& original) {
     return OptimizeForTargets(original, arguments, workload,
-                              SubgroupSizeToSimulate(original, workload));
+                              runner::SubgroupSizeToSimulate(original, workload));
   });
   const auto [gpu, banks] = BanksOf(arguments.targets[0]);
   return {"", gpu, runner::Check(variants, workload, CheckOptionsOf(arguments, banks, ""))};
 }
 
-void CheckKernel(const Arguments& arguments, const runner::RecordedKernel& kernel,
+void CheckKernel(const Arguments& arguments, const formats::RecordedKernel& kernel,
                  const std::function<void(CheckedLaunch)>& report) {
   const GpuIdentity& identity = kernel.pipeline.gpu;
   runner::RecordedCheck options = {.candidates = CandidateOptionsOf(arguments),
@@ -109,9 +109,9 @@ int Check(const Arguments& arguments) {
   if (arguments.recording.empty()) {
     report(CheckModule(arguments));
   } else {
-    const runner::Recording recording = runner::ReadRecording(arguments.recording);
-    if (recording.is_cut_short) Complain("warning", runner::kCutShort);
-    for (const runner::RecordedKernel* kernel : recording.HottestFirst())
+    const formats::Recording recording = formats::ReadRecording(arguments.recording);
+    if (recording.is_cut_short) Complain("warning", formats::kCutShort);
+    for (const formats::RecordedKernel* kernel : recording.HottestFirst())
       CheckKernel(arguments, *kernel, report);
     if (launches.empty()) throw runner::Error(arguments.recording + " has no matrix kernel");
     if (!prints_json) Print("\n" + CheckSummary(launches));

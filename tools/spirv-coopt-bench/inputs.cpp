@@ -5,21 +5,21 @@
 #include <set>
 #include <utility>
 
+#include "src/formats/contents.hpp"
+#include "src/formats/recording_files.hpp"
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/io/spec.hpp"
 #include "src/ir/number_text.hpp"
-#include "src/runner/contents.hpp"
-#include "src/runner/recording_files.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 
 namespace coopt::bench {
 namespace {
 
+using formats::Workload;
 using runner::Error;
 using runner::Scalar;
 using runner::Variant;
-using runner::Workload;
 
 std::vector<std::string> SplitAtCommas(const std::string& text) {
   std::vector<std::string> parts(1);
@@ -55,11 +55,11 @@ const runner::Words& WordsOf(const std::string& path, const Arguments& arguments
 }
 
 // "M=4096", or "size[1]=8" for an element of an array or a vector.
-runner::Value NamedPush(const std::string& part, const vulkan::Layout& layout) {
+formats::Value NamedPush(const std::string& part, const reflect::Layout& layout) {
   const std::string name = io::Trim(part.substr(0, part.find('=')));
   const std::string text = io::Trim(part.substr(part.find('=') + 1));
   std::string names;
-  for (const vulkan::Field& field : layout.fields) {
+  for (const reflect::Field& field : layout.fields) {
     if (field.name.empty() || field.pointee) continue;
     names += (names.empty() ? "" : ", ") + field.name + (field.count > 1 ? "[]" : "");
     for (std::uint64_t i = 0; i < field.count && name.starts_with(field.name); ++i) {
@@ -77,13 +77,13 @@ runner::Value NamedPush(const std::string& part, const vulkan::Layout& layout) {
 }
 
 void OverlayPush(const Arguments& arguments, Workload& workload) {
-  workload.push = runner::PlaceValues(workload.push);
+  workload.push = formats::PlaceValues(workload.push);
   std::uint64_t offset = 0;
   for (const std::string& part : SplitAtCommas(arguments.push)) {
     if (part.find('=') != std::string::npos) {
       const runner::Words& words = WordsOf(arguments.first_module, arguments);
       const auto module =
-          vulkan::Reflect(words, ResolveSettings(workload, words).spec, workload.entry_point);
+          reflect::Reflect(words, ResolveSettings(workload, words).spec, workload.entry_point);
       workload.push.push_back(NamedPush(part, module.push_constants));
     } else {
       const auto word = ir::ParseWord(part);
@@ -106,14 +106,14 @@ void PointOutTheLayersModule(const Arguments& arguments, const Workload& workloa
                              const vulkan::DeviceInfo& device, const runner::Words& original,
                              const Variant& ours) {
   if (arguments.late_spec || !arguments.optimizer.passes.empty() ||
-      ours.made_for->target != OwnTarget(device).name) {
+      ours.made_for->target != runner::OwnTarget(device)) {
     return;
   }
-  Options options = OptimizerOptions(arguments, OwnTarget(device).name);
+  Options options = OptimizerOptions(arguments, runner::OwnTarget(device));
   const bool lacks_bounds = !std::exchange(options.assume_in_bounds, true);
   const bool lacks_constants = ConstantsOf(arguments) != runner::Constants::kAll &&
                                ResolveSettings(workload, original).spec.size() !=
-                                   vulkan::ReflectSpecConstants(original).size();
+                                   reflect::ReflectSpecConstants(original).size();
   if (!lacks_bounds && !lacks_constants) return;
   if (!lacks_constants && OptimizeForLaunch(original, options, runner::Constants::kAll, workload,
                                             ours.made_for->subgroup_size)
@@ -127,32 +127,36 @@ void PointOutTheLayersModule(const Arguments& arguments, const Workload& workloa
 
 }  // namespace
 
-Target OwnTarget(const vulkan::DeviceInfo& device) {
-  return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name,
-                         device.driver_id);
+runner::DeviceChoice DeviceChoiceOf(const Arguments& arguments,
+                                    const std::set<std::string>& robustness) {
+  return {.which = arguments.device,
+          .validate = arguments.validate,
+          .timeout = arguments.timeout,
+          .robustness = robustness,
+          .notify = Complain};
 }
 
 void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants) {
   std::set<std::uint32_t> ids;
-  std::set<vulkan::Slot> slots;
+  std::set<reflect::Slot> slots;
   std::uint64_t push_bytes = 0;
   for (const Variant& variant : variants) {
-    const vulkan::ModuleInfo module = vulkan::Reflect(
+    const reflect::ModuleInfo module = reflect::Reflect(
         variant.words, ResolveSettings(workload, variant.words).spec, workload.entry_point);
     for (const auto& [id, constant] : module.spec_constants) ids.insert(id);
-    for (const vulkan::Resource& resource : module.resources) slots.insert(resource.slot);
+    for (const reflect::Resource& resource : module.resources) slots.insert(resource.slot);
     push_bytes = std::max(push_bytes, (module.push_constants.size + 3) / 4 * 4);
   }
   for (const auto& [id, setting] : workload.spec) {
     if (!ids.contains(id)) Complain("warning", "the module has no constant " + std::to_string(id));
   }
-  for (const runner::BufferDescription& buffer : workload.buffers) {
-    for (const vulkan::Slot& slot : buffer.slots) {
+  for (const formats::BufferDescription& buffer : workload.buffers) {
+    for (const reflect::Slot& slot : buffer.slots) {
       if (slots.contains({slot.set, slot.binding})) continue;
       Complain("warning", buffer.place + ": the module does not use " + Describe(slot));
     }
   }
-  if (runner::PackValues(workload.push).size() > push_bytes) {
+  if (formats::PackValues(workload.push).size() > push_bytes) {
     Complain("warning",
              "the module takes only " + std::to_string(push_bytes) + " bytes of push constants");
   }
@@ -161,13 +165,14 @@ void WarnOfUnused(const Workload& workload, const std::vector<Variant>& variants
 Workload ReadWorkload(const Arguments& arguments) {
   Workload workload;
   if (!arguments.workload.empty()) {
-    workload = runner::ReadWorkloadFile(arguments.workload);
+    workload = formats::ReadWorkloadFile(arguments.workload);
   }
   if (!arguments.groups.empty()) workload.groups = ParseGroups(arguments.groups);
   const io::Specs specs = io::ParseSpecs(arguments.specs);
-  const auto values = specs.by_name.empty()
-                          ? specs.by_id
-                          : runner::ResolveNames(specs, WordsOf(arguments.first_module, arguments));
+  const auto values =
+      specs.by_name.empty()
+          ? specs.by_id
+          : formats::ResolveNames(specs, WordsOf(arguments.first_module, arguments));
   for (const auto& [id, text] : values) workload.spec[id] = {text, "", "--spec"};
   if (!arguments.entry_point.empty()) workload.entry_point = arguments.entry_point;
   if (!arguments.push.empty()) OverlayPush(arguments, workload);
@@ -176,24 +181,24 @@ Workload ReadWorkload(const Arguments& arguments) {
   workload.subgroup_size = arguments.subgroup_size.value_or(workload.subgroup_size);
   workload.seed = arguments.seed.value_or(workload.seed);
   if (arguments.absolute_tolerance || arguments.relative_tolerance) {
-    const runner::Tolerance given = workload.tolerance.value_or(runner::Tolerance());
+    const formats::Tolerance given = workload.tolerance.value_or(formats::Tolerance());
     workload.tolerance = {arguments.absolute_tolerance.value_or(given.absolute),
                           arguments.relative_tolerance.value_or(given.relative)};
   }
   return workload;
 }
 
-Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device) {
-  const std::string own = OwnTarget(device).name;
+Arguments ResolveTargets(Arguments arguments, const runner::DeviceReport& device) {
+  const std::string& own = device.own_target;
   for (std::string& target : arguments.targets) {
     if (target != kAutoTarget) continue;
     target = own;
-    Complain("note", "--target auto chose " + target + " for " + device.name);
+    Complain("note", "--target auto chose " + target + " for " + device.label.name);
   }
   if (std::ranges::count(arguments.targets, own) == 0) {
     Complain("note", "the target is " + arguments.targets[0] +
                          ", but --target auto and the layer " + "choose " + own + " for " +
-                         device.name);
+                         device.label.name);
   }
   return arguments;
 }
@@ -216,8 +221,11 @@ Variant ReadVariant(const std::string& path, const Arguments& arguments) {
 
 runner::CandidateOptions CandidateOptionsOf(const Arguments& arguments) {
   const Options& options = arguments.optimizer;
-  return {.assume_bindings_distinct = options.assume_bindings_distinct,
-          .fast_math = options.fast_math,
+  Recipe shared = {.final_spec = arguments.final_spec,
+                   .assume_in_bounds = options.assume_in_bounds,
+                   .fast_math = options.fast_math};
+  if (options.assume_bindings_distinct) shared.assume_bindings_distinct = true;
+  return {.shared = shared,
           .targets = arguments.targets,
           .passes = options.passes,
           .validation = options};
@@ -239,7 +247,7 @@ std::vector<Variant> ReadVariants(const Arguments& arguments, const Workload& wo
   return ReadVariants(arguments, workload, [&](const runner::Words& original) {
     const Arguments resolved = ResolveTargets(arguments, device);
     std::vector<Variant> variants = OptimizeForTargets(
-        original, resolved, workload, SubgroupSizeOfLaunch(original, workload, device));
+        original, resolved, workload, runner::SubgroupSizeOfLaunch(original, workload, device));
     if (variants.size() != 1) return variants;
     if (resolved.targets != arguments.targets) variants[0].name += " " + resolved.targets[0];
     PointOutTheLayersModule(arguments, workload, device, original, variants[0]);

@@ -3,21 +3,25 @@
 
 #include <vector>
 
-#include "src/runner/candidates.hpp"
-#include "src/runner/timing.hpp"
-#include "src/vulkan/instance.hpp"
+#include "src/runner/measure/timing.hpp"
+#include "src/runner/tune/candidates.hpp"
+#include "src/runner/worker/session.hpp"
 #include "tools/spirv-coopt-bench/arguments.hpp"
 
 namespace coopt::bench {
 
 // The --workload file, if any, with the flags laid over it.
-runner::Workload ReadWorkload(const Arguments& arguments);
+formats::Workload ReadWorkload(const Arguments& arguments);
 
-Target OwnTarget(const vulkan::DeviceInfo& device);
+runner::DeviceChoice DeviceChoiceOf(const Arguments& arguments,
+                                    const std::set<std::string>& robustness = {});
 
 // Replaces the target "auto" by the device's, and says which that is. If no target is the
 // device's, it points that out.
-Arguments ResolveTargets(Arguments arguments, const vulkan::DeviceInfo& device);
+Arguments ResolveTargets(Arguments arguments, const runner::DeviceReport& device);
+inline Arguments ResolveTargets(const Arguments& arguments, const vulkan::DeviceInfo& device) {
+  return ResolveTargets(arguments, {runner::LabelOf(device), runner::OwnTarget(device)});
+}
 
 runner::TimingOptions TimingOptions(const Arguments& arguments);
 
@@ -27,22 +31,22 @@ Options OptimizerOptions(const Arguments& arguments, const std::string& target);
 runner::Variant ReadVariant(const std::string& path, const Arguments& arguments);
 
 // Warns of what the workload gives and no module takes.
-void WarnOfUnused(const runner::Workload& workload, const std::vector<runner::Variant>& variants);
+void WarnOfUnused(const formats::Workload& workload, const std::vector<runner::Variant>& variants);
 
 runner::CandidateOptions CandidateOptionsOf(const Arguments& arguments);
 
 // One for each target, none of which may be "auto".
 std::vector<runner::Variant> OptimizeForTargets(const runner::Words& original,
                                                 const Arguments& arguments,
-                                                const runner::Workload& workload,
+                                                const formats::Workload& workload,
                                                 std::uint32_t subgroup_size);
 
 // A first, then spirv-opt's, then B or else what `optimize` makes of A. It calls WarnOfUnused.
 std::vector<runner::Variant> ReadVariants(
-    const Arguments& arguments, const runner::Workload& workload,
+    const Arguments& arguments, const formats::Workload& workload,
     const std::function<std::vector<runner::Variant>(const runner::Words&)>& optimize);
 std::vector<runner::Variant> ReadVariants(const Arguments& arguments,
-                                          const runner::Workload& workload,
+                                          const formats::Workload& workload,
                                           const vulkan::DeviceInfo& device);
 
 }  // namespace coopt::bench

@@ -8,14 +8,14 @@
 #include "src/platform/environment.hpp"
 #include "src/platform/self.hpp"
 #include "src/runner/report/report.hpp"
+#include "src/runner/worker/interrupts.hpp"
+#include "src/runner/worker/workers.hpp"
 #include "tools/spirv-coopt-bench/check.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
-#include "tools/spirv-coopt-bench/interrupts.hpp"
-#include "tools/spirv-coopt-bench/record.hpp"
 #include "tools/spirv-coopt-bench/replay.hpp"
 #include "tools/spirv-coopt-bench/run.hpp"
-#include "tools/spirv-coopt-bench/session.hpp"
+#include "tools/spirv-coopt-bench/status.hpp"
 #include "tools/spirv-coopt-bench/suite.hpp"
 #include "tools/spirv-coopt-bench/tune.hpp"
 
@@ -27,23 +27,24 @@ using runner::Error;
 using runner::Outcome;
 
 int Compare(const Arguments& arguments) {
-  const runner::Workload workload = ReadWorkload(arguments);
-  FitLavapipeTo(workload);
-  Session session(arguments, workload.robustness);
+  const formats::Workload workload = ReadWorkload(arguments);
+  runner::FitLavapipeTo(workload);
+  runner::Session session(DeviceChoiceOf(arguments, workload.robustness));
   const auto variants = ReadVariants(arguments, workload, session.info());
   ShowProgress("preparing the device", false);
-  const runner::Comparison comparison =
-      runner::Compare(session.device(), variants, workload,
-                      {.timing = TimingOptions(arguments),
-                       .progress = [](const std::string& step) { ShowProgress(step, false); }});
+  const runner::Comparison comparison = runner::Compare(
+      session.device(), variants, workload,
+      {.timing = TimingOptions(arguments),
+       .progress = [](const runner::Step& step) { ShowProgress(step.text, false); }});
   Print(arguments.json ? ComparisonJson(session.info(), comparison)
                        : ComparisonText(session.info(), comparison));
-  if (StatusOf(comparison.outcome) == kFailed) {
+  if (comparison.outcome == Outcome::kDifferent) return kDifferent;
+  if (comparison.outcome != Outcome::kEqual) {
     Complain("error", comparison.outcome == Outcome::kUnrepeatable
                           ? "the kernel differs from itself between runs"
                           : "nothing was compared; the report says what to give");
   }
-  return session.Finish(StatusOf(comparison.outcome));
+  return session.PassesValidation() && comparison.outcome == Outcome::kEqual ? kEqual : kFailed;
 }
 
 int Init(const Arguments& arguments) {
@@ -51,10 +52,11 @@ int Init(const Arguments& arguments) {
   if (!io::IsStandardOutput(output) && fs::is_regular_file(output)) {
     throw Error(output + " exists and may hold your edits; remove it or choose another name");
   }
-  const runner::Workload given = ReadWorkload(arguments);
+  const formats::Workload given = ReadWorkload(arguments);
   const runner::Words words = ReadVariant(arguments.first_module, arguments).words;
-  const auto module = vulkan::Reflect(words, ResolveSettings(given, words).spec, given.entry_point);
-  io::WriteFile(output, FormatWorkload(StartingWorkload(given, module)));
+  const auto module =
+      reflect::Reflect(words, ResolveSettings(given, words).spec, given.entry_point);
+  io::WriteFile(output, FormatWorkload(runner::StartingWorkload(given, module)));
   return kEqual;
 }
 
@@ -72,8 +74,8 @@ void WriteListings(const fs::path& folder, const std::vector<runner::Estimate>& 
 }
 
 int Stats(const Arguments& arguments) {
-  const runner::Workload workload = ReadWorkload(arguments);
-  Session session(arguments, workload.robustness);
+  const formats::Workload workload = ReadWorkload(arguments);
+  runner::Session session(DeviceChoiceOf(arguments, workload.robustness));
   const auto variants = ReadVariants(arguments, workload, session.info());
   ShowProgress("compiling", false);
   const auto estimates = EstimateVariants(session.device(), variants, workload);
@@ -83,27 +85,7 @@ int Stats(const Arguments& arguments) {
   if (!arguments.listings_folder.empty()) WriteListings(arguments.listings_folder, estimates);
   Print(arguments.json ? EstimatesJson(session.info(), estimates)
                        : EstimatesText(session.info(), estimates, arguments.all_statistics));
-  return session.Finish(kEqual);
-}
-
-int Tune(const Arguments& given) {
-  CheckTuningOutputs(given);
-  const runner::Workload workload = ReadWorkload(given);
-  FitLavapipeTo(workload);
-  Session session(given, workload.robustness);
-  const Arguments arguments = ResolveTargets(given, session.info());
-  const runner::Tuning tuning = TuneOnDevice(arguments, workload, session.device());
-  const int status = session.Finish(kEqual);
-  if (status != kEqual) return status;
-  WriteChoice(arguments, tuning.choice());
-  for (const runner::Trial& trial : tuning.trials) {
-    if (trial.standing != runner::Standing::kWrongOutputs) continue;
-    Complain("warning", "the outputs differ from the original's with " +
-                            runner::CommandLine(trial.candidate.flags));
-  }
-  Print(arguments.json ? TuningJson(session.info(), arguments.targets, tuning)
-                       : TuningText(session.info(), tuning));
-  return kEqual;
+  return session.PassesValidation() ? kEqual : kFailed;
 }
 
 int Devices(const Arguments& arguments) {
@@ -114,11 +96,33 @@ int Devices(const Arguments& arguments) {
   return kEqual;
 }
 
+std::string Work(const Arguments& arguments, const runner::Request& request,
+                 const runner::Progress& announce) {
+  if (request.item.empty()) {
+    runner::DeviceChoice choice = DeviceChoiceOf(arguments);
+    choice.preferred = request.device;
+    return runner::FormatDeviceReport(runner::Session(choice).info());
+  }
+  const struct ProgressClearer {
+    ~ProgressClearer() { ClearProgress(); }
+  } clearer;
+  const auto progress = [&](const runner::Step& step) {
+    announce(step);
+    const bool has_heading = !request.heading.empty();
+    ShowProgress(request.heading + (has_heading ? ": " : "") + step.text, has_heading);
+  };
+  if (!request.recording.empty()) return WorkOnKernel(arguments, request, progress);
+  return arguments.command == Command::kSuite ? WorkOnSuite(arguments, request, progress)
+                                              : WorkOnModule(arguments, request, progress);
+}
+
 int Run(int argc, char** argv) {
   const std::optional<Arguments> arguments = ParseArguments(argc, argv);
   if (!arguments) return kEqual;
+  if (const std::optional<runner::Request> request = runner::OwnRequest())
+    runner::Serve(std::bind_front(Work, *arguments, *request));
   for (const std::string& warning : arguments->warnings) Complain("warning", warning);
-  const Environment programs_own;
+  const runner::Environment programs_own;
   // Drivers' disk caches would make pipeline creation look instant from the second run on.
   platform::SetVariableIfUnset("MESA_SHADER_CACHE_DISABLE", "true");
   platform::SetVariableIfUnset("__GL_SHADER_DISK_CACHE", "0");
@@ -157,11 +161,11 @@ int main(int argc, char** argv) {
   int status = kFailed;
   try {
     status = Run(argc, argv);
-  } catch (const ExitWith& exit) {
+  } catch (const coopt::runner::ExitWith& exit) {
     Complain("error", exit.what());
     status = exit.status;
   } catch (const std::bad_alloc&) {
-    Complain("error", "out of host memory; are the buffers too large?");
+    Complain("error", coopt::runner::kOutOfHostMemory);
   } catch (const std::exception& error) {
     Complain("error", error.what());
   }

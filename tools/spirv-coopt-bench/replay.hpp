@@ -1,7 +1,8 @@
 // `compare`, `stats` and `tune` on a recording.
 #pragma once
 
-#include "src/runner/program_report.hpp"
+#include "src/runner/program/program_report.hpp"
+#include "src/runner/worker/messages.hpp"
 #include "tools/spirv-coopt-bench/arguments.hpp"
 
 namespace coopt::bench {
@@ -10,12 +11,16 @@ namespace coopt::bench {
 void CheckReplayOutputs(const Arguments& arguments);
 
 // Takes the kernels hottest first, until the budget is spent. Tuning keeps the profile up to date.
-runner::ProgramReport ReplayKernels(const Arguments& arguments, runner::Task task);
+runner::ProgramReport ReplayKernels(const Arguments& arguments);
 
 // On standard output, and as a page if one is asked for.
 void Publish(const Arguments& arguments, const runner::ProgramReport& report);
 
 // The whole command. Returns the exit status.
 int Replay(const Arguments& arguments);
+
+// In a worker.
+std::string WorkOnKernel(const Arguments& arguments, const runner::Request& request,
+                         const runner::Progress& progress);
 
 }  // namespace coopt::bench

@@ -1,75 +1,22 @@
 #include "tools/spirv-coopt-bench/tune.hpp"
 
-#include <cmath>
-#include <filesystem>
-#include <utility>
-
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
-#include "src/ir/number_text.hpp"
-#include "src/platform/files.hpp"
 #include "src/platform/libraries.hpp"
-#include "src/runner/search.hpp"
+#include "src/runner/report/report.hpp"
+#include "src/runner/tune/search.hpp"
+#include "src/runner/tune/tuner.hpp"
+#include "src/runner/worker/workers.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
+#include "tools/spirv-coopt-bench/outputs.hpp"
+#include "tools/spirv-coopt-bench/status.hpp"
 
 namespace coopt::bench {
 namespace {
 
-namespace fs = std::filesystem;
 using runner::Error;
 using runner::Variant;
-
-runner::CandidateOptions CandidateOptions(const Arguments& arguments,
-                                          const runner::Workload& workload,
-                                          const runner::Words& module,
-                                          const vulkan::DeviceInfo& device) {
-  const Options& given = arguments.optimizer;
-  // Its output is kept and used again, so even with a workload it fixes only what it is told to.
-  runner::CandidateOptions options = {
-      .assume_in_bounds = given.assume_in_bounds,
-      .assume_bindings_distinct = given.assume_bindings_distinct,
-      .fast_math = given.fast_math,
-      .targets = arguments.targets,
-      .passes = given.passes,
-      .facts = {SubgroupSizeOfLaunch(module, workload, device), arguments.final_spec},
-      .validation = given};
-  if (arguments.late_spec) return options;
-  const auto constants = vulkan::ReflectSpecConstants(module);
-  for (const auto& [id, bits] : ResolveSettings(workload, module).spec) {
-    const ir::Scalar type = constants.at(id).type;
-    // spirv-coopt's --spec reads no "inf" or "nan", so those are left to the driver.
-    if (IsFloat(type) && !std::isfinite(Decode(type, bits))) {
-      if (!arguments.final_spec) continue;
-      throw Error("constant " + std::to_string(id) +
-                  " is not finite, which --final-spec cannot fix");
-    }
-    options.specializations[id] = ir::FormatNumber(type, bits);
-  }
-  return options;
-}
-
-}  // namespace
-
-bool HasNoopShim() { return platform::HasNoopShim(); }
-
-bool IsSameFile(const std::string& a, const std::string& b) {
-  return !a.empty() && !b.empty() &&
-         platform::FoldCase(fs::weakly_canonical(fs::absolute(a))) ==
-             platform::FoldCase(fs::weakly_canonical(fs::absolute(b)));
-}
-
-void CheckOutputFile(const std::string& path) {
-  if (io::IsStandardOutput(path)) throw Error("the report takes standard output; name a file");
-  if (fs::is_directory(path) || !fs::is_directory(fs::absolute(path).parent_path())) {
-    throw Error("cannot write " + path + ": name a file in a folder that exists");
-  }
-}
-
-void CheckOutputFile(const std::string& path, io::FileKind kind) {
-  CheckOutputFile(path);
-  io::RequireReplaceable(path, kind);
-}
 
 void CheckTuningOutputs(const Arguments& arguments) {
   if (arguments.output.empty()) throw Error("-o needs a file name");
@@ -86,43 +33,6 @@ void CheckTuningOutputs(const Arguments& arguments) {
   if (!arguments.flags_file.empty()) CheckOutputFile(arguments.flags_file, io::FileKind::kFlags);
 }
 
-runner::Tuning TuneOnDevice(const Arguments& arguments, const runner::Workload& workload,
-                            vulkan::Device& device) {
-  const Variant original = ReadVariant(arguments.first_module, arguments);
-  WarnOfUnused(workload, {original});
-  ShowProgress("optimizing", false);
-  const runner::CandidateOptions options =
-      CandidateOptions(arguments, workload, original.words, device.info());
-  const auto plain = BuildCandidates(original.words, options);
-  if (arguments.estimate || HasNoopShim()) {
-    ShowProgress("compiling", false);
-    return TuneByEstimates(plain, [&](const std::vector<Variant>& variants) {
-      return EstimateVariants(device, variants, workload);
-    });
-  }
-  runner::Leeway leeway = {device.info().properties.limits.maxComputeSharedMemorySize};
-  if (!workload.dispatch_base) {
-    leeway.AddGrid(workload.groups);
-  } else if (workload.groups[0] > 1 && workload.groups[1] > 1) {
-    Complain("note",
-             "bands of workgroups are wrong for vkCmdDispatchBase, and are not tried; if "
-             "you never give a base, put \"dispatch_base\": false in the --workload");
-  }
-  bool is_known_to_work = false;
-  const runner::Bench bench = {
-      .compare =
-          [&](const std::vector<Variant>& variants, double seconds) {
-            return Compare(device, variants, workload,
-                           {.timing = {seconds, TimingOptions(arguments).seed},
-                            .progress = [](const std::string& step) { ShowProgress(step, false); },
-                            .is_known_to_work = std::exchange(is_known_to_work, true)});
-          },
-      .spills = [&](const Variant& variant) { return SpillsOf(device, variant, workload); }};
-  return TuneByTiming(
-      SpaceAround(plain, std::nullopt, options, leeway), bench,
-      {arguments.budget, arguments.seconds.value_or(runner::SecondsWithin(arguments.budget))});
-}
-
 void WriteChoice(const Arguments& arguments, const runner::Candidate& choice) {
   const runner::Words& words = choice.variant.words;
   if (io::HasExtension(arguments.output, ".spvasm")) {
@@ -131,8 +41,76 @@ void WriteChoice(const Arguments& arguments, const runner::Candidate& choice) {
     io::WriteFile(arguments.output, io::AsBytes(words));
   }
   if (!arguments.flags_file.empty()) {
-    io::WriteFile(arguments.flags_file, runner::CommandLine(choice.flags) + "\n");
+    io::WriteFile(arguments.flags_file, runner::CommandLine(choice.Flags()) + "\n");
   }
+}
+
+// The arguments' targets must be resolved.
+runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& workload,
+                          vulkan::Device& device, const runner::Request& request,
+                          const runner::Progress& progress) {
+  const Variant original = ReadVariant(arguments.first_module, arguments);
+  WarnOfUnused(workload, {original});
+  progress({"optimizing"});
+  runner::CandidateOptions options = CandidateOptionsOf(arguments);
+  options.shared = runner::RecipeForLaunch(options.shared, original.words, workload, device.info(),
+                                           !arguments.late_spec);
+  const auto plain = BuildCandidates(original.words, options);
+  if (arguments.estimate || platform::HasNoopShim()) {
+    progress({"compiling"});
+    return TuneByEstimates(plain, [&](const std::vector<Variant>& variants) {
+      return EstimateVariants(device, variants, workload);
+    });
+  }
+  if (workload.dispatch_base && workload.groups[0] > 1 && workload.groups[1] > 1) {
+    Complain("note",
+             "bands of workgroups are wrong for vkCmdDispatchBase, and are not tried; if "
+             "you never give a base, put \"dispatch_base\": false in the --workload");
+  }
+  const double seconds = arguments.seconds.value_or(runner::SecondsWithin(request.budget));
+  return runner::TuneOnDevice(
+      device,
+      {.plain = plain,
+       .options = options,
+       .workloads = {{workload, 1}},
+       .comparing = {.timing = {seconds, TimingOptions(arguments).seed}, .progress = progress},
+       .budget = request.budget,
+       .left_out = request.left_out});
+}
+
+}  // namespace
+
+int Tune(const Arguments& arguments) {
+  CheckTuningOutputs(arguments);
+  const runner::Attempts attempts =
+      runner::Workers().Attempt({.item = "module", .budget = arguments.budget});
+  for (const auto& [step, message] : attempts.failures) {
+    if (step.variant.empty()) throw Error(message);
+    Complain("warning", "'" + step.variant + "' is left out: " + message);
+  }
+  if (!attempts.report) throw Error(attempts.DescribeBefore(""));
+  Print(*attempts.report);
+  return kEqual;
+}
+
+std::string WorkOnModule(const Arguments& given, const runner::Request& request,
+                         const runner::Progress& progress) {
+  const formats::Workload workload = ReadWorkload(given);
+  runner::FitLavapipeTo(workload);
+  runner::Session session(DeviceChoiceOf(given, workload.robustness));
+  const Arguments arguments = ResolveTargets(given, session.info());
+  const runner::Tuning tuning =
+      TuneModule(arguments, workload, session.device(), request, progress);
+  progress({"finishing"});
+  if (!session.PassesValidation()) throw Error(kValidationFailed);
+  WriteChoice(arguments, tuning.choice());
+  for (const runner::Trial& trial : tuning.trials) {
+    if (trial.standing != runner::Standing::kWrongOutputs) continue;
+    Complain("warning", "the outputs differ from the original's with " +
+                            runner::CommandLine(trial.candidate.Flags()));
+  }
+  return arguments.json ? TuningJson(session.info(), arguments.targets, tuning)
+                        : TuningText(session.info(), tuning);
 }
 
 }  // namespace coopt::bench

@@ -1,10 +1,10 @@
-if(NOT CLI11_FOUND OR NOT TARGET coopt_workload)
+if(NOT CLI11_FOUND OR NOT TARGET coopt_formats)
   if(NOT PROJECT_IS_TOP_LEVEL)
-    message(STATUS "Not building spirv-coopt: it needs CLI11, nlohmann_json and RapidJSON")
+    message(STATUS "Not building spirv-coopt: it needs CLI11, nlohmann_json and xxHash")
     return()
   endif()
-  message(FATAL_ERROR "spirv-coopt needs CLI11, nlohmann_json and RapidJSON. Install them (on "
-                      "Debian: libcli11-dev, nlohmann-json3-dev and rapidjson-dev), run "
+  message(FATAL_ERROR "spirv-coopt needs CLI11, nlohmann_json and xxHash. Install them (on "
+                      "Debian: libcli11-dev, nlohmann-json3-dev and libxxhash-dev), run "
                       "tools/build, or pass -DCOOPT_BUILD_TOOLS=OFF to build the library alone.")
 endif()
 
@@ -15,8 +15,6 @@ add_executable(coopt::spirv-coopt ALIAS spirv-coopt)
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT COOPT_INSTALL)
   set_target_properties(spirv-coopt PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-target_link_libraries(spirv-coopt PRIVATE coopt coopt_workload CLI11::CLI11
+target_link_libraries(spirv-coopt PRIVATE coopt coopt_formats CLI11::CLI11
                                           nlohmann_json::nlohmann_json)
-# These two expand large template libraries and take no measurable time to run.
-set_source_files_properties(arguments.cpp json_report.cpp PROPERTIES
-                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-Og>)
+coopt_optimize_lightly(spirv-coopt)

@@ -175,7 +175,7 @@ void FinishOptions(const RawArguments& raw, Arguments& arguments) {
   arguments.specs = io::ParseSpecs(raw.specs);
   for (const auto& [id, value] : arguments.specs.by_id) options.specializations[id] = value;
   if (!raw.workload.empty()) {
-    arguments.workload = runner::ParseWorkload(io::ReadFile(raw.workload), raw.workload);
+    arguments.workload = formats::ParseWorkload(io::ReadFile(raw.workload), raw.workload);
     for (const auto& [id, value] : options.specializations) arguments.workload.spec.erase(id);
     arguments.facts.constants_are_final = true;
     arguments.settings_files.push_back(raw.workload);

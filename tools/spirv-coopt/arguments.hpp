@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "coopt/facts.hpp"
+#include "src/formats/workload.hpp"
 #include "src/io/spec.hpp"
-#include "src/runner/workload.hpp"
 
 namespace coopt::cli {
 
@@ -31,7 +31,7 @@ struct Arguments {
   Options options;
   io::Specs specs;
   PipelineFacts facts = {.constants_are_final = false};
-  runner::Workload workload;                // Without the constants that --spec overrides.
+  formats::Workload workload;               // Without the constants that --spec overrides.
   std::vector<std::string> settings_files;  // The workload and those of -Oconfig.
 };
 

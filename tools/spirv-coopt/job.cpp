@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "coopt/coopt.hpp"
+#include "src/formats/settings.hpp"
 #include "src/io/file.hpp"
 #include "src/io/file_kind.hpp"
 #include "src/io/module.hpp"
 #include "src/io/text.hpp"
 #include "src/platform/files.hpp"
 #include "src/platform/self.hpp"
-#include "src/runner/settings.hpp"
 #include "tools/spirv-coopt/console.hpp"
 
 namespace coopt::cli {
@@ -83,13 +83,13 @@ void CheckCollisions(const std::vector<Job>& jobs, const Arguments& arguments) {
 Options OptionsFor(std::span<const std::uint32_t> words, const Arguments& arguments) {
   Options options = arguments.options;
   if (!arguments.workload.spec.empty()) {
-    const vulkan::SpecValues bits = ResolveSettings(arguments.workload, words).spec;
+    const reflect::SpecValues bits = ResolveSettings(arguments.workload, words).spec;
     // An id that the module lacks goes along for its warning.
     for (const auto& [id, setting] : arguments.workload.spec) {
       options.specializations[id] = bits.contains(id) ? SpecValue(bits.at(id)) : setting.text;
     }
   }
-  for (const auto& [id, text] : runner::ResolveNames(arguments.specs, words))
+  for (const auto& [id, text] : formats::ResolveNames(arguments.specs, words))
     options.specializations[id] = text;
   return OptionsForPipeline(words, arguments.facts, std::move(options));
 }

@@ -1,5 +1,5 @@
 //! Holds the crate against the program `spirv-coopt`. That and `glslang` must be on `PATH`, as
-//! tools/crate has them.
+//! tools/dev/test/crate has them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -7,71 +7,16 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <chrono>
-#include <cmath>
 #include <csignal>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <system_error>
+#include <utility>
 
 #include "src/platform/posix/interrupts.hpp"
-#include "src/platform/self.hpp"
 
 namespace coopt::platform {
 namespace {
-
-// A message is one of these, its text, and a 0.
-constexpr char kStepTag = 's', kResultTag = 'r', kFailureTag = 'f';
-
-[[noreturn]] void BeChild(int pipe, const ChildWork& work) {
-  const auto send = [pipe](char tag, const std::string& text) {
-    // With the parent gone, nobody wants the device kept busy.
-    if (dprintf(pipe, "%c%s%c", tag, text.c_str(), 0) < 0) std::_Exit(1);
-  };
-  try {
-    send(kResultTag, work([&](const std::string& step) { send(kStepTag, step); }));
-  } catch (const std::exception& error) {
-    send(kFailureTag, error.what());
-  }
-  std::_Exit(0);  // After a time-out, the driver's exit handlers would wait for the kernel.
-}
-
-// Returns once the child has closed the pipe, or has to be killed.
-ChildReport Listen(int pipe, const ChildLimits& limits) {
-  using Clock = std::chrono::steady_clock;
-  const auto since = [](Clock::time_point then) {
-    return std::chrono::duration<double>(Clock::now() - then).count();
-  };
-  const Clock::time_point start = Clock::now();
-  Clock::time_point step = start;
-  ChildReport report;
-  std::string unread;
-  while (CaughtInterrupt() == 0) {
-    report.is_out_of_time = since(start) > limits.in_all;
-    if (report.is_out_of_time || since(step) > limits.for_a_step) {
-      report.failure =
-          "time-out: nothing happened for " + std::to_string(std::lround(since(step))) + " s";
-      break;
-    }
-    constexpr int kPollMilliseconds = 100;
-    pollfd request = {pipe, POLLIN, 0};
-    if (poll(&request, 1, kPollMilliseconds) <= 0) continue;
-    char chunk[4096];
-    const ssize_t count = read(pipe, chunk, sizeof chunk);
-    if (count <= 0) break;
-    unread.append(chunk, count);
-    for (std::size_t end = 0; (end = unread.find('\0')) != std::string::npos;
-         unread.erase(0, end + 1)) {
-      const std::string text = unread.substr(1, end - 1);
-      if (unread[0] == kStepTag) report.last_step = text;
-      if (unread[0] == kResultTag) report.result = text;
-      if (unread[0] == kFailureTag) report.failure = text;
-      step = Clock::now();
-    }
-  }
-  return report;
-}
 
 std::vector<char*> PointersTo(std::vector<std::string>& words) {
   std::vector<char*> pointers;
@@ -81,44 +26,14 @@ std::vector<char*> PointersTo(std::vector<std::string>& words) {
   return pointers;
 }
 
-}  // namespace
-
-ChildReport RunApart(const ChildWork& work, const ChildLimits& limits) {
-  int ends[2] = {};
-  const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (child == 0) {
-    ReleaseInterrupts();
-    close(ends[0]);
-    BeChild(ends[1], work);
-  }
-  close(ends[1]);
-  ChildReport report = Listen(ends[0], limits);
-  close(ends[0]);
-  kill(child, SIGKILL);  // One that is exiting already keeps its own status.
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (!report.result && report.failure.empty()) {
-    report.failure = WIFSIGNALED(status)
-                         ? std::string("ended by a signal: ") + strsignal(WTERMSIG(status))
-                         : "crashed";
-  }
-  return report;
-}
-
-int RunCommand(const std::vector<std::string>& command, const Variables& environment,
-               const std::string& log) {
-  std::vector<std::string> words = command, lines;
+pid_t Spawn(std::vector<std::string> words, const Variables& environment,
+            const std::function<void(posix_spawn_file_actions_t*)>& redirect) {
+  std::vector<std::string> lines;
   lines.reserve(environment.size());
   for (const auto& [name, value] : environment) lines.push_back(name + "=" + value);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  if (!log.empty()) {
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  }
+  redirect(&files);
   // We ignore these two, which the program must not inherit.
   sigset_t defaults;
   sigemptyset(&defaults);
@@ -134,13 +49,73 @@ int RunCommand(const std::vector<std::string>& command, const Variables& environ
   posix_spawn_file_actions_destroy(&files);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) throw std::system_error(error, std::generic_category());
+  return process;
+}
 
-  ForwardInterruptsTo(process);
+int WaitFor(pid_t process) {
   int status = 0;
   while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
   }
+  return status;
+}
+
+}  // namespace
+
+int RunCommand(const std::vector<std::string>& command, const Variables& environment,
+               const std::string& log) {
+  const pid_t process = Spawn(command, environment, [&](posix_spawn_file_actions_t* files) {
+    if (log.empty()) return;
+    posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(files, STDOUT_FILENO, log.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(files, STDOUT_FILENO, STDERR_FILENO);
+  });
+  ForwardInterruptsTo(process);
+  const int status = WaitFor(process);
   ForwardInterruptsTo(0);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+struct Child::State {
+  ~State() {
+    for (const int end : ends) {
+      if (end >= 0) close(end);
+    }
+  }
+
+  int ends[2] = {-1, -1};
+  pid_t process = 0;
+};
+
+Child::Child(const std::vector<std::string>& command, const Variables& environment)
+    : state_(std::make_unique<State>()) {
+  if (pipe2(state_->ends, O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
+  state_->process = Spawn(command, environment, [&](posix_spawn_file_actions_t* files) {
+    posix_spawn_file_actions_adddup2(files, state_->ends[1], STDOUT_FILENO);
+  });
+  close(std::exchange(state_->ends[1], -1));
+}
+
+Child::~Child() {
+  if (state_->process == 0) return;
+  kill(state_->process, SIGKILL);
+  WaitFor(state_->process);
+}
+
+std::optional<std::string> Child::Read(std::chrono::milliseconds patience) {
+  pollfd request = {state_->ends[0], POLLIN, 0};
+  if (poll(&request, 1, static_cast<int>(patience.count())) <= 0) return "";
+  char chunk[4096];
+  const ssize_t count = read(state_->ends[0], chunk, sizeof chunk);
+  if (count <= 0) return std::nullopt;
+  return std::string(chunk, count);
+}
+
+std::string Child::End() {
+  kill(state_->process, SIGKILL);  // One that is exiting already keeps its own status.
+  const int status = WaitFor(std::exchange(state_->process, 0));
+  return WIFSIGNALED(status) ? std::string("ended by a signal: ") + strsignal(WTERMSIG(status))
+                             : "crashed";
 }
 
 }  // namespace coopt::platform

@@ -36,8 +36,6 @@ void CatchInterrupts() {
   ReplaceHandlers(action);
 }
 
-void ReleaseInterrupts() { ReplaceHandlers({}); }
-
 void ForwardInterruptsTo(pid_t process) { recipient = process; }
 
 int CaughtInterrupt() { return caught; }

@@ -1,5 +1,6 @@
 #include "src/platform/self.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #ifdef __linux__
@@ -9,11 +10,13 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 
 namespace coopt::platform {
 namespace {
 
 std::atomic<void (*)()> crash_handler = nullptr;
+char** own_arguments = nullptr;
 
 void OnCrash(int signal) {
   crash_handler.load()();
@@ -23,7 +26,8 @@ void OnCrash(int signal) {
 
 }  // namespace
 
-void BeginProgram(int& /*argc*/, char**& /*argv*/) {
+void BeginProgram(int& /*argc*/, char**& argv) {
+  own_arguments = argv;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }
@@ -31,6 +35,25 @@ void BeginProgram(int& /*argc*/, char**& /*argv*/) {
 std::filesystem::path ProgramPath() {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+// Unlike argv, Linux's list holds a dynamic loader that was run by name, with its flags.
+std::vector<std::string> OwnCommand() {
+  std::vector<std::string> words;
+  std::ifstream list("/proc/self/cmdline", std::ios::binary);
+  for (std::string word; std::getline(list, word, '\0');) words.push_back(word);
+  if (!words.empty()) {
+    words[0] = ProgramPath();
+    return words;
+  }
+  for (char** word = own_arguments; *word != nullptr; ++word) words.emplace_back(*word);
+  return words;
+}
+
+std::FILE* TakeStandardOutput() {
+  std::FILE* taken = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return taken;
 }
 
 bool HasRaisedPrivileges() {

@@ -1,5 +1,7 @@
 #include "src/platform/self.hpp"
 
+#include <io.h>
+
 #include <atomic>
 #include <csignal>
 #include <vector>
@@ -24,10 +26,15 @@ BOOL WINAPI OnConsoleEvent(DWORD event) {
   return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
 }
 
+std::vector<std::string>& Arguments() {
+  static std::vector<std::string> words;
+  return words;
+}
+
 }  // namespace
 
 void BeginProgram(int& argc, char**& argv) {
-  static std::vector<std::string> words;
+  std::vector<std::string>& words = Arguments();
   static std::vector<char*> pointers;
   wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &argc);
   if (wide == nullptr) ThrowLastError();
@@ -44,6 +51,19 @@ std::filesystem::path ProgramPath() {
 }
 
 // Windows has no setuid. An administrator's program is like root's, whose privileges are its own.
+std::vector<std::string> OwnCommand() {
+  std::vector<std::string> words = Arguments();
+  words.at(0) = ProgramPath().string();
+  return words;
+}
+
+std::FILE* TakeStandardOutput() {
+  std::FILE* taken = _fdopen(_dup(_fileno(stdout)), "wb");
+  _dup2(_fileno(stderr), _fileno(stdout));
+  SetStdHandle(STD_OUTPUT_HANDLE, GetStdHandle(STD_ERROR_HANDLE));
+  return taken;
+}
+
 bool HasRaisedPrivileges() { return false; }
 
 bool StandardOutputIsTerminal() { return IsConsole(GetStdHandle(STD_OUTPUT_HANDLE)); }

@@ -1,7 +1,7 @@
 // What the simulator found, for a terminal and as JSON.
 #pragma once
 
-#include "src/runner/check.hpp"
+#include "src/runner/measure/check.hpp"
 
 namespace coopt::runner {
 

@@ -114,7 +114,7 @@ std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices) {
     json["max_subgroup_size"] = device.max_subgroup_size;
     json["shared_memory_bytes"] = device.properties.limits.maxComputeSharedMemorySize;
     json["shapes"] = Json::array();
-    for (const vulkan::MatrixShape& shape : device.shapes) {
+    for (const reflect::MatrixShape& shape : device.shapes) {
       json["shapes"].push_back({{"m", shape.m},
                                 {"n", shape.n},
                                 {"k", shape.k},
@@ -161,7 +161,7 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
   for (const Trial& trial : tuning.trials) {
     Json& json = candidates.emplace_back(Json{{"name", trial.candidate.variant.name},
                                               {"standing", Name(trial.standing)},
-                                              {"flags", trial.candidate.flags},
+                                              {"flags", trial.candidate.Flags()},
                                               {"same_bytes", trial.candidate.twins}});
     if (trial.timing) json.update(ToJson(*trial.timing));
     if (trial.estimate) json.update(FiguresOf(*trial.estimate));
@@ -172,7 +172,7 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
                      {"targets", targets},
                      {"method", tuning.estimated ? "estimates" : "timing"},
                      {"chosen", tuning.choice().variant.name},
-                     {"flags", tuning.choice().flags},
+                     {"flags", tuning.choice().Flags()},
                      {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
                      {"doubt", tuning.doubt},
                      {"too_noisy", tuning.is_too_noisy()},

@@ -1,11 +1,15 @@
 // What the JSON reports share.
 #pragma once
 
-#include "src/runner/json_writer.hpp"
-#include "src/runner/outputs.hpp"
-#include "src/runner/variant.hpp"
+#include "src/formats/json_writer.hpp"
+#include "src/runner/measure/outputs.hpp"
+#include "src/runner/measure/variant.hpp"
+#include "src/runner/vocabulary.hpp"
 
 namespace coopt::runner {
+
+using formats::Dump;
+using formats::Json;
 
 // The whole text, with the versions in front.
 std::string JsonReport(const char* kind, const Json& body);

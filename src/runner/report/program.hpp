@@ -1,7 +1,7 @@
 // Reports on a whole program. Names from programs, modules and drivers stay text in each.
 #pragma once
 
-#include "src/runner/program_report.hpp"
+#include "src/runner/program/program_report.hpp"
 
 namespace coopt::runner {
 

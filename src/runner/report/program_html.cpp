@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "coopt/coopt.hpp"
-#include "src/runner/candidates.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/page.hpp"
 #include "src/runner/report/program.hpp"
+#include "src/runner/tune/candidates.hpp"
 
 namespace coopt::runner {
 namespace {

@@ -1,5 +1,5 @@
 #include "coopt/coopt.hpp"
-#include "src/runner/json_writer.hpp"
+#include "src/runner/report/json_parts.hpp"
 #include "src/runner/report/program.hpp"
 #include "src/runner/report/report.hpp"
 

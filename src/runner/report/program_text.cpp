@@ -225,7 +225,7 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
         (report.allowed.fast_math ? " COOPT_FAST_MATH=1" : "") +
         (report.allowed.distinct_bindings ? " COOPT_ASSUME_BINDINGS_DISTINCT=1" : ""));
   }
-  if (report.recording.is_cut_short) caveats.emplace_back(kCutShort);
+  if (report.recording.is_cut_short) caveats.emplace_back(formats::kCutShort);
   if (const std::size_t incomplete = report.CountIncomplete(); incomplete != 0) {
     caveats.push_back("Some dispatches of " + Kernels(incomplete) +
                       " cannot be replayed, for the reasons below.");

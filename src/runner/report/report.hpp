@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "src/runner/estimate.hpp"
+#include "src/runner/machine_code/estimate.hpp"
 #include "src/runner/suite/suite.hpp"
-#include "src/runner/tune.hpp"
+#include "src/runner/tune/tuning.hpp"
 
 namespace coopt::runner {
 

@@ -148,7 +148,7 @@ std::string DevicesText(const std::vector<vulkan::DeviceInfo>& devices) {
             "), " + to_string(device.properties.limits.maxComputeSharedMemorySize) +
             " bytes of shared memory\n";
     if (device.shapes.empty()) text += "   no cooperative matrices\n";
-    for (const vulkan::MatrixShape& shape : device.shapes) text += "   " + Describe(shape) + "\n";
+    for (const reflect::MatrixShape& shape : device.shapes) text += "   " + Describe(shape) + "\n";
   }
   return text;
 }
@@ -226,7 +226,7 @@ std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
   }
   if (tuning.is_too_noisy()) text += std::string("Note: ") + kTooNoisyToTell + ".\n";
   return text + "\n" + Line(AnswerOf(tuning)) +
-         Line("Flags for spirv-coopt: " + CommandLine(tuning.choice().flags));
+         Line("Flags for spirv-coopt: " + CommandLine(tuning.choice().Flags()));
 }
 
 std::string SuiteText(const SuiteResult& suite) {

@@ -6,7 +6,7 @@
 namespace coopt::runner {
 namespace {
 
-using vulkan::MatrixShape;
+using reflect::MatrixShape;
 
 enum class Style { kCubeCl, kCubeClAddress, kGlsl };
 
@@ -30,7 +30,7 @@ void DescribeBuffers(Style style, const AttentionProblem& problem, Workload& wor
   workload.buffers = {Array("q", 0, Scalar::kF16, count), Array("k", 1, Scalar::kF16, count),
                       Array("v", 2, Scalar::kF16, count), Array("o", 3, Scalar::kF32, count)};
   // Scores this wide make the running maximum move.
-  workload.buffers[0].contents = RandomContents{{{-6, 6}}};
+  workload.buffers[0].contents = formats::RandomContents{{{-6, 6}}};
   workload.push = PushWords({problem.length, problem.keys});
   if (style != Style::kCubeClAddress) return;
   for (BufferDescription& buffer : workload.buffers) {

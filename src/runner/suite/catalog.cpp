@@ -8,7 +8,7 @@
 
 namespace coopt::runner {
 
-using vulkan::MatrixShape;
+using reflect::MatrixShape;
 
 std::uint32_t Fit::SubgroupSize() const {
   const bool has_32 = device.can_require_subgroup_size && device.min_subgroup_size <= 32 &&

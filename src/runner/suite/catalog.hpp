@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "src/runner/compare.hpp"
+#include "src/runner/measure/compare.hpp"
 
 namespace coopt::runner {
 
@@ -20,9 +20,9 @@ struct Fit {
   // 32 where the device allows it, as matrix kernels for GPUs expect.
   std::uint32_t SubgroupSize() const;
   // The device's best tile for these types among those that `accepts`. Throws Unsupported.
-  vulkan::MatrixShape Tile(
+  reflect::MatrixShape Tile(
       Scalar input, Scalar accumulator,
-      const std::function<bool(const vulkan::MatrixShape&)>& accepts = {}) const;
+      const std::function<bool(const reflect::MatrixShape&)>& accepts = {}) const;
 };
 
 struct FittedWorkload {

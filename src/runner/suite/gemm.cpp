@@ -4,7 +4,7 @@
 namespace coopt::runner {
 namespace {
 
-using vulkan::MatrixShape;
+using reflect::MatrixShape;
 
 constexpr std::uint32_t kLargeSide = 4096;
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "src/runner/compare.hpp"
+#include "src/runner/measure/compare.hpp"
 
 namespace coopt::runner {
 

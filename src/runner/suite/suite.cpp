@@ -13,11 +13,11 @@ bool Matches(const std::string& pattern, const SuiteEntry& entry) {
 
 Comparison RunEntry(vulkan::Device& device, const FittedWorkload& fitted,
                     const SuiteOptions& options) {
-  std::vector<Variant> variants = {{"original", LoadShader(fitted.module)}};
+  std::vector<Variant> variants = {{kOriginalName, LoadShader(fitted.module)}};
   const Words original = variants[0].words;
   RequireValid(variants[0], options.optimizer);
   const auto add = [&](const std::string& name, const auto& make) {
-    if (options.progress) options.progress("optimizing with " + name);
+    options.progress({"optimizing with " + name, name});
     variants.push_back(options.left_out.contains(name) ? Variant{name} : make());
   };
   add(kStockName, [&] { return OptimizeWithStock(original, options.optimizer); });
@@ -25,7 +25,7 @@ Comparison RunEntry(vulkan::Device& device, const FittedWorkload& fitted,
     return OptimizeForLaunch(original, options.optimizer, options.constants, fitted.workload,
                              SubgroupSizeOfLaunch(original, fitted.workload, device.info()));
   });
-  if (options.progress) options.progress("preparing the device");
+  options.progress({"preparing the device"});
   return Compare(device, variants, fitted.workload,
                  {options.timing, fitted.reference, options.progress});
 }
@@ -63,10 +63,6 @@ std::string WorkloadResult::Status() const {
   return Name(comparison->outcome);
 }
 
-DeviceLabel LabelOf(const vulkan::DeviceInfo& device) {
-  return {device.name, device.driver, device.kind};
-}
-
 WorkloadResult RunWorkload(vulkan::Device& device, const SuiteEntry& entry,
                            const SuiteOptions& options) {
   WorkloadResult result = {entry.name, entry.description};
@@ -76,8 +72,6 @@ WorkloadResult RunWorkload(vulkan::Device& device, const SuiteEntry& entry,
     result.comparison = RunEntry(device, fitted, options);
   } catch (const vulkan::Unsupported& error) {
     result.skipped = error.what();
-  } catch (const std::runtime_error& error) {
-    result.error = error.what();
   }
   return result;
 }

@@ -8,6 +8,7 @@
 
 #include "coopt/options.hpp"
 #include "src/runner/suite/catalog.hpp"
+#include "src/runner/worker/session.hpp"
 
 namespace coopt::runner {
 
@@ -26,7 +27,7 @@ struct SuiteOptions {
   Constants constants = Constants::kAll;
   TimingOptions timing;
   std::set<std::string> left_out;  // Variants that failed in an earlier attempt.
-  std::function<void(const std::string& step)> progress;
+  Progress progress = [](const Step&) {};
 };
 
 struct WorkloadResult {
@@ -41,17 +42,6 @@ struct WorkloadResult {
   std::string Status() const;
 };
 
-// What reports say of a device. It outlives the process that opened that.
-struct DeviceLabel {
-  std::string name;
-  std::string driver;
-  std::string kind;
-
-  bool is_cpu() const { return kind == "CPU"; }
-  bool operator==(const DeviceLabel&) const = default;
-};
-DeviceLabel LabelOf(const vulkan::DeviceInfo& device);
-
 struct SuiteResult {
   DeviceLabel device;
   std::string target;
@@ -60,8 +50,7 @@ struct SuiteResult {
   std::string settings;              // All else that must be equal for two runs to be joined.
 };
 
-// A failure is recorded. After one, the device may take no more work. A step that concerns one
-// variant ends in its name.
+// Throws if a variant fails. After that, the device may take no more work.
 WorkloadResult RunWorkload(vulkan::Device& device, const SuiteEntry& entry,
                            const SuiteOptions& options);
 

@@ -1,4 +1,4 @@
-# What tools/fuzz compiles with.
+# What tools/dev/test/fuzz compiles with.
 channels: [conda-forge, nodefaults]
 dependencies:
   - clangxx=22.1.0

@@ -1,4 +1,4 @@
-# What tools/lint runs.
+# What tools/dev/lint runs.
 channels: [conda-forge, nodefaults]
 dependencies:
   - clang-tools=22.1.0

@@ -29,7 +29,7 @@ file(GLOB sources ${utilities}/src/layer/*.cpp)
 add_library(VulkanLayerSettings STATIC ${sources})
 target_include_directories(VulkanLayerSettings PRIVATE ${utilities}/include ${VULKAN_HEADERS})
 set_target_properties(VulkanLayerSettings PROPERTIES ARCHIVE_OUTPUT_DIRECTORY lib)
-file(COPY ${utilities}/include/vulkan/layer DESTINATION include/vulkan)
+file(COPY ${utilities}/include/vulkan DESTINATION include)
 
 export(TARGETS SPIRV-Tools-static SPIRV-Tools-opt FILE SPIRV-Tools-optConfig.cmake)
 export(TARGETS glslang SPIRV glslang-default-resource-limits NAMESPACE glslang::

@@ -1,4 +1,4 @@
-//! Writes the modules that CubeCL 0.11 generates. tools/cubecl builds and runs it.
+//! Writes the modules that CubeCL 0.11 generates. tools/dev/test/cubecl builds and runs it.
 
 #[path = "../../kernels/attention.rs"]
 mod attention;

@@ -1,0 +1,98 @@
+// The index of a recording: what a program dispatched, and for how long. docs/recording.md
+// describes the folder.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "coopt/profile.hpp"
+#include "src/formats/workload.hpp"
+
+namespace coopt::formats {
+
+inline constexpr const char* kIndexFile = "index.json";
+// Each device of each process appends parts of the index to a file of its own here, one to a line.
+inline constexpr const char* kJournalFolder = "journal";
+inline constexpr const char* kDataFolder = "data";
+inline constexpr const char* kResultsFolder = "results";
+inline constexpr std::uint32_t kDefaultRecordingMebibytes = 4096;
+
+struct Usage {
+  std::uint64_t dispatches = 0;
+  double seconds = 0;  // On the device.
+
+  Usage& operator+=(const Usage& other) {
+    dispatches += other.dispatches;
+    seconds += other.seconds;
+    return *this;
+  }
+};
+
+// Dispatches of one kernel that are alike, of which one was copied.
+struct RecordedLaunch {
+  Usage usage;
+  bool has_workload = false;
+  std::string obstacle;  // Why it has none.
+};
+
+// What the layer goes by, beside the GPU's identity. Each is 0 if it is not known.
+struct DeviceTraits {
+  std::uint32_t driver_id = 0;
+  std::uint32_t subgroup_size = 0;  // The default.
+  std::uint32_t min_subgroup_size = 0;
+  std::uint32_t max_subgroup_size = 0;
+};
+
+// A matrix pipeline that was dispatched.
+struct RecordedKernel {
+  std::string name;   // Of its files.
+  std::string label;  // Its debug name, or empty. Any bytes.
+  PipelineIdentity pipeline;
+  bool in_bounds = false;       // Robustness is off.
+  bool bindings_alias = false;  // In some dispatch, two bindings overlapped.
+  bool dispatch_base = false;   // The pipeline allows vkCmdDispatchBase a base.
+  std::set<std::string> robustness;
+  std::map<std::string, RecordedLaunch> launches;  // By the names of their workloads.
+  DeviceTraits device;
+
+  Usage Total() const;
+  Usage Replayable() const;
+  bool IsWhollyReplayable() const { return Replayable().dispatches == Total().dispatches; }
+  std::string Title() const { return label.empty() ? name : label; }
+};
+
+inline constexpr const char* kCutShort =
+    "The recording was cut short, and may lack kernels. Record the program again.";
+
+struct Recording {
+  std::vector<std::string> command;
+  std::uint64_t devices = 0;  // How many the program created.
+  std::map<std::string, RecordedKernel> kernels;
+  Usage others;               // Kernels without matrices.
+  bool is_cut_short = false;  // The program had not done all that it was to be recorded for.
+
+  // Without its arguments, which may hold secrets. Reports give no more.
+  std::string ProgramName() const;
+
+  // Adds the usage of `part`, and takes what else it knows.
+  void Merge(const Recording& part);
+  Usage Total() const;
+  // Of all GPU time; or of all dispatches, if the device kept no time.
+  double ShareOf(const Usage& usage) const;
+  std::vector<const RecordedKernel*> HottestFirst() const;
+};
+
+// The pipeline's part of a workload.
+Workload WorkloadOf(std::span<const std::uint32_t> module, const PipelineIdentity& pipeline);
+Workload WorkloadOf(std::span<const std::uint32_t> module, const RecordedKernel& kernel);
+
+// With an indent of -1, it is a line of a journal.
+std::string FormatRecording(const Recording& recording, int indent);
+
+// The index, and whatever journals lie beside it. Throws Error.
+Recording ReadRecording(const std::filesystem::path& folder);
+
+}  // namespace coopt::formats

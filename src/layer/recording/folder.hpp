@@ -1,0 +1,39 @@
+// A device's view of the recording's folder, which other devices and processes write too.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <span>
+
+#include "src/formats/recording.hpp"
+
+namespace coopt::layer {
+
+// Every function throws if it cannot write.
+class RecordingFolder {
+ public:
+  RecordingFolder(const std::filesystem::path& path, std::uint64_t limit);
+
+  std::uint64_t limit() const { return limit_; }
+  std::string LimitMessage() const;
+
+  bool Has(const std::string& name) const { return std::filesystem::exists(path_ / name); }
+  void Write(const std::string& name, std::string_view bytes) const;
+
+  // Stores those that are not there yet, or none if they would pass the limit. Returns their files'
+  // names.
+  std::vector<std::string> Store(std::span<const std::string_view> contents) const;
+
+  // Once this returns, the part outlives a crash of the program.
+  void Append(const formats::Recording& part);
+
+ private:
+  const std::filesystem::path path_;
+  const std::uint64_t limit_;
+  std::filesystem::path journal_path_;
+  std::ofstream journal_;
+  formats::Recording total_;
+  std::size_t appended_ = 0;  // Bytes, since the journal was last one line.
+};
+
+}  // namespace coopt::layer

@@ -1,0 +1,81 @@
+#include "src/layer/recording/kernel.hpp"
+
+#include <algorithm>
+
+#include "src/driver/hash.hpp"
+#include "src/io/error.hpp"
+#include "src/io/text.hpp"
+
+namespace coopt::layer {
+namespace {
+
+// A language model has a new shape for each length of its context. Later ones go by size class.
+constexpr std::size_t kMostExactShapes = 8;
+constexpr std::size_t kMostWaitingCopies = 3;
+constexpr std::uint32_t kMostAttempts = 32;
+
+std::string NameOf(const Request& request) {
+  const GpuIdentity& gpu = request.device.gpu;
+  std::string key = request.Name() + gpu.name + std::to_string(gpu.driver_version);
+  for (const std::string& feature : request.robustness) key += feature;
+  if (request.dispatch_base) key += "base";
+  return FormatHash(Hash(key + (request.in_bounds ? "+" : "-")));
+}
+
+}  // namespace
+
+// A command buffer that has not been submitted may never be, so another gets a copy too.
+bool Kernel::Launch::WantsCopyIn(VkCommandBuffer commands) {
+  std::erase_if(copies, [](const auto& copy) { return copy.expired(); });
+  return !is_settled && attempts < kMostAttempts && copies.size() < kMostWaitingCopies &&
+         std::ranges::none_of(
+             copies,
+             [&](const std::weak_ptr<Copy>& each) {
+               const std::shared_ptr<Copy> copy = each.lock();
+               return copy->is_submitted || copy->commands == commands;
+             });
+}
+
+Kernel::Kernel(const Request& request)
+    : description_{.name = NameOf(request),
+                   .pipeline = request.Identity(),
+                   .in_bounds = request.in_bounds,
+                   .dispatch_base = request.dispatch_base,
+                   .robustness = request.robustness,
+                   .device = request.device.traits},
+      words_(request.words.begin(), request.words.end()) {}
+
+void Kernel::Reflect() {
+  const PipelineIdentity& pipeline = description_.pipeline;
+  try {
+    module_ = reflect::Reflect(words_, pipeline.constants, pipeline.entry_point);
+  } catch (const io::Error& error) {
+    module_.emplace();
+    obstacle_ = error.what();
+  }
+  description_.label =
+      pipeline.entry_point != "main" ? pipeline.entry_point : io::FileNameIn(module_->source_file);
+}
+
+Dispatch Kernel::Resolve(const DispatchCall& call, const BoundSets& sets,
+                         const reflect::Bytes& push, const Buffers& buffers) {
+  if (!module_) Reflect();
+  if (!obstacle_.empty()) return {.obstacle = obstacle_};
+  Dispatch dispatch = ResolveDispatch(*module_, call, sets, push, buffers);
+  description_.bindings_alias |= dispatch.BindingsOverlap();
+  return dispatch;
+}
+
+Kernel::Launch& Kernel::LaunchOf(const Dispatch& dispatch) {
+  std::string key = dispatch.Shape();
+  if (!launches_.contains(key) && launches_.size() >= kMostExactShapes) key = dispatch.SizeClass();
+  const auto [entry, is_new] = launches_.try_emplace(key);
+  if (is_new) {
+    entry->second = {.name = description_.name + "-" + FormatHash(Hash(key)).substr(8),
+                     .is_settled = !dispatch.obstacle.empty(),
+                     .obstacle = dispatch.obstacle};
+  }
+  return entry->second;
+}
+
+}  // namespace coopt::layer

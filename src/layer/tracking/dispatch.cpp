@@ -1,0 +1,127 @@
+#include "src/layer/tracking/dispatch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "src/formats/contents.hpp"
+
+namespace coopt::layer {
+namespace {
+
+using reflect::ResourceKind;
+
+// These return an obstacle, or nothing.
+
+std::string AddBindings(const reflect::Resource& resource, const BoundSets& sets,
+                        Dispatch& dispatch) {
+  if (resource.kind != ResourceKind::kStorageBuffer &&
+      resource.kind != ResourceKind::kUniformBuffer) {
+    return Describe(resource.slot) + " is an image, a sampler or a texel buffer";
+  }
+  if (resource.is_runtime_array) return Describe(resource.slot) + " is an array with no length";
+  for (reflect::Slot slot = resource.slot; slot.element < resource.count; ++slot.element) {
+    const std::optional<BufferSpan> span = sets.At(slot);
+    if (!span) {
+      return Describe(slot) +
+             " has no buffer that can be copied: it is null, sparse, an inline block, in a "
+             "descriptor buffer or heap, or not written until later";
+    }
+    dispatch.bindings.push_back({slot, &resource, *span});
+  }
+  return "";
+}
+
+std::string AddAddresses(const reflect::ModuleInfo& module, const Buffers& buffers,
+                         Dispatch& dispatch) {
+  for (const std::uint64_t at :
+       AddressOffsets(module, module.push_constants, dispatch.push.size(), true)) {
+    const VkDeviceAddress address = ReadBits(ir::Scalar::kU64, &dispatch.push[at]);
+    const std::shared_ptr<Buffer> buffer = buffers.AtAddress(address);
+    if (!buffer) continue;
+    const std::optional<BufferSpan> whole = SpanOf(buffer);
+    if (!whole) return "a push constant is the address of a buffer that cannot be copied";
+    dispatch.addresses.push_back({at, *whole, address - buffer->address});
+    std::memset(&dispatch.push[at], 0, sizeof address);
+  }
+  return "";
+}
+
+}  // namespace
+
+bool Dispatch::BindingsOverlap() const {
+  for (auto one = bindings.begin(); one != bindings.end(); ++one) {
+    const auto overlaps = [&](const Binding& other) { return other.span.Overlaps(one->span); };
+    if (std::any_of(bindings.begin(), one, overlaps)) return true;
+  }
+  return false;
+}
+
+std::string Dispatch::Shape() const {
+  std::string shape = obstacle;
+  const auto add = [&](std::uint64_t number) { shape += std::to_string(number) + ","; };
+  for (const std::uint32_t count : groups) add(count);
+  if (indirect) add(indirect->offset);
+  for (const Binding& binding : bindings) {
+    add(binding.span.size);
+    const Binding& first = *std::ranges::find_if(
+        bindings, [&](const Binding& other) { return other.span.Overlaps(binding.span); });
+    add(&first - bindings.data());
+    add(binding.span.begin() - first.span.begin());
+  }
+  return shape.append(push.begin(), push.end());
+}
+
+std::string Dispatch::SizeClass() const {
+  std::uint64_t bytes = 0;
+  for (const Binding& binding : bindings) bytes += binding.span.size;
+  const std::uint64_t count = std::uint64_t{groups[0]} * groups[1] * groups[2];
+  return obstacle + "about " + std::to_string(std::bit_width(count)) + "," +
+         std::to_string(std::bit_width(bytes));
+}
+
+Dispatch ResolveDispatch(const reflect::ModuleInfo& module, const DispatchCall& call,
+                         const BoundSets& sets, const reflect::Bytes& push,
+                         const Buffers& buffers) {
+  Dispatch dispatch = {.groups = call.groups, .push = push};
+  const auto note = [&](const std::string& obstacle) {
+    if (dispatch.obstacle.empty()) dispatch.obstacle = obstacle;
+  };
+  if (module.loads_addresses_by_address) note("it follows addresses to further addresses");
+  if (call.has_base) note("its workgroups do not start at 0");
+  if (call.indirect != VK_NULL_HANDLE) {
+    dispatch.indirect =
+        SpanOf(buffers.Find(call.indirect), call.indirect_offset, sizeof call.groups);
+    if (!dispatch.indirect) note("its group counts are in a buffer that cannot be copied");
+  }
+  for (const reflect::Resource& resource : module.resources) {
+    if (resource.is_used) note(AddBindings(resource, sets, dispatch));
+  }
+  dispatch.push.resize(module.push_constants.size);
+  note(AddAddresses(module, buffers, dispatch));
+  return dispatch;
+}
+
+std::vector<std::uint64_t> AddressOffsets(const reflect::ModuleInfo& module,
+                                          const reflect::Layout& layout, std::uint64_t size,
+                                          bool arguments) {
+  const bool takes_integers = module.makes_addresses_of_integers;
+  const std::vector<reflect::Field> anywhere = {
+      {.type = ir::Scalar::kU64, .count = 0, .stride = 4}};
+  std::vector<std::uint64_t> offsets;
+  for (const reflect::Field& field : takes_integers&& arguments ? anywhere : layout.fields) {
+    const bool is_wide_integer = SizeOf(field.type) == 8 && !IsFloat(field.type);
+    if (!field.pointee && !(takes_integers && is_wide_integer)) continue;
+    formats::ForEachOffset(field, size, [&](std::uint64_t offset) { offsets.push_back(offset); });
+  }
+  return offsets;
+}
+
+std::vector<std::uint64_t> AddressOffsets(const reflect::ModuleInfo& module,
+                                          const Dispatch::Binding& binding) {
+  const reflect::Resource& resource = *binding.resource;
+  return AddressOffsets(module, resource.layout, binding.span.size,
+                        resource.kind == ResourceKind::kUniformBuffer);
+}
+
+}  // namespace coopt::layer

@@ -1,0 +1,364 @@
+#include "src/layer/tracking/hooks.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "src/layer/chain.hpp"
+
+namespace coopt::layer {
+namespace {
+
+// An observer takes the tracker and then Vulkan's arguments. It sees a call before the driver
+// does, as it must if a handle is about to be reused, or after the call has succeeded.
+enum class When { kBefore, kAfter };
+
+template <auto kFunction, When kWhen, auto kObserver>
+struct Observed;
+
+template <typename Return, typename Handle, typename... Arguments,
+          Return (*VkuDeviceDispatchTable::*kFunction)(Handle, Arguments...), When kWhen,
+          auto kObserver>
+struct Observed<kFunction, kWhen, kObserver> {
+  static VKAPI_ATTR Return VKAPI_CALL Call(Handle handle, Arguments... arguments) {
+    const std::shared_ptr<Tracker> tracker = Trackers().Find(KeyOf(handle));
+    const auto observe = [&] { tracker->Do([&] { kObserver(*tracker, handle, arguments...); }); };
+    const auto call = [&] { return (tracker->driver.*kFunction)(handle, arguments...); };
+    if constexpr (kWhen == When::kBefore) {
+      observe();
+      return call();
+    } else {
+      const VkResult result = call();
+      if (result == VK_SUCCESS) observe();
+      return result;
+    }
+  }
+};
+
+// ---- Buffers ----
+
+// The program's create-info, with the right to copy from the buffer.
+class Copyable {
+ public:
+  explicit Copyable(const VkBufferCreateInfo& given) : info_(given) {
+    info_.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    const auto* wide = vku::FindStructInPNextChain<VkBufferUsageFlags2CreateInfoKHR>(given.pNext);
+    if (wide == nullptr) return;
+    wide_ = *wide;
+    // Links before it may be of any type, so only the first can be replaced.
+    if (wide != given.pNext) return;
+    wide_->usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    info_.pNext = &*wide_;
+  }
+  Copyable(const Copyable&) = delete;
+  Copyable& operator=(const Copyable&) = delete;
+
+  const VkBufferCreateInfo* get() const { return &info_; }
+  bool can_be_copied() const {
+    return (!wide_ || (wide_->usage & VK_BUFFER_USAGE_TRANSFER_SRC_BIT) != 0) &&
+           (info_.flags & VK_BUFFER_CREATE_PROTECTED_BIT) == 0;
+  }
+
+ private:
+  VkBufferCreateInfo info_;
+  std::optional<VkBufferUsageFlags2CreateInfoKHR> wide_;
+};
+
+VKAPI_ATTR VkResult VKAPI_CALL CreateBuffer(VkDevice device, const VkBufferCreateInfo* given,
+                                            const VkAllocationCallbacks* allocator,
+                                            VkBuffer* buffer) {
+  const auto tracker = Trackers().Find(KeyOf(device));
+  const Copyable info(*given);
+  const VkResult result = tracker->driver.CreateBuffer(device, info.get(), allocator, buffer);
+  if (result != VK_SUCCESS) return result;
+  tracker->Do([&] { tracker->buffers.Add(*buffer, given->size, info.can_be_copied()); });
+  return result;
+}
+
+template <auto kNext>
+VKAPI_ATTR void VKAPI_CALL GetDeviceBufferMemoryRequirements(
+    VkDevice device, const VkDeviceBufferMemoryRequirements* given, VkMemoryRequirements2* needs) {
+  const Copyable info(*given->pCreateInfo);
+  const VkDeviceBufferMemoryRequirements query = {given->sType, given->pNext, info.get()};
+  (Trackers().Find(KeyOf(device))->driver.*kNext)(device, &query, needs);
+}
+
+template <auto kNext>
+VKAPI_ATTR VkDeviceAddress VKAPI_CALL
+GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo* info) {
+  const auto tracker = Trackers().Find(KeyOf(device));
+  const VkDeviceAddress address = (tracker->driver.*kNext)(device, info);
+  tracker->Do([&] { tracker->buffers.SetAddress(info->buffer, address); });
+  return address;
+}
+
+std::function<void()> Later(auto destroy, VkDevice device, auto handle,
+                            const VkAllocationCallbacks* given) {
+  return [=, allocator = given ? std::optional(*given) : std::nullopt] {
+    destroy(device, handle, allocator ? &*allocator : nullptr);
+  };
+}
+
+VKAPI_ATTR void VKAPI_CALL DestroyBuffer(VkDevice device, VkBuffer buffer,
+                                         const VkAllocationCallbacks* allocator) {
+  const auto tracker = Trackers().Find(KeyOf(device));
+  tracker->Do([&] {
+    tracker->buffers.Destroy(buffer,
+                             Later(tracker->driver.DestroyBuffer, device, buffer, allocator));
+  });
+}
+
+VKAPI_ATTR void VKAPI_CALL FreeMemory(VkDevice device, VkDeviceMemory memory,
+                                      const VkAllocationCallbacks* allocator) {
+  const auto tracker = Trackers().Find(KeyOf(device));
+  tracker->Do([&] {
+    tracker->buffers.Free(memory, Later(tracker->driver.FreeMemory, device, memory, allocator));
+  });
+}
+
+constexpr auto kBindMemory = [](Tracker& t, VkDevice, auto... binding) {
+  t.buffers.Bind(binding...);
+};
+constexpr auto kBindMemory2 = [](Tracker& t, VkDevice, std::uint32_t count, auto* infos) {
+  for (const auto& info : std::span(infos, count))
+    t.buffers.Bind(info.buffer, info.memory, info.memoryOffset);
+};
+
+// ---- Descriptors ----
+
+constexpr auto kAddToDescriptors = [](Tracker& t, VkDevice, auto* info, auto, auto* handle) {
+  t.descriptors.Add(*handle, *info);
+};
+constexpr auto kRemoveFromDescriptors = [](Tracker& t, VkDevice, auto handle, auto) {
+  t.descriptors.Remove(handle);
+};
+constexpr auto kAllocateSets = [](Tracker& t, VkDevice, auto* info, auto* sets) {
+  t.descriptors.Add(sets, *info);
+};
+constexpr auto kFreeSets = [](Tracker& t, VkDevice, auto, std::uint32_t count, auto* sets) {
+  for (VkDescriptorSet set : std::span(sets, count)) t.descriptors.Remove(set);
+};
+constexpr auto kUpdateSets = [](Tracker& t, VkDevice, std::uint32_t write_count, auto* writes,
+                                std::uint32_t copy_count, auto* copies) {
+  for (const auto& write : std::span(writes, write_count)) t.descriptors.Update(write);
+  for (const auto& copy : std::span(copies, copy_count)) t.descriptors.Update(copy);
+};
+constexpr auto kUpdateByTemplate = [](Tracker& t, VkDevice, auto... update) {
+  t.descriptors.Update(update...);
+};
+
+// ---- What a dispatch will use ----
+
+VkPipelineBindPoint PointOf(VkShaderStageFlags stages) {
+  return (stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                                     : VK_PIPELINE_BIND_POINT_GRAPHICS;
+}
+
+constexpr auto kBindSets = [](Tracker& t, VkCommandBuffer commands, VkPipelineBindPoint point, auto,
+                              std::uint32_t first, std::uint32_t count, auto* sets,
+                              std::uint32_t offset_count, auto* offsets) {
+  if (point != VK_PIPELINE_BIND_POINT_COMPUTE) return;
+  t.descriptors.Bind(t.BindingsOf(commands).sets, first, {sets, count}, {offsets, offset_count});
+};
+constexpr auto kBindSets2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
+  kBindSets(t, commands, PointOf(info->stageFlags), info->layout, info->firstSet,
+            info->descriptorSetCount, info->pDescriptorSets, info->dynamicOffsetCount,
+            info->pDynamicOffsets);
+};
+constexpr auto kPushSet = [](Tracker& t, VkCommandBuffer commands, VkPipelineBindPoint point,
+                             auto layout, std::uint32_t set, std::uint32_t count, auto* writes) {
+  if (point != VK_PIPELINE_BIND_POINT_COMPUTE) return;
+  t.descriptors.Push(t.BindingsOf(commands).sets, layout, set, {writes, count});
+};
+constexpr auto kPushSet2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
+  kPushSet(t, commands, PointOf(info->stageFlags), info->layout, info->set,
+           info->descriptorWriteCount, info->pDescriptorWrites);
+};
+constexpr auto kPushByTemplate = [](Tracker& t, VkCommandBuffer commands, auto pattern, auto layout,
+                                    std::uint32_t set, const void* data) {
+  t.descriptors.Push(t.BindingsOf(commands).sets, layout, set, pattern, data);
+};
+constexpr auto kPushByTemplate2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
+  kPushByTemplate(t, commands, info->descriptorUpdateTemplate, info->layout, info->set,
+                  info->pData);
+};
+constexpr auto kLoseSets = [](Tracker& t, VkCommandBuffer commands, auto...) {
+  t.BindingsOf(commands).sets.Clear();
+};
+constexpr auto kPushConstants = [](Tracker& t, VkCommandBuffer commands, auto,
+                                   VkShaderStageFlags stages, std::uint32_t offset,
+                                   std::uint32_t size, const void* values) {
+  if (PointOf(stages) != VK_PIPELINE_BIND_POINT_COMPUTE) return;
+  reflect::Bytes& push = t.BindingsOf(commands).push;
+  push.resize(std::max<std::size_t>(push.size(), offset + size));
+  std::memcpy(push.data() + offset, values, size);
+};
+constexpr auto kPushConstants2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
+  kPushConstants(t, commands, info->layout, info->stageFlags, info->offset, info->size,
+                 info->pValues);
+};
+constexpr auto kBindPipeline = [](Tracker& t, VkCommandBuffer commands, VkPipelineBindPoint point,
+                                  VkPipeline pipeline) {
+  if (point == VK_PIPELINE_BIND_POINT_COMPUTE) t.BindPipeline(commands, ObjectOf(pipeline));
+};
+constexpr auto kBindShaders = [](Tracker& t, VkCommandBuffer commands, std::uint32_t count,
+                                 auto* stages, auto* shaders) {
+  for (std::uint32_t i = 0; shaders != nullptr && i < count; ++i) {
+    if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) t.BindPipeline(commands, ObjectOf(shaders[i]));
+  }
+};
+constexpr auto kForget = [](Tracker& t, VkDevice, auto handle, auto) {
+  t.Forget(ObjectOf(handle));
+};
+constexpr auto kSetName = [](Tracker& t, VkDevice, auto* info) {
+  t.SetName({info->objectType, info->objectHandle}, info->pObjectName);
+};
+
+// ---- Dispatches ----
+
+template <auto kFunction>
+void Around(VkCommandBuffer commands, const DispatchCall& call, auto... arguments) {
+  const auto tracker = Trackers().Find(KeyOf(commands));
+  tracker->Do([&] { tracker->BeforeDispatch(commands, call); });
+  (tracker->driver.*kFunction)(commands, arguments...);
+  tracker->Do([&] { tracker->AfterDispatch(commands); });
+}
+
+VKAPI_ATTR void VKAPI_CALL CmdDispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y,
+                                       std::uint32_t z) {
+  Around<&Driver::CmdDispatch>(commands, {{x, y, z}}, x, y, z);
+}
+
+template <auto kNext>
+VKAPI_ATTR void VKAPI_CALL CmdDispatchBase(VkCommandBuffer commands, std::uint32_t base_x,
+                                           std::uint32_t base_y, std::uint32_t base_z,
+                                           std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+  Around<kNext>(commands, {{x, y, z}, (base_x | base_y | base_z) != 0}, base_x, base_y, base_z, x,
+                y, z);
+}
+
+VKAPI_ATTR void VKAPI_CALL CmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer,
+                                               VkDeviceSize offset) {
+  Around<&Driver::CmdDispatchIndirect>(commands, {.indirect = buffer, .indirect_offset = offset},
+                                       buffer, offset);
+}
+
+// ---- Command buffers and queues ----
+
+constexpr auto kAddPool = [](Tracker& t, VkDevice, auto* info, auto, auto* pool) {
+  t.AddPool(*pool, *info);
+};
+constexpr auto kResetPool = [](Tracker& t, VkDevice, VkCommandPool pool, auto) {
+  for (VkCommandBuffer commands : t.CommandsOf(pool)) t.Reset(commands);
+};
+constexpr auto kDestroyPool = [](Tracker& t, VkDevice, VkCommandPool pool, auto) {
+  for (VkCommandBuffer commands : t.CommandsOf(pool)) t.Remove(commands);
+};
+constexpr auto kAllocateCommands = [](Tracker& t, VkDevice, auto* info, auto* handles) {
+  for (VkCommandBuffer commands : std::span(handles, info->commandBufferCount)) {
+    t.AddCommands(commands, info->commandPool);
+  }
+};
+constexpr auto kFreeCommands = [](Tracker& t, VkDevice, auto, std::uint32_t count, auto* handles) {
+  for (VkCommandBuffer commands : std::span(handles, count)) t.Remove(commands);
+};
+constexpr auto kResetCommands = [](Tracker& t, VkCommandBuffer commands, auto) {
+  t.Reset(commands);
+};
+constexpr auto kEndCommands = [](Tracker& t, VkCommandBuffer commands) { t.End(commands); };
+constexpr auto kExecute = [](Tracker& t, VkCommandBuffer commands, std::uint32_t count,
+                             auto* handles) { t.Execute(commands, {handles, count}); };
+constexpr auto kSubmit = [](Tracker& t, VkQueue, std::uint32_t count, auto* batches, VkFence) {
+  std::vector<VkCommandBuffer> all;
+  for (const VkSubmitInfo& batch : std::span(batches, count)) {
+    all.insert(all.end(), batch.pCommandBuffers, batch.pCommandBuffers + batch.commandBufferCount);
+  }
+  t.Submit(std::move(all));
+};
+constexpr auto kSubmit2 = [](Tracker& t, VkQueue, std::uint32_t count, auto* batches, VkFence) {
+  std::vector<VkCommandBuffer> all;
+  for (const VkSubmitInfo2& batch : std::span(batches, count)) {
+    for (const auto& info : std::span(batch.pCommandBufferInfos, batch.commandBufferInfoCount)) {
+      all.push_back(info.commandBuffer);
+    }
+  }
+  t.Submit(std::move(all));
+};
+constexpr auto kPoll = [](Tracker& t, auto...) { t.Poll(); };
+
+}  // namespace
+
+PFN_vkVoidFunction TrackingHook(std::string_view name) {
+#define HOOK(name, ...) \
+  {"vk" #name, reinterpret_cast<PFN_vkVoidFunction>(PFN_vk##name{__VA_ARGS__})}
+#define INSTEAD(name) HOOK(name, name)
+#define BEFORE(name, observer) HOOK(name, Observed<&Driver::name, When::kBefore, observer>::Call)
+#define AFTER(name, observer) HOOK(name, Observed<&Driver::name, When::kAfter, observer>::Call)
+#define INSTEAD_BY(name, hook) HOOK(name, hook<&Driver::name>)
+// A function of the core that an extension has too.
+#define PROMOTED(KIND, name, hook) KIND(name, hook), KIND(name##KHR, hook)
+  static const std::pair<std::string_view, PFN_vkVoidFunction> kHooks[] = {
+      INSTEAD(CreateBuffer),
+      PROMOTED(INSTEAD_BY, GetDeviceBufferMemoryRequirements, GetDeviceBufferMemoryRequirements),
+      PROMOTED(INSTEAD_BY, GetBufferDeviceAddress, GetBufferDeviceAddress),
+      INSTEAD_BY(GetBufferDeviceAddressEXT, GetBufferDeviceAddress),
+      INSTEAD(DestroyBuffer),
+      INSTEAD(FreeMemory),
+      AFTER(BindBufferMemory, kBindMemory),
+      PROMOTED(AFTER, BindBufferMemory2, kBindMemory2),
+
+      AFTER(CreateDescriptorSetLayout, kAddToDescriptors),
+      AFTER(CreatePipelineLayout, kAddToDescriptors),
+      PROMOTED(AFTER, CreateDescriptorUpdateTemplate, kAddToDescriptors),
+      BEFORE(DestroyDescriptorSetLayout, kRemoveFromDescriptors),
+      BEFORE(DestroyPipelineLayout, kRemoveFromDescriptors),
+      PROMOTED(BEFORE, DestroyDescriptorUpdateTemplate, kRemoveFromDescriptors),
+      BEFORE(DestroyDescriptorPool, kRemoveFromDescriptors),
+      BEFORE(ResetDescriptorPool, kRemoveFromDescriptors),
+      AFTER(AllocateDescriptorSets, kAllocateSets),
+      BEFORE(FreeDescriptorSets, kFreeSets),
+      BEFORE(UpdateDescriptorSets, kUpdateSets),
+      PROMOTED(BEFORE, UpdateDescriptorSetWithTemplate, kUpdateByTemplate),
+
+      BEFORE(CmdBindDescriptorSets, kBindSets),
+      PROMOTED(BEFORE, CmdBindDescriptorSets2, kBindSets2),
+      PROMOTED(BEFORE, CmdPushDescriptorSet, kPushSet),
+      PROMOTED(BEFORE, CmdPushDescriptorSet2, kPushSet2),
+      PROMOTED(BEFORE, CmdPushDescriptorSetWithTemplate, kPushByTemplate),
+      PROMOTED(BEFORE, CmdPushDescriptorSetWithTemplate2, kPushByTemplate2),
+      BEFORE(CmdSetDescriptorBufferOffsetsEXT, kLoseSets),
+      BEFORE(CmdSetDescriptorBufferOffsets2EXT, kLoseSets),
+      BEFORE(CmdPushConstants, kPushConstants),
+      PROMOTED(BEFORE, CmdPushConstants2, kPushConstants2),
+      BEFORE(CmdBindPipeline, kBindPipeline),
+      BEFORE(CmdBindShadersEXT, kBindShaders),
+      BEFORE(DestroyPipeline, kForget),
+      BEFORE(DestroyShaderEXT, kForget),
+      BEFORE(SetDebugUtilsObjectNameEXT, kSetName),
+
+      INSTEAD(CmdDispatch),
+      PROMOTED(INSTEAD_BY, CmdDispatchBase, CmdDispatchBase),
+      INSTEAD(CmdDispatchIndirect),
+
+      AFTER(CreateCommandPool, kAddPool),
+      BEFORE(ResetCommandPool, kResetPool),
+      BEFORE(DestroyCommandPool, kDestroyPool),
+      AFTER(AllocateCommandBuffers, kAllocateCommands),
+      BEFORE(FreeCommandBuffers, kFreeCommands),
+      BEFORE(BeginCommandBuffer, kResetCommands),
+      BEFORE(ResetCommandBuffer, kResetCommands),
+      BEFORE(EndCommandBuffer, kEndCommands),
+      BEFORE(CmdExecuteCommands, kExecute),
+      BEFORE(QueueSubmit, kSubmit),
+      PROMOTED(BEFORE, QueueSubmit2, kSubmit2),
+      AFTER(WaitForFences, kPoll),
+      AFTER(GetFenceStatus, kPoll),
+      PROMOTED(AFTER, WaitSemaphores, kPoll),
+      PROMOTED(AFTER, GetSemaphoreCounterValue, kPoll),
+      AFTER(QueueWaitIdle, kPoll),
+      AFTER(DeviceWaitIdle, kPoll),
+  };
+  const auto* found = std::ranges::find(kHooks, name, [](const auto& hook) { return hook.first; });
+  return found != std::end(kHooks) ? found->second : nullptr;
+}
+
+}  // namespace coopt::layer

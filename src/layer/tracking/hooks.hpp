@@ -1,0 +1,17 @@
+// The Vulkan functions that the layer stands in for only while it tracks dispatches.
+#pragma once
+
+#include <string_view>
+
+#include "src/layer/registry.hpp"
+#include "src/layer/tracking/tracker.hpp"
+
+namespace coopt::layer {
+
+// By KeyOf() their devices.
+inline Registry<const void*, Tracker>& Trackers() { return All<Tracker>(); }
+
+// Null for any other name. The function needs its device to have a tracker.
+PFN_vkVoidFunction TrackingHook(std::string_view name);
+
+}  // namespace coopt::layer

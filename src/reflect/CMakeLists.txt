@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(coopt_reflect STATIC ${sources})
+target_include_directories(coopt_reflect PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(coopt_reflect PUBLIC coopt PRIVATE SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
+coopt_optimize_lightly(coopt_reflect)

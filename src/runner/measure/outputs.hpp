@@ -1,0 +1,36 @@
+// Compares the buffers of two runs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/runner/measure/plan.hpp"
+
+namespace coopt::runner {
+
+struct Difference {
+  std::string buffer;
+  std::uint64_t offset = 0;
+  std::string element;  // "f32[12]", "scale", or "byte 7" where the module declares nothing.
+  std::string expected;
+  std::string actual;
+};
+
+struct Differences {
+  static constexpr std::size_t kShown = 8;
+
+  std::uint64_t count = 0;        // Elements that do not match.
+  std::uint64_t tolerated = 0;    // Elements that match by the tolerance only.
+  std::uint64_t nans = 0;         // Of `count`, those whose actual value is NaN.
+  std::uint64_t infinities = 0;   // And those where it is infinite.
+  std::vector<Difference> first;  // By buffer and offset.
+};
+
+// Without a tolerance every bit counts. With one, floats may differ within it and all NaNs match.
+Differences FindDifferences(const std::vector<BufferLabel>& labels,
+                            const std::vector<Bytes>& expected, const std::vector<Bytes>& actual,
+                            const std::optional<Tolerance>& tolerance);
+
+}  // namespace coopt::runner

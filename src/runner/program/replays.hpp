@@ -1,0 +1,25 @@
+// Has workers replay a recording's kernels, within one budget, and keeps the results and the
+// profile up to date.
+#pragma once
+
+#include "src/runner/measure/progress.hpp"
+#include "src/runner/program/program_report.hpp"
+
+namespace coopt::runner {
+
+struct ReplayPlan {
+  Task task = Task::kCompare;
+  std::filesystem::path folder;
+  std::string profile;
+  Allowances allowed;
+  std::string flags;  // Whatever changes a kernel's result, beside the device.
+  double budget = 120;
+  std::optional<double> timeout;  // For a dispatch.
+  bool resume = false;
+  bool restart = false;
+  Notify notify;
+};
+
+ProgramReport ReplayKernels(const ReplayPlan& plan);
+
+}  // namespace coopt::runner

@@ -1,0 +1,183 @@
+#include "src/runner/tune/candidates.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "coopt/coopt.hpp"
+#include "src/driver/pipeline.hpp"
+#include "src/driver/winners.hpp"
+#include "src/io/validator_flags.hpp"
+
+namespace coopt::runner {
+namespace {
+
+using Names = std::vector<std::string>;
+
+struct NamedRecipe {
+  std::string name;
+  Recipe recipe;
+};
+
+// With no constant to fix, this pass copies its input.
+Recipe Copying() { return {.passes = {std::string(kSpecializeFlag)}}; }
+
+Recipe RecipeFor(const CandidateOptions& options, const std::string& target, Names passes = {}) {
+  Recipe recipe = options.shared;
+  recipe.target = target;
+  recipe.passes = std::move(passes);
+  return recipe;
+}
+
+// The plainest come first, since the first of equal candidates is kept.
+std::vector<NamedRecipe> Recipes(const CandidateOptions& options) {
+  std::vector<NamedRecipe> recipes;
+  const auto add = [&](const std::string& target, const std::string& suffix, const Names& passes) {
+    if (std::ranges::count(recipes, target + suffix, &NamedRecipe::name) == 0)
+      recipes.push_back({target + suffix, RecipeFor(options, target, passes)});
+  };
+  for (const std::string& target : options.targets) add(target, "", {});
+  for (const Target& target : BuiltInTargets()) add(target.name, "", {});
+  for (const std::string& target : options.targets) {
+    if (!options.passes.empty()) add(target, " with --pass", options.passes);
+    for (const std::string pass : {"reorder", "hoist", "carry", "sequences", "unroll"})
+      add(target, " without " + pass, PipelineWithout(pass));
+  }
+  return recipes;
+}
+
+Options RulesOf(const Options& given) {
+  return {.target_env = given.target_env, .validate = given.validate, .validator = given.validator};
+}
+
+// The runner accepts layouts that spirv-coopt accepts only when told to.
+bool NeedsLenientValidation(const Words& words, const Options& given) {
+  return given.validate && !Build(words, Copying(), {.validator = given.validator}).ok();
+}
+
+Candidate WithValidatorFlags(Candidate candidate, const Words& original, Options rules) {
+  if (NeedsLenientValidation(original, rules) ||
+      NeedsLenientValidation(candidate.variant.words, rules)) {
+    rules = WithRunnersRules(rules);
+  }
+  candidate.validator_flags = io::ValidatorFlagsOf(rules);
+  return candidate;
+}
+
+// For a pipeline, as a profile would.
+Candidate Make(const NamedRecipe& named, const Words& original, const PipelineIdentity* pipeline,
+               const CandidateOptions& options) {
+  const Result result = pipeline != nullptr ? BuildVariant(original, *pipeline, named.recipe)
+                                            : Build(original, named.recipe,
+                                                    WithRunnersRules(RulesOf(options.validation)));
+  if (!result.ok()) throw Error("cannot optimize: " + result.error);
+  Candidate candidate = {{named.name, result.words}, named.recipe};
+  if (pipeline == nullptr) return WithValidatorFlags(candidate, original, options.validation);
+  if (CountGains(result) == 0) candidate.variant.words = original;
+  return candidate;
+}
+
+void Add(Candidate candidate, std::vector<Candidate>& candidates) {
+  const auto twin = std::ranges::find_if(candidates, [&](const Candidate& each) {
+    return each.variant.words == candidate.variant.words;
+  });
+  if (twin != candidates.end()) {
+    twin->twins.push_back(candidate.variant.name);
+  } else {
+    candidates.push_back(std::move(candidate));
+  }
+}
+
+// The options of each axis after the first, as flags without their "--coopt-".
+std::vector<Names> AxesFor(const LaunchLimits& limits) {
+  Names bands = {""};
+  for (const std::uint32_t band : {8, 4, 16, 2, 32}) {
+    // From the first that holds the whole grid on, all are the same.
+    if (band / 2 < limits.grid_rows) bands.push_back("swizzle=" + std::to_string(band));
+  }
+  return {{"", "pad", "pad=16", "pad=32"},
+          {"", "prefetch"},
+          bands,
+          {"", "hint-unroll", "hint-dont-unroll"}};
+}
+
+// The original has no passes to add to.
+NamedRecipe Extend(const Candidate& plain, bool is_original, const Names& additions,
+                   const CandidateOptions& options, const LaunchLimits& limits) {
+  NamedRecipe named = {plain.variant.name, plain.recipe};
+  if (is_original) named = {"", RecipeFor(options, options.targets.at(0))};
+  Names& passes = named.recipe.passes;
+  if (!is_original && passes.empty()) passes = {std::string(kPipelineFlag)};
+  for (const std::string& name : additions) {
+    named.name += (named.name.empty() ? "" : " + ") + name;
+    // Our own unrolling heeds the hints too.
+    passes.insert(name.starts_with("hint") ? passes.begin() : passes.end(), "--coopt-" + name);
+    if (name.starts_with("pad")) named.recipe.shared_memory = limits.shared_memory_bytes;
+  }
+  return named;
+}
+
+}  // namespace
+
+std::vector<std::string> Candidate::Flags() const {
+  std::vector<std::string> flags = FormatRecipe(recipe);
+  flags.insert(flags.end(), validator_flags.begin(), validator_flags.end());
+  return flags;
+}
+
+std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOptions& options) {
+  std::vector<Candidate> candidates = {
+      WithValidatorFlags({{kOriginalName, original}, Copying()}, original, options.validation)};
+  for (const NamedRecipe& recipe : Recipes(options))
+    Add(Make(recipe, original, nullptr, options), candidates);
+  return candidates;
+}
+
+std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIdentity& pipeline,
+                                       const CandidateOptions& options, bool first_only) {
+  const std::string& target = options.targets.at(0);
+  const NamedRecipe first = {target,
+                             RecipeFor(options, target, first_only ? options.passes : Names())};
+  std::vector<Candidate> candidates = {{{kOriginalName, original}, first.recipe}};
+  for (const NamedRecipe& recipe : first_only ? std::vector{first} : Recipes(options))
+    Add(Make(recipe, original, &pipeline, options), candidates);
+  return candidates;
+}
+
+SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIdentity> pipeline,
+                        CandidateOptions options, const LaunchLimits& limits) {
+  const std::vector<Names> axes = AxesFor(limits);
+  SearchSpace space = {{plain.size()}};
+  for (const Names& axis : axes) space.sizes.push_back(axis.size());
+  space.build = [axes, limits, plain = std::move(plain), pipeline = std::move(pipeline),
+                 options = std::move(options)](const Choice& choice) -> std::optional<Candidate> {
+    Names additions;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      if (choice[i + 1] != 0) additions.push_back(axes[i][choice[i + 1]]);
+    }
+    if (additions.empty()) return plain[choice[0]];
+    return Make(Extend(plain[choice[0]], choice[0] == 0, additions, options, limits),
+                plain[0].variant.words, pipeline ? &*pipeline : nullptr, options);
+  };
+  return space;
+}
+
+std::string CommandLine(const Names& flags) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("-+=._/,:").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  std::string line;
+  for (const std::string& flag : flags) {
+    if (!line.empty()) line += ' ';
+    if (std::ranges::all_of(flag, is_plain)) {
+      line += flag;
+      continue;
+    }
+    line += '\'';
+    for (const char c : flag) line += c == '\'' ? R"('\'')" : std::string(1, c);
+    line += '\'';
+  }
+  return line;
+}
+
+}  // namespace coopt::runner

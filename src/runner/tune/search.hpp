@@ -1,0 +1,33 @@
+// Looks for the fastest candidate within a budget. Measuring is left to functions, so that tests
+// can simulate a device. docs/runner.md has the method.
+#pragma once
+
+#include <algorithm>
+
+#include "src/runner/tune/tuning.hpp"
+
+namespace coopt::runner {
+
+struct Bench {
+  // Each call is a fresh measurement of about so many seconds, with pipelines of its own. The
+  // original is the first variant.
+  std::function<Comparison(const std::vector<Variant>&, double seconds)> compare;
+  // May be empty, or give nothing if the driver does not say.
+  std::function<std::optional<double>(const Variant&)> spills;
+  std::function<double()> clock;  // Seconds. Empty means the host's steady clock.
+};
+
+struct SearchLimits {
+  // The first few candidates and the confirmation are measured however small it is.
+  double budget = 120;
+  double seconds = 5;     // For a measurement that decides. One that only sorts out takes half.
+  double least_gain = 0;  // The share of the time that a winner must save.
+};
+
+// A length of measurements that leaves the budget room for a whole search.
+inline double SecondsWithin(double budget) { return std::clamp(budget / 16, 0.5, 5.0); }
+
+// Throws Error if the original differs from itself, or its outputs prove nothing.
+Tuning TuneByTiming(const SearchSpace& space, const Bench& bench, const SearchLimits& limits);
+
+}  // namespace coopt::runner

@@ -1,0 +1,63 @@
+// What came of choosing among candidates, and the choice by a compiler's estimates.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/runner/machine_code/estimate.hpp"
+#include "src/runner/measure/compare.hpp"
+#include "src/runner/tune/candidates.hpp"
+
+namespace coopt::runner {
+
+enum class Standing {
+  kOriginal,
+  kWrongOutputs,
+  kMoreSpills,
+  kNoWin,
+  kFaster,       // Than the original, but another was faster still.
+  kUnconfirmed,  // It led, and the fresh measurement did not bear that out.
+  kWinner,
+};
+std::string Name(Standing standing);
+
+struct Trial {
+  Candidate candidate;
+  Standing standing = Standing::kNoWin;
+  std::optional<SubjectTiming> timing;
+  std::optional<Estimate> estimate;
+  bool is_undecided = false;  // Its timing neither shows a gain nor rules one out.
+};
+
+inline constexpr const char* kOutOfBudget =
+    "the search stopped early; a larger --budget tries more";
+inline constexpr const char* kTooNoisyToTell =
+    "a timing could neither show a gain nor rule one out; quieten the machine, or give more "
+    "--seconds";
+
+struct Tuning {
+  bool estimated = false;     // If so, nothing ran and no outputs were checked.
+  std::vector<Trial> trials;  // The original comes first.
+  std::size_t chosen = 0;
+  double original_seconds = 0;  // For one dispatch; 0 if it was not timed.
+  // The leader's second timing. Unlike its first, being picked as the best has not biased it.
+  std::optional<SubjectTiming> confirmation;
+  std::string doubt;              // Why the timings gave no verdict, if so.
+  bool is_out_of_budget = false;  // There was more to try.
+
+  // Without a winner, whether a quieter machine might find one.
+  bool is_too_noisy() const {
+    return chosen == 0 && std::ranges::any_of(trials, &Trial::is_undecided);
+  }
+  const Candidate& choice() const { return trials[chosen].candidate; }
+};
+
+using EstimateFunction = std::function<std::vector<Estimate>(const std::vector<Variant>&)>;
+
+// Throws Error if the driver does not estimate cycles.
+Tuning TuneByEstimates(const std::vector<Candidate>& candidates, const EstimateFunction& estimate);
+
+}  // namespace coopt::runner

@@ -1,0 +1,37 @@
+// What the program and its workers say to each other. Each is one line of JSON.
+#pragma once
+
+#include <set>
+#include <string>
+#include <variant>
+
+#include "src/runner/measure/progress.hpp"
+
+namespace coopt::runner {
+
+// A worker has the program's own command line, and this beside it.
+struct Request {
+  std::string item;       // A kernel or a workload. With none, it only describes the device.
+  std::string heading;    // For its progress.
+  std::string device;     // The name of the one to prefer.
+  std::string recording;  // The folder.
+  double budget = 0;      // In seconds, for this item.
+  double timeout = 0;     // For a dispatch. 0 leaves that to the command line.
+  std::set<std::string> left_out;  // Variants that took an earlier worker down.
+};
+
+struct Answer {
+  std::string report;  // In the item's own format.
+};
+struct Refusal {
+  std::string message;
+};
+// A worker sends no step until it has the device, and ends with one of the other two.
+using Message = std::variant<Step, Answer, Refusal>;
+
+std::string FormatRequest(const Request& request);
+Request ParseRequest(const std::string& line);
+std::string FormatLine(const Message& message);
+Message ParseLine(const std::string& line);
+
+}  // namespace coopt::runner

@@ -1,0 +1,64 @@
+// Work on the device runs in a worker: this program, started again. The first process never starts
+// Vulkan, so nothing that a kernel or a driver does can cost the results so far.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "src/io/error.hpp"
+#include "src/runner/worker/messages.hpp"
+
+namespace coopt::runner {
+
+// Of the time that is left. A worker that overruns it all is lost.
+inline constexpr double kUsableShare = 0.8;
+
+inline constexpr const char* kOutOfHostMemory = "out of host memory; are the buffers too large?";
+
+// In seconds. Past either, a worker is killed.
+struct Patience {
+  double in_all = std::numeric_limits<double>::infinity();
+  double for_a_step = std::numeric_limits<double>::infinity();
+  bool first_may_overrun = false;  // `in_all` then limits only further attempts.
+};
+
+struct Attempts {
+  struct Failure {
+    Step step;
+    std::string message;
+  };
+
+  std::optional<std::string> report;
+  std::vector<Failure> failures;  // None, and no report, if the time ran out.
+
+  // The failures, and then `more`.
+  std::string DescribeBefore(const std::string& more) const;
+};
+
+// A worker ended before it had the device.
+struct NeverStarted : io::Error {
+  using io::Error::Error;
+};
+
+// An interrupt throws ExitWith.
+class Workers {
+ public:
+  // For a request with no item. Throws Error.
+  static std::string Ask(const Request& request);
+
+  // A variant that takes its worker down is left out of another attempt, while there is time.
+  // Throws NeverStarted.
+  Attempts Attempt(Request request, const Patience& patience = {});
+
+ private:
+  bool has_had_failure_ = false;
+};
+
+// Set if this process is a worker.
+std::optional<Request> OwnRequest();
+
+// Does the work, sends what comes of it, and ends the process.
+[[noreturn]] void Serve(const std::function<std::string(const Progress&)>& work);
+
+}  // namespace coopt::runner

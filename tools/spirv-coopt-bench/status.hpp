@@ -1,0 +1,10 @@
+// The exit statuses.
+#pragma once
+
+namespace coopt::bench {
+
+inline constexpr int kEqual = 0, kFailed = 1, kDifferent = 2;
+
+inline constexpr const char* kValidationFailed = "the validation layer complained";
+
+}  // namespace coopt::bench
