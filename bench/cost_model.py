@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import estimates
-from estimates import ROOT, TITLES, Job, Row, run, table
+from estimates import ROOT, TITLES, Job, Row, ToolError, run, table
+from machine_code import Change
 
 CASES = ROOT / "tests/cases/attention"
 # As the default target names its GPUs.

@@ -1,4 +1,4 @@
-"""Counts the machine code of the pipelines that tools/dev/measure/pipelines captured, and judges it."""
+"""Counts and judges the machine code of what tools/dev/measure/pipelines captured."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Tries the tuner's passes on what tools/dev/measure/pipelines and tools/dev/test/programs have captured."""
+"""Tries the tuner's passes on the captured pipelines and the recordings of real programs."""
 
 import argparse
 import json

@@ -10,7 +10,7 @@ layout(constant_id = 3) const uint K = 8;
 
 layout(binding = 0) readonly buffer Inputs { float16_t inputs[]; };
 layout(binding = 1) readonly buffer Weights { float16_t weights[]; };
-layout(binding = 2) buffer Sums { float sums[]; };
+layout(binding = 2) restrict buffer Sums { float sums[]; };
 layout(push_constant) uniform Push { uint depth; };
 
 #define Input coopmat<float16_t, gl_ScopeSubgroup, M, K, gl_MatrixUseA>

@@ -1,4 +1,4 @@
-// Whether a legal rewrite is worth its registers. docs/cost-model.md describes the model.
+// Whether a legal rewrite is worth its registers. See docs/internals/cost-rules.md.
 #pragma once
 
 #include "passes/cost/peak_tree.hpp"

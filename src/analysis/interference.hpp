@@ -1,5 +1,5 @@
 // Whether a tile in memory keeps its value over a stretch of code: the question behind every
-// memory rewrite. docs/legality.md gives the argument, which this file follows step by step.
+// memory rewrite. This file follows the argument of docs/internals/legality.md step by step.
 //
 //   %a = load %stage            %b equals %a, though a barrier lies between: all invocations run
 //        store %scratch         this code, and none of it writes %stage. For the same reason it

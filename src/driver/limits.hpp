@@ -1,5 +1,5 @@
 // Refuses what is far beyond any real shader, before the validator or a pass can spend time or
-// stack on it. docs/testing.md lists the limits.
+// stack on it. docs/limits.md has them all.
 #pragma once
 
 #include <cstdint>

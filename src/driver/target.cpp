@@ -32,7 +32,7 @@ Target Named(const char* name, GpuModel gpu) {
 
 }  // namespace
 
-// docs/cost-model.md says where the figures come from.
+// docs/internals/cost-rules.md says where the figures come from.
 std::vector<Target> BuiltInTargets() {
   const GpuModel nvidia{.name = "nvidia",
                         .registers = 255,

@@ -1,4 +1,4 @@
-// How to run a module: what the module itself cannot say. docs/runner.md describes the file format.
+// How to run a module: what the module itself cannot say. docs/workloads.md has the file format.
 #pragma once
 
 #include <array>

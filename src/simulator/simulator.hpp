@@ -1,5 +1,5 @@
 // Runs a compute module as the specification describes it, counts what it does, and reports what a
-// driver would let pass. It shares only the reader with the optimizer. docs/check.md has its rules.
+// driver would let pass. It uses no analysis of the optimizer's. docs/check.md has its rules.
 #pragma once
 
 #include <cstdint>

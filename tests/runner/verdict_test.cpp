@@ -135,19 +135,19 @@ TEST_F(BenchTest, TuningTriesBandsOnlyWhereTheWorkloadRulesOutABase) {
   }
 }
 
-TEST_F(BenchTest, TheReadmesCommandsForOneModuleWork) {
-  const std::string readme = io::ReadFile(SourcePath("README.md"));
-  std::istringstream lines(readme.substr(readme.find("spirv-coopt-bench suite --export")));
+TEST_F(BenchTest, TheWalkThroughForAKernelWorks) {
+  std::istringstream lines(io::ReadFile(SourcePath("docs/start-kernel.md")));
   int commands = 0;
-  for (std::string line; std::getline(lines, line) && line != "```"; ++commands) {
-    line = line.substr(0, line.find('#'));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("$ spirv-coopt-bench ")) continue;
+    ++commands;
+    line.erase(0, 2);
     const auto is = [&](const char* command) { return line.find(command) != std::string::npos; };
-    if (!is("spirv-coopt-bench ")) continue;
     if (!is(" check ")) line += " --device lavapipe";
     if (is(" compare ") || is(" tune ")) line += " --seconds 0.02";
     Run(0, line.substr(line.find(' ')) + (is(" tune ") ? " --budget 0.1" : ""));
   }
-  EXPECT_EQ(commands, 5);
+  EXPECT_EQ(commands, 4);
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ def breaches(path: str, source: str) -> Iterator[str]:
         return
     part = part_of(path)
     if part is None:
-        yield f"{path}: this folder has no place in the layout; see docs/architecture.md"
+        yield f"{path}: this folder has no place in docs/internals/architecture.md"
         return
     for number, line in enumerate(source.splitlines(), 1):
         if include := INCLUDE.match(line):

@@ -94,6 +94,7 @@ class Comparer {
       for (std::size_t i = 0; i < variants_.size(); ++i) {
         if (result_.variants[i].ran) Check(stage, i);
       }
+      Report("comparing the outputs");
       Inspect(stage, each.workload);
       if (!IsLastStageWorthKeeping()) stages_.pop_back();
     }

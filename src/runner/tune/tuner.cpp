@@ -16,6 +16,7 @@ SearchSpace SpaceOf(const TuningTask& task, const vulkan::DeviceInfo& device) {
   }
   SearchSpace space = SpaceAround(task.plain, task.pipeline, task.options, limits);
   space.build = [&task, build = std::move(space.build)](const Choice& choice) {
+    task.comparing.progress({"optimizing"});
     std::optional<Candidate> candidate = build(choice);
     if (candidate && task.left_out.contains(candidate->variant.name)) candidate.reset();
     // A module's candidates were validated as they were made.
