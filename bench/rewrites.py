@@ -22,12 +22,13 @@ SHARED_MEMORY = {"rdna3": 65536, "rdna4": 65536, "ampere": 49152}
 CONVOLUTIONS = {b"outw\0": "20,20,400,8,8,64", b"outcstep\0": "256,256,256"}
 
 
-def fires(gpu: str, module: Path, name: str, output: Path) -> bool:
+def fires(gpu: str, module: Path, name: str, output: Path, *flags: str) -> bool:
     command: list[str | Path] = [
         BUILD / "bin/spirv-coopt",
         module,
         "--workload",
         module.with_suffix(".json"),
+        *flags,
     ]
     device = [f"--target={OWN_TARGETS[gpu]}", f"--shared-memory={SHARED_MEMORY[gpu]}"]
     lenient = ["--target-env=spv1.6", "--scalar-block-layout", "--workgroup-scalar-block-layout"]
@@ -88,12 +89,17 @@ def conflicts_left(gpu: str, module: Path, *launch: str | Path) -> float:
     return float(after / before)
 
 
-def convolutions(gpu: str) -> Iterator[float]:
+def convolutions(gpu: str, scratch: Path) -> Iterator[float]:
     for module in captured(gpu, "ncnn"):
         words = module.read_bytes()
         push = next((push for name, push in CONVOLUTIONS.items() if name in words), None)
         if push and b"inch\0" in words:
-            workload = module.with_suffix(".json")
+            # They declare their halves as integers, whose default values would multiply to 0.
+            halves = {"buffers": [{"binding": each, "type": "f16"} for each in range(3)]}
+            workload = scratch / "convolution.json"
+            workload.write_text(
+                json.dumps(json.loads(module.with_suffix(".json").read_text()) | halves)
+            )
             yield conflicts_left(gpu, module, "--workload", workload, "--push", push)
 
 
@@ -103,7 +109,7 @@ def conflicts(scratch: Path) -> str:
         [
             title,
             f"{conflicts_left(gpu, gemm, '--push=128,128,64'):.2f}",
-            ", ".join(f"{ratio:.2f}" for ratio in sorted(convolutions(gpu))),
+            ", ".join(f"{ratio:.2f}" for ratio in sorted(convolutions(gpu, scratch))),
         ]
         for gpu, title in TITLES.items()
     ]
@@ -112,7 +118,7 @@ def conflicts(scratch: Path) -> str:
 
 def prefetched(gpu: str, module: Path, scratch: Path) -> list[str]:
     output, listings = scratch / "out.spv", Path(tempfile.mkdtemp(dir=scratch))
-    if not fires(gpu, module, "prefetch", output):
+    if not fires(gpu, module, "prefetch", output, "--assume-bindings-distinct"):
         raise ToolError(f"nothing is prefetched in {module}")
     flags = [f"--workload={module.with_suffix('.json')}", f"--listings={listings}", "--json"]
     report = run(ROOT / "tools/mesa", gpu, "stats", module, output, *flags, "--skip-validation")

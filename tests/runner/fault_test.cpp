@@ -61,8 +61,17 @@ TEST_F(FaultTest, ACandidateThatCrashesTheDriverCostsTuningOnlyItself) {
   constexpr int kOnlyWorker = 1, kFirstCandidate = 2;
   EXPECT_THAT(Run(0, "tune a.spv -o best.spv --device lavapipe --seconds 0.02",
                   Fault("crash", kOnlyWorker, kFirstCandidate)),
-              HasSubstr("'generic' is left out: crashed"));
+              AllOf(HasSubstr("'generic' is left out: crashed"),
+                    HasSubstr("since it failed on the device: generic."),
+                    Not(HasSubstr("No significant win"))));
   EXPECT_TRUE(fs::exists(folder_ / "best.spv"));
+
+  // No second worker could read this module.
+  fs::remove(folder_ / "counter");
+  EXPECT_THAT(Run(1, "tune - -o piped.spv --device lavapipe --seconds 0.02 <a.spv",
+                  Fault("crash", kOnlyWorker, kFirstCandidate)),
+              HasSubstr("generic: crashed"));
+  EXPECT_FALSE(fs::exists(folder_ / "piped.spv"));
 }
 
 TEST_F(FaultTest, AKilledSuiteHasWrittenItsResultsAndResumes) {

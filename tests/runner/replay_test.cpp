@@ -82,6 +82,13 @@ TEST_F(ReplayTest, AKernelThatTakesTheDeviceDownCostsOnlyItself) {
   EXPECT_THAT(Statuses("compare"), ElementsAre("equal", "equal"));
 }
 
+TEST_F(ReplayTest, GoingOnDoesNotRetryAKernelThatTookTheDeviceDown) {
+  Run(1, compare_ + "--budget 1e-9", Fault("crash", kFirstKernel, 1));
+  EXPECT_THAT(Statuses("compare"), ElementsAre("failed", "pending"));
+  Run(1, compare_);
+  EXPECT_THAT(Statuses("compare"), ElementsAre("failed", "equal"));
+}
+
 TEST_F(ReplayTest, AKilledRunGoesOnWhereItStopped) {
   Run(128 + SIGKILL, compare_, Fault("kill", kSecondKernel, 1));
   EXPECT_THAT(Statuses("compare"), ElementsAre("equal", "pending"));

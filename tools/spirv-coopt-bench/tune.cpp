@@ -78,15 +78,27 @@ runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& w
        .left_out = request.left_out});
 }
 
+runner::Patience PatienceFor(const Arguments& arguments) {
+  const auto can_be_read_again = [](const std::string& path) {
+    std::error_code ignored;
+    return path.empty() || (path != "-" && std::filesystem::is_regular_file(path, ignored));
+  };
+  // A step holds a compilation, some waits for the device, and at most one measurement.
+  const double longest_wait = arguments.timeout.value_or(runner::kCpuTimeout);
+  return {.for_a_step = 60 + 4 * (longest_wait + arguments.seconds.value_or(0)),
+          .may_retry =
+              can_be_read_again(arguments.first_module) && can_be_read_again(arguments.workload)};
+}
+
 }  // namespace
 
 int Tune(const Arguments& arguments) {
   CheckTuningOutputs(arguments);
-  const runner::Attempts attempts =
-      runner::Workers().Attempt({.item = "module", .budget = arguments.budget});
+  const runner::Attempts attempts = runner::Workers().Attempt(
+      {.item = "module", .budget = arguments.budget}, PatienceFor(arguments));
   for (const auto& [step, message] : attempts.failures) {
     if (step.variant.empty()) throw Error(message);
-    Complain("warning", "'" + step.variant + "' is left out: " + message);
+    if (attempts.report) Complain("warning", "'" + step.variant + "' is left out: " + message);
   }
   if (!attempts.report) throw Error(attempts.DescribeBefore(""));
   Print(*attempts.report);

@@ -293,7 +293,7 @@ PFN_vkVoidFunction TrackingHook(std::string_view name) {
 #define INSTEAD(name) HOOK(name, name)
 #define BEFORE(name, observer) HOOK(name, Observed<&Driver::name, When::kBefore, observer>::Call)
 #define AFTER(name, observer) HOOK(name, Observed<&Driver::name, When::kAfter, observer>::Call)
-#define INSTEAD_BY(name, hook) HOOK(name, hook<&Driver::name>)
+#define INSTEAD_BY(name, ...) HOOK(name, __VA_ARGS__<&Driver::name>)
 // A function of the core that an extension has too.
 #define PROMOTED(KIND, name, hook) KIND(name, hook), KIND(name##KHR, hook)
   static const std::pair<std::string_view, PFN_vkVoidFunction> kHooks[] = {

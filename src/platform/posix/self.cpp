@@ -43,7 +43,8 @@ std::vector<std::string> OwnCommand() {
   std::ifstream list("/proc/self/cmdline", std::ios::binary);
   for (std::string word; std::getline(list, word, '\0');) words.push_back(word);
   if (!words.empty()) {
-    words[0] = ProgramPath();
+    // An upgrade may have replaced the file, and then only the link leads to this very program.
+    words[0] = std::filesystem::exists(ProgramPath()) ? ProgramPath() : "/proc/self/exe";
     return words;
   }
   for (char** word = own_arguments; *word != nullptr; ++word) words.emplace_back(*word);

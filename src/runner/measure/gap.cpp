@@ -81,8 +81,8 @@ std::string Explain(Gap gap, const Words& words, const Workload& workload, bool 
       "the kernel wrote nothing",
       "all that the kernel wrote is NaN, infinite or undefined",
       "the kernel's multiply-adds never ran",
-      "no finite output depends on the kernel's multiply-adds, which never ran, or whose products "
-      "are 0, scaled by 0 or within the tolerance",
+      ("no finite output depends on the kernel's multiply-adds, which never ran, or whose products "
+       "are 0, scaled by 0 or within the tolerance"),
       "the kernel's matrix loads never ran",
       "the kernel's tensor accesses never ran, and cannot be simulated once they do",
       "the kernel reads push constants, and none was given"};

@@ -17,10 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ItemState StateOf(KernelStatus status) {
+ItemState StateOf(KernelStatus status, bool retries_failures) {
   using enum KernelStatus;
   if (status == kPending) return ItemState::kNotReached;
-  if (status == kFailed) return ItemState::kFailed;
+  // A kernel that took the GPU down is likely to do so again.
+  if (status == kFailed && retries_failures) return ItemState::kFailed;
   return status == kUnfinished || status == kTooNoisy ? ItemState::kUndecided : ItemState::kDone;
 }
 
@@ -91,8 +92,8 @@ class Replays {
     for (const RecordedKernel* kernel : order_) {
       const KernelResult& result = earlier.ResultOf(*kernel);
       const bool is_outdated = result.fingerprint != fingerprints_.at(kernel->name);
-      items.push_back(
-          {kernel->name, is_outdated ? ItemState::kNotReached : StateOf(result.status)});
+      items.push_back({kernel->name, is_outdated ? ItemState::kNotReached
+                                                 : StateOf(result.status, plan_.resume)});
     }
     const auto left = WhatIsLeft(items, plan_.resume);
     if (!left) return;

@@ -177,6 +177,7 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
                      {"doubt", tuning.doubt},
                      {"too_noisy", tuning.is_too_noisy()},
                      {"out_of_budget", tuning.is_out_of_budget},
+                     {"left_out", tuning.left_out},
                      {"candidates", candidates}});
 }
 

@@ -126,9 +126,10 @@ std::string TrialTable(const Tuning& tuning) {
 
 std::string AnswerOf(const Tuning& tuning) {
   if (tuning.chosen != 0) return "Winner: " + tuning.choice().variant.name;
-  const std::string answer = tuning.is_out_of_budget ? "Unfinished, with no winner so far"
-                             : tuning.is_too_noisy() ? "Too noisy to tell"
-                                                     : "No significant win";
+  const std::string answer = tuning.is_out_of_budget   ? "Unfinished, with no winner so far"
+                             : tuning.is_too_noisy()   ? "Too noisy to tell"
+                             : tuning.left_out.empty() ? "No significant win"
+                                                       : "No win among those that ran";
   return answer + ": the output is the original.";
 }
 
@@ -213,6 +214,8 @@ std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
     if (twins.empty()) continue;
     text += Line("The same bytes as " + trial.candidate.variant.name + ": " + twins + ".");
   }
+  for (const std::string& name : tuning.left_out)
+    text += Line("Left out, since it failed on the device: " + name + ".");
   if (tuning.estimated) {
     text += "Nothing ran, so no outputs were checked.\n";
   } else if (device.is_cpu()) {

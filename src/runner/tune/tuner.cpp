@@ -43,7 +43,9 @@ Tuning TuneOnDevice(vulkan::Device& device, TuningTask task) {
         {"compiling " + variant.name, variant.name != kOriginalName ? variant.name : ""});
     return SpillsOf(device, variant, task.workloads.at(0).workload);
   };
-  return TuneByTiming(SpaceOf(task, device.info()), {compare, spills}, limits);
+  Tuning tuning = TuneByTiming(SpaceOf(task, device.info()), {compare, spills}, limits);
+  tuning.left_out.assign(task.left_out.begin(), task.left_out.end());
+  return tuning;
 }
 
 Recipe RecipeForLaunch(Recipe given, const Words& module, const Workload& workload,

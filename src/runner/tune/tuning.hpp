@@ -45,8 +45,9 @@ struct Tuning {
   double original_seconds = 0;  // For one dispatch; 0 if it was not timed.
   // The leader's second timing. Unlike its first, being picked as the best has not biased it.
   std::optional<SubjectTiming> confirmation;
-  std::string doubt;              // Why the timings gave no verdict, if so.
-  bool is_out_of_budget = false;  // There was more to try.
+  std::string doubt;                  // Why the timings gave no verdict, if so.
+  bool is_out_of_budget = false;      // There was more to try.
+  std::vector<std::string> left_out;  // Candidates that took the driver down, and have no trial.
 
   // Without a winner, whether a quieter machine might find one.
   bool is_too_noisy() const {

@@ -12,8 +12,8 @@ vulkan::Device Open(vulkan::Instance& instance, const DeviceChoice& choice) {
   for (const vulkan::DeviceInfo& other : instance.devices()) {
     if (choice.which.empty() && choice.preferred == other.properties.deviceName) info = &other;
   }
-  // A CPU driver compiles during the first dispatch, which is slow on a busy machine.
-  return {instance, *info, choice.timeout.value_or(info->is_cpu() ? 300 : 60), choice.robustness};
+  return {instance, *info, choice.timeout.value_or(info->is_cpu() ? kCpuTimeout : kGpuTimeout),
+          choice.robustness};
 }
 
 }  // namespace

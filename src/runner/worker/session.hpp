@@ -33,6 +33,10 @@ struct DeviceReport {
 std::string FormatDeviceReport(const vulkan::DeviceInfo& device);
 DeviceReport ParseDeviceReport(const std::string& text);
 
+// Seconds to wait for a device. A CPU driver compiles during the first dispatch, which is slow on a
+// busy machine.
+inline constexpr double kGpuTimeout = 60, kCpuTimeout = 300;
+
 struct DeviceChoice {
   std::string which;      // As --device.
   std::string preferred;  // Without that, the name of one to take if it is there.

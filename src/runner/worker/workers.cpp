@@ -83,12 +83,13 @@ std::string Workers::Ask(const Request& request) {
 
 Attempts Workers::Attempt(Request request, const Patience& patience) {
   const Stopwatch clock;
+  const double budget = request.budget;
   Attempts attempts;
   do {
     Patience own = {.for_a_step = patience.for_a_step};
     if (!patience.first_may_overrun || !attempts.failures.empty())
       own.in_all = patience.in_all - clock.seconds();
-    request.budget = std::min(request.budget, kUsableShare * own.in_all);
+    request.budget = std::min(std::max(budget - clock.seconds(), 0.0), kUsableShare * own.in_all);
     const Ending ending =
         has_had_failure_ ? RunOnceTheDeviceIsBack(request, own) : RunWorker(request, own);
     attempts.report = ending.report;
@@ -98,7 +99,7 @@ Attempts Workers::Attempt(Request request, const Patience& patience) {
     attempts.failures.push_back({*ending.last_step, ending.failure});
     const std::string& culprit = ending.last_step->variant;
     if (culprit.empty() || !request.left_out.insert(culprit).second) break;
-  } while (clock.seconds() < patience.in_all);
+  } while (patience.may_retry && clock.seconds() < patience.in_all);
   return attempts;
 }
 

@@ -21,6 +21,7 @@ struct Patience {
   double in_all = std::numeric_limits<double>::infinity();
   double for_a_step = std::numeric_limits<double>::infinity();
   bool first_may_overrun = false;  // `in_all` then limits only further attempts.
+  bool may_retry = true;           // Not if a worker uses its input up, as from a pipe.
 };
 
 struct Attempts {

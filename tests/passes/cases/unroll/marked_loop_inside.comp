@@ -5,7 +5,8 @@
 #include "../product.glsl"
 
 void main() {
-  Tile sum = Tile(0.0), pair[2] = {sum, sum};
+  Tile sum = Tile(0.0), pair[2];
+  pair[0] = pair[1] = sum;
   for (uint i = 0; i < 100; ++i) {
     [[unroll]] for (uint k = 0; k < 64; ++k) MULTIPLY(sum, src, i + k * 64, 8);
     pair[i & 1] += sum;
