@@ -37,7 +37,8 @@ if(COOPT_GET_DEPENDENCIES)
   foreach(package IN ITEMS spirv-tools libvulkan-loader cli11 nlohmann_json)
     coopt_bundle(${package})
   endforeach()
-  cmake_path(GET COOPT_LAYER_SETTINGS_DIR PARENT_PATH settings)
+  coopt_install_licence(xxhash ${COOPT_XXHASH_DIR}/..)
+  cmake_path(GET COOPT_VULKAN_UTILITIES_DIR PARENT_PATH settings)
   install(FILES ${COOPT_VOLK_DIR}/../share/doc/libvulkan-volk-dev/copyright
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/volk)
   install(FILES ${settings}/share/doc/vulkan-utility-libraries-dev/copyright
