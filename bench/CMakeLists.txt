@@ -27,3 +27,5 @@ if(TARGET coopt_layer)
   target_link_libraries(coopt-layer-time PRIVATE coopt_ggml coopt_vulkan)
   add_dependencies(coopt-layer-time coopt_layer)
 endif()
+
+add_subdirectory(llama)

@@ -32,6 +32,10 @@ struct PipelineIdentity {
   std::map<std::uint32_t, std::uint64_t> constants;  // The bits that it gives, by SpecId.
   std::uint32_t subgroup_size = 0;                   // The one that it requires, or 0.
 
+  // Its flags ALLOW_VARYING_SUBGROUP_SIZE and 64_BIT_INDEXING, which can change results.
+  bool allows_varying_subgroups = false;
+  bool indexes_with_64_bits = false;
+
   auto operator<=>(const PipelineIdentity&) const = default;
 };
 

@@ -14,7 +14,9 @@ namespace coopt {
 namespace {
 
 constexpr std::string_view kProfileHeading = "spirv-coopt-profile";
-constexpr std::uint32_t kProfileVersion = 1;
+// Version 1 lacks these words. A profile that needs none of them is written as that.
+constexpr std::uint32_t kProfileVersion = 2;
+constexpr std::string_view kVaryingWord = "varying-subgroups", kWideWord = "64-bit-indexing";
 
 // The fields of one line, which come in a fixed order. Throws std::invalid_argument.
 class Fields {
@@ -26,6 +28,15 @@ class Fields {
     std::string word;
     in_ >> word;
     return word;
+  }
+
+  // Whether this word comes next. If so, it is read.
+  bool Skip(std::string_view word) {
+    const auto place = in_.tellg();
+    if (Word() == word) return true;
+    in_.clear();
+    in_.seekg(place);
+    return false;
   }
 
   template <typename Number>
@@ -76,8 +87,12 @@ void ReadWinner(Fields& fields, Profile& profile) {
                            fields.Read<std::uint32_t>("device"),
                            fields.Read<std::uint32_t>("driver")};
   const std::uint64_t module_hash = fields.HashOf("module");
-  const PipelineIdentity pipeline = {gpu, fields.Text("entry"), fields.Constants("spec"),
-                                     fields.Read<std::uint32_t>("subgroup")};
+  const PipelineIdentity pipeline = {gpu,
+                                     fields.Text("entry"),
+                                     fields.Constants("spec"),
+                                     fields.Read<std::uint32_t>("subgroup"),
+                                     fields.Skip(kVaryingWord),
+                                     fields.Skip(kWideWord)};
   profile.winners[{pipeline, module_hash}] = {ParseRecipe(fields.Words("flags")),
                                               fields.HashOf("result"), fields.Text("note")};
   if (!fields.Word().empty()) throw std::invalid_argument("the line goes on after its note");
@@ -91,8 +106,9 @@ bool ReadLine(const std::string& line, bool is_open, Profile& profile) {
     profile.comments.push_back(line.substr(0, line.find_last_not_of('\r') + 1));
   } else if (kind == kProfileHeading && !is_open) {
     const auto version = fields.Read<std::uint32_t>("version");
-    if (version == kProfileVersion) return true;
-    throw std::invalid_argument("this release reads version 1, not " + std::to_string(version));
+    if (version >= 1 && version <= kProfileVersion) return true;
+    throw std::invalid_argument("this release reads versions 1 and 2, not " +
+                                std::to_string(version));
   } else if (kind == "winner" && is_open) {
     ReadWinner(fields, profile);
   } else if (kind == "end" && is_open) {
@@ -139,11 +155,15 @@ Profile ParseProfile(std::string_view text) {
 
 std::string FormatProfile(const Profile& profile) {
   using std::to_string;
-  std::string text = std::string(kProfileHeading) + " version " + to_string(kProfileVersion) + "\n";
+  std::string text;
+  std::uint32_t version = 1;
   for (const std::string& comment : profile.comments) text += comment + "\n";
   for (const auto& [key, winner] : profile.winners) {
-    const auto& [gpu, entry_point, constants, subgroup_size] = key.pipeline;
-    std::string spec, flags;
+    const auto& [gpu, entry_point, constants, subgroup_size, is_varying, is_wide] = key.pipeline;
+    std::string spec, flags, words;
+    if (is_varying) words.append(" ").append(kVaryingWord);
+    if (is_wide) words.append(" ").append(kWideWord);
+    if (!words.empty()) version = kProfileVersion;
     for (const auto& [id, bits] : constants) {
       spec.append(spec.empty() ? "" : " ")
           .append(to_string(id))
@@ -155,10 +175,11 @@ std::string FormatProfile(const Profile& profile) {
     text += "winner gpu " + Quoted(gpu.name) + " vendor " + to_string(gpu.vendor_id) + " device " +
             to_string(gpu.device_id) + " driver " + to_string(gpu.driver_version) + " module " +
             FormatHash(key.module_hash) + " entry " + Quoted(entry_point) + " spec " +
-            Quoted(spec) + " subgroup " + to_string(subgroup_size) + " flags " + Quoted(flags) +
-            " result " + FormatHash(winner.result_hash) + " note " + Quoted(winner.note) + "\n";
+            Quoted(spec) + " subgroup " + to_string(subgroup_size) + words + " flags " +
+            Quoted(flags) + " result " + FormatHash(winner.result_hash) + " note " +
+            Quoted(winner.note) + "\n";
   }
-  return text + "end\n";
+  return std::string(kProfileHeading) + " version " + to_string(version) + "\n" + text + "end\n";
 }
 
 }  // namespace coopt

@@ -176,7 +176,8 @@ std::optional<std::string> Validate(std::span<const std::uint32_t> words, const 
 std::string ExplainRejection(std::span<const std::uint32_t> words, const std::string& message) {
   const auto mentions = [&](const char* text) { return message.find(text) != std::string::npos; };
   if (IsCutShort(words)) return "it is truncated: " + message;
-  if (mentions("Invalid opcode") || (message.starts_with("Invalid ") && mentions(" operand"))) {
+  if (mentions("Invalid opcode") || mentions("Invalid capability operand") ||
+      (message.starts_with("Invalid ") && mentions(" operand"))) {
     return message + "\nThe module may be too new for SPIRV-Tools " + spvSoftwareVersionString() +
            ", which this build uses.";
   }

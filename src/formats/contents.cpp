@@ -108,8 +108,8 @@ Contents MakeContents(const BufferDescription& buffer, const reflect::Layout& de
   }
   const std::optional<Scalar> type = CommonType(contents.fields);
   if (buffer.count && !type) throw Error("it mixes types, so give bytes in place of count");
-  const std::optional<std::uint64_t> size =
-      buffer.count ? *buffer.count * SizeOf(*type) : buffer.bytes;
+  std::optional<std::uint64_t> size = buffer.count ? *buffer.count * SizeOf(*type) : buffer.bytes;
+  if (buffer.kept) size = buffer.kept->size;
 
   const auto* file = std::get_if<FileContents>(&buffer.contents);
   const auto* listed = std::get_if<ListedContents>(&buffer.contents);

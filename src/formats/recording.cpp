@@ -25,29 +25,33 @@ void Put(const Usage& usage, Json& json) {
   json["seconds"] = usage.seconds;
 }
 
-Json ToJson(const RecordedKernel& kernel, const Recording& recording) {
-  const auto& [gpu, entry_point, constants, subgroup_size] = kernel.pipeline;
+Json ToJson(const RecordedKernel& kernel, const Usage& total) {
+  const PipelineIdentity& pipeline = kernel.pipeline;
+  const GpuIdentity& gpu = pipeline.gpu;
   Json json = {{"name", kernel.name}, {"label", kernel.label}, {"module", kernel.name + ".spv"}};
   Put(kernel.Total(), json);
-  json.update({{"share", recording.ShareOf(kernel.Total())},
+  json.update({{"share", ShareOf(kernel.Total(), total)},
+               {"has_matrices", kernel.has_matrices},
                {"gpu",
                 {{"name", gpu.name},
                  {"vendor_id", gpu.vendor_id},
                  {"device_id", gpu.device_id},
                  {"driver_version", gpu.driver_version},
                  {"driver_id", kernel.device.driver_id},
+                 {"uuid", kernel.device.uuid},
                  {"subgroup_size", kernel.device.subgroup_size},
                  {"min_subgroup_size", kernel.device.min_subgroup_size},
                  {"max_subgroup_size", kernel.device.max_subgroup_size}}},
-               {"entry_point", entry_point},
+               {"entry_point", pipeline.entry_point},
                {"constants", Json::object()},
-               {"subgroup_size", subgroup_size},
+               {"subgroup_size", pipeline.subgroup_size},
                {"robustness", kernel.robustness},
                {"in_bounds", kernel.in_bounds},
                {"bindings_alias", kernel.bindings_alias},
                {"dispatch_base", kernel.dispatch_base},
                {"launches", Json::array()}});
-  for (const auto& [id, bits] : constants) json["constants"][std::to_string(id)] = bits;
+  if (kernel.flags) json["flags"] = *kernel.flags;
+  for (const auto& [id, bits] : pipeline.constants) json["constants"][std::to_string(id)] = bits;
   for (const auto& [name, launch] : kernel.launches) {
     Json& item = json["launches"].emplace_back(Json{{"name", name}});
     Put(launch.usage, item);
@@ -87,7 +91,7 @@ DeviceTraits ReadTraits(const JsonNode& gpu) {
       return static_cast<std::uint32_t>(gpu.Get(key).Integer(0, kLargestSubgroup));
     };
     return {ReadU32(gpu, "driver_id"), size("subgroup_size"), size("min_subgroup_size"),
-            size("max_subgroup_size")};
+            size("max_subgroup_size"), gpu.Find("uuid") ? gpu.Get("uuid").String() : ""};
   }
   constexpr std::uint32_t kRadv = 3, kNvk = 24, kNvidia = 0x10DE;
   const std::string& name = gpu.Get("name").String();
@@ -114,6 +118,12 @@ RecordedKernel ReadKernel(const JsonNode& node) {
       .bindings_alias = node.Get("bindings_alias").Boolean(),
       .dispatch_base = node.Get("dispatch_base").Boolean(),
       .device = ReadTraits(gpu)};
+  if (const JsonNode* has = node.Find("has_matrices")) kernel.has_matrices = has->Boolean();
+  if (const JsonNode* flags = node.Find("flags")) {
+    kernel.flags = ReadPipelineFlags(*flags);
+    kernel.pipeline.allows_varying_subgroups = kernel.flags->contains(reflect::kVaryingSubgroups);
+    kernel.pipeline.indexes_with_64_bits = kernel.flags->contains(reflect::kWideIndexing);
+  }
   for (const JsonNode& constant : node.Get("constants").Members()) {
     const auto id = ir::ParseNumber(Scalar::kU32, constant.key);
     if (!id) constant.Fail("the key must be a constant's numeric id");
@@ -129,6 +139,8 @@ RecordedKernel ReadKernel(const JsonNode& node) {
   return kernel;
 }
 
+}  // namespace
+
 Recording ParseRecording(std::string_view text, const std::string& origin) {
   const JsonNode root = ParseJson(text, origin);
   if (const std::uint32_t version = ReadU32(root, "version");
@@ -138,6 +150,13 @@ Recording ParseRecording(std::string_view text, const std::string& origin) {
   Recording recording = {.devices = root.Get("devices").Integer(0, kAnyCount),
                          .others = ReadUsage(root.Get("other_kernels"))};
   if (const JsonNode* node = root.Find("cut_short")) recording.is_cut_short = node->Boolean();
+  if (const JsonNode* node = root.Find("ended_by_user"))
+    recording.was_ended_by_user = node->Boolean();
+  if (const JsonNode* node = root.Find("lacks_children"))
+    recording.lacks_children = node->Boolean();
+  if (const JsonNode* list = root.Find("variables")) {
+    for (const JsonNode& item : list->Items()) recording.variables.push_back(item.String());
+  }
   for (const JsonNode& word : root.Get("command").Items())
     recording.command.push_back(word.String());
   for (const JsonNode& node : root.Get("kernels").Items()) {
@@ -145,8 +164,6 @@ Recording ParseRecording(std::string_view text, const std::string& origin) {
   }
   return recording;
 }
-
-}  // namespace
 
 Usage RecordedKernel::Total() const {
   Usage total;
@@ -190,10 +207,9 @@ Usage Recording::Total() const {
   return total;
 }
 
-double Recording::ShareOf(const Usage& usage) const {
-  const Usage total = Total();
-  if (total.seconds > 0) return usage.seconds / total.seconds;
-  return static_cast<double>(usage.dispatches) /
+double ShareOf(const Usage& part, const Usage& total) {
+  if (total.seconds > 0) return part.seconds / total.seconds;
+  return static_cast<double>(part.dispatches) /
          std::max(1.0, static_cast<double>(total.dispatches));
 }
 
@@ -205,6 +221,12 @@ std::vector<const RecordedKernel*> Recording::HottestFirst() const {
     const Usage usage = kernel->Total();
     return std::pair(usage.seconds, usage.dispatches);
   });
+  return order;
+}
+
+std::vector<const RecordedKernel*> Recording::MatrixKernels() const {
+  std::vector<const RecordedKernel*> order = HottestFirst();
+  std::erase_if(order, [](const RecordedKernel* kernel) { return !kernel->has_matrices; });
   return order;
 }
 
@@ -225,6 +247,7 @@ Workload WorkloadOf(std::span<const std::uint32_t> module, const RecordedKernel&
   Workload workload = WorkloadOf(module, kernel.pipeline);
   workload.robustness = kernel.robustness;
   workload.dispatch_base = kernel.dispatch_base;
+  workload.flags = kernel.flags;
   return workload;
 }
 
@@ -233,12 +256,16 @@ std::string FormatRecording(const Recording& recording, int indent) {
                {"command", recording.command},
                {"devices", recording.devices},
                {"kernels", Json::array()}};
+  if (!recording.variables.empty()) json["variables"] = recording.variables;
   if (recording.is_cut_short) json["cut_short"] = true;
+  if (recording.was_ended_by_user) json["ended_by_user"] = true;
+  if (recording.lacks_children) json["lacks_children"] = true;
+  const Usage total = recording.Total();
   for (const RecordedKernel* kernel : recording.HottestFirst()) {
-    json["kernels"].push_back(ToJson(*kernel, recording));
+    json["kernels"].push_back(ToJson(*kernel, total));
   }
   Put(recording.others, json["other_kernels"]);
-  json["other_kernels"]["share"] = recording.ShareOf(recording.others);
+  json["other_kernels"]["share"] = ShareOf(recording.others, total);
   return Dump(json, indent) + "\n";
 }
 
@@ -268,7 +295,7 @@ Recording ReadRecording(const fs::path& folder) {
   for (auto& [name, kernel] : recording.kernels) {
     for (auto& [launch_name, launch] : kernel.launches) {
       if (launch.has_workload || !launch.obstacle.empty()) continue;
-      launch.obstacle = "the program was not seen to finish a dispatch that was being copied";
+      launch.obstacle = kNotSeenToFinish;
     }
   }
   return recording;

@@ -16,6 +16,8 @@ namespace coopt::formats {
 inline constexpr const char* kIndexFile = "index.json";
 // Each device of each process appends parts of the index to a file of its own here, one to a line.
 inline constexpr const char* kJournalFolder = "journal";
+// An empty file there, if the layer could not write something.
+inline constexpr const char* kWriteFailureFile = "write-failed";
 inline constexpr const char* kDataFolder = "data";
 inline constexpr const char* kResultsFolder = "results";
 inline constexpr std::uint32_t kDefaultRecordingMebibytes = 4096;
@@ -31,6 +33,9 @@ struct Usage {
   }
 };
 
+// Of all GPU time; or of all dispatches, if the device kept no time.
+double ShareOf(const Usage& part, const Usage& total);
+
 // Dispatches of one kernel that are alike, of which one was copied.
 struct RecordedLaunch {
   Usage usage;
@@ -44,9 +49,10 @@ struct DeviceTraits {
   std::uint32_t subgroup_size = 0;  // The default.
   std::uint32_t min_subgroup_size = 0;
   std::uint32_t max_subgroup_size = 0;
+  std::string uuid;  // It tells equal GPUs apart.
 };
 
-// A matrix pipeline that was dispatched.
+// A compute pipeline that was dispatched.
 struct RecordedKernel {
   std::string name;   // Of its files.
   std::string label;  // Its debug name, or empty. Any bytes.
@@ -57,6 +63,8 @@ struct RecordedKernel {
   std::set<std::string> robustness;
   std::map<std::string, RecordedLaunch> launches;  // By the names of their workloads.
   DeviceTraits device;
+  bool has_matrices = true;
+  std::optional<std::set<std::string>> flags;  // As in a workload.
 
   Usage Total() const;
   Usage Replayable() const;
@@ -67,12 +75,18 @@ struct RecordedKernel {
 inline constexpr const char* kCutShort =
     "The recording was cut short, and may lack kernels. Record the program again.";
 
+inline constexpr const char* kNotSeenToFinish =
+    "the program was not seen to finish a dispatch that was being copied";
+
 struct Recording {
   std::vector<std::string> command;
-  std::uint64_t devices = 0;  // How many the program created.
+  std::vector<std::string> variables;  // That it was given beside the usual ones, each NAME=VALUE.
+  std::uint64_t devices = 0;           // How many the program created.
   std::map<std::string, RecordedKernel> kernels;
-  Usage others;               // Kernels without matrices.
-  bool is_cut_short = false;  // The program had not done all that it was to be recorded for.
+  Usage others;                    // Kernels whose code the layer did not get.
+  bool is_cut_short = false;       // The program had not done all that it was to be recorded for.
+  bool was_ended_by_user = false;  // With Ctrl-C, so the program may never end by itself.
+  bool lacks_children = false;     // It left processes running, whose later work is not here.
 
   // Without its arguments, which may hold secrets. Reports give no more.
   std::string ProgramName() const;
@@ -80,9 +94,8 @@ struct Recording {
   // Adds the usage of `part`, and takes what else it knows.
   void Merge(const Recording& part);
   Usage Total() const;
-  // Of all GPU time; or of all dispatches, if the device kept no time.
-  double ShareOf(const Usage& usage) const;
   std::vector<const RecordedKernel*> HottestFirst() const;
+  std::vector<const RecordedKernel*> MatrixKernels() const;  // In that order.
 };
 
 // The pipeline's part of a workload.
@@ -91,6 +104,8 @@ Workload WorkloadOf(std::span<const std::uint32_t> module, const RecordedKernel&
 
 // With an indent of -1, it is a line of a journal.
 std::string FormatRecording(const Recording& recording, int indent);
+
+Recording ParseRecording(std::string_view text, const std::string& origin);
 
 // The index, and whatever journals lie beside it. Throws Error.
 Recording ReadRecording(const std::filesystem::path& folder);

@@ -127,12 +127,13 @@ void EmptyRecording(const fs::path& folder) {
     }
   };
   const auto is_named_by_hash = [](const fs::path& file) {
-    static const std::regex ours(R"((xxh3-)?[0-9a-f]{16}(\.spv|-[0-9a-f]{8}\.json|\.bin|\.jsonl))");
-    return std::regex_match(file.filename().string(), ours);
+    static const std::regex ours(
+        R"((xxh3-)?[0-9a-f]{16}(\.spv|-[0-9a-f]{8}\.json|\.bin|\.jsonl)|\.coopt-\d+-\d+\.tmp)");
+    return std::regex_match(file.filename().string(), ours) || file.filename() == kWriteFailureFile;
   };
   remove_if(PathWithin(folder, kResultsFolder), [](const fs::path& file) {
     return file.filename() == "compare.json" || file.filename() == "stats.json" ||
-           file.filename() == "tune.json";
+           file.filename() == "tune.json" || file.filename() == "runs.json";
   });
   for (const char* name : {kDataFolder, kJournalFolder})
     remove_if(PathWithin(folder, name), is_named_by_hash);

@@ -6,8 +6,11 @@ namespace coopt::formats {
 
 reflect::PipelineSettings ResolveSettings(const Workload& workload,
                                           std::span<const std::uint32_t> module) {
-  reflect::PipelineSettings settings = {
-      {}, workload.subgroup_size, workload.entry_point, workload.open_subgroup_size};
+  reflect::PipelineSettings settings = {{},
+                                        workload.subgroup_size,
+                                        workload.entry_point,
+                                        workload.open_subgroup_size,
+                                        workload.flags};
   const auto constants = reflect::ReflectSpecConstants(module);
   for (const auto& [id, setting] : workload.spec) {
     if (!constants.contains(id)) continue;

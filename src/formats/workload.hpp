@@ -59,6 +59,9 @@ struct BufferDescription {
   std::optional<Digest> after;
   // If set, a file that says which of its words that dispatch changed.
   std::filesystem::path changed;
+  // If set, the file holds only these of its bytes, and the rest are filler. `after` and `changed`
+  // are then of these alone.
+  std::optional<reflect::ByteRange> kept;
 };
 
 // Floats match if they differ by at most absolute + relative * |first module's value|.
@@ -86,7 +89,12 @@ struct Workload {
   bool open_subgroup_size = false;
   std::set<std::string> robustness;  // The names of Vulkan's features.
   bool dispatch_base = true;         // The ids of its workgroups may start from a base.
+  std::optional<std::set<std::string>>
+      flags;  // Of the pipeline. Empty: those that the module needs.
 };
+
+struct JsonNode;
+std::set<std::string> ReadPipelineFlags(const JsonNode& list);
 
 // Errors name `origin`, the line and the key. Files are relative to the folder of `origin`.
 Workload ParseWorkload(std::string_view bytes, const std::filesystem::path& origin);

@@ -54,7 +54,7 @@ class WorkloadParser {
     if (version.Integer(1, kMaxWord) != 1) version.Fail("this program reads only version 1");
     root.AllowKeys({"version", "entry_point", "groups", "subgroup_size", "spec", "push", "buffers",
                     "seed", "operations", "tolerance", "open_subgroup_size", "robustness",
-                    "dispatch_base"});
+                    "dispatch_base", "flags"});
     Workload workload;
     if (const auto* node = root.Find("entry_point")) workload.entry_point = node->String();
     if (const auto* node = root.Find("groups")) workload.groups = ReadTriple(*node);
@@ -68,6 +68,7 @@ class WorkloadParser {
     }
     if (const auto* node = root.Find("robustness")) workload.robustness = ReadRobustness(*node);
     if (const auto* node = root.Find("dispatch_base")) workload.dispatch_base = node->Boolean();
+    if (const auto* node = root.Find("flags")) workload.flags = ReadPipelineFlags(*node);
     if (const auto* node = root.Find("seed")) workload.seed = node->Integer(0, ~std::uint64_t{0});
     if (const auto* node = root.Find("operations")) workload.operations = ReadNonNegative(*node);
     if (const auto* node = root.Find("tolerance")) workload.tolerance = ReadTolerance(*node);
@@ -161,7 +162,7 @@ class WorkloadParser {
   BufferDescription ReadBuffer(const JsonNode& node) {
     node.AllowKeys({"name", "set", "binding", "element", "type", "count", "bytes", "extent",
                     "random", "constant", "file", "values", "parts", "offset", "addresses", "after",
-                    "changed"});
+                    "changed", "kept"});
     BufferDescription buffer = {.place = node.origin + ": " + node.path};
     if (const auto* name = node.Find("name")) {
       buffer.name = name->String();
@@ -190,6 +191,13 @@ class WorkloadParser {
       if (!buffer.after) after->Fail("expected a hash, such as xxh3- and 16 hexadecimal digits");
     }
     if (const auto* changed = node.Find("changed")) buffer.changed = folder_ / changed->String();
+    if (const auto* kept = node.Find("kept")) {
+      kept->AllowKeys({"offset", "bytes"});
+      buffer.kept = {kept->Get("offset").Integer(0, kMaxBytes),
+                     kept->Get("bytes").Integer(1, kMaxBytes)};
+      if (!node.Find("file") || !buffer.bytes) kept->Fail("goes with file and bytes");
+      if (buffer.kept->end() > *buffer.bytes) kept->Fail("ends past the buffer");
+    }
     ReadContents(node, buffer);
     return buffer;
   }
@@ -253,6 +261,20 @@ class WorkloadParser {
 };
 
 }  // namespace
+
+std::set<std::string> ReadPipelineFlags(const JsonNode& list) {
+  std::set<std::string> flags;
+  for (const JsonNode& item : list.Items()) {
+    if (std::ranges::count(reflect::kPipelineFlags, item.String()) == 0) {
+      std::string known;
+      for (const std::string name : reflect::kPipelineFlags)
+        known += (known.empty() ? "" : ", ") + name;
+      item.Fail("expected one of " + known);
+    }
+    flags.insert(item.text);
+  }
+  return flags;
+}
 
 Workload ParseWorkload(std::string_view bytes, const std::filesystem::path& origin) {
   return WorkloadParser(origin.parent_path()).Parse(ParseJson(bytes, origin.string()));

@@ -57,6 +57,7 @@ Json ToJson(const BufferDescription& buffer) {
   } else {
     json["values"] = ToJson(std::get<ListedContents>(buffer.contents));
   }
+  if (buffer.kept) json["kept"] = {{"offset", buffer.kept->offset}, {"bytes", buffer.kept->size}};
   if (buffer.addresses) json["addresses"] = ToJson(*buffer.addresses);
   if (buffer.after) json["after"] = buffer.after->Text();
   if (!buffer.changed.empty()) json["changed"] = buffer.changed.string();
@@ -92,6 +93,7 @@ std::string FormatWorkload(const Workload& workload) {
   if (workload.open_subgroup_size) json["open_subgroup_size"] = true;
   if (!workload.robustness.empty()) json["robustness"] = workload.robustness;
   if (!workload.dispatch_base) json["dispatch_base"] = false;
+  if (workload.flags) json["flags"] = *workload.flags;
   json["spec"] = Json::object();
   for (const auto& [id, setting] : workload.spec) {
     const Json value = Literal(setting.text);

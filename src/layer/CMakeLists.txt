@@ -3,6 +3,16 @@ add_library(coopt_layer MODULE ${sources})
 # It calls Vulkan only through the loader's chain.
 target_link_libraries(coopt_layer PRIVATE coopt_formats coopt_vulkan_utilities ${COOPT_LAYER_SETTINGS}
                                           SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers)
+# The commands of the dispatch table, with the conditions that they stand under.
+set(table ${COOPT_VULKAN_UTILITIES_DIR}/vulkan/utility/vk_dispatch_table.h)
+file(READ ${table} text)
+string(REGEX MATCH "struct VkuDeviceDispatchTable_ {[^}]*}" text "${text}")
+string(REGEX MATCHALL "#[^\n]*|PFN_vkCmd[A-Za-z0-9]+" lines "${text}")
+list(TRANSFORM lines REPLACE "^PFN_vk(.*)" "COMMAND(\\1)")
+list(JOIN lines "\n" text)
+file(CONFIGURE OUTPUT commands.inc CONTENT "${text}\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+target_include_directories(coopt_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 coopt_optimize_lightly(coopt_layer)
 target_link_options(coopt_layer PRIVATE ${COOPT_LAYER_LINK_OPTIONS}
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

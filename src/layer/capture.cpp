@@ -15,6 +15,8 @@ void Capture(const Request& request, const std::filesystem::path& folder) {
   };
   formats::Workload workload = formats::WorkloadOf(request.words, request.Identity());
   workload.dispatch_base = request.dispatch_base;
+  workload.robustness = request.robustness;
+  workload.flags = request.flags;
   write_new(".spv", io::AsBytes(request.words));
   write_new(".json", FormatWorkload(workload));
 }

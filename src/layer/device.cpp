@@ -43,9 +43,36 @@ const VkShaderModuleCreateInfo* InlineModuleOf(const VkPipelineShaderStageCreate
   return vku::FindStructInPNextChain<VkShaderModuleCreateInfo>(stage.pNext);
 }
 
-bool AllowsDispatchBase(const VkComputePipelineCreateInfo& info) {
+std::set<std::string> NamesOfSet(
+    std::initializer_list<std::pair<const char*, std::uint64_t>> bits) {
+  std::set<std::string> names;
+  for (const auto& [name, bit] : bits) {
+    if (bit != 0) names.insert(name);
+  }
+  return names;
+}
+
+std::set<std::string> FlagsOf(const VkComputePipelineCreateInfo& info) {
   const auto* more = vku::FindStructInPNextChain<VkPipelineCreateFlags2CreateInfoKHR>(info.pNext);
-  return ((more ? more->flags : info.flags) & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0;
+  const std::uint64_t flags = more ? more->flags : info.flags;
+  return NamesOfSet(
+      {{reflect::kFullSubgroups,
+        info.stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT},
+       {reflect::kVaryingSubgroups,
+        info.stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT},
+       {reflect::kNoOptimization, flags & VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT},
+       {reflect::kWideIndexing, flags & reflect::kWideIndexingBit},
+       {reflect::kDispatchBase, flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT}});
+}
+
+std::set<std::string> FlagsOf(const VkShaderCreateInfoEXT& info) {
+  constexpr VkFlags kWideIndexingBit = 0x8000;  // Older headers lack its name.
+  return NamesOfSet(
+      {{reflect::kFullSubgroups, info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT},
+       {reflect::kVaryingSubgroups,
+        info.flags & VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT},
+       {reflect::kWideIndexing, info.flags & kWideIndexingBit},
+       {reflect::kDispatchBase, info.flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT}});
 }
 
 // The module and the chain that may have given it a debug name.
@@ -75,7 +102,7 @@ VkResult Device::CreateShaderModule(const VkShaderModuleCreateInfo* info,
                                     VkShaderModule* module) {
   const VkResult result = below_.CreateShaderModule(handle_, info, allocator, module);
   const auto words = WordsAt(info->pCode, info->codeSize);
-  if (result != VK_SUCCESS || !DeclaresMatrices(words)) return result;
+  if (result != VK_SUCCESS || !(is_recorded() || DeclaresMatrices(words))) return result;
   try {
     modules_.Add(*module, std::make_shared<const Words>(words.begin(), words.end()));
   } catch (const std::exception& error) {
@@ -94,8 +121,9 @@ std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                                           const char* entry_point,
                                           const VkSpecializationInfo* constants,
                                           const void* stage_chain, const void* pipeline_chain,
-                                          bool dispatch_base) const {
-  if (!DeclaresMatrices(words)) return std::nullopt;
+                                          const std::set<std::string>& flags) const {
+  const bool has_matrices = DeclaresMatrices(words);
+  if (!has_matrices && !is_recorded()) return std::nullopt;
   const auto* subgroup =
       vku::FindStructInPNextChain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(stage_chain);
   return Request{.words = words,
@@ -106,7 +134,9 @@ std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                  .in_bounds = optimizer_->settings().assume_in_bounds.value_or(
                      !robustness_.Applies(stage_chain, pipeline_chain)),
                  .robustness = robustness_.Features(stage_chain, pipeline_chain),
-                 .dispatch_base = dispatch_base};
+                 .dispatch_base = flags.contains(reflect::kDispatchBase),
+                 .flags = flags,
+                 .has_matrices = has_matrices};
 }
 
 std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& info) const {
@@ -116,8 +146,7 @@ std::optional<Request> Device::RequestFor(const VkComputePipelineCreateInfo& inf
   const auto* inlined = InlineModuleOf(stage);
   if (!kept && !inlined) return std::nullopt;
   return RequestFor(kept ? std::span(*kept) : WordsAt(inlined->pCode, inlined->codeSize),
-                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext,
-                    AllowsDispatchBase(info));
+                    stage.pName, stage.pSpecializationInfo, stage.pNext, info.pNext, FlagsOf(info));
 }
 
 std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) const {
@@ -125,17 +154,18 @@ std::optional<Request> Device::RequestFor(const VkShaderCreateInfoEXT& info) con
     return std::nullopt;
   }
   return RequestFor(WordsAt(info.pCode, info.codeSize), info.pName, info.pSpecializationInfo,
-                    info.pNext, nullptr,
-                    (info.flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT) != 0);
+                    info.pNext, nullptr, FlagsOf(info));
 }
 
 const Words* Device::Optimize(const std::optional<Request>& request, Substitutes& substitutes) {
-  return request ? substitutes.words.emplace_back(optimizer_->Get(*request)).get() : nullptr;
+  return request && request->has_matrices
+             ? substitutes.words.emplace_back(optimizer_->Get(*request)).get()
+             : nullptr;
 }
 
 template <typename Info, typename Handle>
 void Device::Track(std::span<const Info> infos, const Handle* handles) {
-  for (std::size_t i = 0; tracker_ && i < infos.size(); ++i) {
+  for (std::size_t i = 0; is_recorded() && i < infos.size(); ++i) {
     tracker_->Do([&] {
       const std::optional<Request> request = handles[i] ? RequestFor(infos[i]) : std::nullopt;
       if (!request) return;

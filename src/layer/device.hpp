@@ -19,7 +19,7 @@ class Device {
   Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
          DeviceFacts facts, std::shared_ptr<Optimizer> optimizer, std::shared_ptr<Tracker> tracker);
 
-  bool is_tracked() const { return tracker_ != nullptr; }
+  Tracker* tracker() const { return tracker_.get(); }  // It may be null.
 
   // The next layer's or the driver's function.
   PFN_vkVoidFunction Next(const char* name) const { return next_(handle_, name); }
@@ -45,12 +45,16 @@ class Device {
   bool Substitute(VkComputePipelineCreateInfo& info, Substitutes& substitutes);
   bool Substitute(VkShaderCreateInfoEXT& info, Substitutes& substitutes);
 
-  // Empty without matrices, or without source. It lasts as long as the program's call.
+  bool is_recorded() const { return tracker_ && tracker_->follows_data(); }
+
+  // Empty without source, or without matrices unless it is recorded. It lasts as long as the
+  // program's call.
   std::optional<Request> RequestFor(const VkComputePipelineCreateInfo& info) const;
   std::optional<Request> RequestFor(const VkShaderCreateInfoEXT& info) const;
   std::optional<Request> RequestFor(std::span<const std::uint32_t> words, const char* entry_point,
                                     const VkSpecializationInfo* constants, const void* stage_chain,
-                                    const void* pipeline_chain, bool dispatch_base) const;
+                                    const void* pipeline_chain,
+                                    const std::set<std::string>& flags) const;
 
   // Null for the program's own words.
   const Words* Optimize(const std::optional<Request>& request, Substitutes& substitutes);
@@ -68,7 +72,7 @@ class Device {
   const Robustness robustness_;
   const std::shared_ptr<Optimizer> optimizer_;
   const std::shared_ptr<Tracker> tracker_;
-  Registry<VkShaderModule, const Words> modules_;  // Only those with matrices.
+  Registry<VkShaderModule, const Words> modules_;  // Those that may become a request.
   VkuDeviceDispatchTable below_ = {};
 };
 

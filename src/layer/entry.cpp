@@ -2,8 +2,10 @@
 
 #include <vulkan/vk_layer.h>
 
+#include "src/driver/hash.hpp"
 #include "src/layer/device.hpp"
 #include "src/layer/recording/recorder.hpp"
+#include "src/layer/timing/totals.hpp"
 #include "src/layer/tracking/hooks.hpp"
 #include "src/platform/libraries.hpp"
 
@@ -80,13 +82,16 @@ DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
     VkPhysicalDeviceSubgroupProperties subgroups = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
         properties.apiVersion >= VK_API_VERSION_1_2 ? &driver : nullptr};
-    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+    VkPhysicalDeviceIDProperties ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES,
+                                        &subgroups};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
     instance.below.GetPhysicalDeviceProperties2(physical, &all);
     const std::uint32_t usual = subgroups.subgroupSize;
     facts.traits = {.driver_id = static_cast<std::uint32_t>(driver.driverID),
                     .subgroup_size = usual,
                     .min_subgroup_size = sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : usual,
-                    .max_subgroup_size = std::max(sizes.maxSubgroupSize, usual)};
+                    .max_subgroup_size = std::max(sizes.maxSubgroupSize, usual),
+                    .uuid = FormatHash(Hash(ids.deviceUUID))};
   }
   facts.target = instance.optimizer->settings().target.value_or(TargetForDevice(
       properties.vendorID, properties.deviceID, properties.deviceName, facts.traits.driver_id));
@@ -95,15 +100,20 @@ DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
   return facts;
 }
 
-// Null unless the settings ask for a recording, and it can be written.
-std::shared_ptr<Tracker> StartRecording(const Instance& instance, VkPhysicalDevice physical,
-                                        VkDevice handle, PFN_vkGetDeviceProcAddr next) {
+// Null unless the settings ask for timings, or for a recording that can be written.
+std::shared_ptr<Tracker> StartTracking(const Instance& instance, VkPhysicalDevice physical,
+                                       VkDevice handle, PFN_vkGetDeviceProcAddr next) {
   const Settings& settings = instance.optimizer->settings();
-  if (settings.record_folder.empty()) return nullptr;
+  const bool records = !settings.record_folder.empty();
+  if (!records && !settings.times_dispatches) return nullptr;
   try {
-    const auto tracker =
-        std::make_shared<Tracker>(Driver(instance.below, physical, handle, next), settings);
-    tracker->Tell(std::make_unique<Recorder>(tracker->driver, tracker->buffers, settings));
+    const auto tracker = std::make_shared<Tracker>(
+        Driver(instance.below, physical, handle, next, instance.has_vulkan_1_1), settings);
+    if (records) {
+      tracker->Tell(std::make_unique<Recorder>(tracker->driver, tracker->buffers, settings));
+    } else {
+      tracker->Tell(std::make_unique<Totals>(tracker->driver, settings));
+    }
     Trackers().Add(KeyOf(handle), tracker);
     return tracker;
   } catch (const std::runtime_error& error) {
@@ -129,7 +139,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
     All<Device>().Add(KeyOf(*handle),
                       std::make_shared<Device>(*handle, next, *info, Inspect(*instance, physical),
                                                instance->optimizer,
-                                               StartRecording(*instance, physical, *handle, next)));
+                                               StartTracking(*instance, physical, *handle, next)));
   } catch (const std::exception&) {
     Trackers().Remove(KeyOf(*handle));
     Load<PFN_vkDestroyDevice>(next, *handle, "vkDestroyDevice")(*handle, allocator);
@@ -191,7 +201,8 @@ PFN_vkVoidFunction Intercept(std::string_view name, PFN_vkVoidFunction next) {
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice handle, const char* name) {
   const std::shared_ptr<Device> device = handle ? All<Device>().Find(KeyOf(handle)) : nullptr;
   const PFN_vkVoidFunction next = device ? device->Next(name) : nullptr;
-  const PFN_vkVoidFunction hook = next && device->is_tracked() ? TrackingHook(name) : nullptr;
+  const PFN_vkVoidFunction hook =
+      next && device->tracker() ? TrackingHook(name, *device->tracker()) : nullptr;
   return hook ? hook : Intercept(name, next);
 }
 

@@ -18,13 +18,13 @@ class Log {
   bool Wants(LogLevel level) const { return level <= level_; }
   // The parts may hold any bytes.
   void Write(LogLevel level, std::string_view text, std::string_view more = {}) const noexcept;
-  void NoteChangedPipeline() const { Note({formats::LayerEvent::Kind::kChangedPipeline}); }
+  // For the runner, if that has started the program.
+  void Note(const formats::LayerEvent& event) const;
 
  private:
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
   File Open(const std::string& path, io::FileKind kind) const;
-  void Note(const formats::LayerEvent& event) const;
 
   LogLevel level_;
   File file_{nullptr, std::fclose};

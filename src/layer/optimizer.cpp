@@ -64,6 +64,7 @@ bool DeclaresMatrices(std::span<const std::uint32_t> words) {
 
 Optimizer::Optimizer(Settings settings)
     : settings_(std::move(settings)), log_(settings_), cache_(settings_.cache_bytes) {
+  log_.Note({formats::LayerEvent::Kind::kLoaded});
   for (const std::string& mistake : settings_.mistakes) {
     log_.Write(LogLevel::kWarnings, mistake, "; no shader will be optimized");
   }
@@ -76,7 +77,8 @@ Cache::Value Optimizer::Get(const Request& request) {
     is_cached = false;
     return Make(request);
   });
-  if (words && !is_cached) log_.NoteChangedPipeline();
+  using enum formats::LayerEvent::Kind;
+  if (!is_cached) log_.Note({words ? kChangedPipeline : kUnchangedPipeline});
   if (is_cached && log_.Wants(LogLevel::kInfo)) {
     log_.Write(LogLevel::kInfo, request.Name(), ": served from the cache");
   }

@@ -21,6 +21,7 @@ std::string Request::Key() const {
   std::string key = device.target.name + "/" + std::to_string(PlannedSubgroupSize());
   const auto& [name, vendor, model, driver] = device.gpu;
   for (const std::uint32_t number : {vendor, model, driver}) key += "/" + std::to_string(number);
+  for (const std::string& flag : flags) key += "/" + flag;
   key += name + (in_bounds ? "+" : "-") + (dispatch_base ? "+" : "-") + ProgramsPart(*this);
   key.shrink_to_fit();
   return key;

@@ -32,7 +32,17 @@ struct Request {
   std::set<std::string> robustness;
   bool dispatch_base = false;  // Its workgroups' ids may start from a base.
 
-  PipelineIdentity Identity() const { return {device.gpu, entry_point, constants, subgroup_size}; }
+  std::set<std::string> flags;  // As a workload names them.
+  bool has_matrices = true;
+
+  PipelineIdentity Identity() const {
+    return {device.gpu,
+            entry_point,
+            constants,
+            subgroup_size,
+            flags.contains(reflect::kVaryingSubgroups),
+            flags.contains(reflect::kWideIndexing)};
+  }
 
   // Of the sizes that the driver may choose, the smallest, where a tile takes the most registers.
   std::uint32_t PlannedSubgroupSize() const {

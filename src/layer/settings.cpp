@@ -116,6 +116,7 @@ Settings ReadSettings(const VkInstanceCreateInfo& instance) {
   read("rewrite_limit", settings.rewrite_limit, ParseCount, "a whole number");
   read("validate", settings.validate, ParseSwitch, "0 or 1");
   read("optimize", settings.optimize, ParseSwitch, "0 or 1");
+  read("time_dispatches", settings.times_dispatches, ParseSwitch, "0 or 1");
   read("memory_mib", settings.cache_bytes, ParseMebibytes, "a whole number");
   read("record_mib", settings.record_bytes, ParseMebibytes, "a whole number");
   read("log", settings.log_level, ParseLevel, "off, warnings, info or remarks");

@@ -30,7 +30,9 @@ struct Settings {
   std::size_t record_bytes = std::size_t{formats::kDefaultRecordingMebibytes} << 20;
   LogLevel log_level = LogLevel::kWarnings;
   std::string log_file;
-  std::string events_file;  // For `spirv-coopt-bench run`.
+  // These two are for the runner.
+  std::string events_file;
+  bool times_dispatches = false;
 
   // A mistake turns `optimize` off, since the variable may have been meant to forbid something.
   std::vector<std::string> mistakes;

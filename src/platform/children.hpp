@@ -16,6 +16,10 @@ namespace coopt::platform {
 int RunCommand(const std::vector<std::string>& command, const Variables& environment,
                const std::string& log);
 
+// From now on, what our children leave running counts as our children.
+void AdoptOrphans();
+bool HasChildren();
+
 // A program whose standard output we read. It shares our input and our standard error.
 class Child {
  public:

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace coopt::platform {
 
 // The library stays loaded. Null if it cannot be, or lacks the function.
 void* LoadFunction(const std::filesystem::path& library, const char* name);
+// Empty if it can be.
+std::string WhyNotLoadable(const std::filesystem::path& library);
 
 // Whether one of Mesa's shims stands in for a GPU, so that nothing executes.
 bool HasNoopShim();

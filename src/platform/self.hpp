@@ -24,6 +24,8 @@ std::FILE* TakeStandardOutput();
 
 // More than those of whoever gave it its environment, as by setuid.
 bool HasRaisedPrivileges();
+// Whether it was started "as administrator". Vulkan's loader then ignores its variables.
+bool IsElevated();
 
 bool StandardOutputIsTerminal();
 // If so, it takes ANSI's escape codes from now on.
@@ -39,5 +41,6 @@ void HandleCrashes(void (*handler)());
 void CatchInterrupts();
 // The number of the signal that was noted, or 0.
 int CaughtInterrupt();
+void ForgetInterrupt();
 
 }  // namespace coopt::platform

@@ -144,6 +144,10 @@ class Reflector {
           info_.source_file = module_->Def(instruction[ir::kSourceFile]).Text(ir::kText);
         }
         return;
+      case Op::OpArrayLength:
+      case Op::OpUntypedArrayLengthKHR:
+        info_.reads_lengths = true;
+        return;
       case Op::OpConvertUToPtr:
       case Op::OpBitcast:
         info_.makes_addresses_of_integers |=

@@ -122,6 +122,7 @@ struct ModuleInfo {
   std::string source_file;  // From its debug information, if it has any.
   bool makes_addresses_of_integers = false;
   bool loads_addresses_by_address = false;
+  bool reads_lengths = false;  // Of runtime arrays, so the sizes of its bindings matter.
 };
 
 // In the order of their declarations.

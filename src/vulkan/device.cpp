@@ -19,25 +19,38 @@ Device::Objects::~Objects() {
 VkDeviceMemory Device::Objects::Allocate(const VkMemoryRequirements& needs,
                                          VkMemoryPropertyFlags required,
                                          VkMemoryPropertyFlags preferred) {
-  VkPhysicalDeviceMemoryProperties memory;
-  vkGetPhysicalDeviceMemoryProperties(device_.info().handle, &memory);
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  const bool has_budget = device_.info().features->Has(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+  VkPhysicalDeviceMemoryProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+                                           has_budget ? &budget : nullptr};
+  vkGetPhysicalDeviceMemoryProperties2(device_.info().handle, &all);
+  const VkPhysicalDeviceMemoryProperties& memory = all.memoryProperties;
+  const auto has_room = [&](std::uint32_t heap) {
+    return has_budget ? budget.heapUsage[heap] + needs.size <= budget.heapBudget[heap]
+                      : needs.size <= memory.memoryHeaps[heap].size;
+  };
   for (const VkMemoryPropertyFlags flags : {required | preferred, required}) {
     for (std::uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
       const VkMemoryType& type = memory.memoryTypes[i];
       if ((needs.memoryTypeBits >> i & 1) == 0 || (type.propertyFlags & flags) != flags ||
-          memory.memoryHeaps[type.heapIndex].size < needs.size) {
+          !has_room(type.heapIndex))
         continue;
-      }
       const VkMemoryAllocateFlagsInfo addressable = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                                      nullptr,
                                                      VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-      return Create(vkAllocateMemory, vkFreeMemory,
-                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressable, needs.size, i},
-                    "allocate " + std::to_string(needs.size) + " bytes");
+      const VkMemoryAllocateInfo wish = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressable,
+                                         needs.size, i};
+      VkDeviceMemory handle = VK_NULL_HANDLE;
+      const VkResult result = vkAllocateMemory(device_.handle(), &wish, nullptr, &handle);
+      if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY)
+        continue;
+      Check(result, "allocate memory");
+      return Adopt(handle, vkFreeMemory);
     }
   }
-  throw Unsupported(device_.info().name + " has no memory for " + std::to_string(needs.size) +
-                    " bytes");
+  throw OutOfMemory(device_.info().name + " has no memory free for " + std::to_string(needs.size) +
+                    " more bytes");
 }
 
 Device::Device(Instance& instance, const DeviceInfo& info, double timeout_seconds,
@@ -72,10 +85,10 @@ Device::Device(Instance& instance, const DeviceInfo& info, double timeout_second
   Check(vkAllocateCommandBuffers(device_, &allocate, &commands_), "allocate a command buffer");
   fence_ = objects_.Create(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO},
                            "create a fence");
-  timestamps_ = objects_.Create(
-      vkCreateQueryPool, vkDestroyQueryPool,
-      {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2},
-      "create a query pool");
+  timestamps_ = objects_.Create(vkCreateQueryPool, vkDestroyQueryPool,
+                                {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0,
+                                 VK_QUERY_TYPE_TIMESTAMP, 2 * kMostTimedParts},
+                                "create a query pool");
 }
 
 std::uint32_t Device::ChooseQueueFamily() {
@@ -93,7 +106,20 @@ std::uint32_t Device::ChooseQueueFamily() {
 }
 
 double Device::Submit(const std::function<void(VkCommandBuffer)>& record) {
+  return SubmitApart(1, nullptr, record);
+}
+
+double Device::SubmitApart(std::uint32_t count, const std::function<void(VkCommandBuffer)>& prepare,
+                           const std::function<void(VkCommandBuffer)>& record) {
   if (failed_) throw DeviceFailure(info_.name + " failed earlier");
+  if (prepare && !has_timestamps()) {
+    double seconds = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      Submit(prepare);
+      seconds += Submit(record);
+    }
+    return seconds;
+  }
   const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                           VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   Check(vkBeginCommandBuffer(commands_, &begin), "record commands");
@@ -101,24 +127,31 @@ double Device::Submit(const std::function<void(VkCommandBuffer)>& record) {
     if (!has_timestamps()) return;
     vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_, query);
   };
-  vkCmdResetQueryPool(commands_, timestamps_, 0, 2);
-  Barrier(commands_);
-  stamp(0);
-  record(commands_);
-  stamp(1);
+  vkCmdResetQueryPool(commands_, timestamps_, 0, 2 * count);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    Barrier(commands_);
+    if (prepare) {
+      prepare(commands_);
+      Barrier(commands_);
+    }
+    stamp(2 * i);
+    record(commands_);
+    stamp(2 * i + 1);
+  }
   Barrier(commands_);
   Check(vkEndCommandBuffer(commands_), "record commands");
 
   const auto start = std::chrono::steady_clock::now();
   SubmitAndWait();
-  if (!has_timestamps()) {
+  if (!has_timestamps())
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-  std::uint64_t ticks[2] = {};
-  Check(vkGetQueryPoolResults(device_, timestamps_, 0, 2, sizeof ticks, ticks, sizeof ticks[0],
-                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+  std::uint64_t ticks[2 * kMostTimedParts] = {};
+  Check(vkGetQueryPoolResults(device_, timestamps_, 0, 2 * count, sizeof ticks, ticks,
+                              sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "read timestamps");
-  const std::uint64_t elapsed = (ticks[1] - ticks[0]) & ~std::uint64_t{0} >> (64 - timestamp_bits_);
+  std::uint64_t elapsed = 0;
+  for (std::uint32_t i = 0; i < count; ++i)
+    elapsed += (ticks[2 * i + 1] - ticks[2 * i]) & ~std::uint64_t{0} >> (64 - timestamp_bits_);
   return static_cast<double>(elapsed) * info_.properties.limits.timestampPeriod * 1e-9;
 }
 

@@ -39,7 +39,8 @@ class Device {
       return handle;
     }
 
-    // Memory with all the `required` properties, and the `preferred` ones if there is such.
+    // Memory with all the `required` properties, and the `preferred` ones if there is such. Throws
+    // OutOfMemory rather than go past the budget that the driver gives this process.
     VkDeviceMemory Allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
                             VkMemoryPropertyFlags preferred);
 
@@ -60,6 +61,12 @@ class Device {
   // Records commands, runs them and waits. Returns the seconds that they took: by the device's
   // timestamps, or by the host's clock if it has none. Throws DeviceFailure.
   double Submit(const std::function<void(VkCommandBuffer)>& record);
+
+  // The same, but `prepare` is called before each of the `count` calls of `record`, and only the
+  // time of the latter counts.
+  static constexpr std::uint32_t kMostTimedParts = 8;
+  double SubmitApart(std::uint32_t count, const std::function<void(VkCommandBuffer)>& prepare,
+                     const std::function<void(VkCommandBuffer)>& record);
 
   // Orders all earlier transfers and dispatches before all later ones, and before the host.
   static void Barrier(VkCommandBuffer commands);

@@ -62,6 +62,7 @@ constexpr Feature kFeatures[] = {
     MEMBER(Vulkan13Features, nullptr, computeFullSubgroups, ""),
     MEMBER(Vulkan13Features, nullptr, shaderZeroInitializeWorkgroupMemory, ""),
     MEMBER(Vulkan13Features, nullptr, maintenance4, ""),
+    MEMBER(Maintenance5Features, "VK_KHR_maintenance5", maintenance5, ""),
     MEMBER(CooperativeMatrix2FeaturesNV, "VK_NV_cooperative_matrix2", cooperativeMatrixWorkgroupScope, ""),
     MEMBER(CooperativeMatrix2FeaturesNV, "VK_NV_cooperative_matrix2", cooperativeMatrixFlexibleDimensions, ""),
     MEMBER(WorkgroupMemoryExplicitLayoutFeaturesKHR, "VK_KHR_workgroup_memory_explicit_layout", workgroupMemoryExplicitLayoutScalarBlockLayout, ""),

@@ -88,6 +88,7 @@ DeviceInfo Inspect(VkPhysicalDevice handle, bool validated) {
   vkGetPhysicalDeviceProperties2(handle, &properties);
   info.driver = std::string(v12.driverName) + " " + v12.driverInfo;
   info.driver_id = v12.driverID;
+  std::ranges::copy(v11.deviceUUID, info.uuid.begin());
   info.is_lavapipe = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   info.subgroup_size = v11.subgroupSize;
   info.min_subgroup_size = v13.minSubgroupSize;

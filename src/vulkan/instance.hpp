@@ -2,6 +2,7 @@
 
 #include <volk.h>
 
+#include <array>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -21,6 +22,7 @@ struct DeviceInfo {
   std::string kind;  // "discrete GPU", "integrated GPU", "virtual GPU", "CPU" or "other"
   VkPhysicalDeviceProperties properties = {};
   std::uint32_t driver_id = 0;
+  std::array<std::uint8_t, VK_UUID_SIZE> uuid = {};
   bool is_lavapipe = false;
   std::optional<Features> features;  // Empty below Vulkan 1.3, where the device is unusable.
   std::uint32_t subgroup_size = 0;

@@ -62,22 +62,35 @@ void Kernel::BindDescriptors() {
   }
 }
 
+void Kernel::Bind(VkCommandBuffer commands) const {
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->handle());
+  if (!sets_.empty()) {
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->layout(), 0,
+                            static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
+  }
+  if (!push_constants_.empty()) {
+    vkCmdPushConstants(commands, pipeline_->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       pipeline_->push_constant_bytes(), push_constants_.data());
+  }
+}
+
 double Kernel::Dispatch(std::uint32_t count) {
   return device_.Submit([&](VkCommandBuffer commands) {
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->handle());
-    if (!sets_.empty()) {
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->layout(), 0,
-                              static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
-    }
-    if (!push_constants_.empty()) {
-      vkCmdPushConstants(commands, pipeline_->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                         pipeline_->push_constant_bytes(), push_constants_.data());
-    }
+    Bind(commands);
     const auto& [x, y, z] = memory_.launch().groups;
     for (std::uint32_t i = 0; i < count; ++i) {
       if (i != 0) Device::Barrier(commands);
       vkCmdDispatch(commands, x, y, z);
     }
+  });
+}
+
+double Kernel::DispatchCold(std::uint32_t count, const Scanner& scanner) {
+  const auto prepare = [&](VkCommandBuffer commands) { scanner.Evict(commands); };
+  return device_.SubmitApart(count, prepare, [&](VkCommandBuffer commands) {
+    Bind(commands);
+    const auto& [x, y, z] = memory_.launch().groups;
+    vkCmdDispatch(commands, x, y, z);
   });
 }
 

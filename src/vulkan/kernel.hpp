@@ -23,11 +23,15 @@ class Kernel {
   // Runs `count` dispatches one after another, on whatever the memory holds. Returns seconds.
   double Dispatch(std::uint32_t count = 1);
 
+  // The same with the caches emptied before each, which does not count in the time.
+  double DispatchCold(std::uint32_t count, const Scanner& scanner);
+
   // Resets the memory, dispatches once, and returns every buffer.
   std::vector<reflect::Bytes> Run();
 
  private:
   void BindDescriptors();
+  void Bind(VkCommandBuffer commands) const;
 
   Device& device_;
   Memory& memory_;

@@ -91,6 +91,8 @@ void Check(VkResult result, std::string_view action) {
                         "the device was lost; the kernel may have left its buffers or run past "
                         "the system's watchdog");
   }
+  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY)
+    throw OutOfMemory(failure + Explain(result));
   throw Error(failure + Explain(result));
 }
 

@@ -10,7 +10,10 @@
 namespace coopt::vulkan {
 namespace {
 
+using reflect::ByteRange;
 using std::to_string;
+
+constexpr std::uint64_t kMostStagedBytes = 16 << 20;
 
 void RequireAtMost(std::uint64_t size, std::uint64_t limit, const std::string& what) {
   if (size <= limit) return;
@@ -23,36 +26,50 @@ void RequireAtMost(std::uint64_t size, std::uint64_t limit, const std::string& w
 Memory::Memory(Device& device, reflect::Launch launch)
     : device_(device), launch_(std::move(launch)), objects_(device) {
   std::uint64_t largest = 1;
-  for (const reflect::Bytes& contents : launch_.buffers) {
-    if (contents.empty()) throw Error("a buffer is empty");
-    RequireAtMost(contents.size(), device.info().max_buffer_size, "a buffer");
-    const std::uint64_t size = Padding(buffers_.size()) + contents.size();
-    buffers_.push_back(CreateBuffer(size, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0).handle);
-    largest = std::max<std::uint64_t>(largest, contents.size());
+  for (std::size_t i = 0; i < launch_.buffers.size(); ++i) {
+    if (launch_.buffers[i].empty()) throw Error("a buffer is empty");
+    RequireAtMost(launch_.SizeOf(i), device.info().max_buffer_size, "a buffer");
+    buffers_.emplace_back(device, OnDevice(i, {0, launch_.SizeOf(i)}).end(),
+                          Buffer::Place::kDevice);
+    largest = std::max(largest, buffers_.back().size());
   }
-  const Buffer staging = CreateBuffer(
-      largest, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-      VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
-  staging_ = staging.handle;
-  Check(vkMapMemory(device.handle(), staging.memory, 0, VK_WHOLE_SIZE, 0, &staged_), "map memory");
+  staging_.emplace(device, std::min(largest, kMostStagedBytes), Buffer::Place::kHost);
   PatchAddresses();
+  for (std::size_t i = 0; i < buffers_.size(); ++i) Upload(i);
 }
 
-Memory::Buffer Memory::CreateBuffer(std::uint64_t size, VkMemoryPropertyFlags required,
-                                    VkMemoryPropertyFlags preferred) {
-  constexpr VkBufferUsageFlags kUsage =
-      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-      VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-      VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
-      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  VkBuffer buffer = objects_.Create(
-      vkCreateBuffer, vkDestroyBuffer,
-      {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size, kUsage}, "create a buffer");
-  VkMemoryRequirements needs;
-  vkGetBufferMemoryRequirements(device_.handle(), buffer, &needs);
-  VkDeviceMemory memory = objects_.Allocate(needs, required, preferred);
-  Check(vkBindBufferMemory(device_.handle(), buffer, memory, 0), "bind memory");
-  return {buffer, memory};
+// Widened to whole units.
+ByteRange Memory::OnDevice(std::size_t buffer, ByteRange range) const {
+  if (range.size == 0) return {};
+  constexpr std::uint64_t kUnit = Scanner::kUnit;
+  const std::uint64_t begin = (Padding(buffer) + range.offset) / kUnit * kUnit;
+  return {begin, (Padding(buffer) + range.end() + kUnit - 1) / kUnit * kUnit - begin};
+}
+
+ByteRange Memory::GivenOnDevice(std::size_t buffer) const {
+  return OnDevice(buffer, {launch_.MarginsOf(buffer).before, launch_.buffers[buffer].size()});
+}
+
+void Memory::Upload(std::size_t buffer) {
+  const ByteRange given = GivenOnDevice(buffer);
+  const reflect::Bytes& bytes = launch_.buffers[buffer];
+  const Buffer& original =
+      originals_.emplace_back(device_, given.size, Buffer::Place::kDeviceIfRoom);
+  Fill(device_, original, 0, given.size, reflect::kFiller);
+  const std::uint64_t start = Padding(buffer) + launch_.MarginsOf(buffer).before - given.offset;
+  for (std::uint64_t done = 0; done < bytes.size(); done += staging_->size()) {
+    const std::uint64_t size = std::min(bytes.size() - done, staging_->size());
+    std::memcpy(staging_->mapped(), &bytes[done], size);
+    Copy(device_, *staging_, original, {0, start + done, size});
+  }
+}
+
+void Memory::Download(const Buffer& from, std::uint64_t offset, std::span<std::uint8_t> to) {
+  for (std::uint64_t done = 0; done < to.size(); done += staging_->size()) {
+    const std::uint64_t size = std::min(to.size() - done, staging_->size());
+    Copy(device_, from, *staging_, {offset + done, 0, size});
+    std::memcpy(&to[done], staging_->mapped(), size);
+  }
 }
 
 // The bytes before a buffer's contents.
@@ -63,26 +80,25 @@ std::uint64_t Memory::Padding(std::size_t buffer) const {
 
 void Memory::PatchAddresses() {
   for (const reflect::AddressPatch& patch : launch_.addresses) {
-    const VkBufferDeviceAddressInfo query = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
-                                             buffers_.at(patch.buffer)};
     const VkDeviceAddress address =
-        vkGetBufferDeviceAddress(device_.handle(), &query) + Padding(patch.buffer) + patch.plus;
+        buffers_.at(patch.buffer).address() + Padding(patch.buffer) + patch.plus;
     reflect::Bytes& target = patch.into ? launch_.buffers.at(*patch.into) : launch_.push_constants;
+    const std::uint64_t margin = patch.into ? launch_.MarginsOf(*patch.into).before : 0;
     const std::uint64_t end = patch.offset + sizeof address;
     if (!patch.into && end <= device_.info().properties.limits.maxPushConstantsSize) {
       target.resize(std::max<std::uint64_t>(target.size(), end));
     }
-    if (end > target.size()) {
+    if (patch.offset < margin || end > margin + target.size()) {
       throw Error("there is no room for a device address at offset " + to_string(patch.offset));
     }
-    std::memcpy(target.data() + patch.offset, &address, sizeof address);
+    std::memcpy(&target[patch.offset - margin], &address, sizeof address);
   }
 }
 
 std::size_t Memory::BufferAt(const reflect::Resource& resource, const reflect::Slot& slot) const {
   const auto bound = launch_.bindings.find(slot);
   if (bound == launch_.bindings.end()) throw Error("no buffer is given for " + Describe(slot));
-  const std::size_t size = launch_.buffers.at(bound->second).size();
+  const std::uint64_t size = launch_.SizeOf(bound->second);
   if (resource.kind == reflect::ResourceKind::kUniformBuffer && size < resource.layout.size) {
     throw Error(Describe(slot) + " needs " + to_string(resource.layout.size) +
                 " bytes, but its buffer has " + to_string(size));
@@ -120,7 +136,7 @@ Memory::View Memory::ViewOf(const reflect::Resource& resource, const reflect::Sl
     if (kind == reflect::ResourceKind::kSampler) return view;
   }
   const std::size_t index = BufferAt(resource, slot);
-  const std::uint64_t whole = launch_.buffers[index].size();
+  const std::uint64_t whole = launch_.SizeOf(index);
   const auto [from, size] =
       launch_.parts.contains(slot) ? launch_.parts.at(slot) : reflect::ByteRange{0, whole};
   if (from + size > whole) throw Error(Describe(slot) + " ends past its buffer");
@@ -131,9 +147,9 @@ Memory::View Memory::ViewOf(const reflect::Resource& resource, const reflect::Sl
   };
   if (kind == reflect::ResourceKind::kStorageBuffer) {
     RequireAtMost(size, limits.maxStorageBufferRange, Describe(slot));
-    view.buffer = {buffers_[index], aligned(limits.minStorageBufferOffsetAlignment), size};
+    view.buffer = {buffers_[index].handle(), aligned(limits.minStorageBufferOffsetAlignment), size};
   } else if (kind == reflect::ResourceKind::kUniformBuffer) {
-    view.buffer = {buffers_[index], aligned(limits.minUniformBufferOffsetAlignment),
+    view.buffer = {buffers_[index].handle(), aligned(limits.minUniformBufferOffsetAlignment),
                    std::min<std::uint64_t>(size, limits.maxUniformBufferRange)};
   } else if (Padding(index) != 0 || size != whole) {
     throw Error(Describe(slot) + " holds texels, so it takes a whole buffer with no offset");
@@ -142,10 +158,11 @@ Memory::View Memory::ViewOf(const reflect::Resource& resource, const reflect::Sl
     RequireFormat(resource);
     const TexelFormat texel = FormatOf(resource.image);
     RequireAtMost(size / texel.size(), limits.maxTexelBufferElements, Describe(slot));
-    view.texels = objects_.Create(vkCreateBufferView, vkDestroyBufferView,
-                                  {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0,
-                                   buffers_[index], texel.format, 0, VK_WHOLE_SIZE},
-                                  "create a buffer view");
+    view.texels = objects_.Create(
+        vkCreateBufferView, vkDestroyBufferView,
+        {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffers_[index].handle(),
+         texel.format, 0, size / texel.size() * texel.size()},
+        "create a buffer view");
   } else {
     view.image.imageView = ImageAt(resource, slot).view;
     view.image.imageLayout = VK_IMAGE_LAYOUT_GENERAL;
@@ -171,7 +188,7 @@ const Memory::Image& Memory::ImageAt(const reflect::Resource& resource, const re
   }
   RequireAtMost(layers, limits.maxImageArrayLayers, "the image array at " + Describe(slot));
   if (std::uint64_t{extent[0]} * extent[1] * extent[2] * layers * texel.size() >
-      launch_.buffers[index].size()) {
+      launch_.SizeOf(index)) {
     throw Error("the buffer of " + Describe(slot) + " is smaller than its image");
   }
 
@@ -218,39 +235,103 @@ const Memory::Image& Memory::ImageAt(const reflect::Resource& resource, const re
 }
 
 void Memory::Reset() {
-  for (std::size_t i = 0; i < buffers_.size(); ++i) Reset(i);
+  Ranges all;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) all.push_back({0, launch_.SizeOf(i)});
+  Reset(all);
 }
 
-void Memory::Reset(std::size_t buffer) {
-  const VkBufferCopy whole = {0, Padding(buffer), launch_.buffers[buffer].size()};
-  std::memcpy(staged_, launch_.buffers[buffer].data(), whole.size);
+void Memory::Reset(const Ranges& ranges) {
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const ByteRange range = OnDevice(i, ranges[i]), given = GivenOnDevice(i),
+                    both = Intersection(range, given);
+    if (both.size != range.size)
+      Fill(device_, buffers_[i], range.offset, range.size, reflect::kFiller);
+    Copy(device_, originals_[i], buffers_[i], {both.offset - given.offset, both.offset, both.size});
+  }
+  if (images_.empty()) return;
   device_.Submit([&](VkCommandBuffer commands) {
-    vkCmdCopyBuffer(commands, staging_, buffers_[buffer], 1, &whole);
-    for (const auto& [slot, image] : images_) {
-      if (image.buffer != buffer) continue;
-      vkCmdCopyBufferToImage(commands, staging_, image.handle, VK_IMAGE_LAYOUT_GENERAL, 1,
-                             &image.region);
-    }
+    for (const auto& [slot, image] : images_)
+      vkCmdCopyBufferToImage(commands, buffers_[image.buffer].handle(), image.handle,
+                             VK_IMAGE_LAYOUT_GENERAL, 1, &image.region);
   });
+}
+
+void Memory::CopyImagesToBuffers() {
+  for (const auto& [slot, image] : images_) {
+    device_.Submit([&, image = image](VkCommandBuffer commands) {
+      vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL,
+                             buffers_[image.buffer].handle(), 1, &image.region);
+    });
+  }
 }
 
 std::vector<reflect::Bytes> Memory::Read() {
   std::vector<reflect::Bytes> contents;
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    const VkBufferCopy whole = {Padding(i), 0, launch_.buffers[i].size()};
-    device_.Submit([&](VkCommandBuffer commands) {
-      vkCmdCopyBuffer(commands, buffers_[i], staging_, 1, &whole);
-      for (const auto& [slot, image] : images_) {
-        if (image.buffer != i) continue;
-        Device::Barrier(commands);
-        vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, staging_, 1,
-                               &image.region);
-      }
-    });
-    const auto* begin = static_cast<const std::uint8_t*>(staged_);
-    contents.emplace_back(begin, begin + whole.size);
-  }
+  contents.reserve(buffers_.size());
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    contents.push_back(Read(i, {0, launch_.SizeOf(i)}));
   return contents;
+}
+
+reflect::Bytes Memory::Read(std::size_t buffer, ByteRange range) {
+  CopyImagesToBuffers();
+  reflect::Bytes bytes(range.size);
+  Download(buffers_[buffer], Padding(buffer) + range.offset, bytes);
+  return bytes;
+}
+
+reflect::Bytes Memory::Read(const Outputs& outputs, std::size_t buffer, ByteRange range) {
+  reflect::Bytes bytes = launch_.Contents(buffer, range);
+  const ByteRange kept = outputs.ranges.empty() ? ByteRange() : outputs.ranges[buffer],
+                  both = Intersection(kept, range);
+  if (both.size == 0) return bytes;
+  Download(*outputs.copies[buffer], Padding(buffer) + both.offset - OnDevice(buffer, kept).offset,
+           std::span(bytes).subspan(both.offset - range.offset, both.size));
+  return bytes;
+}
+
+Memory::Ranges Memory::FindDifferences(Scanner& scanner, const Outputs& outputs, bool margins) {
+  CopyImagesToBuffers();
+  Ranges ranges(buffers_.size());
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const ByteRange whole = {Padding(i), launch_.SizeOf(i)}, all = OnDevice(i, {0, whole.size}),
+                    given = GivenOnDevice(i);
+    const ByteRange kept = OnDevice(i, outputs.ranges.empty() ? ByteRange() : outputs.ranges[i]);
+    std::array edges = {all.offset,
+                        all.end(),
+                        given.offset,
+                        given.end(),
+                        std::max(kept.offset, all.offset),
+                        std::max(kept.end(), all.offset)};
+    std::ranges::sort(edges);
+    for (std::size_t edge = 1; edge < edges.size(); ++edge) {
+      const ByteRange piece = {edges[edge - 1], edges[edge] - edges[edge - 1]};
+      VkDeviceAddress expected = 0;
+      if (Intersection(piece, given).size != 0)
+        expected = originals_[i].address() + piece.offset - given.offset;
+      if (Intersection(piece, kept).size != 0)
+        expected = outputs.copies[i]->address() + piece.offset - kept.offset;
+      if (expected == 0 && !margins) continue;
+      const ByteRange found =
+          scanner.FindDifferences(buffers_[i].address() + piece.offset, expected, piece.size);
+      const ByteRange inside = Intersection({piece.offset + found.offset, found.size}, whole);
+      if (inside.size != 0)
+        ranges[i] = Hull(ranges[i], {inside.offset - whole.offset, inside.size});
+    }
+  }
+  return ranges;
+}
+
+Memory::Outputs Memory::Keep(Scanner& scanner) {
+  Outputs outputs = {FindDifferences(scanner, {})};
+  outputs.copies.resize(buffers_.size());
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const ByteRange range = OnDevice(i, outputs.ranges[i]);
+    if (range.size == 0) continue;
+    outputs.copies[i] = std::make_unique<Buffer>(device_, range.size, Buffer::Place::kDeviceIfRoom);
+    Copy(device_, buffers_[i], *outputs.copies[i], {range.offset, 0, range.size});
+  }
+  return outputs;
 }
 
 }  // namespace coopt::vulkan

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "src/reflect/launch.hpp"
-#include "src/vulkan/device.hpp"
+#include "src/vulkan/scanner.hpp"
 
 namespace coopt::vulkan {
 
@@ -20,6 +22,16 @@ class Memory {
     VkBufferView texels = VK_NULL_HANDLE;
   };
 
+  // A range for each buffer, with its margins. Many are empty.
+  using Ranges = std::vector<reflect::ByteRange>;
+
+  // What a run has left, where that differs from the launch's contents. It stays on the device.
+  struct Outputs {
+    Ranges ranges;
+    std::vector<std::unique_ptr<Buffer>> copies;
+  };
+
+  // Throws OutOfMemory if it does not fit.
   Memory(Device& device, reflect::Launch launch);
 
   // With the device addresses filled in.
@@ -28,14 +40,19 @@ class Memory {
 
   // Sets every buffer and image to the launch's contents.
   void Reset();
-  void Reset(std::size_t buffer);
+  // The same, where only these ranges can have changed.
+  void Reset(const Ranges& ranges);
+
   std::vector<reflect::Bytes> Read();
+  reflect::Bytes Read(std::size_t buffer, reflect::ByteRange range);
+  reflect::Bytes Read(const Outputs& outputs, std::size_t buffer, reflect::ByteRange range);
+
+  // Default outputs are the launch's contents. Without `margins`, it skips where filler is
+  // expected.
+  Ranges FindDifferences(Scanner& scanner, const Outputs& outputs, bool margins = true);
+  Outputs Keep(Scanner& scanner);
 
  private:
-  struct Buffer {
-    VkBuffer handle;
-    VkDeviceMemory memory;
-  };
   struct Image {
     VkImage handle;
     VkImageView view;
@@ -43,9 +60,12 @@ class Memory {
     VkBufferImageCopy region;
   };
 
-  Buffer CreateBuffer(std::uint64_t size, VkMemoryPropertyFlags required,
-                      VkMemoryPropertyFlags preferred);
   std::uint64_t Padding(std::size_t buffer) const;
+  reflect::ByteRange OnDevice(std::size_t buffer, reflect::ByteRange range) const;
+  reflect::ByteRange GivenOnDevice(std::size_t buffer) const;
+  void Upload(std::size_t buffer);
+  void Download(const Buffer& from, std::uint64_t offset, std::span<std::uint8_t> to);
+  void CopyImagesToBuffers();
   void PatchAddresses();
   std::size_t BufferAt(const reflect::Resource& resource, const reflect::Slot& slot) const;
   void RequireFormat(const reflect::Resource& resource) const;
@@ -53,11 +73,11 @@ class Memory {
 
   Device& device_;
   reflect::Launch launch_;
+  std::deque<Buffer> buffers_;
+  std::deque<Buffer> originals_;  // Of each buffer's given bytes.
   Device::Objects objects_;
-  std::vector<VkBuffer> buffers_;
   std::map<reflect::Slot, Image> images_;
-  VkBuffer staging_ = VK_NULL_HANDLE;
-  void* staged_ = nullptr;
+  std::optional<Buffer> staging_;
 };
 
 }  // namespace coopt::vulkan

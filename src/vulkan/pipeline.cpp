@@ -96,7 +96,28 @@ void Pipeline::Compile(std::span<const std::uint32_t> words,
       ChooseSubgroupSize(device_.info(), module_, settings.subgroup_size)};
   const bool is_open = settings.open_subgroup_size && settings.subgroup_size == 0;
   const bool requires_size = device_.info().can_require_subgroup_size && !is_open;
-  const bool full_subgroups = !module_.matrix_types.empty() && !is_open;
+  std::set<std::string> wanted = settings.flags.value_or(std::set<std::string>());
+  if (!settings.flags && !module_.matrix_types.empty() && !is_open)
+    wanted.insert(reflect::kFullSubgroups);
+  if (requires_size) wanted.erase(reflect::kVaryingSubgroups);
+  const auto flag = [&](const char* name, VkFlags bit) { return wanted.contains(name) ? bit : 0; };
+  const VkPipelineShaderStageCreateFlags stage_flags =
+      flag(reflect::kFullSubgroups, VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) |
+      flag(reflect::kVaryingSubgroups,
+           VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT);
+  flags |= flag(reflect::kNoOptimization, VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT) |
+           flag(reflect::kDispatchBase, VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
+  const bool is_wide = wanted.contains(reflect::kWideIndexing);
+  if (is_wide && !device_.info().features->Has("shader64BitIndexing"))
+    throw Unsupported(device_.info().name + " lacks the feature shader64BitIndexing");
+  const VkPipelineCreateFlags2CreateInfo wide = {
+      VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+      flags | reflect::kWideIndexingBit};
+  // Without a cache of its own, RADV gives equal pipelines one copy of their code, and a control
+  // could not show what the code's place in memory does.
+  VkPipelineCache cache =
+      objects_.Create(vkCreatePipelineCache, vkDestroyPipelineCache,
+                      {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO}, "create a pipeline cache");
 
   const auto start = std::chrono::steady_clock::now();
   VkShaderModule shader = objects_.Create(
@@ -105,14 +126,13 @@ void Pipeline::Compile(std::span<const std::uint32_t> words,
       "create a shader module");
   const VkComputePipelineCreateInfo create = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .pNext = is_wide ? &wide : nullptr,
       .flags = flags,
       .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                requires_size ? &subgroup : nullptr,
-                full_subgroups ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT}
-                               : 0,
-                VK_SHADER_STAGE_COMPUTE_BIT, shader, module_.entry_point.c_str(), &specialization},
+                requires_size ? &subgroup : nullptr, stage_flags, VK_SHADER_STAGE_COMPUTE_BIT,
+                shader, module_.entry_point.c_str(), &specialization},
       .layout = layout_};
-  Check(vkCreateComputePipelines(device_.handle(), VK_NULL_HANDLE, 1, &create, nullptr, &pipeline_),
+  Check(vkCreateComputePipelines(device_.handle(), cache, 1, &create, nullptr, &pipeline_),
         "compile the module");
   creation_seconds_ =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

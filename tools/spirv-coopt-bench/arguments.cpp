@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 #include <set>
+#include <algorithm>
 
 #include "coopt/coopt.hpp"
 #include "src/io/shared_flags.hpp"
@@ -200,20 +201,41 @@ void AddWholeRunOptions(CLI::App& app, Arguments& arguments) {
                  "To write with --tune (default: PROGRAM.profile), or else to apply")
       ->type_name("FILE");
   app.add_option("--recording", arguments.recording,
-                 "Keep the recording here, or go on with the one here")
+                 "Keep the recording here for good, or go on with the one here")
       ->type_name("FOLDER")
       ->needs(tunes);
   io::AddNumber(app, "--runs", arguments.runs,
-                "Pairs of timed runs, at least 8; default: 10 or more")
-      ->option_text("N")
-      ->check(CLI::Range(8, 1000));
+                "Pairs of timed runs, 8 to 1000, or 0 to go by replay alone; default: 10 or more")
+      ->option_text("N");
+  app.add_option("--metric", arguments.metrics,
+                 "Also judge by the number that the program prints in the first (...); repeatable")
+      ->type_name("REGEX")
+      ->allow_extra_args(false);
+  app.add_option(
+         "--env", arguments.variables,
+         "A variable that is a part of the change, so only that side's runs get it; repeatable")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
   app.add_flag("--json", arguments.json, "Print JSON");
+}
+
+void AddExecOptions(CLI::App& app, Arguments& arguments) {
+  app.usage("Usage: spirv-coopt-bench exec [OPTIONS] -- PROGRAM [ARGUMENT...]");
+  app.add_option("--profile", arguments.profile,
+                 "Apply its winners; default: the layer's static choice")
+      ->type_name("FILE");
+  app.add_option("--env", arguments.variables, "Set a variable for the program; repeatable")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  io::AddBindingFlags(app, arguments.optimizer);
+  app.add_flag("--fast-math", arguments.optimizer.fast_math, "Allow rewrites that change rounding");
+  app.footer("The exit status is the program's.");
 }
 
 // The program's own arguments mean nothing to us, whatever they look like.
 int SplitOffProgram(int argc, char** argv, Arguments& arguments) {
   const std::vector<std::string> words(argv, argv + argc);
-  if (argc < 2 || (words[1] != "record" && words[1] != "run")) return argc;
+  if (argc < 2 || (words[1] != "record" && words[1] != "run" && words[1] != "exec")) return argc;
   const auto dashes = std::ranges::find(words, "--");
   if (dashes != words.end()) arguments.program.assign(dashes + 1, words.end());
   return static_cast<int>(dashes - words.begin());
@@ -235,6 +257,8 @@ void TakeAsRecording(const CLI::App& command, Arguments& arguments) {
 // Without --tune, `run` hands the optimizer's flags to the layer, and has no use for the tuner's.
 void NoteFlagsWithoutEffect(const CLI::App& run, Arguments& arguments) {
   const std::set<std::string> taken = {"--profile",
+                                       "--metric",
+                                       "--env",
                                        "--runs",
                                        "--json",
                                        "--html",
@@ -257,7 +281,7 @@ void NoteFlagsWithoutEffect(const CLI::App& run, Arguments& arguments) {
 }  // namespace
 
 std::optional<Arguments> ParseArguments(int argc, char** argv) {
-  Arguments arguments;
+  Arguments arguments = {.own_name = argc > 0 ? argv[0] : ""};
   CLI::App app(
       "Checks on a Vulkan device that an optimized kernel is the same, and whether it is faster.",
       "spirv-coopt-bench");
@@ -283,8 +307,11 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   for (const char* flag : {"--late-spec", "--final-spec", "--assume-in-bounds"})
     run.remove_option(run.get_option(flag));
 
-  CLI::App& record =
-      add(Command::kRecord, "record", "Run a program, and keep its matrix kernels with their data");
+  CLI::App& exec = add(Command::kExec, "exec", "Run a program once, with a profile applied");
+  AddExecOptions(exec, arguments);
+
+  CLI::App& record = add(Command::kRecord, "record",
+                         "Run a program, and keep its compute kernels with their data");
   record.add_option("-o,--output", arguments.recording, "A new or empty folder")
       ->type_name("FOLDER")
       ->required();
@@ -328,7 +355,7 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
       .add_option("--listings", arguments.listings_folder,
                   "Write the driver's machine code and other listings here")
       ->type_name("FOLDER");
-  AddPipelineOptions(stats, arguments);
+  AddLaunchOptions(stats, arguments);
   AddOptimizerOptions(stats, arguments);
   AddDeviceOptions(stats, arguments);
   AddRecordingOptions(stats, arguments);
@@ -358,17 +385,19 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    const bool lacks_program = (run.parsed() || record.parsed()) && arguments.program.empty();
+    const bool lacks_program =
+        (run.parsed() || record.parsed() || exec.parsed()) && arguments.program.empty();
     throw std::runtime_error(
         error.what() + std::string(lacks_program ? "; put -- before the program" : "; see --help"));
   }
   if (app.get_subcommands().empty()) {
     throw std::runtime_error(
-        "give a command: run, record, compare, check, init, stats, suite, tune or devices; see "
+        "give a command: run, exec, record, compare, check, init, stats, suite, tune or devices; "
+        "see "
         "--help");
   }
   const CLI::App& command = *app.get_subcommands()[0];
-  if ((run.parsed() || record.parsed()) && arguments.program.empty()) {
+  if ((run.parsed() || record.parsed() || exec.parsed()) && arguments.program.empty()) {
     throw std::runtime_error("name the program after --, as in: " + command.get_name() +
                              " ... -- llama-bench -m model.gguf");
   }
@@ -388,6 +417,9 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   }
   if (is_tuning && arguments.seconds == 0.0)
     throw std::runtime_error("tune needs --seconds above 0");
+  if (const auto runs = arguments.runs;
+      runs && (*runs < 8 || *runs > 1000) && !(*runs == 0 && arguments.tunes))
+    throw std::runtime_error("--runs takes 8 to 1000, or with --tune 0");
   if (run.parsed() && !arguments.tunes) NoteFlagsWithoutEffect(run, arguments);
   if (tune.parsed() && !arguments.recording.empty()) arguments.profile = arguments.output;
   return arguments;

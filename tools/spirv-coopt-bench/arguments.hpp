@@ -11,7 +11,18 @@
 
 namespace coopt::bench {
 
-enum class Command { kCompare, kInit, kStats, kSuite, kTune, kDevices, kRecord, kRun, kCheck };
+enum class Command {
+  kCompare,
+  kInit,
+  kStats,
+  kSuite,
+  kTune,
+  kDevices,
+  kRecord,
+  kRun,
+  kCheck,
+  kExec
+};
 
 // The --target that stands for the one that fits the device.
 inline constexpr const char* kAutoTarget = "auto";
@@ -76,7 +87,10 @@ struct Arguments {
   std::string html;
   std::string profile;
   bool tunes = false;
-  std::optional<std::uint32_t> runs;
+  std::optional<std::uint32_t> runs;  // With 0, the verdict is from replay.
+  std::vector<std::string> metrics;
+  std::vector<std::string> variables;  // Each NAME=VALUE.
+  std::string own_name;                // As it was started.
 
   std::vector<std::string> warnings;  // About the command line itself.
 };

@@ -111,7 +111,7 @@ int Check(const Arguments& arguments) {
   } else {
     const formats::Recording recording = formats::ReadRecording(arguments.recording);
     if (recording.is_cut_short) Complain("warning", formats::kCutShort);
-    for (const formats::RecordedKernel* kernel : recording.HottestFirst())
+    for (const formats::RecordedKernel* kernel : recording.MatrixKernels())
       CheckKernel(arguments, *kernel, report);
     if (launches.empty()) throw runner::Error(arguments.recording + " has no matrix kernel");
     if (!prints_json) Print("\n" + CheckSummary(launches));

@@ -8,6 +8,7 @@
 #include "src/io/file.hpp"
 #include "src/io/text.hpp"
 #include "src/platform/self.hpp"
+#include "src/runner/measure/stopwatch.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -35,17 +36,27 @@ void OnCrash() {
 
 }  // namespace
 
+void NoteStep(const std::string& step) {
+  std::snprintf(current_step, sizeof current_step, "%s", io::TerminalSafe(step).c_str());
+}
+
 void ShowProgress(const std::string& step, bool log) {
+  static std::string last_shown;
+  static runner::Stopwatch since_shown;
+  NoteStep(step);
   const std::string text = io::TerminalSafe(step);
-  const std::string heading = text.substr(0, text.find(':'));
-  const bool is_new = !std::string_view(current_step).starts_with(heading);
-  std::snprintf(current_step, sizeof current_step, "%s", text.c_str());
   if (platform::StandardErrorIsTerminal()) {
-    Write("\r\x1b[K" + text.substr(0, 78));
+    // Without wrapping, so that it stays one line in any width.
+    if (text != last_shown || !progress_shown) Write("\r\x1b[K\x1b[?7l" + text + "\x1b[?7h");
     progress_shown = true;
-  } else if (log && is_new) {
-    Write(heading + "\n");
+  } else if (log && (!last_shown.starts_with(text.substr(0, text.find(':'))) ||
+                     since_shown.seconds() > 10)) {
+    Write(text + "\n");
+  } else {
+    return;
   }
+  last_shown = text;
+  since_shown = {};
 }
 
 void ClearProgress() {

@@ -3,12 +3,17 @@
 
 #include <string>
 
+#include "src/runner/measure/progress.hpp"
+
 namespace coopt::bench {
 
 // On a terminal, each step replaces the last. Elsewhere steps are shown only if `log` is set, and
-// then once for each text before a colon.
+// then when the text before the colon changes, or ten seconds have passed.
 void ShowProgress(const std::string& step, bool log);
+// Only for the last word after a crash.
+void NoteStep(const std::string& step);
 void ClearProgress();
+inline void LogProgress(const runner::Step& step) { ShowProgress(step.text, true); }
 
 void Print(const std::string& text);
 

@@ -12,6 +12,7 @@
 #include "src/runner/worker/workers.hpp"
 #include "tools/spirv-coopt-bench/check.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
+#include "tools/spirv-coopt-bench/exec.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 #include "tools/spirv-coopt-bench/replay.hpp"
 #include "tools/spirv-coopt-bench/run.hpp"
@@ -97,23 +98,19 @@ int Devices(const Arguments& arguments) {
 }
 
 std::string Work(const Arguments& arguments, const runner::Request& request,
-                 const runner::Progress& announce) {
+                 const runner::Send& send) {
   if (request.item.empty()) {
     runner::DeviceChoice choice = DeviceChoiceOf(arguments);
     choice.preferred = request.device;
     return runner::FormatDeviceReport(runner::Session(choice).info());
   }
-  const struct ProgressClearer {
-    ~ProgressClearer() { ClearProgress(); }
-  } clearer;
   const auto progress = [&](const runner::Step& step) {
-    announce(step);
-    const bool has_heading = !request.heading.empty();
-    ShowProgress(request.heading + (has_heading ? ": " : "") + step.text, has_heading);
+    send(step);
+    NoteStep(step.text);
   };
-  if (!request.recording.empty()) return WorkOnKernel(arguments, request, progress);
+  if (!request.recording.empty()) return WorkOnKernel(arguments, request, progress, send);
   return arguments.command == Command::kSuite ? WorkOnSuite(arguments, request, progress)
-                                              : WorkOnModule(arguments, request, progress);
+                                              : WorkOnModule(arguments, request, progress, send);
 }
 
 int Run(int argc, char** argv) {
@@ -123,10 +120,13 @@ int Run(int argc, char** argv) {
     runner::Serve(std::bind_front(Work, *arguments, *request));
   for (const std::string& warning : arguments->warnings) Complain("warning", warning);
   const runner::Environment programs_own;
-  // Drivers' disk caches would make pipeline creation look instant from the second run on.
-  platform::SetVariableIfUnset("MESA_SHADER_CACHE_DISABLE", "true");
-  platform::SetVariableIfUnset("__GL_SHADER_DISK_CACHE", "0");
   const bool replays = !arguments->recording.empty() && arguments->program.empty();
+  // Drivers' disk caches would make pipeline creation look instant from the second run on. Tuning a
+  // recording does not report that, and comes back to the same pipelines.
+  if (!arguments->tunes && !(replays && arguments->command == Command::kTune)) {
+    platform::SetVariableIfUnset("MESA_SHADER_CACHE_DISABLE", "true");
+    platform::SetVariableIfUnset("__GL_SHADER_DISK_CACHE", "0");
+  }
   if (replays && arguments->command != Command::kCheck) return Replay(*arguments);
   switch (arguments->command) {
     case Command::kCompare:
@@ -145,6 +145,8 @@ int Run(int argc, char** argv) {
       return Devices(*arguments);
     case Command::kRecord:
       return Record(*arguments, programs_own);
+    case Command::kExec:
+      return Exec(*arguments, programs_own);
     case Command::kRun:
       return RunWholeProgram(*arguments, programs_own);
   }

@@ -7,12 +7,14 @@
 #include "src/io/validator_flags.hpp"
 #include "src/platform/environment.hpp"
 #include "src/platform/libraries.hpp"
+#include "src/platform/self.hpp"
 #include "src/runner/program/replay.hpp"
 #include "src/runner/program/replays.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
 #include "src/runner/tune/search.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
+#include "tools/spirv-coopt-bench/exec.hpp"
 #include "tools/spirv-coopt-bench/inputs.hpp"
 #include "tools/spirv-coopt-bench/outputs.hpp"
 #include "tools/spirv-coopt-bench/status.hpp"
@@ -57,7 +59,7 @@ void CheckReplayOutputs(const Arguments& arguments) {
   if (!arguments.html.empty()) CheckOutputFile(arguments.html, io::FileKind::kProgramPage);
 }
 
-runner::ProgramReport ReplayKernels(const Arguments& arguments) {
+runner::ProgramReport ReplayKernels(const Arguments& arguments, bool keeps_finished) {
   // If the layer is loaded anyway, it must not change what is measured.
   platform::SetVariable("COOPT_OPTIMIZE", "0");
   platform::UnsetVariable("COOPT_RECORD");
@@ -69,21 +71,24 @@ runner::ProgramReport ReplayKernels(const Arguments& arguments) {
   return runner::ReplayKernels({.task = TaskOf(arguments),
                                 .folder = arguments.recording,
                                 .profile = arguments.profile,
-                                .allowed = {options.fast_math, options.assume_bindings_distinct},
+
                                 .flags = FlagsThatMatter(arguments),
                                 .budget = arguments.budget,
                                 .timeout = arguments.timeout,
                                 .resume = arguments.resume,
                                 .restart = arguments.restart,
-                                .notify = Complain});
+                                .keeps_finished = keeps_finished,
+                                .notify = Complain,
+                                .progress = LogProgress});
 }
 
 std::string WorkOnKernel(const Arguments& arguments, const runner::Request& request,
-                         const runner::Progress& progress) {
+                         const runner::Progress& progress, const runner::Send& send) {
   const formats::RecordedKernel kernel =
-      formats::ReadRecording(request.recording).kernels.at(request.item);
+      formats::ParseRecording(request.kernel, request.recording).kernels.at(request.item);
   runner::DeviceChoice choice = DeviceChoiceOf(arguments, kernel.robustness);
   choice.preferred = request.device;
+  choice.preferred_uuid = kernel.device.uuid;
   choice.timeout = request.timeout;
   std::optional<runner::Session> session;
   try {
@@ -94,37 +99,58 @@ std::string WorkOnKernel(const Arguments& arguments, const runner::Request& requ
   }
   progress({"starting"});
 
+  const auto report_of = [&](const runner::KernelResult& result) {
+    return runner::ProgramJson({.recording = {.kernels = {{kernel.name, kernel}}}, .results = {{kernel.name, result}}});
+  };
   runner::ReplayOptions replay = {
       .task = TaskOf(arguments),
       .candidates = CandidateOptionsOf(arguments),
       .tolerance = ReadWorkload(arguments).tolerance,
       .comparing = {.timing = TimingOptions(arguments), .progress = progress},
       .budget = request.budget,
-      .left_out = request.left_out};
+      .left_out = request.left_out,
+      .findings = request.findings,
+      .checkpoint = [&](const runner::KernelResult& so_far) {
+        send(runner::Checkpoint{report_of(so_far), so_far.findings});
+      }};
   replay.comparing.timing.seconds = arguments.seconds.value_or(
       replay.task == Task::kTune ? runner::SecondsWithin(request.budget)
                                  : std::clamp(request.budget / 3, 0.5, 3.0));
   std::ranges::replace(replay.candidates.targets, std::string(kAutoTarget),
                        runner::OwnTarget(session->info()));
-  runner::ProgramReport one = {.recording = {.kernels = {{kernel.name, kernel}}}};
-  one.results[kernel.name] = runner::Replay(session->device(), request.recording, kernel, replay);
+  const runner::KernelResult result =
+      runner::Replay(session->device(), request.recording, kernel, replay);
   progress({"finishing"});
   if (!session->PassesValidation()) throw Error(kValidationFailed);
-  return ProgramJson(one);
+  return report_of(result);
 }
 
-void Publish(const Arguments& arguments, const runner::ProgramReport& report) {
+void Publish(const Arguments& arguments, runner::ProgramReport report) {
+  const bool has_won = (report.task == Task::kTune || report.timing) &&
+                       report.Answer() == runner::ProgramAnswer::kFaster;
+  // Reports get passed on, and a program's arguments may hold secrets.
+  const std::vector<std::string>& command = report.recording.command;
+  const std::string whole = has_won ? ExecCommand(arguments, command) : "";
+  if (has_won) report.how_to_use = ExecCommand(arguments, command, /*hides_details=*/true);
+  if (!arguments.html.empty()) {
+    io::WriteOutput(arguments.html, io::FileKind::kProgramPage, ProgramHtml(report));
+    Complain("note", "the full report is " + arguments.html);
+  }
+  if (!arguments.json && (platform::StandardOutputIsTerminal() || command.size() == 1))
+    report.how_to_use = whole;
+  const bool is_apart = report.how_to_use != whole;
+  if (is_apart && !arguments.json) report.how_to_use.clear();
   Print(arguments.json ? ProgramJson(report) : ProgramText(report));
-  if (arguments.html.empty()) return;
-  io::WriteOutput(arguments.html, io::FileKind::kProgramPage, ProgramHtml(report));
-  Complain("note", "the full report is " + arguments.html);
+  if (is_apart) platform::WriteStandardError("\nTo use it:\n" + runner::Line("  " + whole));
 }
 
 int Replay(const Arguments& arguments) {
   const bool tunes = arguments.command == Command::kTune;
   if (tunes && arguments.profile.empty()) throw Error("-o needs a file name");
   CheckReplayOutputs(arguments);
-  const runner::ProgramReport report = ReplayKernels(arguments);
+  if (tunes) platform::CatchInterrupts();
+  runner::ProgramReport report = ReplayKernels(arguments);
+  if (tunes && report.CanGoOn()) report.kept_in = arguments.recording;
   Publish(arguments, report);
   if (report.recording.devices == 0) throw Error("nothing was recorded in " + arguments.recording);
   if (tunes) return kEqual;
@@ -132,14 +158,16 @@ int Replay(const Arguments& arguments) {
   if (report.Count(KernelStatus::kFailed) + report.Count(KernelStatus::kUnfaithful) != 0) {
     throw Error("some kernels failed; the report says why");
   }
-  if (report.Count(KernelStatus::kNotReplayable) == report.recording.kernels.size()) {
+  if (report.Count(KernelStatus::kNotReplayable) == report.recording.MatrixKernels().size()) {
     throw Error(arguments.recording + " has no kernel that can be replayed");
   }
   if (report.Count(KernelStatus::kPending) != 0) {
     throw Error("some kernels were not reached; run this again to go on, or raise --budget");
   }
-  if (report.task == Task::kCompare &&
-      report.Count(KernelStatus::kNothingCompared) + report.CountIncomplete() != 0) {
+  if (report.task == Task::kCompare && report.Count(KernelStatus::kNothingCompared) +
+                                               report.Count(KernelStatus::kNotReplayable) +
+                                               report.CountIncomplete() !=
+                                           0) {
     throw Error("not everything was compared; the report says why");
   }
   return kEqual;

@@ -1,13 +1,22 @@
 #include "tools/spirv-coopt-bench/run.hpp"
 
-#include "src/driver/pipeline.hpp"
+#include <filesystem>
+
+#include "src/driver/hash.hpp"
+#include "src/formats/profile_file.hpp"
 #include "src/formats/recording_files.hpp"
+#include "src/io/file.hpp"
 #include "src/platform/files.hpp"
+#include "src/runner/measure/stopwatch.hpp"
 #include "src/runner/program/record.hpp"
+#include "src/runner/program/temporary_folder.hpp"
 #include "src/runner/program/whole_timing.hpp"
+#include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
+#include "src/runner/tune/candidates.hpp"
 #include "src/runner/worker/interrupts.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
+#include "tools/spirv-coopt-bench/exec.hpp"
 #include "tools/spirv-coopt-bench/replay.hpp"
 #include "tools/spirv-coopt-bench/status.hpp"
 
@@ -18,102 +27,143 @@ namespace fs = std::filesystem;
 using runner::Environment;
 using runner::Error;
 
-// Only its owner can read it, which suits a program's data.
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(platform::MakePrivateFolder("spirv-coopt-")) {}
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+// In whole lines, since the program may be writing too.
+void ReportRecording(const runner::Step& step) {
+  platform::WriteStandardError(runner::Line(step.text));
+}
 
-  fs::path path() const { return fs::absolute(path_); }
-
- private:
-  std::string path_;
-};
-
-// A flag overrides the variable that it stands for.
-std::map<std::string, std::string> LayerSettings(const Arguments& arguments) {
-  const Options& options = arguments.optimizer;
-  std::map<std::string, std::string> settings;
-  if (options.fast_math) settings["COOPT_FAST_MATH"] = "1";
-  if (options.assume_bindings_alias || options.assume_bindings_distinct) {
-    settings["COOPT_ASSUME_BINDINGS_ALIAS"] = options.assume_bindings_alias ? "1" : "0";
-    settings["COOPT_ASSUME_BINDINGS_DISTINCT"] = options.assume_bindings_distinct ? "1" : "0";
-  }
-  if (!arguments.profile.empty()) {
-    settings["COOPT_PROFILE"] = fs::absolute(arguments.profile).string();
-    return settings;
-  }
-  if (arguments.targets.size() > 1)
-    throw Error("the layer takes one --target; add --tune to try several");
-  if (arguments.has_given_target) settings["COOPT_TARGET"] = arguments.targets.at(0);
-  if (!options.validate) settings["COOPT_VALIDATE"] = "0";
-  for (const std::string& flag : options.passes) {
-    if (!IsOurs(flag)) throw Error("the layer runs only spirv-coopt's own passes, and not " + flag);
-    if (const std::string problem = ProblemWithValue(flag); !problem.empty()) throw Error(problem);
-    settings["COOPT_PASSES"] += flag + " ";
-  }
-  return settings;
+// Beside the profile, since the folder for temporary files may be memory, and the same command has
+// to find it again.
+std::string DefaultRecordingFolder(const Arguments& arguments) {
+  const std::string all = runner::CommandLine(arguments.program) +
+                          runner::CommandLine(arguments.variables) +
+                          std::to_string(arguments.limit_mebibytes);
+  return arguments.profile + "." + FormatHash(Hash(all)).substr(8) + ".recording";
 }
 
 class WholeRun {
  public:
   WholeRun(Arguments arguments, const Environment& environment)
-      : arguments_(std::move(arguments)), environment_(environment) {}
+      : arguments_(std::move(arguments)),
+        environment_(environment),
+        owns_recording_(arguments_.recording.empty()),
+        timing_{.command = arguments_.program,
+                .settings = LayerSettings(arguments_),
+                .variables = UsersVariables(arguments_),
+                .metrics = std::vector<runner::Metric>(arguments_.metrics.begin(),
+                                                       arguments_.metrics.end()),
+                .pairs = arguments_.runs,
+                .progress = LogProgress,
+                .notify = Complain} {}
 
   runner::ProgramReport Run() {
-    runner::ProgramReport report = {
-        .recording = {.command = arguments_.program},
-        .profile = arguments_.profile,
-        .allowed = {arguments_.optimizer.fast_math, arguments_.optimizer.assume_bindings_distinct}};
-    if (arguments_.tunes) {
-      Record();
-      report = ReplayKernels(arguments_);
-      // With nothing changed, a difference could only be noise.
-      if (report.Count(runner::KernelStatus::kWinner) == 0) return report;
-    }
-    const auto show = [](const runner::Step& step) { ShowProgress(step.text, true); };
-    report.timing = runner::TimeProgram(
-        {arguments_.program, settings_, arguments_.runs, scratch_.path(), show, Complain},
-        environment_);
-    return report;
+    if (arguments_.tunes) return Tune();
+    return {.recording = {.command = arguments_.program},
+            .profile = arguments_.profile,
+            .timing = TimeProgram(timing_, environment_)};
   }
 
  private:
+  runner::ProgramReport Tune() {
+    if (owns_recording_) arguments_.recording = DefaultRecordingFolder(arguments_);
+    if (!fs::exists(fs::path(arguments_.recording) / formats::kIndexFile))
+      runner::RequireFreeForRecording(arguments_.recording);
+    const bool is_new = !fs::exists(arguments_.recording);
+    io::CreatePrivateFolder(arguments_.recording);
+    // The same command may be running twice. The layer and the profile lock other folders.
+    const bool holds_profile =
+        fs::equivalent(arguments_.recording, fs::absolute(arguments_.profile).parent_path());
+    const std::shared_ptr<void> lock =
+        holds_profile ? nullptr : platform::LockFolder(arguments_.recording);
+    try {
+      Record();
+    } catch (const std::runtime_error&) {
+      std::error_code holds_more;
+      if (is_new) fs::remove(arguments_.recording, holds_more);
+      RemoveOwnRecording();
+      throw;
+    }
+    try {
+      runner::ProgramReport report = SearchAndTime();
+      if (report.CanGoOn()) {
+        report.kept_in = arguments_.recording;
+      } else {
+        fs::remove(timing_.journal);
+        RemoveOwnRecording();
+      }
+      return report;
+    } catch (const std::runtime_error&) {
+      Complain("note", "the same command goes on from here; until then, " + arguments_.recording +
+                           " holds the program's data");
+      throw;
+    }
+  }
+
+  runner::ProgramReport SearchAndTime() {
+    timing_.journal =
+        formats::PathWithin(arguments_.recording, fs::path(formats::kResultsFolder) / "runs.json");
+    if (arguments_.restart) fs::remove(timing_.journal);
+    const runner::Stopwatch clock;
+    runner::ProgramReport report =
+        ReplayKernels(arguments_, /*keeps_finished=*/fs::exists(timing_.journal));
+    // With nothing changed, a difference could only be noise.
+    const bool has_change = report.Count(runner::KernelStatus::kWinner) != 0 ||
+                            (!timing_.variables.empty() && report.recording.devices != 0);
+    if (!has_change || report.recording.was_ended_by_user || arguments_.runs == 0U) return report;
+
+    timing_.spare_seconds = arguments_.budget - clock.seconds();
+    timing_.key = report.settings + FormatProfile(formats::ReadProfile(arguments_.profile)) +
+                  runner::CommandLine(arguments_.variables);
+    // So that a run which is cut off in its first pair keeps the search.
+    if (!fs::exists(timing_.journal)) io::WritePrivateFile(timing_.journal, "{}");
+    report.timing = TimeProgram(timing_, environment_);
+    return report;
+  }
+
+  void RemoveOwnRecording() const {
+    if (!owns_recording_ || !fs::exists(arguments_.recording)) return;
+    formats::EmptyRecording(arguments_.recording);
+    std::error_code holds_more;
+    fs::remove(fs::path(arguments_.recording) / formats::kIndexFile, holds_more);
+    fs::remove(arguments_.recording, holds_more);
+  }
+
   void Record() {
-    if (arguments_.recording.empty())
-      arguments_.recording = (scratch_.path() / "recording").string();
     if (fs::exists(fs::path(arguments_.recording) / formats::kIndexFile)) {
       const formats::Recording earlier = formats::ReadRecording(arguments_.recording);
-      if (earlier.command != arguments_.program) {
+      if (earlier.command != arguments_.program || earlier.variables != arguments_.variables)
         throw Error(arguments_.recording +
                     " is a recording of another command; choose another folder");
-      }
       if (!earlier.is_cut_short && !earlier.kernels.empty())
         return Complain("note", "using the recording in " + arguments_.recording);
       Complain("note", "the recording in " + arguments_.recording +
                            " is unfinished or empty, so the program is recorded again");
       formats::EmptyRecording(arguments_.recording);
-    } else {
-      runner::RequireFreeForRecording(arguments_.recording);
     }
-    ShowProgress("recording", true);
-    ClearProgress();
+    ReportRecording(
+        {"recording: if the program does not end by itself, press Ctrl-C once it has done its "
+         "usual work"});
     // JSON has standard output to itself.
-    const std::string log = arguments_.json ? (scratch_.path() / "output").string() : "";
-    const runner::RecordPlan plan = {arguments_.program, arguments_.recording,
-                                     arguments_.limit_mebibytes, /*must_succeed=*/true, log};
-    runner::RequireSuccess(RecordProgram(plan, environment_), "while it was recorded", log);
+    const runner::TemporaryFolder scratch;
+    const std::string log = arguments_.json ? scratch / "output" : "";
+    const int status =
+        RecordProgram({arguments_.program, arguments_.recording, arguments_.limit_mebibytes,
+                       /*must_succeed=*/true, log, Complain, ReportRecording, arguments_.variables},
+                      environment_.With(timing_.variables));
+    const runner::ProgramReport recorded = {.recording =
+                                                formats::ReadRecording(arguments_.recording)};
+    if (recorded.recording.was_ended_by_user) {
+      platform::ForgetInterrupt();
+    } else {
+      runner::RequireSuccess(status, "while it was recorded", log);
+    }
+    if (!recorded.recording.kernels.empty()) ReportRecording({ScopeSentence(recorded)});
   }
 
   Arguments arguments_;
   const Environment& environment_;
-  const std::map<std::string, std::string> settings_ = LayerSettings(arguments_);
-  const TemporaryFolder scratch_;
+  const bool owns_recording_;
+  runner::WholeTimingPlan timing_;
 };
 
 }  // namespace
@@ -137,8 +187,10 @@ int RunWholeProgram(const Arguments& given, const Environment& environment) {
 
 int Record(const Arguments& arguments, const Environment& environment) {
   runner::RequireFreeForRecording(arguments.recording);
-  const int status = runner::RecordProgram(
-      {arguments.program, arguments.recording, arguments.limit_mebibytes}, environment);
+  const int status =
+      runner::RecordProgram({arguments.program, arguments.recording, arguments.limit_mebibytes,
+                             false, "", Complain, ReportRecording},
+                            environment);
   const runner::ProgramReport report = {.recording = formats::ReadRecording(arguments.recording)};
   platform::WriteStandardError(ProgramText(report));
   if (!report.recording.kernels.empty())

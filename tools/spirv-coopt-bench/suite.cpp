@@ -71,8 +71,8 @@ int Suite(const Arguments& arguments) {
     return kEqual;
   }
   if (arguments.size != "large") runner::RunLavapipeOnOneThread();
-  runner::SuitePlan plan = {entries, arguments.output, arguments.resume, arguments.restart,
-                            Complain};
+  runner::SuitePlan plan = {entries,           arguments.output, arguments.resume,
+                            arguments.restart, Complain,         LogProgress};
   if (!arguments.export_folder.empty()) {
     const runner::Session session(DeviceChoiceOf(arguments));
     plan.folder = arguments.export_folder;

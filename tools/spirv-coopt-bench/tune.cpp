@@ -1,8 +1,11 @@
 #include "tools/spirv-coopt-bench/tune.hpp"
 
+#include "src/formats/json_writer.hpp"
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
 #include "src/platform/libraries.hpp"
+#include "src/runner/measure/stopwatch.hpp"
+#include "src/runner/report/format.hpp"
 #include "src/runner/report/report.hpp"
 #include "src/runner/tune/search.hpp"
 #include "src/runner/tune/tuner.hpp"
@@ -33,22 +36,40 @@ void CheckTuningOutputs(const Arguments& arguments) {
   if (!arguments.flags_file.empty()) CheckOutputFile(arguments.flags_file, io::FileKind::kFlags);
 }
 
-void WriteChoice(const Arguments& arguments, const runner::Candidate& choice) {
-  const runner::Words& words = choice.variant.words;
+std::string PackAnswer(const Arguments& arguments, const vulkan::DeviceInfo& device,
+                       const runner::Tuning& tuning) {
+  std::vector<std::string> wrong;
+  for (const runner::Trial& trial : tuning.trials) {
+    if (trial.standing == runner::Standing::kWrongOutputs)
+      wrong.push_back(runner::CommandLine(trial.candidate.Flags()));
+  }
+  return formats::Dump({{"report", arguments.json ? TuningJson(device, arguments.targets, tuning)
+                                                  : TuningText(device, tuning)},
+                        {"words", tuning.choice().variant.words},
+                        {"flags", runner::CommandLine(tuning.choice().Flags())},
+                        {"wrong", wrong}},
+                       -1);
+}
+
+void Deliver(const Arguments& arguments, const std::string& packed) {
+  const formats::Json answer = formats::Json::parse(packed);
+  const runner::Words words = answer.at("words");
   if (io::HasExtension(arguments.output, ".spvasm")) {
     io::WriteFile(arguments.output, io::Disassemble(words));
   } else {
     io::WriteFile(arguments.output, io::AsBytes(words));
   }
-  if (!arguments.flags_file.empty()) {
-    io::WriteFile(arguments.flags_file, runner::CommandLine(choice.Flags()) + "\n");
-  }
+  if (!arguments.flags_file.empty())
+    io::WriteFile(arguments.flags_file, answer.at("flags").get<std::string>() + "\n");
+  for (const std::string flags : answer.at("wrong"))
+    Complain("warning", "the outputs differ from the original's with " + flags);
+  Print(answer.at("report"));
 }
 
 // The arguments' targets must be resolved.
 runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& workload,
                           vulkan::Device& device, const runner::Request& request,
-                          const runner::Progress& progress) {
+                          const runner::Progress& progress, const runner::Send& send) {
   const Variant original = ReadVariant(arguments.first_module, arguments);
   WarnOfUnused(workload, {original});
   progress({"optimizing"});
@@ -75,7 +96,12 @@ runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& w
        .workloads = {{workload, 1}},
        .comparing = {.timing = {seconds, TimingOptions(arguments).seed}, .progress = progress},
        .budget = request.budget,
-       .left_out = request.left_out});
+       .left_out = request.left_out,
+       .findings = request.findings,
+       .checkpoint = [&](const runner::Tuning& so_far) {
+         send(runner::Checkpoint{PackAnswer(arguments, device.info(), so_far),
+                                 FormatFindings(so_far)});
+       }});
 }
 
 runner::Patience PatienceFor(const Arguments& arguments) {
@@ -85,44 +111,54 @@ runner::Patience PatienceFor(const Arguments& arguments) {
   };
   // A step holds a compilation, some waits for the device, and at most one measurement.
   const double longest_wait = arguments.timeout.value_or(runner::kCpuTimeout);
-  return {.for_a_step = 60 + 4 * (longest_wait + arguments.seconds.value_or(0)),
+  const bool is_timed = !arguments.estimate && !platform::HasNoopShim();
+  const double limit =
+      is_timed ? std::max(arguments.budget, runner::kLeastPatience) : runner::Patience().in_all;
+  return {.in_all = limit,
+          .for_a_step = 60 + 4 * (longest_wait + arguments.seconds.value_or(0)),
           .may_retry =
-              can_be_read_again(arguments.first_module) && can_be_read_again(arguments.workload)};
+              can_be_read_again(arguments.first_module) && can_be_read_again(arguments.workload),
+          .for_a_variant = limit / 2};
 }
 
 }  // namespace
 
 int Tune(const Arguments& arguments) {
   CheckTuningOutputs(arguments);
-  const runner::Attempts attempts = runner::Workers().Attempt(
+  const runner::Stopwatch clock;
+  const auto show = [&](const runner::Step& step) {
+    const std::string left =
+        runner::Fixed(std::max(arguments.budget - clock.seconds(), 0.0), 0) + " s left";
+    ShowProgress(
+        "tuning: " + left + (step.tally.empty() ? "" : ", " + step.tally) + "; " + step.text,
+        !step.tally.empty());
+  };
+  const runner::Attempts attempts = runner::Workers(show).Attempt(
       {.item = "module", .budget = arguments.budget}, PatienceFor(arguments));
-  for (const auto& [step, message] : attempts.failures) {
+  for (const auto& [step, message, is_slow] : attempts.failures) {
     if (step.variant.empty()) throw Error(message);
-    if (attempts.report) Complain("warning", "'" + step.variant + "' is left out: " + message);
+    if (attempts.report)
+      Complain("warning", "'" + step.variant + "' is left out: " +
+                              (is_slow ? "it takes over half of the --budget" : message));
   }
-  if (!attempts.report) throw Error(attempts.DescribeBefore(""));
-  Print(*attempts.report);
+  if (!attempts.report)
+    throw Error(attempts.DescribeBefore(
+        attempts.is_out_of_time ? "the --budget ran out before the search began" : ""));
+  Deliver(arguments, *attempts.report);
   return kEqual;
 }
 
 std::string WorkOnModule(const Arguments& given, const runner::Request& request,
-                         const runner::Progress& progress) {
+                         const runner::Progress& progress, const runner::Send& send) {
   const formats::Workload workload = ReadWorkload(given);
   runner::FitLavapipeTo(workload);
   runner::Session session(DeviceChoiceOf(given, workload.robustness));
   const Arguments arguments = ResolveTargets(given, session.info());
   const runner::Tuning tuning =
-      TuneModule(arguments, workload, session.device(), request, progress);
+      TuneModule(arguments, workload, session.device(), request, progress, send);
   progress({"finishing"});
   if (!session.PassesValidation()) throw Error(kValidationFailed);
-  WriteChoice(arguments, tuning.choice());
-  for (const runner::Trial& trial : tuning.trials) {
-    if (trial.standing != runner::Standing::kWrongOutputs) continue;
-    Complain("warning", "the outputs differ from the original's with " +
-                            runner::CommandLine(trial.candidate.Flags()));
-  }
-  return arguments.json ? TuningJson(session.info(), arguments.targets, tuning)
-                        : TuningText(session.info(), tuning);
+  return PackAnswer(arguments, session.info(), tuning);
 }
 
 }  // namespace coopt::bench

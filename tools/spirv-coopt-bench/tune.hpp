@@ -8,8 +8,8 @@ namespace coopt::bench {
 
 int Tune(const Arguments& arguments);
 
-// In a worker. It writes the outputs, and answers with the report.
+// In a worker. It answers with the report and the outputs.
 std::string WorkOnModule(const Arguments& given, const runner::Request& request,
-                         const runner::Progress& progress);
+                         const runner::Progress& progress, const runner::Send& send);
 
 }  // namespace coopt::bench

@@ -7,11 +7,11 @@ namespace coopt::layer {
 
 class Copier {
  public:
-  Copier(const Driver& driver, const Buffers& buffers, const RecordingFolder& folder)
+  Copier(const Driver& driver, const Buffers& buffers, RecordingFolder& folder)
       : driver_(driver), buffers_(buffers), folder_(folder) {}
 
   // Null if there is no room for it now. A later dispatch may find some.
-  std::shared_ptr<Kernel::Copy> Plan(VkCommandBuffer commands, const Kernel& kernel,
+  std::shared_ptr<Kernel::Copy> Plan(VkCommandBuffer commands, Kernel& kernel,
                                      Kernel::Launch& launch, Dispatch dispatch,
                                      const BoundSets& sets);
 
@@ -19,10 +19,14 @@ class Copier {
   void Save(const Kernel& kernel, Kernel::Launch& launch, Kernel::Copy& copy) const;
 
  private:
+  // Throws the reason if there is no room.
+  void Allocate(Kernel::Copy& copy);
+  void Write(const Kernel& kernel, Kernel::Launch& launch, Kernel::Copy& copy) const;
+
   const Driver& driver_;
   const Buffers& buffers_;
-  const RecordingFolder& folder_;
-  std::vector<std::weak_ptr<Kernel::Copy>> copies_;
+  RecordingFolder& folder_;
+  std::uint64_t held_ = 0;  // Bytes, by all copies.
 };
 
 }  // namespace coopt::layer

@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 using formats::kDataFolder;
 
 constexpr std::size_t kMostAppendedBytes = 1 << 20;
+// More than a kernel takes, so that rewriting the journal costs no more than appending has.
+constexpr std::size_t kBytesForEachKernel = 8 << 10;
 
 }  // namespace
 
@@ -40,10 +42,24 @@ std::string RecordingFolder::LimitMessage() const {
 }
 
 void RecordingFolder::Write(const std::string& name, std::string_view bytes) const {
-  io::WritePrivateFile(formats::PathWithin(path_, name), bytes);
+  try {
+    io::WritePrivateFile(formats::PathWithin(path_, name), bytes);
+  } catch (const std::runtime_error&) {
+    NoteFailure();
+    throw;
+  }
 }
 
-std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view> contents) const {
+// A full disk still takes an empty file.
+void RecordingFolder::NoteFailure() const {
+  std::ofstream(path_ / formats::kJournalFolder / formats::kWriteFailureFile).close();
+}
+
+bool RecordingFolder::IsAlone() const {
+  return std::distance(fs::directory_iterator(journal_path_.parent_path()), {}) == 1;
+}
+
+std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view> contents) {
   std::vector<std::string> names;
   std::map<std::string, std::string_view> distinct;
   for (const std::string_view bytes : contents) {
@@ -54,17 +70,48 @@ std::vector<std::string> RecordingFolder::Store(std::span<const std::string_view
   const std::shared_ptr<void> lock = platform::LockFolder(data);
 
   std::erase_if(distinct, [&](const auto& file) { return Has(file.first); });
-  std::uint64_t total = 0;
-  for (const auto& file : fs::directory_iterator(data)) total += file.file_size();
+  if (!stored_bytes_ || !IsAlone()) {
+    stored_bytes_ = 0;
+    for (const auto& file : fs::directory_iterator(data)) *stored_bytes_ += file.file_size();
+  }
+  std::uint64_t total = *stored_bytes_;
   for (const auto& [name, bytes] : distinct) total += bytes.size();
   if (total > limit_) throw io::Error(LimitMessage());
-  for (const auto& [name, bytes] : distinct) Write(name, bytes);
+  for (const auto& [name, bytes] : distinct) {
+    Write(name, bytes);
+    *stored_bytes_ += bytes.size();
+    uses_[name] = 0;
+  }
+  for (const std::string& name : names) {
+    if (uses_.contains(name)) ++uses_[name];
+  }
   return names;
 }
 
+void RecordingFolder::Release(std::span<const std::string> names) {
+  const std::shared_ptr<void> lock = platform::LockFolder(path_ / kDataFolder);
+  if (!IsAlone()) return;
+  for (const std::string& name : names) {
+    if (!uses_.contains(name) || --uses_[name] != 0) continue;
+    uses_.erase(name);
+    *stored_bytes_ -= fs::file_size(path_ / name);
+    fs::remove(path_ / name);
+  }
+}
+
 void RecordingFolder::Append(const formats::Recording& part) {
+  try {
+    AppendLine(part);
+  } catch (const std::runtime_error&) {
+    NoteFailure();
+    throw;
+  }
+}
+
+void RecordingFolder::AppendLine(const formats::Recording& part) {
   total_.Merge(part);
-  if (appended_ > kMostAppendedBytes || !journal_) {
+  if (appended_ > std::max(kMostAppendedBytes, total_.kernels.size() * kBytesForEachKernel) ||
+      !journal_) {
     journal_.close();  // Windows replaces no file that is open.
     io::WritePrivateFile(journal_path_, FormatRecording(total_, -1));
     journal_ = std::ofstream(journal_path_, std::ios::app | std::ios::binary);

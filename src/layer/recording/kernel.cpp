@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/driver/hash.hpp"
+#include "src/driver/spirv_tools.hpp"
 #include "src/io/error.hpp"
 #include "src/io/text.hpp"
 
@@ -18,7 +19,7 @@ std::string NameOf(const Request& request) {
   const GpuIdentity& gpu = request.device.gpu;
   std::string key = request.Name() + gpu.name + std::to_string(gpu.driver_version);
   for (const std::string& feature : request.robustness) key += feature;
-  if (request.dispatch_base) key += "base";
+  for (const std::string& flag : request.flags) key += flag;
   return FormatHash(Hash(key + (request.in_bounds ? "+" : "-")));
 }
 
@@ -27,12 +28,14 @@ std::string NameOf(const Request& request) {
 // A command buffer that has not been submitted may never be, so another gets a copy too.
 bool Kernel::Launch::WantsCopyIn(VkCommandBuffer commands) {
   std::erase_if(copies, [](const auto& copy) { return copy.expired(); });
-  return !is_settled && attempts < kMostAttempts && copies.size() < kMostWaitingCopies &&
+  ++encoded;
+  if (is_settled) return next_retake && encoded >= *next_retake;
+  return attempts < kMostAttempts && copies.size() < kMostWaitingCopies &&
          std::ranges::none_of(
              copies,
              [&](const std::weak_ptr<Copy>& each) {
                const std::shared_ptr<Copy> copy = each.lock();
-               return copy->is_submitted || copy->commands == commands;
+               return copy->under_way != 0 || copy->commands == commands;
              });
 }
 
@@ -42,7 +45,9 @@ Kernel::Kernel(const Request& request)
                    .in_bounds = request.in_bounds,
                    .dispatch_base = request.dispatch_base,
                    .robustness = request.robustness,
-                   .device = request.device.traits},
+                   .device = request.device.traits,
+                   .has_matrices = request.has_matrices,
+                   .flags = request.flags},
       words_(request.words.begin(), request.words.end()) {}
 
 void Kernel::Reflect() {
@@ -51,7 +56,8 @@ void Kernel::Reflect() {
     module_ = reflect::Reflect(words_, pipeline.constants, pipeline.entry_point);
   } catch (const io::Error& error) {
     module_.emplace();
-    obstacle_ = error.what();
+    obstacle_ = ExplainRejection(words_, error.what());
+    std::ranges::replace(obstacle_, '\n', ' ');
   }
   description_.label =
       pipeline.entry_point != "main" ? pipeline.entry_point : io::FileNameIn(module_->source_file);
@@ -66,8 +72,28 @@ Dispatch Kernel::Resolve(const DispatchCall& call, const BoundSets& sets,
   return dispatch;
 }
 
-Kernel::Launch& Kernel::LaunchOf(const Dispatch& dispatch) {
-  std::string key = dispatch.Shape();
+void Kernel::Narrow(Dispatch& dispatch) {
+  if (!dispatch.IsWorthNarrowing()) return;
+  const auto [entry, is_new] = reaches_.try_emplace({dispatch.groups, dispatch.push});
+  // Where an address was taken out, the push constants are not what the kernel sees.
+  if (is_new && dispatch.addresses.empty()) {
+    reflect::DispatchFacts facts = {description_.pipeline.constants, dispatch.groups,
+                                    dispatch.push};
+    const std::uint32_t required = description_.pipeline.subgroup_size;
+    const formats::DeviceTraits& device = description_.device;
+    if (required != 0 || device.min_subgroup_size != 0) {
+      facts.least_subgroup_size = required != 0 ? required : device.min_subgroup_size;
+      facts.most_subgroup_size = required != 0 ? required : device.max_subgroup_size;
+    }
+    entry->second = reflect::FindReach(words_, *module_, facts);
+  }
+  if (entry->second) dispatch.Narrow(*entry->second);
+}
+
+Kernel::Launch& Kernel::LaunchOf(Dispatch& dispatch) {
+  if (launches_.size() < kMostExactShapes || reaches_.contains({dispatch.groups, dispatch.push}))
+    Narrow(dispatch);
+  std::string key = dispatch.Shape(*module_);
   if (!launches_.contains(key) && launches_.size() >= kMostExactShapes) key = dispatch.SizeClass();
   const auto [entry, is_new] = launches_.try_emplace(key);
   if (is_new) {

@@ -20,76 +20,91 @@ void Recorder::OnPipeline(TrackedPipeline& pipeline, const Request& request) {
   HistoryOf(pipeline).kernel = kernels_.try_emplace(made->description().name, made).first->second;
 }
 
-void Recorder::BeforeDispatch(VkCommandBuffer commands, std::uint32_t queue_family,
-                              const Bindings& bindings, const DispatchCall& call) {
+void Recorder::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
+                              const DispatchCall& call) {
   Entry entry = {bindings.pipeline};
   if (Kernel* kernel = HistoryOf(*entry.pipeline).kernel.get()) {
     Dispatch dispatch = kernel->Resolve(call, bindings.sets, bindings.push, buffers_);
     entry.launch = &kernel->LaunchOf(dispatch);
-    if (entry.launch->WantsCopyIn(commands))
+    if (entry.launch->WantsCopyIn(encoder.own))
       entry.copy =
-          copier_.Plan(commands, *kernel, *entry.launch, std::move(dispatch), bindings.sets);
+          copier_.Plan(encoder.own, *kernel, *entry.launch, std::move(dispatch), bindings.sets);
   }
-  timer_.Reserve(commands, queue_family);
-  const Entry& added = dispatches_[commands].emplace_back(std::move(entry));
-  if (added.copy) added.copy->snapshot.CopyBefore(driver_, commands);
-  timer_.Stamp(commands);
+  timer_.Reserve(encoder);
+  if (!encoded_.contains(encoder.own)) encoded_[encoder.own] = std::make_shared<Encoded>();
+  const Entry& added = encoded_.at(encoder.own)->emplace_back(std::move(entry));
+  if (added.copy) added.copy->snapshot.CopyBefore(driver_, encoder.for_copies());
+  // Otherwise a dispatch would be charged only for what outlasts the one before it.
+  encoder.ForBoth([&](VkCommandBuffer commands) {
+    driver_.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                               VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 0,
+                               nullptr);
+  });
+  timer_.Stamp(encoder);
 }
 
-void Recorder::AfterDispatch(VkCommandBuffer commands) {
-  timer_.Stamp(commands);
-  if (const auto& copy = dispatches_.at(commands).back().copy)
-    copy->snapshot.CopyAfter(driver_, commands);
+void Recorder::AfterDispatch(const Encoder& encoder) {
+  timer_.Stamp(encoder);
+  if (const auto& copy = encoded_.at(encoder.own)->back().copy)
+    copy->snapshot.CopyAfter(driver_, encoder.for_copies());
+}
+
+bool Recorder::WantsCopiesOf(VkCommandBuffer commands) const {
+  const auto is_due = [](const Entry& entry) {
+    return IsWanted(entry) && entry.copy->under_way == 0;
+  };
+  return encoded_.contains(commands) && std::ranges::any_of(*encoded_.at(commands), is_due);
 }
 
 // Dispatches count from their submission, so that one which takes the device down is listed too.
-void Recorder::OnSubmit(std::span<const VkCommandBuffer> all) {
-  Poll();
-  for (VkCommandBuffer commands : all) {
-    timer_.Submit(commands);
-    for (const auto& [pipeline, launch, copy] : dispatches_[commands]) {
+VkCommandBuffer Recorder::OnBatch(std::span<const Run> runs) {
+  std::vector<std::pair<VkCommandBuffer, DispatchTimer::Listener>> timed;
+  for (const Run& run : runs) {
+    if (!encoded_.contains(run.commands)) continue;
+    const std::shared_ptr<Encoded> encoded = encoded_.at(run.commands);
+    for (const auto& [pipeline, launch, copy] : *encoded) {
       ++UsageOf(*pipeline, launch).dispatches;
-      if (!copy) continue;
-      copy->is_submitted = true;
+      if (!copy || !run.has_copies) continue;
+      ++copy->under_way;
       copy->snapshot.CheckDescriptors();
     }
+    timed.emplace_back(run.commands, [=, this](const auto& seconds) {
+      OnFinished(*encoded, run.has_copies, seconds);
+    });
   }
-  Flush();
+  Poll();
+  return timer_.Submit(timed);
 }
 
 void Recorder::OnReset(VkCommandBuffer commands) {
-  if (timer_.IsPending(commands)) Poll();
   timer_.Forget(commands);
-  dispatches_.erase(commands);
+  if (encoded_.erase(commands) != 0) Poll();
 }
 
 void Recorder::Poll() {
-  for (const auto& [commands, runs, seconds] : timer_.TakeFinished()) {
-    for (std::size_t i = 0; i < seconds.size(); ++i) {
-      const Entry& entry = dispatches_.at(commands).at(i);
-      AddTime(entry, seconds[i], runs);
-      if (!entry.copy || entry.launch->is_settled) continue;
-      copier_.Save(*HistoryOf(*entry.pipeline).kernel, *entry.launch, *entry.copy);
-      NewsOf(*entry.pipeline, *entry.launch);
-    }
-  }
+  timer_.Poll();
   Flush();
 }
 
-void Recorder::AddTime(const Entry& entry, double seconds, std::uint32_t runs) {
+void Recorder::OnFinished(const Encoded& encoded, bool has_copies,
+                          const std::vector<double>& seconds) {
+  for (std::size_t i = 0; i < seconds.size(); ++i) {
+    const Entry& entry = encoded.at(i);
+    AddTime(entry, seconds[i]);
+    // While another run is under way, it may be overwriting the copy.
+    if (!entry.copy || !has_copies || --entry.copy->under_way != 0 || !IsWanted(entry)) continue;
+    copier_.Save(*HistoryOf(*entry.pipeline).kernel, *entry.launch, *entry.copy);
+    NewsOf(*entry.pipeline, *entry.launch);
+  }
+}
+
+void Recorder::AddTime(const Entry& entry, double seconds) {
   TrackedPipeline& pipeline = *entry.pipeline;
   History& history = HistoryOf(pipeline);
-  UsageOf(pipeline, entry.launch).seconds += seconds * runs;
-  // A CPU driver compiles during the first dispatch, which then counts as no longer than the
-  // second.
-  if (driver_.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) return;
-  if (++history.samples == 1) {
-    history.first_launch = entry.launch;
-    history.first_seconds = seconds;
-  } else if (history.samples == 2) {
-    UsageOf(pipeline, history.first_launch).seconds -=
-        std::max(0.0, history.first_seconds - seconds);
-  }
+  UsageOf(pipeline, entry.launch).seconds += seconds;
+  if (!history.first_launch) history.first_launch = entry.launch;
+  if (const double refund = history.compile_time.Refund(driver_, seconds); refund > 0)
+    UsageOf(pipeline, *history.first_launch).seconds -= refund;
 }
 
 formats::RecordedLaunch& Recorder::NewsOf(TrackedPipeline& pipeline, const Kernel::Launch& launch) {

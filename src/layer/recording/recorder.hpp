@@ -13,20 +13,22 @@ class Recorder final : public DispatchObserver {
   Recorder(const Driver& driver, const Buffers& buffers, const Settings& settings);
 
   void OnPipeline(TrackedPipeline& pipeline, const Request& request) override;
-  void BeforeDispatch(VkCommandBuffer commands, std::uint32_t queue_family,
-                      const Bindings& bindings, const DispatchCall& call) override;
-  void AfterDispatch(VkCommandBuffer commands) override;
-  void OnEnd(VkCommandBuffer commands) override { timer_.End(commands); }
-  void OnSubmit(std::span<const VkCommandBuffer> all) override;
+  void BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
+                      const DispatchCall& call) override;
+  void AfterDispatch(const Encoder& encoder) override;
+  bool WantsCopiesOf(VkCommandBuffer commands) const override;
+  VkCommandBuffer OnBatch(std::span<const Run> runs) override;
+  void AfterSubmit(VkQueue queue, std::span<const VkCommandBuffer> added) override {
+    timer_.AfterSubmit(queue, added);
+  }
   void OnReset(VkCommandBuffer commands) override;
   void Poll() override;
 
  private:
   struct History {
-    std::shared_ptr<Kernel> kernel;  // Null without matrices.
-    std::uint64_t samples = 0;
-    const Kernel::Launch* first_launch = nullptr;
-    double first_seconds = 0;
+    std::shared_ptr<Kernel> kernel;  // Null if the layer did not get its code.
+    CompileTime compile_time;
+    std::optional<const Kernel::Launch*> first_launch;
   };
   struct Entry {
     std::shared_ptr<TrackedPipeline> pipeline;
@@ -34,8 +36,14 @@ class Recorder final : public DispatchObserver {
     std::shared_ptr<Kernel::Copy> copy;
   };
 
+  using Encoded = std::vector<Entry>;  // The dispatches of one command buffer.
+
   static History& HistoryOf(TrackedPipeline& pipeline);
-  void AddTime(const Entry& entry, double seconds, std::uint32_t runs);
+  static bool IsWanted(const Entry& entry) {
+    return entry.copy && entry.launch->Wants(*entry.copy);
+  }
+  void OnFinished(const Encoded& encoded, bool has_copies, const std::vector<double>& seconds);
+  void AddTime(const Entry& entry, double seconds);
   formats::RecordedLaunch& NewsOf(TrackedPipeline& pipeline, const Kernel::Launch& launch);
   formats::Usage& UsageOf(TrackedPipeline& pipeline, const Kernel::Launch* launch);
   void Flush();
@@ -43,12 +51,12 @@ class Recorder final : public DispatchObserver {
   const Driver& driver_;
   const Buffers& buffers_;
   RecordingFolder folder_;
-  DispatchTimer timer_{driver_};
   Copier copier_{driver_, buffers_, folder_};
   formats::Recording news_;  // Since the last flush.
   std::map<std::string, std::shared_ptr<Kernel>> kernels_;
   std::set<std::string> written_;  // Kernels whose module is in the folder.
-  std::unordered_map<VkCommandBuffer, std::vector<Entry>> dispatches_;
+  std::unordered_map<VkCommandBuffer, std::shared_ptr<Encoded>> encoded_;
+  DispatchTimer timer_{driver_};  // Last, as it may hold copies until its end.
 };
 
 }  // namespace coopt::layer

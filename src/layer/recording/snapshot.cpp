@@ -21,6 +21,22 @@ constexpr VkDeviceSize kLargestCopy = VkDeviceSize{1} << 30;
 
 constexpr std::uint64_t kMostAddressableBytes = std::uint64_t{1} << 30;
 
+constexpr std::size_t kPageBytes = 4096;
+
+bool PageDiffers(std::span<const char> before, std::span<const char> after, std::size_t at) {
+  return std::memcmp(&before[at], &after[at], std::min(kPageBytes, before.size() - at)) != 0;
+}
+
+// The first page, if none has changed.
+reflect::ByteRange ChangedPages(std::span<const char> before, std::span<const char> after) {
+  reflect::ByteRange changed;
+  for (std::size_t at = 0; at < before.size(); at += kPageBytes) {
+    if (PageDiffers(before, after, at)) changed = Hull(changed, {at, kPageBytes});
+  }
+  return Intersection(changed.size != 0 ? changed : reflect::ByteRange{0, kPageBytes},
+                      {0, before.size()});
+}
+
 // By the module's names and types, except where text would lose the bits of a NaN or a bool.
 void SpellPushConstants(const reflect::Layout& layout, const reflect::Bytes& push,
                         std::vector<Value>& values) {
@@ -50,11 +66,11 @@ class Snapshot::Describer {
       : snapshot_(snapshot), workload_(workload) {}
 
   void AddBinding(const Dispatch::Binding& binding) {
-    const std::size_t index = BufferOf(binding.span, binding.resource->name);
+    const std::size_t index = BufferOf(binding.reached, binding.resource->name);
     formats::BufferDescription& buffer = workload_.buffers[index];
     const Region& region = *regions_[index];
-    if (!buffer.slots.empty() || binding.span.size != region.size()) {
-      buffer.parts[binding.slot] = {binding.span.begin() - region.begin(), binding.span.size};
+    if (!buffer.slots.empty() || binding.span.size != region.bound.size) {
+      buffer.parts[binding.slot] = {binding.span.begin() - region.bound.offset, binding.span.size};
     }
     buffer.slots.push_back(binding.slot);
   }
@@ -64,12 +80,12 @@ class Snapshot::Describer {
     return {.type = Scalar::kU64,
             .offset = at,
             .address = workload_.buffers[index].name,
-            .plus = whole.begin() + plus - regions_[index]->begin()};
+            .plus = whole.begin() + plus - regions_[index]->bound.offset};
   }
 
   // Addresses differ from run to run, so they are taken out of the contents.
   void AddAddressesIn(const Dispatch::Binding& binding, const Buffers& buffers) {
-    const std::size_t index = BufferOf(binding.span, "");
+    const std::size_t index = BufferOf(binding.reached, "");
     const Region& region = *regions_[index];
     for (const std::uint64_t offset : AddressOffsets(snapshot_.module_, binding)) {
       if (!workload_.buffers[index].addresses) workload_.buffers[index].addresses.emplace();
@@ -83,32 +99,37 @@ class Snapshot::Describer {
                                  " holds device addresses, and the buffers that they could lead to "
                                  "are too large to copy them all");
       }
-      const Value value = AddressOf(*target, address - target->buffer->address, at);
+      const Value value = AddressOf(*target, address - target->buffer->address,
+                                    at + region.begin() - region.bound.offset);
       workload_.buffers[index].addresses->push_back(value);
       std::memset(&region.before->bytes()[at], 0, sizeof address);
       if (region.after) std::memset(&region.after->bytes()[at], 0, sizeof address);
     }
   }
 
-  void StoreContents(const RecordingFolder& folder) {
-    std::vector<std::string_view> contents;
-    contents.reserve(regions_.size());
-    for (const Region* region : regions_) {
-      contents.emplace_back(region->before->bytes().data(), region->size());
-    }
-    std::deque<std::string> changes;
-    for (const Region* region : regions_) {
-      const std::string& words = changes.emplace_back(
-          region->after ? formats::ChangedWords(region->before->bytes(), region->after->bytes())
-                        : "");
-      if (!words.empty()) contents.emplace_back(words);
+  void StoreContents(RecordingFolder& folder) {
+    std::vector<std::string_view> contents(regions_.size());
+    std::vector<std::string> changes(regions_.size());
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      const Region& region = *regions_[i];
+      formats::BufferDescription& buffer = workload_.buffers[i];
+      reflect::ByteRange kept = {0, region.size()};
+      if (region.is_blind_output)
+        kept = ChangedPages(region.before->bytes(), region.after->bytes());
+      const std::span<const char> before = region.before->bytes().subspan(kept.offset, kept.size);
+      contents[i] = {before.data(), before.size()};
+      if (kept.size != region.bound.size)
+        buffer.kept = {region.begin() - region.bound.offset + kept.offset, kept.size};
+      if (!region.after) continue;
+      const std::span<const char> after = region.after->bytes().subspan(kept.offset, kept.size);
+      buffer.after = formats::Digest::Of(after);
+      changes[i] = formats::ChangedWords(before, after);
+      if (!changes[i].empty()) contents.emplace_back(changes[i]);
     }
     const std::vector<std::string> files = folder.Store(contents);
     for (std::size_t i = 0, next = regions_.size(); i < regions_.size(); ++i) {
-      formats::BufferDescription& buffer = workload_.buffers[i];
-      buffer.contents = formats::FileContents{files[i]};
-      if (regions_[i]->after) buffer.after = formats::Digest::Of(regions_[i]->after->bytes());
-      if (!changes[i].empty()) buffer.changed = files[next++];
+      workload_.buffers[i].contents = formats::FileContents{files[i]};
+      if (!changes[i].empty()) workload_.buffers[i].changed = files[next++];
     }
   }
 
@@ -121,8 +142,8 @@ class Snapshot::Describer {
     if (index < regions_.size()) return index;
     regions_.push_back(region);
     workload_.buffers.push_back({.name = io::ValidUtf8(name) + "#" + std::to_string(index),
-                                 .bytes = region->size(),
-                                 .offset = region->begin()});
+                                 .bytes = region->bound.size,
+                                 .offset = region->bound.offset});
     return index;
   }
 
@@ -148,9 +169,13 @@ Snapshot::Snapshot(const reflect::ModuleInfo& module, Dispatch dispatch, BoundSe
                    const Buffers& buffers, std::uint64_t limit)
     : module_(module), dispatch_(std::move(dispatch)), sets_(std::move(sets)) {
   // Addresses in a buffer are not known until the copy has run, so any buffer may be needed.
-  if (std::ranges::any_of(dispatch_.bindings, [&](const Dispatch::Binding& binding) {
-        return !AddressOffsets(module, binding).empty();
-      })) {
+  bool holds_addresses = false;
+  for (Dispatch::Binding& binding : dispatch_.bindings) {
+    if (AddressOffsets(module, binding).empty()) continue;
+    holds_addresses = binding.is_read = true;
+    binding.reached = binding.span;
+  }
+  if (holds_addresses) {
     Plan(buffers.Addressable());
     if (bytes() <= std::min(limit, kMostAddressableBytes)) return;
   }
@@ -158,23 +183,35 @@ Snapshot::Snapshot(const reflect::ModuleInfo& module, Dispatch dispatch, BoundSe
 }
 
 void Snapshot::Plan(const std::vector<BufferSpan>& addressable) {
-  std::vector<std::pair<BufferSpan, bool>> spans;
-  spans.reserve(dispatch_.bindings.size() + dispatch_.addresses.size() + addressable.size());
-  for (const auto& binding : dispatch_.bindings)
-    spans.emplace_back(binding.span, binding.resource->is_writable);
-  for (const auto& address : dispatch_.addresses) spans.emplace_back(address.buffer, true);
-  for (const BufferSpan& span : addressable) spans.emplace_back(span, true);
-  std::ranges::sort(spans, {}, [](const auto& each) {
-    return std::pair(each.first.memory.get(), each.first.begin());
+  struct Piece {
+    BufferSpan reached, whole;
+    bool may_change = true;
+    bool is_blind_output = false;
+  };
+  std::vector<Piece> pieces;
+  pieces.reserve(dispatch_.bindings.size() + dispatch_.addresses.size() + addressable.size());
+  for (const Dispatch::Binding& each : dispatch_.bindings) {
+    const bool is_writable = each.resource->is_writable;
+    pieces.push_back({each.reached, each.span, is_writable,
+                      is_writable && each.is_open_ended && !each.is_bounded && !each.is_read});
+  }
+  for (const auto& address : dispatch_.addresses)
+    pieces.push_back({address.buffer, address.buffer});
+  for (const BufferSpan& span : addressable) pieces.push_back({span, span});
+  std::ranges::sort(pieces, {}, [](const Piece& each) {
+    return std::pair(each.reached.memory.get(), each.reached.begin());
   });
+
   regions_.clear();
-  for (const auto& [span, may_change] : spans) {
+  for (const auto& [span, whole, may_change, is_blind_output] : pieces) {
     const bool joins = !regions_.empty() && regions_.back().spans[0].memory == span.memory &&
                        span.begin() < regions_.back().end;
     Region& region = joins ? regions_.back() : regions_.emplace_back();
     region.spans.push_back(span);
     region.end = std::max(region.end, span.end());
     region.may_change |= may_change;
+    region.bound = Hull(region.bound, {whole.begin(), whole.size});
+    region.is_blind_output &= is_blind_output;
   }
 }
 
@@ -196,6 +233,15 @@ void Snapshot::Allocate(const Driver& driver) {
     region.before = std::make_unique<HostBuffer>(driver, region.size());
     if (region.may_change) region.after = std::make_unique<HostBuffer>(driver, region.size());
   }
+}
+
+std::uint64_t Snapshot::CountChangedPages() const {
+  std::uint64_t count = 0;
+  for (const Region& region : regions_) {
+    for (std::size_t at = 0; region.after && at < region.size(); at += kPageBytes)
+      count += PageDiffers(region.before->bytes(), region.after->bytes(), at) ? 1 : 0;
+  }
+  return count;
 }
 
 void Snapshot::Copy(const Driver& driver, VkCommandBuffer commands,
@@ -239,7 +285,7 @@ void Snapshot::CheckDescriptors() {
 
 std::optional<formats::Workload> Snapshot::Describe(formats::Workload workload,
                                                     const Buffers& buffers,
-                                                    const RecordingFolder& folder) {
+                                                    RecordingFolder& folder) {
   if (!dispatch_.obstacle.empty()) throw std::runtime_error(dispatch_.obstacle);
   workload.groups = dispatch_.groups;
   if (groups_) std::memcpy(workload.groups.data(), groups_->bytes().data(), sizeof workload.groups);

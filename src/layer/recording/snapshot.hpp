@@ -26,17 +26,22 @@ class Snapshot {
   // Call it at each submission: descriptors may be updated after binding.
   void CheckDescriptors();
 
-  // Once the copies have run, stores them and completes the pipeline's workload. Empty if the
-  // dispatch had no workgroups. Throws the reason if it cannot be replayed.
+  // These two are for when the copies have run.
+  std::uint64_t CountChangedPages() const;
+  // Stores them, and completes the pipeline's workload. Empty if the dispatch had no workgroups.
+  // Throws the reason if it cannot be replayed.
   std::optional<formats::Workload> Describe(formats::Workload workload, const Buffers& buffers,
-                                            const RecordingFolder& folder);
+                                            RecordingFolder& folder);
 
  private:
-  // Overlapping spans, which become one buffer of the workload.
+  // What is reached of overlapping spans, which become one buffer of the workload.
   struct Region {
     std::vector<BufferSpan> spans;  // By their beginnings.
     VkDeviceSize end = 0;
     bool may_change = false;
+    reflect::ByteRange bound;  // In the memory: all that the bindings hold, reached or not.
+    // No replay needs what it held, and it is not known how much of it the kernel writes.
+    bool is_blind_output = true;
     std::unique_ptr<HostBuffer> before, after;
 
     VkDeviceSize begin() const { return spans[0].begin(); }

@@ -31,54 +31,58 @@ QueryPages::Page QueryPages::Take() {
   return page;
 }
 
-Stopwatch::Stopwatch(const Driver& driver, QueryPages& pages, VkCommandBuffer commands,
-                     std::uint32_t timestamp_bits)
-    : driver_(driver), source_(pages), commands_(commands), bits_(timestamp_bits) {
-  const VkEventCreateInfo info = {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
-  Require(driver.CreateEvent(driver.device, &info, nullptr, &done_), "create an event");
-}
+Stopwatch::Stopwatch(const Driver& driver, QueryPages& pages, const Encoder& encoder)
+    : driver_(driver),
+      source_(pages),
+      encoder_(encoder),
+      bits_(driver.families.at(encoder.queue_family).timestampValidBits) {}
 
 Stopwatch::~Stopwatch() {
-  driver_.DestroyEvent(driver_.device, done_, nullptr);
   for (const QueryPages::Page& page : pages_) source_.GiveBack(page);
 }
 
 void Stopwatch::Reserve() {
   if (bits_ == 0 || stamps_ < pages_.size() * QueryPages::kQueries) return;
   const QueryPages::Page& page = pages_.emplace_back(source_.Take());
-  driver_.CmdResetQueryPool(commands_, page.pool, page.first, QueryPages::kQueries);
+  encoder_.ForBoth([&](VkCommandBuffer commands) {
+    driver_.CmdResetQueryPool(commands, page.pool, page.first, QueryPages::kQueries);
+  });
 }
 
 // Both stamps wait for all earlier work, so dispatches that overlap are not counted twice.
 void Stopwatch::Stamp() {
+  const std::uint32_t query = stamps_++ % QueryPages::kQueries;
   if (bits_ == 0) return;
-  driver_.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pages_.back().pool,
-                            pages_.back().first + stamps_++ % QueryPages::kQueries);
+  encoder_.ForBoth([&](VkCommandBuffer commands) {
+    driver_.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pages_.back().pool,
+                              pages_.back().first + query);
+  });
 }
 
-void Stopwatch::Finish() {
-  driver_.Barrier(commands_);
-  std::uint32_t left = stamps_;
-  for (const auto& [pool, results, first] : pages_) {
-    const std::uint32_t count = std::min(left, QueryPages::kQueries);
-    driver_.CmdCopyQueryPoolResults(commands_, pool, first, count, results->handle(),
-                                    first * kResultBytes, kResultBytes,
-                                    VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    left -= count;
+void Stopwatch::CopyResults(VkCommandBuffer commands, std::span<const QueryPages::Page> to) const {
+  for (std::uint32_t i = 0; i < pages_.size() && i * QueryPages::kQueries < stamps_; ++i) {
+    driver_.CmdCopyQueryPoolResults(
+        commands, pages_[i].pool, pages_[i].first,
+        std::min(stamps_ - i * QueryPages::kQueries, QueryPages::kQueries), to[i].results->handle(),
+        to[i].first * kResultBytes, kResultBytes,
+        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
   }
-  driver_.Barrier(commands_);
-  driver_.CmdSetEvent(commands_, done_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
 }
 
-std::uint64_t Stopwatch::Ticks(std::size_t dispatch) const {
-  if (bits_ == 0) return 0;
-  const QueryPages::Page& page = pages_[2 * dispatch / QueryPages::kQueries];
-  const std::size_t query = page.first + 2 * dispatch % QueryPages::kQueries;
-  std::uint64_t stamps[2];
-  std::memcpy(stamps, &page.results->bytes()[query * kResultBytes], sizeof stamps);
-  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits_);
-  const std::uint64_t ticks = (stamps[1] - stamps[0]) & mask;
-  return ticks <= mask / 2 ? ticks : 0;  // Stamps may come out of order.
+std::vector<double> Stopwatch::Seconds(std::span<const QueryPages::Page> results) const {
+  std::vector<double> seconds(stamps_ / 2);
+  for (std::size_t dispatch = 0; bits_ != 0 && dispatch < seconds.size(); ++dispatch) {
+    const QueryPages::Page& page = results[2 * dispatch / QueryPages::kQueries];
+    const std::size_t query = page.first + 2 * dispatch % QueryPages::kQueries;
+    std::uint64_t stamps[2];
+    std::memcpy(stamps, &page.results->bytes()[query * kResultBytes], sizeof stamps);
+    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits_);
+    const std::uint64_t ticks = (stamps[1] - stamps[0]) & mask;
+    if (ticks <= mask / 2)  // Stamps may come out of order.
+      seconds[dispatch] =
+          static_cast<double>(ticks) * driver_.properties.limits.timestampPeriod * 1e-9;
+  }
+  return seconds;
 }
 
 }  // namespace coopt::layer

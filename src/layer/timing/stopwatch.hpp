@@ -1,11 +1,10 @@
-// Times dispatches inside the program's own command buffers, and tells when those have run. It
-// never waits: the program may be holding its queue back.
+// Timestamps around the dispatches in the program's own command buffers.
 #pragma once
 
 #include <deque>
 #include <vector>
 
-#include "src/layer/tracking/driver.hpp"
+#include "src/layer/tracking/tracker.hpp"
 
 namespace coopt::layer {
 
@@ -35,12 +34,10 @@ class QueryPages {
   std::vector<Page> free_;
 };
 
-// For one command buffer, from its first dispatch until it is reset.
+// For one command buffer and its twin, from the first dispatch until they are reset.
 class Stopwatch {
  public:
-  // With 0 bits, its queue family keeps no time.
-  Stopwatch(const Driver& driver, QueryPages& pages, VkCommandBuffer commands,
-            std::uint32_t timestamp_bits);
+  Stopwatch(const Driver& driver, QueryPages& pages, const Encoder& encoder);
   ~Stopwatch();
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
@@ -48,20 +45,19 @@ class Stopwatch {
   // These add commands. Only the first can throw: it makes room for the two stamps of a dispatch.
   void Reserve();
   void Stamp();
-  void Finish();
 
-  // Call it before a submission, while no earlier one is pending.
-  void Rewind() { driver_.ResetEvent(driver_.device, done_); }
-  bool HasRun() const { return driver_.GetEventStatus(driver_.device, done_) == VK_EVENT_SET; }
-  std::size_t dispatches() const { return stamps_ / 2; }
-  std::uint64_t Ticks(std::size_t dispatch) const;
+  std::uint32_t queue_family() const { return encoder_.queue_family; }
+  std::size_t page_count() const { return pages_.size(); }
+  // Adds commands that copy the stamps into the memory of so many other pages.
+  void CopyResults(VkCommandBuffer commands, std::span<const QueryPages::Page> to) const;
+  // Of each dispatch. They are 0 if the queue keeps no time.
+  std::vector<double> Seconds(std::span<const QueryPages::Page> results) const;
 
  private:
   const Driver& driver_;
   QueryPages& source_;
-  VkCommandBuffer commands_;
+  const Encoder encoder_;
   const std::uint32_t bits_;
-  VkEvent done_ = VK_NULL_HANDLE;
   std::vector<QueryPages::Page> pages_;
   std::uint32_t stamps_ = 0;
 };

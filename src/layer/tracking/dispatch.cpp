@@ -11,6 +11,25 @@ namespace {
 
 using reflect::ResourceKind;
 
+// The lowest maxStorageBufferRange that Vulkan allows.
+constexpr VkDeviceSize kLeastRangeLimit = 128 << 20;
+
+// Bounds are generous, and one that is not known says nothing. So a small overlap is no sign that
+// a kernel works in place.
+bool ShareData(const Dispatch::Binding& one, const Dispatch::Binding& other) {
+  if (!one.span.Overlaps(other.span)) return false;
+  if (one.span.begin() == other.span.begin()) return true;
+  const auto is_vague = [](const Dispatch::Binding& each) {
+    return each.is_open_ended && !each.is_bounded;
+  };
+  const auto range = [](const Dispatch::Binding& each) {
+    return reflect::ByteRange{each.reached.begin(), each.reached.size};
+  };
+  return !is_vague(one) && !is_vague(other) &&
+         2 * Intersection(range(one), range(other)).size >=
+             std::min(one.reached.size, other.reached.size);
+}
+
 // These return an obstacle, or nothing.
 
 std::string AddBindings(const reflect::Resource& resource, const BoundSets& sets,
@@ -27,7 +46,9 @@ std::string AddBindings(const reflect::Resource& resource, const BoundSets& sets
              " has no buffer that can be copied: it is null, sparse, an inline block, in a "
              "descriptor buffer or heap, or not written until later";
     }
-    dispatch.bindings.push_back({slot, &resource, *span});
+    const bool is_open_ended =
+        span->offset + span->size == span->buffer->size || span->size >= kLeastRangeLimit;
+    dispatch.bindings.push_back({slot, &resource, *span, is_open_ended});
   }
   return "";
 }
@@ -57,15 +78,44 @@ bool Dispatch::BindingsOverlap() const {
   return false;
 }
 
-std::string Dispatch::Shape() const {
+bool Dispatch::IsWorthNarrowing() const {
+  constexpr VkDeviceSize kSmall = 256 << 10, kLarge = 16 << 20;
+  const auto is_loose = [](const Binding& each) {
+    return each.span.size >= kLarge || (each.is_open_ended && each.span.buffer->size >= kSmall);
+  };
+  return obstacle.empty() && !indirect && std::ranges::any_of(bindings, is_loose);
+}
+
+void Dispatch::Narrow(const std::map<reflect::Slot, reflect::Reach>& reach) {
+  constexpr VkDeviceSize kStep = 256;
+  for (Binding& binding : bindings) {
+    const auto found = reach.find(binding.resource->slot);
+    const auto [first, past_last, is_read] =
+        found != reach.end() ? found->second : reflect::Reach{0, 0};
+    const VkDeviceSize size = binding.span.size;
+    const VkDeviceSize begin = std::min(first, size - 1) / kStep * kStep;
+    const VkDeviceSize end =
+        std::min(size, (std::clamp(past_last, begin + 1, size) + kStep - 1) / kStep * kStep);
+    binding.reached = {binding.span.buffer, binding.span.memory, binding.span.offset + begin,
+                       end - begin};
+    binding.is_bounded = past_last <= size;
+    binding.is_read = is_read;
+  }
+}
+
+std::string Dispatch::Shape(const reflect::ModuleInfo& module) const {
   std::string shape = obstacle;
   const auto add = [&](std::uint64_t number) { shape += std::to_string(number) + ","; };
   for (const std::uint32_t count : groups) add(count);
   if (indirect) add(indirect->offset);
   for (const Binding& binding : bindings) {
-    add(binding.span.size);
+    if (module.reads_lengths || !binding.is_open_ended) {
+      add(binding.span.size);
+    } else {
+      add(binding.is_bounded ? binding.reached.size : binding.span.buffer->size);
+    }
     const Binding& first = *std::ranges::find_if(
-        bindings, [&](const Binding& other) { return other.span.Overlaps(binding.span); });
+        bindings, [&](const Binding& other) { return ShareData(other, binding); });
     add(&first - bindings.data());
     add(binding.span.begin() - first.span.begin());
   }
@@ -73,11 +123,15 @@ std::string Dispatch::Shape() const {
 }
 
 std::string Dispatch::SizeClass() const {
-  std::uint64_t bytes = 0;
-  for (const Binding& binding : bindings) bytes += binding.span.size;
-  const std::uint64_t count = std::uint64_t{groups[0]} * groups[1] * groups[2];
-  return obstacle + "about " + std::to_string(std::bit_width(count)) + "," +
-         std::to_string(std::bit_width(bytes));
+  std::uint64_t exact = 0, open = 0;
+  for (const Binding& binding : bindings) {
+    exact += binding.is_open_ended ? 0 : binding.span.size;
+    open += binding.is_open_ended ? binding.span.buffer->size : 0;
+  }
+  std::string name = obstacle + "about";
+  for (const std::uint64_t number : {std::uint64_t{groups[0]} * groups[1] * groups[2], exact, open})
+    name += " " + std::to_string(std::bit_width(number));
+  return name;
 }
 
 Dispatch ResolveDispatch(const reflect::ModuleInfo& module, const DispatchCall& call,

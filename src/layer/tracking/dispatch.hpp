@@ -1,10 +1,11 @@
-// What one dispatch of a matrix kernel reaches.
+// What one dispatch of a kernel reaches.
 #pragma once
 
 #include <array>
 #include <string>
 
 #include "src/layer/tracking/descriptors.hpp"
+#include "src/reflect/reach.hpp"
 
 namespace coopt::layer {
 
@@ -21,6 +22,11 @@ struct Dispatch {
     reflect::Slot slot;
     const reflect::Resource* resource;
     BufferSpan span;
+    bool is_open_ended =
+        false;  // It takes all that is left of its buffer, or all that a binding may.
+    BufferSpan reached = span;  // The part that the kernel can touch.
+    bool is_bounded = false;    // If not, that is all of it for want of knowing better.
+    bool is_read = true;
   };
   // A kernel may go anywhere from an address, so it reaches the whole buffer.
   struct Address {
@@ -37,8 +43,12 @@ struct Dispatch {
   std::string obstacle;  // Why it cannot be replayed.
 
   bool BindingsOverlap() const;
+  // Whether some binding may be much larger than what the kernel touches.
+  bool IsWorthNarrowing() const;
+  void Narrow(const std::map<reflect::Slot, reflect::Reach>& reach);
+
   // Equal for dispatches that differ only in their buffers' places and contents.
-  std::string Shape() const;
+  std::string Shape(const reflect::ModuleInfo& module) const;
   // Equal for those with about as many workgroups and bytes.
   std::string SizeClass() const;
 };

@@ -2,8 +2,10 @@
 
 #include <vulkan/vk_enum_string_helper.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace coopt::layer {
 namespace {
@@ -25,7 +27,7 @@ std::uint32_t ChooseHostMemory(const VkPhysicalDeviceMemoryProperties& memory,
 }  // namespace
 
 Driver::Driver(const VkuInstanceDispatchTable& instance, VkPhysicalDevice physical, VkDevice handle,
-               PFN_vkGetDeviceProcAddr next)
+               PFN_vkGetDeviceProcAddr next, bool has_vulkan_1_1)
     : VkuDeviceDispatchTable(), device(handle) {
   vkuInitDeviceDispatchTable(handle, this, next);
   instance.GetPhysicalDeviceMemoryProperties(physical, &memory);
@@ -34,6 +36,15 @@ Driver::Driver(const VkuInstanceDispatchTable& instance, VkPhysicalDevice physic
   instance.GetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
   families.resize(count);
   instance.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
+
+  instance.EnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> extensions(count);
+  instance.EnumerateDeviceExtensionProperties(physical, nullptr, &count, extensions.data());
+  const auto is_budget = [](const VkExtensionProperties& each) {
+    return std::string_view(each.extensionName) == VK_EXT_MEMORY_BUDGET_EXTENSION_NAME;
+  };
+  if (has_vulkan_1_1 && std::ranges::any_of(extensions, is_budget))
+    query_budget = std::bind_front(instance.GetPhysicalDeviceMemoryProperties2, physical);
 }
 
 void Driver::Barrier(VkCommandBuffer commands) const {
@@ -45,8 +56,27 @@ void Driver::Barrier(VkCommandBuffer commands) const {
                      &barrier, 0, nullptr, 0, nullptr);
 }
 
-VkDeviceSize Driver::RoomForCopies() const {
-  return memory.memoryHeaps[memory.memoryTypes[ChooseHostMemory(memory, ~0U)].heapIndex].size / 2;
+VkDeviceSize Driver::RoomForCopies(VkDeviceSize held) const {
+  const std::uint32_t heap = memory.memoryTypes[ChooseHostMemory(memory, ~0U)].heapIndex;
+  if (!query_budget) return memory.memoryHeaps[heap].size / 2;
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  VkPhysicalDeviceMemoryProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+                                           &budget};
+  query_budget(&all);
+  return (budget.heapBudget[heap] - std::min(budget.heapUsage[heap], budget.heapBudget[heap]) +
+          held) /
+         2;
+}
+
+VkCommandBuffer Driver::Allocate(VkCommandPool pool, VkCommandBufferLevel level) const {
+  const VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                            pool, level, 1};
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  Require(AllocateCommandBuffers(device, &info, &commands), "allocate a command buffer");
+  // The loader gives its table only to those that the program allocates.
+  *reinterpret_cast<void**>(commands) = *reinterpret_cast<void**>(device);
+  return commands;
 }
 
 void Require(VkResult result, const char* action) {

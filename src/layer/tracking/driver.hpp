@@ -4,6 +4,7 @@
 #include <vulkan/utility/vk_dispatch_table.h>
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,18 +12,22 @@ namespace coopt::layer {
 
 struct Driver : VkuDeviceDispatchTable {
   Driver(const VkuInstanceDispatchTable& instance, VkPhysicalDevice physical, VkDevice handle,
-         PFN_vkGetDeviceProcAddr next);
+         PFN_vkGetDeviceProcAddr next, bool has_vulkan_1_1);
 
   // Orders everything before it ahead of everything after it, the host's reads included.
   void Barrier(VkCommandBuffer commands) const;
 
-  // How much host memory the copies may hold at once.
-  VkDeviceSize RoomForCopies() const;
+  // How much host memory the copies may hold at once, given what they hold now. It leaves the
+  // program half of what it could still get.
+  VkDeviceSize RoomForCopies(VkDeviceSize held) const;
+
+  VkCommandBuffer Allocate(VkCommandPool pool, VkCommandBufferLevel level) const;
 
   VkDevice device;
   VkPhysicalDeviceMemoryProperties memory = {};
   VkPhysicalDeviceProperties properties = {};
   std::vector<VkQueueFamilyProperties> families;
+  std::function<void(VkPhysicalDeviceMemoryProperties2*)> query_budget;  // Empty if it gives none.
 };
 
 // Throws std::runtime_error unless `result` is a success. `action` completes "cannot ...".

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "src/layer/chain.hpp"
+#include "src/layer/tracking/commands.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -22,12 +23,15 @@ struct Observed<kFunction, kWhen, kObserver> {
   static VKAPI_ATTR Return VKAPI_CALL Call(Handle handle, Arguments... arguments) {
     const std::shared_ptr<Tracker> tracker = Trackers().Find(KeyOf(handle));
     const auto observe = [&] { tracker->Do([&] { kObserver(*tracker, handle, arguments...); }); };
-    const auto call = [&] { return (tracker->driver.*kFunction)(handle, arguments...); };
-    if constexpr (kWhen == When::kBefore) {
+
+    if constexpr (std::is_same_v<Handle, VkCommandBuffer> && std::is_void_v<Return>) {
       observe();
-      return call();
+      Encode<kFunction>(*tracker, handle, arguments...);
+    } else if constexpr (kWhen == When::kBefore) {
+      observe();
+      return (tracker->driver.*kFunction)(handle, arguments...);
     } else {
-      const VkResult result = call();
+      const VkResult result = (tracker->driver.*kFunction)(handle, arguments...);
       if (result == VK_SUCCESS) observe();
       return result;
     }
@@ -219,7 +223,7 @@ template <auto kFunction>
 void Around(VkCommandBuffer commands, const DispatchCall& call, auto... arguments) {
   const auto tracker = Trackers().Find(KeyOf(commands));
   tracker->Do([&] { tracker->BeforeDispatch(commands, call); });
-  (tracker->driver.*kFunction)(commands, arguments...);
+  Encode<kFunction>(*tracker, commands, arguments...);
   tracker->Do([&] { tracker->AfterDispatch(commands); });
 }
 
@@ -255,7 +259,7 @@ constexpr auto kDestroyPool = [](Tracker& t, VkDevice, VkCommandPool pool, auto)
 };
 constexpr auto kAllocateCommands = [](Tracker& t, VkDevice, auto* info, auto* handles) {
   for (VkCommandBuffer commands : std::span(handles, info->commandBufferCount)) {
-    t.AddCommands(commands, info->commandPool);
+    t.AddCommands(commands, *info);
   }
 };
 constexpr auto kFreeCommands = [](Tracker& t, VkDevice, auto, std::uint32_t count, auto* handles) {
@@ -265,29 +269,14 @@ constexpr auto kResetCommands = [](Tracker& t, VkCommandBuffer commands, auto) {
   t.Reset(commands);
 };
 constexpr auto kEndCommands = [](Tracker& t, VkCommandBuffer commands) { t.End(commands); };
-constexpr auto kExecute = [](Tracker& t, VkCommandBuffer commands, std::uint32_t count,
-                             auto* handles) { t.Execute(commands, {handles, count}); };
-constexpr auto kSubmit = [](Tracker& t, VkQueue, std::uint32_t count, auto* batches, VkFence) {
-  std::vector<VkCommandBuffer> all;
-  for (const VkSubmitInfo& batch : std::span(batches, count)) {
-    all.insert(all.end(), batch.pCommandBuffers, batch.pCommandBuffers + batch.commandBufferCount);
-  }
-  t.Submit(std::move(all));
-};
-constexpr auto kSubmit2 = [](Tracker& t, VkQueue, std::uint32_t count, auto* batches, VkFence) {
-  std::vector<VkCommandBuffer> all;
-  for (const VkSubmitInfo2& batch : std::span(batches, count)) {
-    for (const auto& info : std::span(batch.pCommandBufferInfos, batch.commandBufferInfoCount)) {
-      all.push_back(info.commandBuffer);
-    }
-  }
-  t.Submit(std::move(all));
+constexpr auto kBeginCommands = [](Tracker& t, VkCommandBuffer commands, auto* info) {
+  t.Begin(commands, *info);
 };
 constexpr auto kPoll = [](Tracker& t, auto...) { t.Poll(); };
 
 }  // namespace
 
-PFN_vkVoidFunction TrackingHook(std::string_view name) {
+PFN_vkVoidFunction TrackingHook(std::string_view name, Tracker& tracker) {
 #define HOOK(name, ...) \
   {"vk" #name, reinterpret_cast<PFN_vkVoidFunction>(PFN_vk##name{__VA_ARGS__})}
 #define INSTEAD(name) HOOK(name, name)
@@ -296,7 +285,8 @@ PFN_vkVoidFunction TrackingHook(std::string_view name) {
 #define INSTEAD_BY(name, ...) HOOK(name, __VA_ARGS__<&Driver::name>)
 // A function of the core that an extension has too.
 #define PROMOTED(KIND, name, hook) KIND(name, hook), KIND(name##KHR, hook)
-  static const std::pair<std::string_view, PFN_vkVoidFunction> kHooks[] = {
+  using Hook = std::pair<std::string_view, PFN_vkVoidFunction>;
+  static const Hook kForData[] = {
       INSTEAD(CreateBuffer),
       PROMOTED(INSTEAD_BY, GetDeviceBufferMemoryRequirements, GetDeviceBufferMemoryRequirements),
       PROMOTED(INSTEAD_BY, GetBufferDeviceAddress, GetBufferDeviceAddress),
@@ -329,11 +319,13 @@ PFN_vkVoidFunction TrackingHook(std::string_view name) {
       BEFORE(CmdSetDescriptorBufferOffsets2EXT, kLoseSets),
       BEFORE(CmdPushConstants, kPushConstants),
       PROMOTED(BEFORE, CmdPushConstants2, kPushConstants2),
+      BEFORE(SetDebugUtilsObjectNameEXT, kSetName),
+  };
+  static const Hook kForDispatches[] = {
       BEFORE(CmdBindPipeline, kBindPipeline),
       BEFORE(CmdBindShadersEXT, kBindShaders),
       BEFORE(DestroyPipeline, kForget),
       BEFORE(DestroyShaderEXT, kForget),
-      BEFORE(SetDebugUtilsObjectNameEXT, kSetName),
 
       INSTEAD(CmdDispatch),
       PROMOTED(INSTEAD_BY, CmdDispatchBase, CmdDispatchBase),
@@ -344,12 +336,13 @@ PFN_vkVoidFunction TrackingHook(std::string_view name) {
       BEFORE(DestroyCommandPool, kDestroyPool),
       AFTER(AllocateCommandBuffers, kAllocateCommands),
       BEFORE(FreeCommandBuffers, kFreeCommands),
-      BEFORE(BeginCommandBuffer, kResetCommands),
+      BEFORE(BeginCommandBuffer, kBeginCommands),
       BEFORE(ResetCommandBuffer, kResetCommands),
       BEFORE(EndCommandBuffer, kEndCommands),
-      BEFORE(CmdExecuteCommands, kExecute),
-      BEFORE(QueueSubmit, kSubmit),
-      PROMOTED(BEFORE, QueueSubmit2, kSubmit2),
+      INSTEAD(CmdExecuteCommands),
+      INSTEAD(QueueSubmit),
+      INSTEAD(QueueSubmit2),
+      INSTEAD(QueueSubmit2KHR),
       AFTER(WaitForFences, kPoll),
       AFTER(GetFenceStatus, kPoll),
       PROMOTED(AFTER, WaitSemaphores, kPoll),
@@ -357,8 +350,17 @@ PFN_vkVoidFunction TrackingHook(std::string_view name) {
       AFTER(QueueWaitIdle, kPoll),
       AFTER(DeviceWaitIdle, kPoll),
   };
-  const auto* found = std::ranges::find(kHooks, name, [](const auto& hook) { return hook.first; });
-  return found != std::end(kHooks) ? found->second : nullptr;
+  const auto find_in = [&](std::span<const Hook> hooks) {
+    const auto found = std::ranges::find(hooks, name, &Hook::first);
+    return found != hooks.end() ? found->second : nullptr;
+  };
+  if (const PFN_vkVoidFunction hook = find_in(kForDispatches); hook || !tracker.follows_data())
+    return hook;
+  if (const PFN_vkVoidFunction hook = find_in(kForData); hook || !name.starts_with("vkCmd"))
+    return hook;
+  const std::optional<PFN_vkVoidFunction> hook = EncodingHook(name);
+  if (!hook) tracker.ForgoTwins();
+  return hook.value_or(nullptr);
 }
 
 }  // namespace coopt::layer

@@ -11,7 +11,7 @@ namespace coopt::layer {
 // By KeyOf() their devices.
 inline Registry<const void*, Tracker>& Trackers() { return All<Tracker>(); }
 
-// Null for any other name. The function needs its device to have a tracker.
-PFN_vkVoidFunction TrackingHook(std::string_view name);
+// Null for a name that this tracker does not need.
+PFN_vkVoidFunction TrackingHook(std::string_view name, Tracker& tracker);
 
 }  // namespace coopt::layer

@@ -13,6 +13,10 @@
 #include <system_error>
 #include <utility>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 #include "src/platform/posix/interrupts.hpp"
 
 namespace coopt::platform {
@@ -74,6 +78,18 @@ int RunCommand(const std::vector<std::string>& command, const Variables& environ
   const int status = WaitFor(process);
   ForwardInterruptsTo(0);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void AdoptOrphans() {
+#ifdef __linux__
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
+}
+
+bool HasChildren() {
+  pid_t ended = 0;
+  while ((ended = waitpid(-1, nullptr, WNOHANG)) > 0) continue;
+  return ended == 0;
 }
 
 struct Child::State {

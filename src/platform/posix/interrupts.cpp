@@ -40,4 +40,6 @@ void ForwardInterruptsTo(pid_t process) { recipient = process; }
 
 int CaughtInterrupt() { return caught; }
 
+void ForgetInterrupt() { caught = 0; }
+
 }  // namespace coopt::platform

@@ -17,6 +17,10 @@ void* LoadFunction(const std::filesystem::path& library, const char* name) {
   return handle != nullptr ? dlsym(handle, name) : nullptr;
 }
 
+std::string WhyNotLoadable(const std::filesystem::path& library) {
+  return dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr ? "" : dlerror();
+}
+
 bool HasNoopShim() {
 #ifdef __linux__
   const auto is_shim = [](dl_phdr_info* library, std::size_t, void*) {

@@ -65,6 +65,8 @@ bool HasRaisedPrivileges() {
 #endif
 }
 
+bool IsElevated() { return false; }
+
 bool StandardOutputIsTerminal() { return isatty(STDOUT_FILENO) != 0; }
 
 bool StandardErrorIsTerminal() { return isatty(STDERR_FILENO) != 0; }

@@ -18,6 +18,12 @@ std::string Quoted(const std::string& word) {
   return quoted.append(backslashes, '\\') + '"';
 }
 
+// Children join their parent's job.
+HANDLE OwnJob() {
+  static HANDLE job = CreateJobObjectW(nullptr, nullptr);
+  return job;
+}
+
 Handle Start(const std::vector<std::string>& command, const Variables& environment, HANDLE input,
              HANDLE output, HANDLE errors) {
   std::string words, variables;
@@ -58,6 +64,15 @@ int RunCommand(const std::vector<std::string>& command, const Variables& environ
   DWORD status = 0;
   if (GetExitCodeProcess(process.get(), &status) == 0) ThrowLastError();
   return static_cast<int>(status);
+}
+
+void AdoptOrphans() { AssignProcessToJobObject(OwnJob(), GetCurrentProcess()); }
+
+bool HasChildren() {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts = {};
+  QueryInformationJobObject(OwnJob(), JobObjectBasicAccountingInformation, &counts, sizeof counts,
+                            nullptr);
+  return counts.ActiveProcesses > 1;
 }
 
 struct Child::State {

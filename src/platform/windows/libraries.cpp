@@ -10,6 +10,11 @@ void* LoadFunction(const std::filesystem::path& library, const char* name) {
 }
 
 // Those are Linux's.
+std::string WhyNotLoadable(const std::filesystem::path& library) {
+  if (LoadLibraryW(library.lexically_normal().c_str()) != nullptr) return "";
+  return library.string() + ": " + std::system_category().message(static_cast<int>(GetLastError()));
+}
+
 bool HasNoopShim() { return false; }
 
 void StayLoaded() {

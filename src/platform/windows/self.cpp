@@ -50,7 +50,6 @@ std::filesystem::path ProgramPath() {
   return Fetch([](wchar_t* text, DWORD size) { return GetModuleFileNameW(nullptr, text, size); });
 }
 
-// Windows has no setuid. An administrator's program is like root's, whose privileges are its own.
 std::vector<std::string> OwnCommand() {
   std::vector<std::string> words = Arguments();
   words.at(0) = ProgramPath().string();
@@ -64,7 +63,18 @@ std::FILE* TakeStandardOutput() {
   return taken;
 }
 
+// Windows has no setuid. An administrator's program is like root's, whose privileges are its own.
 bool HasRaisedPrivileges() { return false; }
+
+bool IsElevated() {
+  HANDLE token = nullptr;
+  if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0) return false;
+  const Handle owner(token, CloseHandle);
+  TOKEN_ELEVATION elevation = {};
+  DWORD size = 0;
+  GetTokenInformation(token, TokenElevation, &elevation, sizeof elevation, &size);
+  return elevation.TokenIsElevated != 0;
+}
 
 bool StandardOutputIsTerminal() { return IsConsole(GetStdHandle(STD_OUTPUT_HANDLE)); }
 
@@ -88,5 +98,7 @@ void HandleCrashes(void (*handler)()) {
 void CatchInterrupts() { SetConsoleCtrlHandler(OnConsoleEvent, TRUE); }
 
 int CaughtInterrupt() { return caught; }
+
+void ForgetInterrupt() { caught = 0; }
 
 }  // namespace coopt::platform

@@ -72,7 +72,8 @@ std::uint64_t CountMissedWords(const BufferLabel& label, const std::vector<bool>
   formats::RequireIntact(label.changed, bits);
   std::uint64_t missed = 0;
   for (std::uint64_t word = 0; word < 8 * bits.size(); ++word) {
-    if ((bits[word / 8] >> word % 8 & 1) != 0 && (word >= written.size() || !written[word]))
+    const std::uint64_t place = label.first_kept / sizeof(std::uint32_t) + word;
+    if ((bits[word / 8] >> word % 8 & 1) != 0 && (place >= written.size() || !written[place]))
       ++missed;
   }
   return missed;
@@ -92,6 +93,7 @@ class Checker {
                                   variant.made_for});
     }
     plan_ = MakePlan(workload, modules, kMaxSimulatedBytes);
+    plan_.launch.FillMargins();
     for (const BufferLabel& label : plan_.labels) buffer_names_.push_back(label.name);
   }
 
@@ -171,7 +173,8 @@ class Checker {
                              WithoutProducts(variants_[index].words)};
       std::vector<Bytes> without = RunModule(probe, options_.schedules[0]).buffers;
       ExcuseUndefined(*first_, without);
-      return ProductsShow(plan_.labels, without, first_->buffers, workload_.tolerance)
+      return ProductsShow(FindDifferences(plan_.labels, without, first_->buffers,
+                                          ToleranceOfProducts(workload_)))
                  ? Gap::kNone
                  : Gap::kNoProductInOutputs;
     } catch (const simulator::Refusal&) {

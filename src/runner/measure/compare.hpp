@@ -50,8 +50,10 @@ struct Comparison {
   // Whether the first variant wrote what the program did. Empty unless the workloads are recorded.
   std::optional<bool> matches_program;
   double operations = 0;
-  bool restored_inputs = false;  // Before each sample, since the kernel feeds on its own output.
-  std::optional<Timing> timing;  // Its candidates are the variants that agree with the first.
+  bool restored_inputs = false;    // Before each sample, since the kernel feeds on its own output.
+  std::optional<Timing> timing;    // Its candidates are the variants that agree with the first.
+  std::vector<std::string> unfit;  // Why launches were left out, one for each.
+  double timed_share = 1;          // Of the launches' weight.
 
   // Null for the first variant, and for any that was not timed.
   const SubjectTiming* TimingOf(std::size_t variant) const;
@@ -65,8 +67,7 @@ struct CompareOptions {
   TimingOptions timing;  // 0 seconds: do not time.
   Reference reference;
   Progress progress = [](const Step&) {};
-  bool is_recorded = false;
-  bool is_known_to_work = false;  // An earlier comparison has seen the launch do its matrix work.
+  bool is_recorded = false;  // By a program, and so timed with cold caches.
 };
 
 // The variants must be valid. Those that agree with the first are timed, if its own outputs hold.
@@ -78,9 +79,5 @@ struct WeightedWorkload {
   Workload workload;
   double seconds = 0;
 };
-
-// Outputs are compared on all of them. The heaviest are timed, and each counts by its share.
-Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
-                   std::vector<WeightedWorkload> workloads, const CompareOptions& options);
 
 }  // namespace coopt::runner

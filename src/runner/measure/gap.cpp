@@ -64,16 +64,6 @@ bool LacksPushConstants(const MatrixWork& work, const Words& words, const Worklo
          !ZeroPushConstants(words, workload).empty();
 }
 
-bool ProductsShow(const std::vector<BufferLabel>& labels,
-                  const std::vector<Bytes>& without_products, const std::vector<Bytes>& outputs,
-                  const std::optional<Tolerance>& tolerance) {
-  // A tolerance of 0 still takes 0 for -0, which is all that a product leaves once it is scaled by
-  // 0.
-  const Differences differences =
-      FindDifferences(labels, without_products, outputs, tolerance.value_or(Tolerance()));
-  return differences.count > differences.nans + differences.infinities;
-}
-
 std::string Explain(Gap gap, const Words& words, const Workload& workload, bool is_recorded) {
   // In the order of Gap.
   constexpr const char* kCauses[] = {

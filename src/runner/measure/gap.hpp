@@ -29,10 +29,14 @@ Worker FindWorker(const std::vector<Variant>& variants, const std::string& entry
 // unseen.
 bool LacksPushConstants(const MatrixWork& work, const Words& words, const Workload& workload);
 
-// Whether some finite element of `outputs` differs from what the kernel gives without its products.
-bool ProductsShow(const std::vector<BufferLabel>& labels,
-                  const std::vector<Bytes>& without_products, const std::vector<Bytes>& outputs,
-                  const std::optional<Tolerance>& tolerance);
+// Whether some finite output differs from what the kernel gives without its products.
+inline bool ProductsShow(const Differences& from_without) {
+  return from_without.count > from_without.nans + from_without.infinities;
+}
+// A tolerance of 0 still takes 0 for -0, which is all that a product leaves once it is scaled by 0.
+inline Tolerance ToleranceOfProducts(const Workload& workload) {
+  return workload.tolerance.value_or(Tolerance());
+}
 
 // Sentences that name the gap and its remedy. The launch of a recording is not the user's to give.
 std::string Explain(Gap gap, const Words& words, const Workload& workload, bool is_recorded);

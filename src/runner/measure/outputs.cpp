@@ -1,6 +1,8 @@
 #include "src/runner/measure/outputs.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <sstream>
 
@@ -32,18 +34,38 @@ std::string NameElement(const Field& field, std::uint64_t offset) {
   return name + "[" + std::to_string((offset - field.offset) / field.stride) + "]";
 }
 
-void CompareBuffer(const BufferLabel& label, const Bytes& expected, const Bytes& actual,
-                   const std::optional<Tolerance>& tolerance, Differences& differences) {
+// What lies of the field from `start` on, with its offset counted from there.
+std::optional<Field> RestOf(Field field, std::uint64_t start) {
+  if (field.offset < start) {
+    if (field.stride == 0) return std::nullopt;
+    const std::uint64_t skipped = (start - field.offset + field.stride - 1) / field.stride;
+    if (field.count != 0 && field.count <= skipped) return std::nullopt;
+    if (field.count != 0) field.count -= skipped;
+    field.offset += skipped * field.stride;
+  }
+  field.offset -= start;
+  return field;
+}
+
+}  // namespace
+
+void AddDifferences(const BufferLabel& label, std::uint64_t start, const Bytes& expected,
+                    const Bytes& actual, const std::optional<Tolerance>& tolerance,
+                    Differences& differences) {
+  if (expected == actual) return;
   std::map<std::uint64_t, Difference> first;
-  std::vector<bool> judged(expected.size());
+  Bytes judged(expected.size());
   // Last come the bytes that no field covers.
   std::vector<Field> fields = label.fields;
   fields.push_back({.name = "byte", .type = Scalar::kU8, .count = 0, .stride = 1});
   for (const Field& field : fields) {
+    const std::optional<Field> rest = RestOf(field, start);
+    if (!rest || std::memchr(judged.data(), 0, judged.size()) == nullptr) continue;
     const Scalar type = field.type;
-    formats::ForEachOffset(field, expected.size(), [&](std::uint64_t offset) {
-      if (judged[offset]) return;
-      for (std::uint32_t i = 0; i < SizeOf(type); ++i) judged[offset + i] = true;
+    const std::uint32_t size = SizeOf(type);
+    formats::ForEachOffset(*rest, expected.size(), [&](std::uint64_t offset) {
+      if (judged[offset] != 0) return;
+      std::fill_n(&judged[offset], size, 1);
       const std::uint64_t wanted = ReadBits(type, &expected[offset]);
       const std::uint64_t found = ReadBits(type, &actual[offset]);
       if (wanted == found) return;
@@ -53,14 +75,15 @@ void CompareBuffer(const BufferLabel& label, const Bytes& expected, const Bytes&
         return;
       }
       ++differences.count;
-      if (std::isnan(Decode(type, found))) ++differences.nans;
-      if (std::isinf(Decode(type, found))) ++differences.infinities;
+      const double value = Decode(type, found);
+      if (std::isnan(value)) ++differences.nans;
+      if (std::isinf(value)) ++differences.infinities;
       if (first.size() == Differences::kShown) {
         if (offset > first.rbegin()->first) return;
         first.erase(std::prev(first.end()));
       }
-      first[offset] = {label.name, offset, NameElement(field, offset), Show(type, wanted),
-                       Show(type, found)};
+      first[offset] = {label.name, start + offset, NameElement(field, start + offset),
+                       Show(type, wanted), Show(type, found)};
     });
   }
   for (auto& [offset, difference] : first) {
@@ -68,15 +91,12 @@ void CompareBuffer(const BufferLabel& label, const Bytes& expected, const Bytes&
   }
 }
 
-}  // namespace
-
 Differences FindDifferences(const std::vector<BufferLabel>& labels,
                             const std::vector<Bytes>& expected, const std::vector<Bytes>& actual,
                             const std::optional<Tolerance>& tolerance) {
   Differences differences;
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (expected[i] == actual[i]) continue;
-    CompareBuffer(labels[i], expected[i], actual[i], tolerance, differences);
+    AddDifferences(labels[i], 0, expected[i], actual[i], tolerance, differences);
   }
   return differences;
 }

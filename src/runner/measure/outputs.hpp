@@ -33,4 +33,9 @@ Differences FindDifferences(const std::vector<BufferLabel>& labels,
                             const std::vector<Bytes>& expected, const std::vector<Bytes>& actual,
                             const std::optional<Tolerance>& tolerance);
 
+// The same for the part of one buffer that starts at `start`. Elements that it cuts count as bytes.
+void AddDifferences(const BufferLabel& label, std::uint64_t start, const Bytes& expected,
+                    const Bytes& actual, const std::optional<Tolerance>& tolerance,
+                    Differences& differences);
+
 }  // namespace coopt::runner

@@ -247,10 +247,12 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
     std::vector<Field> fields =
         buffer.type ? std::vector<Field>() : completer.FieldsOfParts(buffer);
     fields.insert(fields.end(), contents.fields.begin(), contents.fields.end());
-    plan.labels.push_back(
-        {NameOfBuffer(buffer, resource), std::move(fields), buffer.after, buffer.changed});
+    plan.labels.push_back({NameOfBuffer(buffer, resource), std::move(fields), buffer.after,
+                           buffer.changed, buffer.kept ? buffer.kept->offset : 0});
     plan.launch.parts.insert(buffer.parts.begin(), buffer.parts.end());
     plan.launch.origins[i] = buffer.offset;
+    if (buffer.kept)
+      plan.launch.margins[i] = {buffer.kept->offset, *buffer.bytes - buffer.kept->end()};
     for (const Slot& slot : buffer.slots) {
       plan.launch.bindings[slot] = i;
       if (resource == nullptr || !IsImage(resource->kind)) continue;

@@ -16,6 +16,7 @@ struct BufferLabel {
   std::vector<reflect::Field> fields;
   std::optional<formats::Digest> after;  // These two are as in its description.
   std::filesystem::path changed;
+  std::uint64_t first_kept = 0;  // The byte from which they count.
 };
 
 struct Plan {

@@ -9,6 +9,7 @@ namespace coopt::runner {
 struct Step {
   std::string text;     // For people.
   std::string variant;  // The one that is to blame if this step fails, if any.
+  std::string tally;    // How far a search has come.
 };
 
 using Progress = std::function<void(const Step&)>;

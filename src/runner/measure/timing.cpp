@@ -19,6 +19,7 @@ constexpr std::size_t kMaxRounds = 2500;
 constexpr double kNarrowInterval = 0.005;
 constexpr double kSteadyWithin = 0.02;
 constexpr double kDoublingWithin = 0.2;
+constexpr double kNoTime = 1e-12;
 
 class Experiment {
  public:
@@ -28,14 +29,18 @@ class Experiment {
         clock_(options.clock ? options.clock : HostSeconds),
         start_(clock_()),
         budget_(options.seconds),
+        is_one_by_one_(options.is_one_by_one),
         engine_(options.seed),
         samples_(subjects_.size()) {}
 
   Timing Run() {
-    ChooseDispatches();
+    timing_.dispatches = 1;
+    if (!is_one_by_one_) ChooseDispatches();
     WarmUp();
-    ChooseDispatches();  // Clocks have risen since.
-    CheckDoubling();
+    if (!is_one_by_one_) {
+      ChooseDispatches();  // Clocks have risen since.
+      CheckDoubling();
+    }
     // Stopping depends on the intervals' width, never on where they lie, which would bias them.
     for (std::size_t look = kFirstLook; timing_.rounds < kMaxRounds;) {
       RunRound();
@@ -52,12 +57,12 @@ class Experiment {
   double Spent() const { return (clock_() - start_) / budget_; }
 
   double Sample(std::size_t subject, std::uint32_t dispatches) const {
-    return std::max(subjects_[subject](dispatches), 1e-12);  // A coarse timer may read zero.
+    return std::max(subjects_[subject](dispatches), kNoTime);  // A coarse timer may read zero.
   }
 
   void ChooseDispatches() {
     std::uint32_t& count = timing_.dispatches;
-    count = std::max(count, 1U);
+
     while (count < kMaxDispatches &&
            std::min(Sample(0, count), Sample(0, count)) < kSampleSeconds) {
       count *= 2;
@@ -139,6 +144,8 @@ class Experiment {
   void Conclude() {
     timing_.baseline_seconds = Quantile(samples_[0], 0.5) / timing_.dispatches;
     timing_.control = Summarize(1, 1);
+    if (timing_.doubt.empty() && timing_.baseline_seconds <= kNoTime)
+      timing_.doubt = "the device's timer showed no time";
     // Two pipelines of one module can differ for good, by where their code lies in memory, and no
     // number of rounds averages that out. What the control shows of it widens every interval.
     const double bias = std::max({1.0, timing_.control.ratio.low, 1 / timing_.control.ratio.high});
@@ -157,6 +164,7 @@ class Experiment {
   std::function<double()> clock_;
   double start_;
   double budget_;
+  bool is_one_by_one_;
   std::mt19937_64 engine_;
   std::vector<std::vector<double>> samples_;
   Timing timing_;

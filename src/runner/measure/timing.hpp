@@ -21,6 +21,8 @@ struct TimingOptions {
   double seconds = 5;
   std::uint64_t seed = 0;         // For the order within rounds.
   std::function<double()> clock;  // Seconds. Empty means the host's steady clock.
+  // Each subject times its dispatches one by one, and chooses their number itself.
+  bool is_one_by_one = false;
 };
 
 struct SubjectTiming {

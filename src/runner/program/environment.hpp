@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/formats/layer_events.hpp"
 #include "src/platform/environment.hpp"
 
 namespace coopt::runner {
@@ -15,9 +16,8 @@ class Environment {
   Environment() : variables_(platform::AllVariables()) {}
 
   // Loads the layer that belongs to this program, ahead of any others, with these COOPT_* settings.
-  Environment WithLayer(const std::map<std::string, std::string>& settings) const;
-  // If the layer is loaded anyway, it does nothing.
-  Environment WithoutLayer() const;
+  Environment WithLayer(const platform::Variables& settings) const;
+  Environment With(const platform::Variables& more) const;
 
   const platform::Variables& variables() const { return variables_; }
 
@@ -29,6 +29,17 @@ class Environment {
 // Throws ExitWith if it cannot be started.
 int RunProgram(const std::vector<std::string>& command, const Environment& environment,
                const std::string& log = "");
+
+// Runs it as above, and returns what the layer said. `events` is a file for that.
+struct LayerRun {
+  int status = 0;
+  formats::LayerSummary layer;
+};
+LayerRun RunWithEvents(const std::vector<std::string>& command, const Environment& environment,
+                       const std::string& log, const std::string& events);
+
+// The likeliest cause, for a run in which the layer said nothing.
+std::string WhyNotLoaded(const std::vector<std::string>& command, const Environment& environment);
 
 // Throws ExitWith after an interrupt, or with the end of the `log` if the status is not 0. `how`
 // completes "the program ended with status 1 ...".

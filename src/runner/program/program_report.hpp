@@ -26,6 +26,7 @@ enum class KernelStatus {
   kUnfinished,  // The search ran out of time, with no winner so far.
   kTooNoisy,
   kNoGain,
+  kNoMatrices,  // It is left alone.
   kWinner,
 };
 std::string Name(KernelStatus status);
@@ -67,16 +68,49 @@ struct KernelResult {
   std::string profile;                      // For a winner, a profile of it alone.
   GpuIdentity gpu;
   std::uint64_t module_hash = 0;
+  std::vector<std::string> unfit;  // Why launches did not fit on the device, one for each.
+  bool addresses_tensors = false;
+
+  // Of a search.
+  std::size_t tried = 0;
+  bool has_more_to_try = false;  // Beside a winner too.
+  std::string findings;
+  double pipeline_seconds = 0;
+  std::set<std::string> left_out;  // Variants that took a worker down.
+  std::set<std::string> too_slow;  // And those that took over half of this budget:
+  double too_slow_for = 0;
+
+  // Whether more time, in this budget, would take it further.
+  bool CanGoOn() const { return has_more_to_try || status == KernelStatus::kTooNoisy; }
 };
 
-// The real program, run in turns without the layer and with it.
+// Something that each run of the program gives.
+struct Quantity {
+  std::string name;
+  double before = 0;  // The median, without the change.
+  Ratio ratio;
+  Verdict verdict = Verdict::kInconclusive;  // "Faster" stands for lower.
+};
+
+// The real program, run in turns without the change and with it.
 struct ProgramTiming {
   std::size_t pairs = 0;
-  double seconds = 0;  // The median, without.
-  Ratio ratio;
-  Verdict verdict = Verdict::kInconclusive;
+  Quantity wall;
+  std::optional<Quantity> gpu;  // Empty if some run had no dispatch that was timed.
+  std::vector<Quantity> metrics;
+  bool is_per_dispatch = false;  // The GPU time is, since the two sides made more or fewer of them.
   std::size_t changed_pipelines = 0;
+  bool has_own_variables = false;  // The change includes variables of the user's.
+
+  const Quantity& decisive() const { return gpu ? *gpu : wall; }
+  Verdict verdict() const;
+  bool is_too_noisy() const;
 };
+
+// What `tune` and `run` come to.
+enum class ProgramAnswer { kFaster, kSlower, kNoGain, kUnfinished, kTooNoisy };
+
+std::string Name(ProgramAnswer answer);
 
 struct ProgramReport {
   Task task = Task::kRecord;
@@ -84,13 +118,21 @@ struct ProgramReport {
   std::string settings;                         // All that a result depends on.
   std::map<std::string, KernelResult> results;  // By kernel.
   std::string profile;                          // Its path.
-  Allowances allowed;                           // What its user must allow too.
+  std::string how_to_use;                       // A command, without the program's arguments.
+  std::string kept_in;                          // The folder from which the same command goes on.
   std::optional<ProgramTiming> timing;
 
   const KernelResult& ResultOf(const RecordedKernel& kernel) const;
   std::size_t Count(KernelStatus status) const;
-  // How many kernels have dispatches that were not recorded, and so are never replayed.
+  // Whether all of its dispatches were recorded, and fit on the device.
+  bool IsWhole(const RecordedKernel& kernel) const;
+  // Of the matrix kernels, those that are not.
   std::size_t CountIncomplete() const;
+  // And those whose search neither found a winner nor came to its end, noise apart.
+  std::size_t CountUnfinished() const;
+  // Whether the same command would get further.
+  bool CanGoOn() const;
+  ProgramAnswer Answer() const;
 };
 
 }  // namespace coopt::runner

@@ -1,41 +1,137 @@
 #include "src/runner/program/record.hpp"
 
+#include <condition_variable>
+#include <csignal>
+#include <filesystem>
+#include <mutex>
+#include <thread>
+#include <utility>
+
 #include "src/formats/recording.hpp"
 #include "src/io/file.hpp"
+#include "src/platform/children.hpp"
 #include "src/platform/files.hpp"
+#include "src/runner/measure/stopwatch.hpp"
+#include "src/runner/program/known_programs.hpp"
+#include "src/runner/program/temporary_folder.hpp"
 #include "src/runner/worker/interrupts.hpp"
 
 namespace coopt::runner {
+namespace {
+
+// Empty while the journals cannot be read.
+std::string TallyOfRecording(const std::filesystem::path& folder) {
+  try {
+    const Recording so_far = formats::ReadRecording(folder);
+    if (so_far.kernels.empty()) return "";
+    return std::to_string(so_far.kernels.size()) + " kernels and " +
+           std::to_string(so_far.Total().dispatches) + " dispatches so far";
+  } catch (const std::runtime_error&) {
+    return "";
+  }
+}
+
+// Seldom, and only while there is news, since the program shares the terminal.
+void ReportWhileRecording(const std::stop_token& stop, const RecordPlan& plan) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any never;
+  std::string last;
+  while (!never.wait_for(lock, stop, std::chrono::seconds(10),
+                         [&] { return stop.stop_requested(); })) {
+    const std::string tally = TallyOfRecording(plan.folder);
+    if (!tally.empty() && tally != std::exchange(last, tally))
+      plan.progress({"recording: " + tally});
+  }
+}
+
+// A script may start the real program and end. Returns whether some process is still there.
+bool AwaitOrphans(const RecordPlan& plan) {
+  constexpr double kSecondsToNotice = 1, kQuietSeconds = 10;
+  std::string last;
+  bool has_said_so = false;
+  for (Stopwatch in_all, quiet; platform::HasChildren();
+       std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+    if (platform::CaughtInterrupt() != 0) return false;
+    if (const std::string tally = TallyOfRecording(plan.folder);
+        tally != std::exchange(last, tally))
+      quiet = {};
+    if (quiet.seconds() > kQuietSeconds) return true;
+    if (in_all.seconds() > kSecondsToNotice && !std::exchange(has_said_so, true))
+      plan.notify("note",
+                  "the program has left processes running; recording goes on until they end, or "
+                  "dispatch nothing for 10 s");
+  }
+  return false;
+}
+
+// What was under way at that moment has neither a time nor a copy.
+void DropUnfinishedLaunches(Recording& recording) {
+  for (auto& [name, kernel] : recording.kernels) {
+    std::erase_if(kernel.launches, [](const auto& entry) {
+      return !entry.second.has_workload && entry.second.obstacle == formats::kNotSeenToFinish;
+    });
+  }
+  std::erase_if(recording.kernels, [](const auto& entry) { return entry.second.launches.empty(); });
+}
+
+}  // namespace
 
 namespace fs = std::filesystem;
 
 int RecordProgram(const RecordPlan& plan, const Environment& environment) {
   const fs::path folder = fs::absolute(plan.folder), index = folder / formats::kIndexFile;
-  const Environment recording =
-      environment.WithLayer({{"COOPT_RECORD", folder.string()},
-                             {"COOPT_RECORD_MIB", std::to_string(plan.limit_mebibytes)}});
+  platform::Variables settings = {{"COOPT_RECORD", folder.string()},
+                                  {"COOPT_RECORD_MIB", std::to_string(plan.limit_mebibytes)}};
+  for (const auto& variable : NamingVariables()) {
+    if (!environment.variables().contains(variable.first)) settings.insert(variable);
+  }
+  const Environment recording = environment.WithLayer(settings);
+  const TemporaryFolder scratch;
   const bool is_new = !fs::exists(folder);
   io::CreatePrivateFolder(folder);
   platform::MakePrivate(folder);
-
   // Should this process be killed too, the index and the journals still make a recording.
   io::WritePrivateFile(
-      index, formats::FormatRecording({.command = plan.command, .is_cut_short = true}, 2));
+      index, formats::FormatRecording(
+                 {.command = plan.command, .variables = plan.variables, .is_cut_short = true}, 2));
+
   CatchInterrupts();
-  int status = 0;
+  platform::AdoptOrphans();
+  LayerRun run;
+  bool has_orphans = false;
   try {
-    status = RunProgram(plan.command, recording, plan.log);
+    const std::jthread reporter(ReportWhileRecording, std::cref(plan));
+    run = RunWithEvents(plan.command, recording, plan.log, scratch / "events");
+    has_orphans = AwaitOrphans(plan);
   } catch (const ExitWith&) {
     fs::remove(index);
     if (is_new) fs::remove(folder);
     throw;
   }
+
   formats::Recording whole = formats::ReadRecording(folder);
-  whole.is_cut_short = plan.must_succeed && (status != 0 || platform::CaughtInterrupt() != 0);
+  const std::vector<std::string> warnings =
+      formats::SummarizeEvents(io::ReadFile(scratch / "events")).warnings;
+  if (fs::exists(folder / formats::kJournalFolder / formats::kWriteFailureFile) ||
+      (whole.devices == 0 && !warnings.empty())) {
+    throw io::Error("the layer could not write the recording to " + plan.folder +
+                    (warnings.empty() ? "; is its disk full?" : ": " + warnings[0]));
+  }
+  const int interrupt = platform::CaughtInterrupt();
+  if (interrupt == SIGINT || (interrupt == 0 && run.status == 128 + SIGINT)) {
+    DropUnfinishedLaunches(whole);
+    whole.was_ended_by_user = !whole.kernels.empty();
+  }
+  whole.is_cut_short =
+      plan.must_succeed && (run.status != 0 || interrupt != 0) && !whole.was_ended_by_user;
+  whole.lacks_children = has_orphans;
+  if (whole.devices == 0 && !run.layer.was_loaded && interrupt == 0)
+    plan.notify("warning", WhyNotLoaded(plan.command, recording));
   io::WritePrivateFile(index, FormatRecording(whole, 2));
   std::error_code ignored;
   fs::remove_all(folder / formats::kJournalFolder, ignored);
-  return status;
+  return run.status;
 }
 
 void RequireFreeForRecording(const std::string& folder) {

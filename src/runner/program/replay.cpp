@@ -7,7 +7,9 @@
 #include "src/formats/recording_files.hpp"
 #include "src/io/remarks.hpp"
 #include "src/io/text.hpp"
+#include "src/runner/measure/rig.hpp"
 #include "src/runner/report/format.hpp"
+#include "src/runner/tune/findings.hpp"
 #include "src/runner/tune/tuner.hpp"
 #include "src/runner/worker/session.hpp"
 
@@ -53,6 +55,8 @@ class Replayer {
 
   KernelResult Run() {
     const std::vector<Candidate> candidates = Candidates();
+    result_.addresses_tensors =
+        FindMatrixWork(original_, kernel_.pipeline.entry_point).addresses_tensors;
     if (options_.task == Task::kStats) {
       Compile(candidates);
       return result_;
@@ -63,12 +67,18 @@ class Replayer {
       options_.task == Task::kTune ? Tune(candidates) : CompareAll(candidates);
     } catch (const Unfaithful&) {
       result_.status = KernelStatus::kUnfaithful;
+      result_.has_more_to_try = false;
       result_.note =
           "replayed, it does not write what it wrote in the program; it may race, or "
           "read memory that nothing has written";
     } catch (const NothingCompared& nothing) {
       result_.status = KernelStatus::kNothingCompared;
       result_.note = nothing.gap;
+      result_.has_more_to_try = false;
+    } catch (const vulkan::OutOfMemory& error) {
+      result_.status = KernelStatus::kNotReplayable;
+      result_.note = error.what();
+      result_.has_more_to_try = false;
     }
     return result_;
   }
@@ -83,8 +93,9 @@ class Replayer {
     std::vector<Candidate> candidates = BuildRecordedCandidates(
         original_, kernel_, options_.candidates,
         required != 0 ? required : device_.info().min_subgroup_size, options_.task != Task::kTune);
+    // A search keeps them in their places, by which its findings know the others.
     std::erase_if(candidates, [&](const Candidate& each) {
-      return options_.left_out.contains(each.variant.name);
+      return options_.task != Task::kTune && options_.left_out.contains(each.variant.name);
     });
     Explain(candidates[std::min<std::size_t>(1, candidates.size() - 1)]);
     return candidates;
@@ -164,6 +175,8 @@ class Replayer {
     if (!comparison.gap.empty() && !shows_a_fault) throw NothingCompared{comparison.gap};
     result_.written = comparison.written;
     result_.nans = comparison.nans;
+    result_.unfit = comparison.unfit;
+    if (comparison.timing) timed_share_ = comparison.timed_share;
   }
 
   void Keep(const SubjectTiming& timing, double baseline_seconds) {
@@ -176,7 +189,8 @@ class Replayer {
     std::vector<Variant> variants;
     variants.reserve(candidates.size());
     for (const Candidate& candidate : candidates) variants.push_back(candidate.variant);
-    const Comparison comparison = Compare(device_, variants, workloads_, options_.comparing);
+    const Comparison comparison = Rig(device_, workloads_, options_.comparing)
+                                      .Compare(variants, options_.comparing.timing.seconds);
     Inspect(comparison);
     if (comparison.outcome == Outcome::kDifferent) {
       result_.status = KernelStatus::kDifferent;
@@ -187,33 +201,59 @@ class Replayer {
     result_.status = variants.size() > 1 ? KernelStatus::kEqual : KernelStatus::kUnchanged;
     if (!comparison.timing) return;
     Keep(comparison.timing->candidates.at(0), comparison.timing->baseline_seconds);
-    result_.note = comparison.timing->doubt;
+    result_.note = NoteOnTiming(comparison.timing->doubt);
+  }
+
+  std::string NoteOnTiming(const std::string& doubt) const {
+    constexpr double kMost = 0.9;
+    if (!doubt.empty() || timed_share_ >= kMost) return doubt;
+    return "the launches that were timed have " + Fixed(100 * timed_share_, 0) + "% of its time";
   }
 
   void Tune(const std::vector<Candidate>& plain) {
-    const Tuning tuning = TuneOnDevice(
+    const auto checkpoint = [&](const Tuning& so_far) {
+      Conclude(so_far);
+      options_.checkpoint(result_);
+    };
+    Conclude(TuneOnDevice(
         device_, {plain, kernel_.pipeline, options_.candidates, workloads_, options_.comparing,
-                  options_.budget, options_.left_out, std::bind_front(&Replayer::Inspect, this)});
+                  options_.budget, options_.left_out, std::bind_front(&Replayer::Inspect, this),
+                  options_.findings, checkpoint}));
+  }
+
+  void Conclude(const Tuning& tuning) {
     result_.status = tuning.trials.size() > 1 ? KernelStatus::kNoGain : KernelStatus::kUnchanged;
-    result_.note = tuning.doubt;
     if (tuning.is_too_noisy()) result_.status = KernelStatus::kTooNoisy;
     if (tuning.is_out_of_budget) result_.status = KernelStatus::kUnfinished;
-    if (tuning.is_out_of_budget && result_.note.empty()) result_.note = kOutOfBudget;
+    result_.note = NoteOnTiming(tuning.doubt);
+    result_.tried = tuning.trials.size() - 1;
+    result_.has_more_to_try = tuning.is_out_of_budget;
+    result_.findings = FormatFindings(tuning);
+    result_.pipeline_seconds = tuning.pipeline_seconds;
+    result_.wrong_variants.clear();
+    result_.profile.clear();
+
     const Trial* best = nullptr;
+    const auto timing_of = [](const Trial& trial) {
+      return trial.confirmation.value_or(*trial.timing);
+    };
     for (const Trial& trial : tuning.trials) {
       if (trial.standing == Standing::kWrongOutputs) {
         result_.wrong_variants.push_back(trial.candidate.variant.name);
-      } else if (trial.standing == Standing::kWinner || trial.standing == Standing::kUnconfirmed) {
-        Explain(trial.candidate);
-        Keep(*tuning.confirmation, tuning.original_seconds);
       } else if (trial.timing &&
-                 (!best || trial.timing->ratio.estimate < best->timing->ratio.estimate)) {
+                 (!best || timing_of(trial).ratio.estimate < timing_of(*best).ratio.estimate)) {
         best = &trial;
       }
     }
-    if (!tuning.confirmation && best != nullptr) {
+    if (tuning.chosen != 0) best = &tuning.trials[tuning.chosen];
+    if (best != nullptr) {
       Explain(best->candidate);
-      Keep(*best->timing, tuning.original_seconds);
+      Keep(timing_of(*best), tuning.original_seconds);
+    }
+    for (const Remark& refusal : tuning.refusals) {
+      const CauseSummary cause = Summarize({&refusal});
+      if (std::ranges::count(result_.obstacles, cause.code, &CauseSummary::code) == 0)
+        result_.obstacles.push_back(cause);
     }
     if (tuning.chosen != 0) KeepAsWinner(tuning.choice());
   }
@@ -234,6 +274,7 @@ class Replayer {
   ReplayOptions options_;
   const Words original_;
   std::vector<WeightedWorkload> workloads_;
+  double timed_share_ = 1;
   KernelResult result_;
 };
 

@@ -17,6 +17,9 @@ struct ReplayOptions {
   CompareOptions comparing;
   double budget = 120;             // For tuning, in seconds.
   std::set<std::string> left_out;  // Variants that took the device down before.
+  std::string findings;            // Of an earlier search, to go on from.
+  // Gets what would stand if the search ended now.
+  std::function<void(const KernelResult&)> checkpoint = [](const KernelResult&) {};
 };
 
 // As BuildCandidates for a pipeline, and validated. It adds what the recording knows to `options`.

@@ -10,6 +10,7 @@
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
 #include "src/runner/worker/agenda.hpp"
+#include "src/runner/worker/interrupts.hpp"
 #include "src/runner/worker/workers.hpp"
 
 namespace coopt::runner {
@@ -17,12 +18,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ItemState StateOf(KernelStatus status, bool retries_failures) {
-  using enum KernelStatus;
-  if (status == kPending) return ItemState::kNotReached;
+// A variant that was stopped after so long is taken to hang, and no budget tries it again.
+constexpr double kEndlessStep = 60;
+constexpr std::size_t kFewKernels = 16;
+
+ItemState StateOf(const KernelResult& result, bool retries_failures) {
+  if (result.status == KernelStatus::kPending) return ItemState::kNotReached;
   // A kernel that took the GPU down is likely to do so again.
-  if (status == kFailed && retries_failures) return ItemState::kFailed;
-  return status == kUnfinished || status == kTooNoisy ? ItemState::kUndecided : ItemState::kDone;
+  if (result.status == KernelStatus::kFailed && retries_failures) return ItemState::kFailed;
+  return result.CanGoOn() || !result.too_slow.empty() ? ItemState::kUndecided : ItemState::kDone;
+}
+
+// All that a worker needs of the index, which may be long.
+std::string IndexOf(RecordedKernel kernel) {
+  constexpr std::size_t kLongestLabel = 200;
+  kernel.label.resize(std::min(kernel.label.size(), kLongestLabel));
+  std::erase_if(kernel.launches, [](const auto& launch) { return !launch.second.has_workload; });
+  return formats::FormatRecording({.kernels = {{kernel.name, kernel}}}, -1);
 }
 
 class Replays {
@@ -31,14 +43,15 @@ class Replays {
       : plan_(plan),
         report_{.task = plan.task,
                 .recording = formats::ReadRecording(plan.folder),
-                .profile = plan.profile,
-                .allowed = plan.allowed},
-        order_(report_.recording.HottestFirst()) {
+                .profile = plan.profile},
+        order_(report_.recording.MatrixKernels()),
+        total_(report_.recording.Total()) {
     constexpr const char* kNames[] = {"", "compare.json", "stats.json", "tune.json"};
     results_file_ = formats::PathWithin(
         plan.folder, fs::path(formats::kResultsFolder) / kNames[static_cast<int>(plan.task)]);
     for (const RecordedKernel* kernel : order_) {
       fingerprints_[kernel->name] = FingerprintOf(plan.folder, *kernel);
+      places_[kernel->name] = left_.size() + 1;
       left_.push_back(kernel->name);
     }
   }
@@ -51,25 +64,52 @@ class Replays {
     }
     if (plan_.task == Task::kTune) formats::EditProfile(plan_.profile, [](Profile&) {});
     Save();
-    for (const std::string& name : left_) {
-      const RecordedKernel& kernel = report_.recording.kernels.at(name);
-      KernelResult result;
-      if (kernel.Replayable().dispatches == 0 && plan_.task != Task::kStats) {
-        result.status = KernelStatus::kNotReplayable;
-      } else if (!has_finished_one_ || Left() > 0) {
-        result = Attempt(kernel);
-      }
-      if (result.status == KernelStatus::kPending) continue;
-      result.fingerprint = fingerprints_.at(name);
-      report_.results[name] = std::move(result);
-      UpdateProfile(kernel);
-      Save();
-    }
+    // What one kernel leaves of its share goes to the next, and then to those that can use more.
+    for (; !left_.empty(); left_ = ThoseThatCanGoOn()) RunRound();
+    Save();
     return std::move(report_);
   }
 
  private:
   double Left() const { return plan_.budget - clock_.seconds(); }
+
+  void RunRound() {
+    double waiting = 0;
+    for (const std::string& name : left_) waiting += ShareOf(report_.recording.kernels.at(name));
+    for (const std::string& name : left_) {
+      const RecordedKernel& kernel = report_.recording.kernels.at(name);
+      const double share = std::min(1.0, ShareOf(kernel) / std::max(waiting, 1e-12));
+      waiting -= ShareOf(kernel);
+      KernelResult result = {.status = KernelStatus::kNotReplayable};
+      if (kernel.Replayable().dispatches != 0 || plan_.task == Task::kStats) {
+        if (has_had_turn_ && Left() <= 0) continue;
+        result = Attempt(kernel, share * Left());
+      }
+      if (result.status == KernelStatus::kPending) continue;
+      result.fingerprint = fingerprints_.at(name);
+      report_.results[name] = std::move(result);
+      UpdateProfile(kernel);
+      // The report grows with the kernels, so with many it is not written after each.
+      constexpr double kWorkForEachSave = 20;
+      if (since_save_.seconds() > kWorkForEachSave * save_seconds_) Save();
+    }
+  }
+
+  double ShareOf(const RecordedKernel& kernel) const {
+    return formats::ShareOf(kernel.Total(), total_);
+  }
+
+  // A turn starts with the original and its control, and has to measure a candidate.
+  std::vector<std::string> ThoseThatCanGoOn() const {
+    constexpr double kPipelinesOfTurn = 3;
+    std::vector<std::string> names;
+    for (const RecordedKernel* kernel : order_) {
+      const KernelResult& result = report_.ResultOf(*kernel);
+      if (result.CanGoOn() && Left() > 1 + kPipelinesOfTurn * result.pipeline_seconds)
+        names.push_back(kernel->name);
+    }
+    return names;
+  }
 
   void FindDevice() {
     const DeviceLabel device =
@@ -92,47 +132,98 @@ class Replays {
     for (const RecordedKernel* kernel : order_) {
       const KernelResult& result = earlier.ResultOf(*kernel);
       const bool is_outdated = result.fingerprint != fingerprints_.at(kernel->name);
-      items.push_back({kernel->name, is_outdated ? ItemState::kNotReached
-                                                 : StateOf(result.status, plan_.resume)});
+      items.push_back(
+          {kernel->name, is_outdated ? ItemState::kNotReached : StateOf(result, plan_.resume)});
     }
-    const auto left = WhatIsLeft(items, plan_.resume);
+    const auto left = WhatIsLeft(items, plan_.resume || plan_.keeps_finished);
     if (!left) return;
     left_ = *left;
-    for (const EarlierItem& item : items) {
-      if (std::ranges::count(left_, item.name) == 0)
-        report_.results[item.name] = earlier.results.at(item.name);
+    for (const auto& [name, state] : items) {
+      if (state != ItemState::kDone && state != ItemState::kUndecided) continue;
+      KernelResult& result = report_.results[name] = earlier.results.at(name);
+      if (result.too_slow.empty() || plan_.budget <= result.too_slow_for) continue;
+      result.too_slow.clear();
+      result.has_more_to_try = true;
     }
     plan_.notify("note", "continuing the earlier run: " + std::to_string(left_.size()) + " of " +
                              std::to_string(order_.size()) + " kernels are left");
   }
 
-  KernelResult Attempt(const RecordedKernel& kernel) {
-    const auto place = std::ranges::find(order_, &kernel) - order_.begin() + 1;
-    const Request request = {.item = kernel.name,
-                             .heading = "[" + std::to_string(place) + "/" +
-                                        std::to_string(order_.size()) + "] " + kernel.name + ", " +
-                                        Percent(report_.recording.ShareOf(kernel.Total())) +
-                                        " of the time",
-                             .device = kernel.pipeline.gpu.name,
-                             .recording = plan_.folder.string(),
-                             .budget = BudgetFor(kernel),
-                             .timeout = TimeoutFor(kernel)};
+  KernelResult Attempt(const RecordedKernel& kernel, double seconds) {
+    const KernelResult earlier = report_.ResultOf(kernel);
+    const bool tunes = plan_.task == Task::kTune;
+    Request request = {.item = kernel.name,
+                       .device = kernel.pipeline.gpu.name,
+                       .recording = plan_.folder.string(),
+                       .budget = seconds,
+                       .timeout = TimeoutFor(kernel),
+                       .left_out = earlier.left_out,
+                       .kernel = IndexOf(kernel),
+                       .findings = earlier.findings};
+    request.left_out.insert(earlier.too_slow.begin(), earlier.too_slow.end());
+    // A search keeps what it has found when it is cut off. Other work has to finish to get further.
+    Patience patience = {.in_all = has_had_turn_ ? Left() : std::max(Left(), kLeastPatience),
+                         .for_a_step = 60 + 4 * request.timeout,
+                         .first_may_overrun = !tunes && !has_had_turn_};
+    if (tunes) patience.for_a_variant = std::max(plan_.budget, kLeastPatience) / 2;
+    heading_ = "[" + std::to_string(places_.at(kernel.name)) + "/" + std::to_string(order_.size()) +
+               "] " + ShortTitle(kernel);
     Attempts attempts;
     try {
-      // However small the budget, each run gets further than the last.
-      attempts = workers_.Attempt(request, {Left(), 60 + 4 * request.timeout, !has_finished_one_});
+      attempts = workers_.Attempt(request, patience);
     } catch (const NeverStarted& error) {
       throw Error("cannot open the device: " + std::string(error.what()) +
                   "\nRun the same command again to continue.");
+    } catch (const ExitWith&) {
+      if (const auto& so_far = workers_.latest_checkpoint()) {
+        KeepInterrupted(kernel, ResultOf(kernel, {.report = so_far}, earlier, patience));
+      }
+      Save();
+      throw;
     }
-    if (!attempts.report && attempts.failures.empty()) return {};
-    has_finished_one_ = true;
+    has_had_turn_ = true;
+    if (!attempts.report && attempts.failures.empty()) return earlier;
+    return ResultOf(kernel, attempts, earlier, patience);
+  }
+
+  void KeepInterrupted(const RecordedKernel& kernel, KernelResult result) {
+    result.fingerprint = fingerprints_.at(kernel.name);
+    report_.results[kernel.name] = std::move(result);
+    UpdateProfile(kernel);
+  }
+
+  KernelResult ResultOf(const RecordedKernel& kernel, const Attempts& attempts,
+                        const KernelResult& earlier, const Patience& patience) const {
     KernelResult result = {.status = KernelStatus::kFailed};
     if (attempts.report) result = ParseProgramJson(*attempts.report).results.at(kernel.name);
     result.note = attempts.DescribeBefore(result.note);
     if (!attempts.failures.empty() && result.status == KernelStatus::kUnchanged)
       result.status = KernelStatus::kFailed;
+    if (plan_.task != Task::kTune || !attempts.report) return result;
+
+    // A turn that had nothing left to measure has not looked at the launches.
+    if (result.written == 0) {
+      std::tie(result.matches_program, result.written, result.nans, result.unfit) =
+          std::tie(earlier.matches_program, earlier.written, earlier.nans, earlier.unfit);
+    }
+    std::tie(result.left_out, result.too_slow) = std::tie(earlier.left_out, earlier.too_slow);
+    for (const Attempts::Failure& failure : attempts.failures)
+      (failure.is_slow && patience.for_a_variant < kEndlessStep ? result.too_slow : result.left_out)
+          .insert(failure.step.variant);
+    result.too_slow_for = plan_.budget;
+    const bool has_none = result.status == KernelStatus::kUnchanged ||
+                          result.status == KernelStatus::kNoGain ||
+                          result.status == KernelStatus::kFailed;
+    if (result.status == KernelStatus::kUnchanged && !result.left_out.empty())
+      result.status = KernelStatus::kFailed;
+    if (has_none && !result.too_slow.empty()) result.status = KernelStatus::kUnfinished;
     return result;
+  }
+
+  void Show(const Step& step) const {
+    const std::string left = Fixed(std::max(Left(), 0.0), 0) + " s left";
+    plan_.progress({heading_ + ": " + left + (step.tally.empty() ? "" : ", " + step.tally) + "; " +
+                    step.text});
   }
 
   // The recording tells how long a dispatch should take. A CPU driver compiles during the first.
@@ -145,19 +236,9 @@ class Replays {
     return plan_.timeout.value_or((is_cpu_ ? 60 : 10) + 100 * longest);
   }
 
-  // What is left goes to the kernels by their time.
-  double BudgetFor(const RecordedKernel& kernel) const {
-    double waiting = 0;
-    for (const RecordedKernel* other : order_) {
-      if (report_.ResultOf(*other).status == KernelStatus::kPending)
-        waiting += report_.recording.ShareOf(other->Total());
-    }
-    const double share = report_.recording.ShareOf(kernel.Total()) / std::max(waiting, 1e-12);
-    return kUsableShare * Left() * share;
-  }
-
   void Save() {
     if (!can_save_) return;
+    const Stopwatch clock;
     try {
       io::CreatePrivateFolder(results_file_.parent_path());
       io::WritePrivateFile(results_file_, ProgramJson(report_));
@@ -165,16 +246,17 @@ class Replays {
       can_save_ = false;
       plan_.notify("warning", std::string("this run cannot be resumed: ") + error.what());
     }
+    if (order_.size() > kFewKernels) save_seconds_ = clock.seconds();
+    since_save_ = {};
   }
 
   // An earlier winner goes only if a whole search has found none, or a variant has gone wrong.
   void UpdateProfile(const RecordedKernel& kernel) const {
     if (report_.task != Task::kTune) return;
     const KernelResult& result = report_.ResultOf(kernel);
-    const bool is_settled =
-        result.status == KernelStatus::kWinner ||
-        (result.status == KernelStatus::kNoGain && kernel.IsWhollyReplayable()) ||
-        result.status == KernelStatus::kUnchanged;
+    const bool is_settled = result.status == KernelStatus::kWinner ||
+                            (result.status == KernelStatus::kNoGain && report_.IsWhole(kernel)) ||
+                            result.status == KernelStatus::kUnchanged;
     if (!is_settled && result.wrong_variants.empty()) return;
     Profile::Key key = {kernel.pipeline, result.module_hash};
     key.pipeline.gpu = result.gpu;
@@ -187,13 +269,18 @@ class Replays {
   const ReplayPlan& plan_;
   ProgramReport report_;
   const std::vector<const RecordedKernel*> order_;
+  const Usage total_;
+  std::map<std::string, std::size_t> places_;  // In that order, from 1.
   std::vector<std::string> left_;
   fs::path results_file_;
   std::map<std::string, std::uint64_t> fingerprints_;  // By kernel.
-  Workers workers_;
+  std::string heading_;
+  Workers workers_{std::bind_front(&Replays::Show, this)};
+  Stopwatch since_save_;
+  double save_seconds_ = 0;
   const Stopwatch clock_;
   bool is_cpu_ = false;
-  bool has_finished_one_ = false;
+  bool has_had_turn_ = false;
   bool can_save_ = true;
 };
 

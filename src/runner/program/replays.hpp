@@ -11,13 +11,15 @@ struct ReplayPlan {
   Task task = Task::kCompare;
   std::filesystem::path folder;
   std::string profile;
-  Allowances allowed;
+
   std::string flags;  // Whatever changes a kernel's result, beside the device.
   double budget = 120;
   std::optional<double> timeout;  // For a dispatch.
   bool resume = false;
   bool restart = false;
+  bool keeps_finished = false;  // As `resume`, but what has failed is not tried again.
   Notify notify;
+  Progress progress;
 };
 
 ProgramReport ReplayKernels(const ReplayPlan& plan);

@@ -18,8 +18,12 @@ std::string Headline(const ProgramReport& report);
 // What else the reader must know, a sentence each.
 std::vector<std::string> Caveats(const ProgramReport& report);
 std::string StatusPhrase(const KernelResult& result);
+// Its name, and the start of its label.
+std::string ShortTitle(const RecordedKernel& kernel);
+// How much of the GPU time there is something to try on, as far as is known.
+std::string ScopeSentence(const ProgramReport& report);
 // Why some of its dispatches cannot be replayed, with their counts.
-std::vector<std::string> ObstaclesOf(const RecordedKernel& kernel);
+std::vector<std::string> ObstaclesOf(const RecordedKernel& kernel, const KernelResult& result);
 std::string Percent(double share);
 std::string Change(const CodeFigure& figure, const char* arrow);  // "2 -> 0.50"
 

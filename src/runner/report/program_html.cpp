@@ -50,21 +50,28 @@ void WriteTimes(std::ostream& out, double seconds, const Ratio& ratio, bool has_
 
 void WriteOverview(std::ostream& out, const ProgramReport& report) {
   const Recording& recording = report.recording;
+  const Usage total = recording.Total();
   const auto row = [&](const std::string& title, const Usage& usage, const char* style,
                        const std::string& result) {
-    out << "<tr><td>" << title << Bar(recording.ShareOf(usage), style) << "</td><td>"
-        << Percent(recording.ShareOf(usage)) << "</td><td>" << result << "</td></tr>\n";
+    out << "<tr><td>" << title << Bar(ShareOf(usage, total), style) << "</td><td>"
+        << Percent(ShareOf(usage, total)) << "</td><td>" << result << "</td></tr>\n";
   };
   out << "<h2>Where the GPU time "
          "goes</h2>\n<table><tr><th>Kernel</th><th>Share</th><th>Result</th></tr>\n";
   for (const RecordedKernel* kernel : recording.HottestFirst()) {
     const KernelResult& result = report.ResultOf(*kernel);
+    if (!kernel->has_matrices) {
+      row(Escape(kernel->Title()), kernel->Total(), "", StatusSpan(result));
+      continue;
+    }
     row("<a href=\"#k" + kernel->name + "\">" + Escape(kernel->Title()) + "</a>", kernel->Total(),
         "matrix",
         StatusSpan(result) +
             (result.seconds > 0 ? "<small>" + Interval(result.ratio) + "</small>" : ""));
   }
-  row("Kernels without matrices", recording.others, "", "<span class=\"quiet\">left alone</span>");
+  if (recording.others.dispatches != 0)
+    row("Code that the layer did not get", recording.others, "",
+        "<span class=\"quiet\">left alone</span>");
   out << "</table>\n";
 }
 
@@ -95,7 +102,7 @@ void WriteKernel(std::ostream& out, const ProgramReport& report, const RecordedK
     out << "</p>\n";
   }
   if (!result.note.empty()) out << "<p>" << Escape(result.note) << "</p>\n";
-  for (const std::string& obstacle : ObstaclesOf(kernel))
+  for (const std::string& obstacle : ObstaclesOf(kernel, result))
     out << "<p>" << Escape(obstacle) << "</p>\n";
   if (!result.rewrites.empty()) {
     out << "<p class=\"quiet\">";
@@ -124,17 +131,18 @@ std::string ProgramHtml(const ProgramReport& report) {
   out << PageStart("spirv-coopt: " + program, kProgramStyle) << "<h1>" << Escape(Headline(report))
       << "</h1>\n<p class=\"quiet\"><code>" << Escape(program) << "</code></p>\n";
   if (const auto& timing = report.timing) {
-    WriteTimes(out, timing->seconds, timing->ratio, timing->verdict == Verdict::kFaster);
+    WriteTimes(out, timing->decisive().before, timing->decisive().ratio,
+               timing->verdict() == Verdict::kFaster);
   }
   out << "<ul>";
   for (const std::string& caveat : Caveats(report)) out << "<li>" << Escape(caveat) << "</li>\n";
   out << "</ul>\n";
-  if (!report.recording.kernels.empty()) {
-    WriteOverview(out, report);
-    out << "<h2>Matrix kernels</h2>\n";
-  }
-  for (const RecordedKernel* kernel : report.recording.HottestFirst())
-    WriteKernel(out, report, *kernel);
+  if (!report.how_to_use.empty())
+    out << "<p>To use it: <code>" << Escape(report.how_to_use) << "</code></p>\n";
+  if (!report.recording.kernels.empty()) WriteOverview(out, report);
+  const std::vector<const RecordedKernel*> kernels = report.recording.MatrixKernels();
+  if (!kernels.empty()) out << "<h2>Matrix kernels</h2>\n";
+  for (const RecordedKernel* kernel : kernels) WriteKernel(out, report, *kernel);
   out << "<p class=\"quiet\">Ratios are the time after divided by the time before, with 99% "
          "intervals. "
          "A winner's is from a second measurement, made after it was chosen. spirv-coopt "

@@ -34,33 +34,68 @@ void from_json(const nlohmann::json& json, Verdict& verdict) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ratio, estimate, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CauseSummary, code, message, count, places)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeFigure, name, before, after)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramTiming, pairs, seconds, ratio, verdict, changed_pipelines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, status, note, device, is_cpu, matches_program,
                                    written, nans, fingerprint, variant, flags, seconds, ratio,
                                    verdict, figures, rewrites, obstacles, wrong_variants, profile,
-                                   gpu, module_hash)
+                                   gpu, module_hash, unfit, addresses_tensors, tried,
+                                   has_more_to_try, findings, pipeline_seconds, left_out, too_slow,
+                                   too_slow_for)
+
+namespace {
+
+Json QuantityJson(const Quantity& quantity) {
+  constexpr const char* kChanges[] = {"lower", "higher", "same", "inconclusive"};
+  return {{"name", quantity.name},
+          {"before", quantity.before},
+          {"ratio", Json(nlohmann::json(quantity.ratio))},
+          {"change", kChanges[static_cast<int>(quantity.verdict)]}};
+}
+
+Json ProgramTimingJson(const ProgramTiming& timing) {
+  Json json = {{"pairs", timing.pairs},
+               {"verdict", Name(timing.verdict())},
+               {"changed_pipelines", timing.changed_pipelines},
+               {"seconds", timing.wall.before},
+               {"ratio", Json(nlohmann::json(timing.wall.ratio))},
+               {"gpu", timing.gpu ? QuantityJson(*timing.gpu) : Json()},
+               {"wall", QuantityJson(timing.wall)},
+               {"metrics", Json::array()}};
+  for (const Quantity& metric : timing.metrics) json["metrics"].push_back(QuantityJson(metric));
+  return json;
+}
+
+}  // namespace
 
 std::string ProgramJson(const ProgramReport& report) {
   using Plain = nlohmann::json;
   Json kernels = Json::array();
+  const Usage total = report.recording.Total();
+  Usage others = report.recording.others;
   for (const RecordedKernel* kernel : report.recording.HottestFirst()) {
     Json& json = kernels.emplace_back(Json{{"name", kernel->name},
                                            {"label", kernel->label},
                                            {"dispatches", kernel->Total().dispatches},
-                                           {"share", report.recording.ShareOf(kernel->Total())},
-                                           {"not_replayable", ObstaclesOf(*kernel)}});
+                                           {"share", ShareOf(kernel->Total(), total)},
+                                           {"has_matrices", kernel->has_matrices},
+                                           {"not_replayable", ObstaclesOf(*kernel, {})}});
+    if (!kernel->has_matrices) others += kernel->Total();
     json.update(Json(Plain(report.ResultOf(*kernel))));
   }
-  const Json json = {{"version", kReportVersion},
-                     {"kind", "program"},
-                     {"coopt_version", Version()},
-                     {"task", Json(Plain(report.task))},
-                     {"summary", Headline(report)},
-                     {"command", Json::array({report.recording.ProgramName()})},
-                     {"settings", report.settings},
-                     {"timing", report.timing ? Json(Plain(*report.timing)) : Json()},
-                     {"other_kernels_share", report.recording.ShareOf(report.recording.others)},
-                     {"kernels", kernels}};
+  const Json json = {
+      {"version", kReportVersion},
+      {"kind", "program"},
+      {"coopt_version", Version()},
+      {"task", Json(Plain(report.task))},
+      {"summary", Headline(report)},
+      {"answer",
+       report.task == Task::kTune || report.timing ? Json(Name(report.Answer())) : Json()},
+      {"can_go_on", report.task != Task::kRecord && report.CanGoOn()},
+      {"how_to_use", report.how_to_use},
+      {"command", Json::array({report.recording.ProgramName()})},
+      {"settings", report.settings},
+      {"timing", report.timing ? ProgramTimingJson(*report.timing) : Json()},
+      {"other_kernels_share", ShareOf(others, total)},
+      {"kernels", kernels}};
   return Dump(json, 2) + "\n";
 }
 

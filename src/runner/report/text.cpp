@@ -216,6 +216,11 @@ std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
   }
   for (const std::string& name : tuning.left_out)
     text += Line("Left out, since it failed on the device: " + name + ".");
+  for (const Remark& refusal : tuning.refusals)
+    text += Line("Not tried: " + refusal.pass + ", since " + refusal.message + " (" + refusal.pass +
+                 "." + refusal.reason + ").");
+  if (!tuning.refusals.empty() && tuning.has_open_constants)
+    text += "Some constants are open, which may be the cause. --final-spec fixes them.\n";
   if (tuning.estimated) {
     text += "Nothing ran, so no outputs were checked.\n";
   } else if (device.is_cpu()) {

@@ -80,11 +80,11 @@ class SuiteRun {
 
   WorkloadResult Attempt(const SuiteEntry& entry) {
     const std::size_t all = plan_.entries.size();
-    const std::string place =
-        std::to_string(all - suite_.pending.size() + 1) + "/" + std::to_string(all);
+    heading_ = "[" + std::to_string(all - suite_.pending.size() + 1) + "/" + std::to_string(all) +
+               "] " + entry.name;
     try {
       const Attempts attempts = workers_.Attempt({.item = entry.name,
-                                                  .heading = "[" + place + "] " + entry.name,
+
                                                   .device = suite_.device.name});
       WorkloadResult result = attempts.report ? ParseSuiteJson(*attempts.report).workloads.at(0)
                                               : WorkloadResult{entry.name, entry.description};
@@ -118,7 +118,8 @@ class SuiteRun {
   const SuitePlan& plan_;
   SuiteResult& suite_;
   const std::string stem_;
-  Workers workers_;
+  std::string heading_;
+  Workers workers_{[this](const Step& step) { plan_.progress({heading_ + ": " + step.text}); }};
 };
 
 }  // namespace

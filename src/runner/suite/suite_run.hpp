@@ -11,6 +11,7 @@ struct SuitePlan {
   bool resume = false;
   bool restart = false;
   Notify notify;
+  Progress progress;
 };
 
 // `suite` comes with its device, target and settings. If this throws, it has the results so far.

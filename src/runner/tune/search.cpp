@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "src/driver/hash.hpp"
+
 namespace coopt::runner {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr std::size_t kLargestBatch = 8;
 constexpr std::size_t kFinalists = 3;
 // An option that has cost this much more time is not tried with others.
 constexpr double kClearLoss = 1.1;
+// Each is twice as long as the one before.
+constexpr int kMostRepeats = 6;
 // The original and its control.
 constexpr double kExtraPipelines = 2;
 
@@ -30,21 +34,86 @@ class Search {
         clock_(bench.clock ? bench.clock : HostSeconds),
         start_(clock_()) {}
 
-  Tuning Run() && {
+  Tuning Run(const Findings& earlier) && {
     Add(Choice(space_.sizes.size()));
     tuning_.trials.at(kTheOriginal).standing = Standing::kOriginal;
-    TrialIndex leader = kTheOriginal;
-    for (std::set<TrialIndex> centers; centers.insert(leader).second;) {
-      const Choice center = choices_[leader];
-      if (!Screen(Neighbors(center))) break;
-      DropLosers(center);
-      leader = Race(BestOfEachAxis(center));
-    }
-    Confirm(Leader());
-    return std::move(tuning_);
+    Recall(earlier);
+    Checkpoint();
+    Climb(kTheOriginal);
+    while (Settle() && !tuning_.is_out_of_budget) Climb(Leader());
+    return Concluded();
   }
 
  private:
+  void Recall(const Findings& earlier) {
+    tuning_.original_seconds = earlier.original_seconds;
+    tuning_.pipeline_seconds = earlier.pipeline_seconds;
+    for (auto [trial, hash] : earlier.trials) {
+      if (!std::ranges::equal(trial.choice, space_.sizes, std::less())) continue;
+      std::optional<Candidate> candidate = space_.build(trial.choice);
+      if (!candidate || Hash(candidate->variant.words) != hash) continue;
+      trial.candidate = std::move(*candidate);
+      tried_[trial.choice] = tuning_.trials.size();
+      tuning_.trials.push_back(std::move(trial));
+    }
+  }
+
+  void Checkpoint() const {
+    Tuning so_far = Concluded();
+    so_far.is_out_of_budget = true;
+    bench_.checkpoint(so_far);
+  }
+
+  Tuning Concluded() const {
+    Tuning tuning = tuning_;
+    const std::vector<TrialIndex> faster = Faster();
+    const auto winner = std::ranges::find_if(faster, [&](TrialIndex i) { return IsConfirmed(i); });
+    if (winner == faster.end()) return tuning;
+    tuning.chosen = *winner;
+    tuning.trials[*winner].standing = Standing::kWinner;
+    tuning.confirmation = tuning.trials[*winner].confirmation;
+    return tuning;
+  }
+
+  bool IsConfirmed(TrialIndex index) const {
+    const std::optional<SubjectTiming>& again = tuning_.trials[index].confirmation;
+    return again && Wins(*again);
+  }
+
+  // Goes on from each new leader, until that stays the same.
+  void Climb(TrialIndex start) {
+    for (TrialIndex at = start; !tuning_.is_out_of_budget && centers_.insert(at).second;
+         at = Leader()) {
+      const Choice center = tuning_.trials[at].choice;
+      Screen(Neighbors(center));
+      if (tuning_.is_out_of_budget) return;
+      DropLosers(center);
+      Race(BestOfEachAxis(center));
+    }
+  }
+
+  // Confirms the leader, or else times again what noise has left open. Returns whether it measured.
+  bool Settle() {
+    if (const TrialIndex leader = Leader(); leader != kTheOriginal) {
+      if (IsConfirmed(leader)) return false;
+      Confirm(leader);
+      return true;
+    }
+    std::vector<TrialIndex> open;
+    for (TrialIndex i = 0; i < tuning_.trials.size(); ++i) {
+      if (tuning_.trials[i].is_undecided) open.push_back(i);
+    }
+    if (open.empty() || tuning_.is_out_of_budget || repeats_++ == kMostRepeats) return false;
+    std::ranges::stable_sort(open, {}, [&](TrialIndex i) { return tuning_.trials[i].seconds; });
+    const double seconds =
+        std::max(limits_.seconds, std::min(2 * tuning_.trials[open[0]].seconds, Left() / 3));
+    const double room = Room(seconds, kLargestBatch);
+    if (room < 1) return false;
+    open.resize(std::min(open.size(), static_cast<std::size_t>(room)));
+    Rank(open, seconds, clock_());
+    return true;
+  }
+
   // The likeliest option of each axis comes first, in case the budget ends early.
   std::vector<Choice> Neighbors(const Choice& center) const {
     std::vector<Choice> neighbors;
@@ -78,8 +147,7 @@ class Search {
       }
       return false;
     }
-    choices_.push_back(choice);
-    trials.push_back({std::move(*candidate)});
+    trials.push_back({.candidate = std::move(*candidate), .choice = choice});
     if (trials.size() > 1 && SpillsMore(trials.back()))
       trials.back().standing = Standing::kMoreSpills;
     return trials.back().standing != Standing::kMoreSpills;
@@ -93,37 +161,38 @@ class Search {
     return original_spills_ && bench_.spills(trial.candidate.variant) > original_spills_;
   }
 
-  // How many candidates a measurement can have, and leave the time for `later` pipelines in a race
-  // and for the confirmation.
-  double Affordable(double seconds, double later) const {
-    const double left =
-        limits_.budget - (clock_() - start_) - seconds - (later > 0 ? 2 : 1) * limits_.seconds;
-    return std::floor(left / pipeline_seconds_ - later - 2 * kExtraPipelines - 1);
+  double Left() const { return limits_.budget - (clock_() - start_); }
+
+  // How many candidates a measurement can have, and leave the time for a confirmation.
+  double Room(double seconds, std::size_t most) {
+    if (!has_measured_ && tuning_.pipeline_seconds == 0)
+      tuning_.pipeline_seconds = bench_.pipeline_seconds();
+    const double pipelines =
+        (Left() - seconds - limits_.seconds) / std::max(tuning_.pipeline_seconds, 1e-3);
+    return std::clamp<double>(std::floor(pipelines - 2 * kExtraPipelines - 1),
+                              has_measured_ ? 0 : 1, static_cast<double>(most));
   }
 
-  // Returns whether it timed anything.
-  bool Screen(const std::vector<Choice>& choices) {
-    bool has_timed = false;
+  void GiveUpOnLastTrial() {
+    tried_.erase(tuning_.trials.back().choice);
+    tuning_.trials.pop_back();
+    tuning_.is_out_of_budget = true;
+  }
+
+  void Screen(const std::vector<Choice>& choices) {
     for (auto next = choices.begin(); next != choices.end();) {
       const double started = clock_();
-      const double room =
-          !has_measured_
-              ? kFirstBatch
-              : std::min<double>(kLargestBatch,
-                                 Affordable(limits_.seconds / 2, kFinalists + 1 + kExtraPipelines));
-      if (room < 1) {
-        tuning_.is_out_of_budget = true;
-        break;
-      }
       std::vector<TrialIndex> batch;
-      for (; next != choices.end() && static_cast<double>(batch.size()) < room; ++next) {
-        if (Add(*next)) batch.push_back(tried_.at(*next));
+      for (double room = 1; next != choices.end() && static_cast<double>(batch.size()) < room;
+           ++next) {
+        if (!Add(*next)) continue;
+        if (batch.empty())
+          room = Room(limits_.seconds / 2, has_measured_ ? kLargestBatch : kFirstBatch);
+        if (room < 1) return GiveUpOnLastTrial();
+        batch.push_back(tried_.at(*next));
       }
-      if (batch.empty()) break;
-      Rank(batch, limits_.seconds / 2, started);
-      has_timed = true;
+      if (!batch.empty()) Rank(batch, limits_.seconds / 2, started);
     }
-    return has_timed;
   }
 
   std::optional<Ratio> RatioOf(TrialIndex index) const {
@@ -175,20 +244,23 @@ class Search {
   TrialIndex Leader() const { return Faster().empty() ? kTheOriginal : Faster().front(); }
 
   // Times those that may still be the best side by side, and for longer.
-  TrialIndex Race(const Choice& guess) {
+  void Race(const Choice& guess) {
     const double started = clock_();
     std::vector<TrialIndex> field = Faster();
     const double bar = RatioOf(Leader()).value_or(Ratio()).high;
     std::erase_if(field, [&](TrialIndex i) { return RatioOf(i).value_or(Ratio()).low > bar; });
     field.resize(std::min(field.size(), kFinalists));
-    if (Affordable(limits_.seconds, 0) < static_cast<double>(field.size() + 1)) {
-      tuning_.is_out_of_budget |= field.size() > 1 || !tried_.contains(guess);
-      return Leader();
-    }
     const bool is_new = Add(guess);
     if (is_new) field.push_back(tried_.at(guess));
-    if (is_new || field.size() > 1) Rank(field, limits_.seconds, started);
-    return Leader();
+    const auto has_raced = [&](TrialIndex i) { return tuning_.trials[i].has_raced; };
+    if (!is_new && (field.size() < 2 || std::ranges::all_of(field, has_raced))) return;
+    if (has_measured_ && Room(limits_.seconds, field.size()) < static_cast<double>(field.size())) {
+      if (is_new) GiveUpOnLastTrial();
+      tuning_.is_out_of_budget = true;
+      return;
+    }
+    for (const TrialIndex i : field) tuning_.trials[i].has_raced = true;
+    Rank(field, limits_.seconds, started);
   }
 
   // Marks those with wrong outputs. The timing is of the rest.
@@ -196,14 +268,17 @@ class Search {
     std::vector<Variant> variants = {tuning_.trials[kTheOriginal].candidate.variant};
     for (const TrialIndex i : batch) variants.push_back(tuning_.trials[i].candidate.variant);
     const Comparison comparison = bench_.compare(variants, seconds);
+    has_measured_ = true;
     if (comparison.outcome == Outcome::kUnrepeatable || comparison.outcome == Outcome::kWrong) {
       throw Error("the original's own outputs are unreliable, so no candidate can be checked");
     }
     if (comparison.outcome == Outcome::kWroteNothing || !comparison.gap.empty())
       throw Error("no candidate can be checked. " + comparison.gap);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (comparison.variants[i + 1].differs())
-        tuning_.trials[batch[i]].standing = Standing::kWrongOutputs;
+      Trial& trial = tuning_.trials[batch[i]];
+      trial.seconds = std::max(trial.seconds, seconds);
+      trial.is_undecided = false;
+      if (comparison.variants[i + 1].differs()) trial.standing = Standing::kWrongOutputs;
     }
     if (comparison.timing) tuning_.doubt = comparison.timing->doubt;
     return comparison.timing;
@@ -221,10 +296,12 @@ class Search {
 
   void Rank(const std::vector<TrialIndex>& batch, double seconds, double started) {
     const std::optional<Timing> timing = CheckAndTime(batch, seconds);
-    has_measured_ = true;
     const double pipelines = static_cast<double>(batch.size()) + kExtraPipelines;
-    pipeline_seconds_ = std::max(pipeline_seconds_, (clock_() - started - seconds) / pipelines);
-    if (!timing) return;
+    // The first measurement corrects the guess.
+    const double earlier = std::exchange(has_ranked_, true) ? tuning_.pipeline_seconds : 0;
+    tuning_.pipeline_seconds =
+        std::max({earlier, (clock_() - started - seconds) / pipelines, 1e-3});
+    if (!timing) return Checkpoint();
     tuning_.original_seconds = timing->baseline_seconds;
     auto measured = timing->candidates.begin();
     for (const TrialIndex i : batch) {
@@ -234,20 +311,27 @@ class Search {
       trial.is_undecided = IsUndecided(*measured, *timing);
       trial.timing = *measured++;
     }
+    Checkpoint();
   }
 
-  // Only the leader gets this chance: each further one would be a chance for noise to win.
+  // Being picked as the best has flattered the leader, and so may the place of its code.
   void Confirm(TrialIndex leader) {
-    if (leader == kTheOriginal) return;
-    const std::optional<Timing> timing = CheckAndTime({leader}, limits_.seconds);
-    if (!timing) return;
-    tuning_.confirmation = timing->candidates[0];
-    const bool wins = Wins(timing->candidates[0]);
-    tuning_.trials[leader].standing = wins ? Standing::kWinner : Standing::kUnconfirmed;
-    if (wins) tuning_.chosen = leader;
-    // If the leader only seemed faster, nothing is known of those behind it.
-    for (const TrialIndex other : Faster()) tuning_.trials[other].is_undecided = !wins;
-    tuning_.trials[leader].is_undecided = IsUndecided(timing->candidates[0], *timing);
+    bench_.forget_pipelines();
+    const double seconds =
+        std::max(limits_.seconds, std::min(tuning_.trials[leader].seconds, Left() / 2));
+    if (const std::optional<Timing> timing = CheckAndTime({leader}, seconds)) {
+      Trial& trial = tuning_.trials[leader];
+      trial.confirmation = tuning_.confirmation = timing->candidates[0];
+      if (!IsConfirmed(leader)) trial.standing = Standing::kUnconfirmed;
+      trial.is_undecided = IsUndecided(timing->candidates[0], *timing);
+    }
+    // If it only seemed faster, so may those behind it. They must show their gain again.
+    for (const TrialIndex other : IsConfirmed(leader) ? std::vector<TrialIndex>() : Faster()) {
+      if (IsConfirmed(other)) continue;
+      tuning_.trials[other].standing = Standing::kNoWin;
+      tuning_.trials[other].is_undecided = true;
+    }
+    Checkpoint();
   }
 
   const SearchSpace& space_;
@@ -256,10 +340,11 @@ class Search {
   const std::function<double()> clock_;
   const double start_;
   Tuning tuning_;
-  std::vector<Choice> choices_;  // By trial, the first that gave its bytes.
+  std::set<TrialIndex> centers_;
   std::map<Choice, TrialIndex> tried_;
   std::set<std::pair<std::size_t, std::size_t>> losers_;  // An axis and an option.
-  double pipeline_seconds_ = 1e-3;  // The most that one has added to a measurement.
+  int repeats_ = 0;
+  bool has_ranked_ = false;
   bool has_measured_ = false;
   bool has_asked_for_spills_ = false;
   std::optional<double> original_spills_;
@@ -267,8 +352,9 @@ class Search {
 
 }  // namespace
 
-Tuning TuneByTiming(const SearchSpace& space, const Bench& bench, const SearchLimits& limits) {
-  return Search(space, bench, limits).Run();
+Tuning TuneByTiming(const SearchSpace& space, const Bench& bench, const SearchLimits& limits,
+                    const Findings& earlier) {
+  return Search(space, bench, limits).Run(earlier);
 }
 
 }  // namespace coopt::runner

@@ -19,6 +19,8 @@ struct TuningTask {
   std::set<std::string> left_out;  // Variants that took a worker down before.
   // Sees each comparison before the search does, and may end that by throwing.
   std::function<void(const Comparison&)> inspect = [](const Comparison&) {};
+  std::string findings;  // Of an earlier search, to go on from.
+  std::function<void(const Tuning&)> checkpoint = [](const Tuning&) {};
 };
 
 // Throws Error if the original differs from itself, or its outputs prove nothing.

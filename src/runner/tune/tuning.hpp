@@ -30,6 +30,11 @@ struct Trial {
   std::optional<SubjectTiming> timing;
   std::optional<Estimate> estimate;
   bool is_undecided = false;  // Its timing neither shows a gain nor rules one out.
+  // For a search that goes on.
+  Choice choice;                              // The first that gave its bytes.
+  std::optional<SubjectTiming> confirmation;  // Its latest.
+  double seconds = 0;                         // Of its longest measurement.
+  bool has_raced = false;
 };
 
 inline constexpr const char* kOutOfBudget =
@@ -48,6 +53,9 @@ struct Tuning {
   std::string doubt;                  // Why the timings gave no verdict, if so.
   bool is_out_of_budget = false;      // There was more to try.
   std::vector<std::string> left_out;  // Candidates that took the driver down, and have no trial.
+  double pipeline_seconds = 0;        // The most that one candidate has added to a measurement.
+  std::vector<Remark> refusals;       // Why padding or prefetch gave nothing to try.
+  bool has_open_constants = false;
 
   // Without a winner, whether a quieter machine might find one.
   bool is_too_noisy() const {

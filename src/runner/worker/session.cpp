@@ -1,6 +1,9 @@
 #include "src/runner/worker/session.hpp"
 
+#include <ranges>
+
 #include "coopt/options.hpp"
+#include "src/driver/hash.hpp"
 #include "src/formats/json_writer.hpp"
 #include "src/platform/environment.hpp"
 
@@ -9,8 +12,10 @@ namespace {
 
 vulkan::Device Open(vulkan::Instance& instance, const DeviceChoice& choice) {
   const vulkan::DeviceInfo* info = &instance.Select(choice.which);
-  for (const vulkan::DeviceInfo& other : instance.devices()) {
-    if (choice.which.empty() && choice.preferred == other.properties.deviceName) info = &other;
+  for (const vulkan::DeviceInfo& other : std::views::reverse(instance.devices())) {
+    if (!choice.which.empty() || choice.preferred != other.properties.deviceName) continue;
+    info = &other;
+    if (FormatHash(Hash(other.uuid)) == choice.preferred_uuid) break;
   }
   return {instance, *info, choice.timeout.value_or(info->is_cpu() ? kCpuTimeout : kGpuTimeout),
           choice.robustness};

@@ -38,8 +38,9 @@ DeviceReport ParseDeviceReport(const std::string& text);
 inline constexpr double kGpuTimeout = 60, kCpuTimeout = 300;
 
 struct DeviceChoice {
-  std::string which;      // As --device.
-  std::string preferred;  // Without that, the name of one to take if it is there.
+  std::string which;           // As --device.
+  std::string preferred;       // Without that, the name of one to take if it is there.
+  std::string preferred_uuid;  // Of several with that name. As a recording has it.
   bool validate = false;
   std::optional<double> timeout;
   std::set<std::string> robustness;

@@ -13,21 +13,27 @@ namespace {
 
 constexpr const char* kRequestVariable = "COOPT_WORKER_REQUEST";
 
+// Of the time that is left, so that a worker mostly ends by itself.
+constexpr double kUsableShare = 0.9;
+
 // What came of one worker.
 struct Ending {
   std::optional<std::string> report;
   std::string failure;
   std::optional<Step> last_step;
+
   bool is_out_of_time = false;
+  bool is_slow = false;
 };
 
 void Take(const Message& message, Ending& ending) {
   if (const auto* step = std::get_if<Step>(&message)) ending.last_step = *step;
+
   if (const auto* answer = std::get_if<Answer>(&message)) ending.report = answer->report;
   if (const auto* refusal = std::get_if<Refusal>(&message)) ending.failure = refusal->message;
 }
 
-Ending RunWorker(const Request& request, const Patience& patience) {
+Ending RunWorker(const Request& request, const Patience& patience, const Send& watch) {
   platform::Variables environment = platform::AllVariables();
   environment[kRequestVariable] = FormatRequest(request);
   platform::Child worker(platform::OwnCommand(), environment);
@@ -39,12 +45,17 @@ Ending RunWorker(const Request& request, const Patience& patience) {
     unread += *bytes;
     for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos;
          unread.erase(0, end + 1)) {
-      Take(ParseLine(unread.substr(0, end)), ending);
+      const Message message = ParseLine(unread.substr(0, end));
+      Take(message, ending);
+      watch(message);
       since_step = {};
     }
     if (ending.report || !ending.failure.empty()) return ending;
-    ending.is_out_of_time = since_start.seconds() > patience.in_all;
-    if (ending.is_out_of_time || since_step.seconds() > patience.for_a_step) {
+    if (ending.last_step) watch(*ending.last_step);
+    ending.is_slow = ending.last_step && !ending.last_step->variant.empty() &&
+                     since_step.seconds() > patience.for_a_variant;
+    ending.is_out_of_time = !ending.is_slow && since_start.seconds() > patience.in_all;
+    if (ending.is_out_of_time || ending.is_slow || since_step.seconds() > patience.for_a_step) {
       ending.failure = "time-out: nothing happened for " +
                        std::to_string(std::lround(since_step.seconds())) + " s";
       return ending;
@@ -56,11 +67,12 @@ Ending RunWorker(const Request& request, const Patience& patience) {
 }
 
 // A GPU takes some seconds to reset, and meanwhile it cannot be opened.
-Ending RunOnceTheDeviceIsBack(const Request& request, const Patience& patience) {
+Ending RunOnceTheDeviceIsBack(const Request& request, Patience patience, const Send& watch) {
   Ending ending;
   for (const unsigned seconds : {0, 1, 2, 4}) {
     std::this_thread::sleep_for(std::chrono::seconds(seconds));
-    ending = RunWorker(request, patience);
+    patience.in_all -= seconds;
+    ending = RunWorker(request, patience, watch);
     if (ending.last_step || ending.is_out_of_time) break;
   }
   return ending;
@@ -70,13 +82,13 @@ Ending RunOnceTheDeviceIsBack(const Request& request, const Patience& patience) 
 
 std::string Attempts::DescribeBefore(const std::string& more) const {
   std::string text;
-  for (const auto& [step, message] : failures)
-    text += (text.empty() ? "" : "; ") + step.text + ": " + message;
+  for (const Failure& failure : failures)
+    text += (text.empty() ? "" : "; ") + failure.step.text + ": " + failure.message;
   return text + (text.empty() || more.empty() ? "" : "; ") + more;
 }
 
 std::string Workers::Ask(const Request& request) {
-  const Ending ending = RunWorker(request, {});
+  const Ending ending = RunWorker(request, {}, [](const Message&) {});
   if (!ending.report) throw io::Error(ending.failure);
   return *ending.report;
 }
@@ -85,21 +97,31 @@ Attempts Workers::Attempt(Request request, const Patience& patience) {
   const Stopwatch clock;
   const double budget = request.budget;
   Attempts attempts;
-  do {
-    Patience own = {.for_a_step = patience.for_a_step};
+  so_far_.reset();
+  const auto watch = [&](const Message& message) {
+    if (const auto* step = std::get_if<Step>(&message)) watch_(*step);
+    if (const auto* point = std::get_if<Checkpoint>(&message))
+      std::tie(so_far_, request.findings) = std::tie(point->report, point->findings);
+  };
+  while (true) {
+    Patience own = {.for_a_step = patience.for_a_step, .for_a_variant = patience.for_a_variant};
     if (!patience.first_may_overrun || !attempts.failures.empty())
       own.in_all = patience.in_all - clock.seconds();
     request.budget = std::min(std::max(budget - clock.seconds(), 0.0), kUsableShare * own.in_all);
-    const Ending ending =
-        has_had_failure_ ? RunOnceTheDeviceIsBack(request, own) : RunWorker(request, own);
+    const Ending ending = has_had_failure_ ? RunOnceTheDeviceIsBack(request, own, watch)
+                                           : RunWorker(request, own, watch);
     attempts.report = ending.report;
+    attempts.is_out_of_time = ending.is_out_of_time;
     if (ending.report || ending.is_out_of_time) break;
     if (!ending.last_step) throw NeverStarted(ending.failure);
     has_had_failure_ = true;
-    attempts.failures.push_back({*ending.last_step, ending.failure});
+    attempts.failures.push_back({*ending.last_step, ending.failure, ending.is_slow});
     const std::string& culprit = ending.last_step->variant;
-    if (culprit.empty() || !request.left_out.insert(culprit).second) break;
-  } while (patience.may_retry && clock.seconds() < patience.in_all);
+    if (culprit.empty() || !request.left_out.insert(culprit).second || !patience.may_retry) break;
+    attempts.is_out_of_time = clock.seconds() >= patience.in_all;
+    if (attempts.is_out_of_time) break;
+  }
+  if (attempts.is_out_of_time) attempts.report = so_far_;
   return attempts;
 }
 
@@ -109,7 +131,7 @@ std::optional<Request> OwnRequest() {
   return ParseRequest(*line);
 }
 
-void Serve(const std::function<std::string(const Progress&)>& work) {
+void Serve(const std::function<std::string(const Send&)>& work) {
   std::FILE* pipe = platform::TakeStandardOutput();
   const auto send = [pipe](const Message& message) {
     // With the first process gone, nobody wants the device kept busy.

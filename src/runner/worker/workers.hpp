@@ -11,8 +11,8 @@
 
 namespace coopt::runner {
 
-// Of the time that is left. A worker that overruns it all is lost.
-inline constexpr double kUsableShare = 0.8;
+// No search is cut off sooner than this, however small its budget.
+inline constexpr double kLeastPatience = 5;
 
 inline constexpr const char* kOutOfHostMemory = "out of host memory; are the buffers too large?";
 
@@ -22,16 +22,20 @@ struct Patience {
   double for_a_step = std::numeric_limits<double>::infinity();
   bool first_may_overrun = false;  // `in_all` then limits only further attempts.
   bool may_retry = true;           // Not if a worker uses its input up, as from a pipe.
+  double for_a_variant =
+      std::numeric_limits<double>::infinity();  // In a step that one is to blame for.
 };
 
 struct Attempts {
   struct Failure {
     Step step;
     std::string message;
+    bool is_slow = false;  // It took longer than one variant may.
   };
 
   std::optional<std::string> report;
-  std::vector<Failure> failures;  // None, and no report, if the time ran out.
+  std::vector<Failure> failures;
+  bool is_out_of_time = false;  // The report is then the last checkpoint, if there was one.
 
   // The failures, and then `more`.
   std::string DescribeBefore(const std::string& more) const;
@@ -45,6 +49,9 @@ struct NeverStarted : io::Error {
 // An interrupt throws ExitWith.
 class Workers {
  public:
+  // `watch` gets the latest step several times a second.
+  explicit Workers(Progress watch) : watch_(std::move(watch)) {}
+
   // For a request with no item. Throws Error.
   static std::string Ask(const Request& request);
 
@@ -52,7 +59,13 @@ class Workers {
   // Throws NeverStarted.
   Attempts Attempt(Request request, const Patience& patience = {});
 
+  // The report that would stand, had the time of the latest attempt run out. For after an
+  // interrupt.
+  const std::optional<std::string>& latest_checkpoint() const { return so_far_; }
+
  private:
+  Progress watch_;
+  std::optional<std::string> so_far_;
   bool has_had_failure_ = false;
 };
 
@@ -60,6 +73,6 @@ class Workers {
 std::optional<Request> OwnRequest();
 
 // Does the work, sends what comes of it, and ends the process.
-[[noreturn]] void Serve(const std::function<std::string(const Progress&)>& work);
+[[noreturn]] void Serve(const std::function<std::string(const Send&)>& work);
 
 }  // namespace coopt::runner

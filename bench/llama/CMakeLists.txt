@@ -1,0 +1,11 @@
+add_executable(coopt-model model.cpp)
+target_include_directories(coopt-model PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(coopt-model PRIVATE coopt)
+coopt_optimize_lightly(coopt-model)
+
+if(TARGET coopt_layer AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_library(coopt_shim_layer MODULE EXCLUDE_FROM_ALL shim_layer.cpp)
+  target_link_libraries(coopt_shim_layer PRIVATE coopt_vulkan_utilities)
+  target_compile_options(coopt_shim_layer PRIVATE -O0)
+  file(GENERATE OUTPUT shim_layer.json INPUT shim_layer.json.in)
+endif()

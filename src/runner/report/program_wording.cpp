@@ -1,0 +1,293 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <sstream>
+
+#include "src/runner/program/known_programs.hpp"
+#include "src/runner/report/format.hpp"
+#include "src/runner/report/program.hpp"
+
+namespace coopt::runner {
+namespace {
+
+std::string Counted(std::uint64_t count, const std::string& one, const std::string& many) {
+  return std::to_string(count) + " " + (count == 1 ? one : many);
+}
+
+std::string Kernels(std::size_t count) { return Counted(count, "matrix kernel", "matrix kernels"); }
+
+std::string Evidence(const ProgramTiming& timing) {
+  const Quantity& decisive = timing.decisive();
+  return ": its " + decisive.name + " is " + Interval(decisive.ratio) + " of " +
+         Duration(decisive.before) + " (99% interval, " + std::to_string(timing.pairs) +
+         " pairs of runs).";
+}
+
+std::string TimingSentence(const ProgramReport& report, const ProgramTiming& timing) {
+  const std::string where = timing.gpu ? " on the GPU" : "";
+  switch (report.Answer()) {
+    case ProgramAnswer::kFaster:
+      return "The program is " + Fixed(1 / timing.decisive().ratio.estimate, 2) + " times faster" +
+             where +
+             (timing.wall.verdict == Verdict::kSlower ? ", but SLOWER from start to end" : "") +
+             Evidence(timing);
+    case ProgramAnswer::kSlower:
+      return "The program is SLOWER" + where + ", so run it without the layer" + Evidence(timing);
+    case ProgramAnswer::kTooNoisy:
+      return "Too noisy to tell whether the program can be faster" + Evidence(timing);
+    case ProgramAnswer::kUnfinished:
+      return "Unfinished: the winners so far do not show in the whole program" + Evidence(timing);
+    case ProgramAnswer::kNoGain:
+      break;
+  }
+  const bool is_unchanged = timing.changed_pipelines == 0 && !timing.has_own_variables;
+  return (is_unchanged ? "Nothing was changed in the program"
+                       : "No gain could be measured in the whole program") +
+         Evidence(timing);
+}
+
+std::string QuantitySentence(const std::string& subject, const Quantity& quantity,
+                             const std::string& before) {
+  constexpr const char* kWords[] = {"lower", "higher", "the same", "too noisy to tell"};
+  return subject + " is " + Interval(quantity.ratio) + " of " + before + ": " +
+         kWords[static_cast<int>(quantity.verdict)] + ".";
+}
+
+std::string WinnersSentence(const ProgramReport& report) {
+  const Usage total = report.recording.Total();
+  double saved = 0;
+  for (const auto& [name, kernel] : report.recording.kernels) {
+    const KernelResult& result = report.ResultOf(kernel);
+    if (result.status == KernelStatus::kWinner)
+      saved += ShareOf(kernel.Replayable(), total) * (1 - result.ratio.estimate);
+  }
+  return std::to_string(report.Count(KernelStatus::kWinner)) + " of " +
+         Kernels(report.recording.MatrixKernels().size()) +
+         " got faster in replay. Going by those timings, that saves " + Percent(saved) +
+         " of the recorded GPU time.";
+}
+
+std::string TuningSentence(const ProgramReport& report) {
+  const std::size_t all = report.recording.MatrixKernels().size();
+  switch (report.Answer()) {
+    case ProgramAnswer::kFaster:
+      return WinnersSentence(report) + " The program itself was not timed.";
+    case ProgramAnswer::kUnfinished:
+      if (report.CountUnfinished() == 0)
+        return "Unfinished: no winner so far, in a recording that was cut short.";
+      return "Unfinished: no winner so far, and " + std::to_string(report.CountUnfinished()) +
+             " of " + Kernels(all) + (report.CanGoOn() ? " have not been" : " could not be") +
+             " searched in full.";
+    case ProgramAnswer::kTooNoisy:
+      return "Too noisy to tell: for " + std::to_string(report.Count(KernelStatus::kTooNoisy)) +
+             " of " + Kernels(all) + ", the timings neither show a gain nor rule one out.";
+    default:
+      if (all == 0) return "No gain: the program dispatched no kernel with cooperative matrices.";
+      return "No gain: the search is complete, and no variant beat the program's own kernels.";
+  }
+}
+
+std::string ComparingSentence(const ProgramReport& report) {
+  if (const std::size_t wrong = report.Count(KernelStatus::kDifferent)) {
+    return "Outputs DIFFER after optimizing in " + Kernels(wrong) + ".";
+  }
+  const auto with = [&](Verdict verdict) {
+    return std::to_string(std::ranges::count(
+        report.results, verdict, [](const auto& entry) { return entry.second.verdict; }));
+  };
+  const std::size_t equal =
+      report.Count(KernelStatus::kEqual) + report.Count(KernelStatus::kUnchanged);
+  std::uint64_t written = 0, nans = 0;
+  for (const auto& [name, result] : report.results) {
+    if (result.status != KernelStatus::kEqual && result.status != KernelStatus::kUnchanged)
+      continue;
+    written += result.written;
+    nans += result.nans;
+  }
+  const std::size_t all = report.recording.MatrixKernels().size();
+  if (equal == 0) return "Nothing was compared, in any of " + Kernels(all) + ".";
+  const std::string outputs =
+      std::string(equal < all || report.CountIncomplete() != 0 ? "Not everything was compared. "
+                                                               : "") +
+      "Outputs are equal in " + std::to_string(equal) + " of " + Kernels(all) + ", which changed " +
+      Elements(written) + ", " + (nans == 0 ? "none" : std::to_string(nans)) + " to NaN";
+  const auto is_timed = [](const auto& entry) { return entry.second.seconds > 0; };
+  if (std::ranges::none_of(report.results, is_timed)) return outputs + "; none was timed.";
+  return outputs + "; timings show a gain in " + with(Verdict::kFaster) + " and a loss in " +
+         with(Verdict::kSlower) + ".";
+}
+
+void AddTimingCaveats(const ProgramReport& report, const ProgramTiming& timing,
+                      std::vector<std::string>& caveats) {
+  caveats.push_back(
+      timing.gpu ? QuantitySentence("Its wall time", timing.wall, Duration(timing.wall.before))
+                 : "No GPU time was measured, so this is the wall time.");
+  for (const Quantity& metric : timing.metrics) {
+    std::ostringstream before;
+    before << metric.before;
+    caveats.push_back(QuantitySentence("The metric '" + metric.name + "'", metric, before.str()));
+  }
+  if (timing.is_per_dispatch)
+    caveats.emplace_back("With the layer, the program makes another number of dispatches.");
+  if (timing.has_own_variables) {
+    caveats.emplace_back(
+        "The variables of --env are a part of the change. What they do to the program's results "
+        "was not checked.");
+  }
+  if (timing.changed_pipelines == 0)
+    caveats.emplace_back("The layer changed no pipeline in these runs.");
+  if (report.Count(KernelStatus::kWinner) != 0) caveats.push_back(WinnersSentence(report));
+}
+
+// What is left to do, and how.
+void AddOpenWork(const ProgramReport& report, std::vector<std::string>& caveats) {
+  const std::size_t left = report.Count(KernelStatus::kPending) +
+                           std::ranges::count_if(report.results, [](const auto& entry) {
+                             return entry.second.has_more_to_try;
+                           });
+  if (left != 0 && report.task != Task::kRecord)
+    caveats.push_back("The budget ran out with " + Kernels(left) +
+                      " to go. Raise --budget to get further in one run.");
+  if (const std::size_t noisy = report.Count(KernelStatus::kTooNoisy))
+    caveats.push_back("The timings of " + Kernels(noisy) +
+                      " were too noisy. A quieter machine helps.");
+  if (!report.kept_in.empty()) {
+    caveats.push_back("Run the same command again to go on. Until then, " + report.kept_in +
+                      " holds the program's data.");
+  }
+}
+
+}  // namespace
+
+std::string Percent(double share) { return Fixed(100 * share, 1) + "%"; }
+
+std::string Change(const CodeFigure& figure, const char* arrow) {
+  const auto show = [](double value) { return Fixed(value, value == std::floor(value) ? 0 : 2); };
+  return show(figure.before) + " " + arrow + " " + show(figure.after);
+}
+
+std::string StatusPhrase(const KernelResult& result) {
+  constexpr const char* kPhrases[] = {"not reached",
+                                      "cannot be replayed",
+                                      "failed",
+                                      "replay differs",
+                                      "nothing to rewrite",
+                                      "compiled",
+                                      "equal",
+                                      "outputs DIFFER",
+                                      "nothing compared",
+                                      "unfinished",
+                                      "too noisy",
+                                      "no gain",
+                                      "no matrices",
+                                      "faster"};
+  const std::string phrase = kPhrases[static_cast<int>(result.status)];
+  return result.status == KernelStatus::kEqual && result.seconds > 0
+             ? phrase + ", " + Name(result.verdict)
+             : phrase;
+}
+
+std::vector<std::string> ObstaclesOf(const RecordedKernel& kernel, const KernelResult& result) {
+  std::map<std::string, std::uint64_t> counts;
+  for (const auto& [name, launch] : kernel.launches) {
+    if (!launch.has_workload) counts[launch.obstacle] += launch.usage.dispatches;
+  }
+  std::vector<std::string> lines;
+  lines.reserve(counts.size());
+  for (const auto& [obstacle, count] : counts) {
+    lines.push_back(Counted(count, "dispatch", "dispatches") + " cannot be replayed: " + obstacle);
+  }
+  for (const std::string& cause : result.unfit) lines.push_back("a launch was left out: " + cause);
+  for (const std::string& variant : result.left_out)
+    lines.push_back("left out, since it failed on the device: " + variant);
+  for (const std::string& variant : result.too_slow)
+    lines.push_back("left out until --budget is raised, since it takes over half of that: " +
+                    variant);
+  return lines;
+}
+
+std::string ShortTitle(const RecordedKernel& kernel) {
+  constexpr std::size_t kLongestLabel = 40;
+  if (kernel.label.empty()) return kernel.name;
+  return kernel.name + " " + kernel.label.substr(0, kLongestLabel) +
+         (kernel.label.size() > kLongestLabel ? "..." : "");
+}
+
+std::string ScopeSentence(const ProgramReport& report) {
+  using enum KernelStatus;
+  Usage matrices, open;
+  for (const RecordedKernel* kernel : report.recording.MatrixKernels()) {
+    const KernelStatus status = report.ResultOf(*kernel).status;
+    matrices += kernel->Total();
+    if (status != kUnchanged && status != kUnfaithful && status != kNothingCompared &&
+        status != kNotReplayable)
+      open += kernel->Replayable();
+  }
+  const Usage total = report.recording.Total();
+  const std::string share = Percent(ShareOf(open, total)),
+                    bound = report.Count(kPending) != 0 && open.dispatches != 0 ? "up to " : "";
+  return "We can act on " + bound + share +
+         " of the program's GPU time. Kernels with matrices take " +
+         Percent(ShareOf(matrices, total)) + " of it.";
+}
+
+std::string Headline(const ProgramReport& report) {
+  const Recording& recording = report.recording;
+  if (report.timing) return TimingSentence(report, *report.timing);
+  if (recording.devices == 0)
+    return "Nothing was recorded: the program created no Vulkan device, or did not load the layer.";
+  if (report.task == Task::kTune) return TuningSentence(report);
+  const std::size_t all = recording.MatrixKernels().size();
+  if (report.task == Task::kRecord) {
+    Usage matrices;
+    for (const RecordedKernel* kernel : recording.MatrixKernels()) matrices += kernel->Total();
+    return "Recorded " + Kernels(all) + ", with " + Percent(ShareOf(matrices, recording.Total())) +
+           " of the program's GPU time, and " +
+           Counted(recording.kernels.size() - all, "other kernel", "other kernels") + ".";
+  }
+  if (all == 0) return "The program dispatched no kernel with cooperative matrices.";
+  if (report.task == Task::kCompare) return ComparingSentence(report);
+  return "The compiler's figures, not timings, for " + Kernels(all) + ".";
+}
+
+std::vector<std::string> Caveats(const ProgramReport& report) {
+  const Recording& recording = report.recording;
+  std::vector<std::string> caveats;
+  if (report.timing) AddTimingCaveats(report, *report.timing, caveats);
+  if (report.task == Task::kTune && !recording.kernels.empty())
+    caveats.push_back(ScopeSentence(report));
+  AddOpenWork(report, caveats);
+  if (recording.is_cut_short) caveats.emplace_back(formats::kCutShort);
+  if (recording.was_ended_by_user)
+    caveats.emplace_back("Ctrl-C ended the recording, so it has what the program did until then.");
+  if (recording.lacks_children)
+    caveats.emplace_back(
+        "The program left processes running. What they dispatch from then on is not recorded.");
+  if (const std::size_t incomplete = report.CountIncomplete(); incomplete != 0)
+    caveats.push_back("Some dispatches of " + Kernels(incomplete) +
+                      " cannot be replayed, for the reasons below.");
+
+  std::set<std::string> devices, advice;
+  std::size_t faithful = 0;
+  bool has_cpu_timings = false;
+  for (const auto& [name, kernel] : recording.kernels) {
+    const KernelResult& result = report.ResultOf(kernel);
+    if (!result.device.empty()) devices.insert(result.device);
+    for (std::string& each : AdviceOn(kernel, result)) advice.insert(std::move(each));
+    faithful += result.matches_program ? 1 : 0;
+    has_cpu_timings |= result.is_cpu && result.seconds > 0;
+    for (const std::string& variant : result.wrong_variants)
+      caveats.push_back("The variant '" + variant + "' of " + name +
+                        " gave other outputs, and was rejected.");
+  }
+  caveats.insert(caveats.end(), advice.begin(), advice.end());
+  if (faithful != 0)
+    caveats.push_back("Replayed, " + Kernels(faithful) + " wrote just what the program's did.");
+  if (recording.Total().seconds == 0 && recording.Total().dispatches != 0)
+    caveats.emplace_back("The device kept no time, so shares are of dispatches.");
+  for (const std::string& device : devices) caveats.push_back("Device: " + device);
+  if (has_cpu_timings) caveats.emplace_back("These are CPU timings: they do not predict a GPU's.");
+  return caveats;
+}
+
+}  // namespace coopt::runner
