@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -21,6 +22,8 @@ def tune(name: str, *flags: str) -> tuple[list[str], Any]:
     """The winners' labels, and the timing of the whole program."""
     profile = FOLDER / f"{name}.profile"
     profile.unlink(missing_ok=True)
+    for earlier in FOLDER.glob("*.recording"):
+        shutil.rmtree(earlier)
     command = [str(BUILD / "bin/spirv-coopt-bench"), "run", "--tune", "--json"]
     command += ["--profile", str(profile), "--", SAMPLE, *flags]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
@@ -58,13 +61,30 @@ def overhead() -> float:
     return high
 
 
-def main() -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
+def find_the_win() -> None:
     winners, timing = tune("wasteful")
     if winners != ["sample_wasteful.comp"] or timing["verdict"] != "faster":
         sys.exit(
             f"the wasteful kernel alone must win and speed up the program: {winners}, {timing}"
         )
+
+
+def find_it_beside_a_busy_core() -> None:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
+        try:
+            for _ in range(10):
+                find_the_win()
+        finally:
+            rival.kill()
+
+
+def main() -> None:
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir(parents=True)
+    if "--busy" in sys.argv:
+        find_it_beside_a_busy_core()
+        return
+    find_the_win()
     if winners := tune("tight", "--tight")[0]:
         sys.exit(f"no tight kernel may change: {winners}")
     if overhead() >= MOST_OVERHEAD:

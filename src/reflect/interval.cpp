@@ -102,6 +102,7 @@ Interval Exactly(std::uint64_t bits, std::uint32_t width) {
 }
 
 Interval Hull(Interval one, Interval other) {
+  if (one == other) return one;
   return {std::min(one.low, other.low), std::max(one.high, other.high)};
 }
 

@@ -14,6 +14,9 @@ struct Interval {
 
   std::int64_t low = -kLimit;
   std::int64_t high = kLimit;
+  // If not 0, the number of a table of its exact value in each workgroup. No arithmetic here keeps
+  // it.
+  std::uint32_t table = 0;
 
   bool is_any() const { return low <= -kLimit || high >= kLimit; }
   bool is_single() const { return low == high; }

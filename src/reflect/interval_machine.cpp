@@ -18,6 +18,11 @@ constexpr Interval kZero = {0, 0};
 constexpr Interval kWholeVariable = {-1, -1};
 // A tensor layout has so many sizes, and then as many strides.
 constexpr std::size_t kTensorRank = 5;
+// Intervals forget how values hang together, so `id - id / 8 * 8` might seem negative. Kernels that
+// reorder their workgroups start so. The first values that follow from a workgroup's id are thus
+// worked out for each workgroup.
+constexpr std::size_t kMostTables = 128;
+constexpr double kMostTabulatedGroups = 1 << 15;
 
 Interval Single(std::uint64_t value) { return Exactly(value, 64); }
 
@@ -61,7 +66,7 @@ IntervalMachine::IntervalMachine(const SpecializedModule& module, const Dispatch
   }
 }
 
-Knowledge IntervalMachine::Inputs(const std::array<std::uint32_t, 3>& local_size) const {
+Knowledge IntervalMachine::Inputs(const std::array<std::uint32_t, 3>& local_size) {
   using spv::BuiltIn;
   const std::uint64_t invocations = std::uint64_t{local_size[0]} * local_size[1] * local_size[2];
   const std::uint64_t least = facts_.least_subgroup_size, most = facts_.most_subgroup_size;
@@ -73,10 +78,11 @@ Knowledge IntervalMachine::Inputs(const std::array<std::uint32_t, 3>& local_size
       {BuiltIn::SubgroupLocalInvocationId, {Below(most)}},
       {BuiltIn::SubgroupId, {Below(subgroups)}},
       {BuiltIn::NumSubgroups, {Hull(Single((invocations + most - 1) / most), Single(subgroups))}}};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  for (std::size_t axis = 0, step = 1; axis < 3; step *= facts_.groups[axis++]) {
     const std::uint64_t groups = facts_.groups[axis];
     all[BuiltIn::NumWorkgroups].push_back(Single(groups));
-    all[BuiltIn::WorkgroupId].push_back(Below(groups));
+    const Interval ids = Tabulate([&](std::size_t group) { return Single(group / step % groups); });
+    all[BuiltIn::WorkgroupId].push_back(ids.is_any() ? Below(groups) : ids);
     all[BuiltIn::LocalInvocationId].push_back(Below(local_size[axis]));
     all[BuiltIn::GlobalInvocationId].push_back(Below(groups * local_size[axis]));
   }
@@ -193,7 +199,40 @@ Bounds IntervalMachine::Evaluate(const Instruction& instruction, Knowledge& know
   return Compute(instruction);
 }
 
-Bounds IntervalMachine::Compute(const Instruction& instruction) const {
+// Any value if there is no room, or unless each is exact.
+Interval IntervalMachine::Tabulate(const std::function<Interval(std::size_t)>& value_in) {
+  const auto [x, y, z] = facts_.groups;
+  if (tables_.size() == kMostTables || 1.0 * x * y * z > kMostTabulatedGroups) return {};
+  std::vector<std::int64_t>& table = tables_.emplace_back(x * y * z);
+  for (std::size_t group = 0; group < table.size(); ++group) {
+    const Interval value = value_in(group);
+    if (!value.is_single()) return {};
+    table[group] = value.low;
+  }
+  const auto [low, high] = std::ranges::minmax(table);
+  return {low, high, low != high ? static_cast<std::uint32_t>(tables_.size()) : 0};
+}
+
+Interval IntervalMachine::ForEachWorkgroup(
+    const Operands& operands, const std::function<Interval(const Operands&)>& operation) {
+  const auto has_table = [](Interval each) { return each.table != 0; };
+  if (std::ranges::any_of(operands, has_table) && std::ranges::all_of(operands, [&](Interval each) {
+        return has_table(each) || each.is_single();
+      })) {
+    const Interval exact = Tabulate([&](std::size_t group) {
+      Operands own = operands;
+      for (Interval& each : own) {
+        if (has_table(each))
+          each = {tables_[each.table - 1][group], tables_[each.table - 1][group]};
+      }
+      return operation(own);
+    });
+    if (!exact.is_any()) return exact;
+  }
+  return operation(operands);
+}
+
+Bounds IntervalMachine::Compute(const Instruction& instruction) {
   const bool is_extended = instruction.Is(Op::OpExtInst);
   const auto operands =
       instruction.operands.subspan(is_extended ? std::size_t{ir::kExtendedLeft} : ir::kLeft);
@@ -204,7 +243,7 @@ Bounds IntervalMachine::Compute(const Instruction& instruction) const {
   const auto operand = [&](std::size_t index, std::size_t part) {
     return index < operands.size() && operands[index].is_id
                ? values_[operands[index].word].part(part)
-               : Interval();
+               : kZero;
   };
   if (instruction.Is(Op::OpUMulExtended) && width <= 32 && PartsOf(first_type) == 1) {
     const Interval left = Number(instruction[ir::kLeft]), right = Number(instruction[ir::kRight]);
@@ -215,7 +254,7 @@ Bounds IntervalMachine::Compute(const Instruction& instruction) const {
              Hull(upper(left.low, right.low), upper(left.high, right.high))}};
   }
   Bounds result;
-  if (instruction.Is(Op::OpSelect)) {
+  if (instruction.Is(Op::OpSelect) && WidthOf(instruction.type) == 0) {
     const Interval condition =
         PartsOf(first_type) == 1 ? Number(instruction[ir::kCondition]) : Interval();
     const Bounds &yes = values_[instruction[ir::kIfTrue]], &no = values_[instruction[ir::kIfFalse]];
@@ -225,16 +264,22 @@ Bounds IntervalMachine::Compute(const Instruction& instruction) const {
   if (WidthOf(instruction.type) == 0 ||
       (is_extended && module_->SetOf(instruction) != ir::InstructionSet::kGlsl))
     return {};
+  const auto operation = [&](const Operands& values) {
+    const auto [first, second, third] = values;
+    if (is_extended)
+      return ApplyGlsl(instruction[ir::kExtendedNumber], first, second, third, width);
+    if (instruction.Is(Op::OpBitcast))
+      return width == WidthOf(instruction.type) ? first : Interval();
+    if (!instruction.Is(Op::OpSelect)) return Apply(instruction.opcode, first, second, width);
+    const Interval condition = AsUnsigned(first, 1);
+    return !condition.is_single() ? Hull(second, third) : condition.low != 0 ? second : third;
+  };
   for (std::size_t i = 0; i < PartsOf(instruction.type); ++i) {
-    const Interval left = operand(ir::kLeft, i), right = operand(ir::kRight, i);
-    if (instruction.Is(Op::OpBitcast)) {
-      result.parts.push_back(width == WidthOf(instruction.type) ? left : Interval());
-    } else if (is_extended) {
-      result.parts.push_back(ApplyGlsl(instruction[ir::kExtendedNumber], left, right,
-                                       operand(ir::kAccumulator, i), width));
-    } else {
-      result.parts.push_back(Apply(instruction.opcode, left, right, width));
-    }
+    // One condition may choose between two vectors.
+    const Interval first =
+        operand(ir::kLeft, instruction.Is(Op::OpSelect) && PartsOf(first_type) == 1 ? 0 : i);
+    result.parts.push_back(
+        ForEachWorkgroup({first, operand(ir::kRight, i), operand(ir::kAccumulator, i)}, operation));
   }
   return result;
 }

@@ -1,6 +1,8 @@
 // What single instructions do to intervals, and which bytes of buffers they touch.
 #pragma once
 
+#include <functional>
+
 #include "src/reflect/interval.hpp"
 #include "src/reflect/reach.hpp"
 #include "src/reflect/specialized_module.hpp"
@@ -29,7 +31,7 @@ class IntervalMachine {
   IntervalMachine(const SpecializedModule& module, const DispatchFacts& facts);
 
   // The built-in variables.
-  Knowledge Inputs(const std::array<std::uint32_t, 3>& local_size) const;
+  Knowledge Inputs(const std::array<std::uint32_t, 3>& local_size);
 
   // For anything but calls, phis and branches.
   void Execute(const Instruction& instruction, Knowledge& known);
@@ -48,7 +50,11 @@ class IntervalMachine {
   std::uint64_t BytesOf(ir::Id type) const;
 
   Bounds Evaluate(const Instruction& instruction, Knowledge& known);
-  Bounds Compute(const Instruction& instruction) const;
+  Bounds Compute(const Instruction& instruction);
+  using Operands = std::array<Interval, 3>;
+  Interval ForEachWorkgroup(const Operands& operands,
+                            const std::function<Interval(const Operands&)>& operation);
+  Interval Tabulate(const std::function<Interval(std::size_t)>& value_in);
   Bounds Rearrange(const Instruction& instruction) const;
   Bounds ShapeTensor(const Instruction& instruction) const;
   Bounds Descend(Bounds pointer, ir::Id type, std::span<const ir::Operand> indices) const;
@@ -63,6 +69,7 @@ class IntervalMachine {
   const DispatchFacts& facts_;
   const std::unordered_map<ir::Id, Layout> layouts_;
   std::vector<Bounds> values_;  // By id.
+  std::vector<std::vector<std::int64_t>> tables_;
   std::map<Slot, Reach> reach_;
 };
 

@@ -60,7 +60,7 @@ TEST(ProfileText, DamageNamesItsPlaceAndLeavesNoWinner) {
     const Profile cut = ParseProfile(whole.substr(0, size));
     EXPECT_TRUE(!cut.error.empty() && cut.winners.empty()) << size;
   }
-  EXPECT_THAT(ParseProfile(Replaced(whole, "version 1", "version 2")).error, HasSubstr("not 2"));
+  EXPECT_THAT(ParseProfile(Replaced(whole, "version 1", "version 3")).error, HasSubstr("not 3"));
   EXPECT_THAT(ParseProfile(Replaced(whole, "0=128", "0=x")).error,
               HasSubstr("line 3: expected 'spec'"));
 }

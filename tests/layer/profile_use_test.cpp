@@ -1,6 +1,7 @@
 // The layer with COOPT_PROFILE.
 #include "src/driver/hash.hpp"
 #include "src/driver/winners.hpp"
+#include "src/reflect/launch.hpp"
 #include "tests/layer/layer_fixture.hpp"
 
 namespace coopt::test {
@@ -73,6 +74,29 @@ TEST_F(LayerProfileTest, WorkgroupsKeepTheirOrderIfTheirIdsMayHaveABase) {
   EXPECT_EQ(made[1].words, grid);
   EXPECT_EQ(made[2].words, grid);
   EXPECT_EQ(Logged("may now have a base"), 1);
+  device.DestroyModule(infos[0].stage.module);
+}
+
+TEST_F(LayerProfileTest, AWinnerIsOnlyForTheFlagsThatItWasCheckedWith) {
+  const Recipe recipe = {.target = "unlimited", .final_spec = true};
+  const PipelineIdentity varying = {.gpu = {"mock"}, .allows_varying_subgroups = true};
+  const Words winner = BuildVariant(strips_, varying, recipe).words;
+  Profile profile;
+  profile.winners[{varying, Hash(strips_)}] = {recipe, Hash(winner)};
+  io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
+
+  MockDevice& device = Start();
+  std::vector infos(3, Pipeline(device.CreateModule(strips_)));
+  infos[1].stage.flags = infos[2].stage.flags =
+      VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT;
+  const VkPipelineCreateFlags2CreateInfoKHR wide = {
+      VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, nullptr,
+      reflect::kWideIndexingBit};
+  infos[2].pNext = &wide;
+  const std::vector<MockObject> made = device.CreatePipelines(infos);
+  EXPECT_EQ(made[0].words, strips_);
+  EXPECT_EQ(made[1].words, winner);
+  EXPECT_EQ(made[2].words, strips_);
   device.DestroyModule(infos[0].stage.module);
 }
 

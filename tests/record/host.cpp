@@ -175,12 +175,13 @@ HostKernel Host::Kernel(const std::string& name, const KernelOptions& options) {
     VkShaderModule module = Create(
         vkCreateShaderModule, device,
         {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * words.size(), words.data()});
-    const VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                              nullptr,
-                                              VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
-                                              {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                               nullptr, 0, kCompute, module, "main", &constants},
-                                              kernel.layout};
+    const VkComputePipelineCreateInfo info = {
+        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        nullptr,
+        VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+        {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, options.stage_flags,
+         kCompute, module, "main", &constants},
+        kernel.layout};
     Check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &kernel.pipeline),
           "create a pipeline");
     vkDestroyShaderModule(device, module, nullptr);
@@ -220,15 +221,15 @@ void Host::Write(VkDescriptorSet set, const KernelOptions& options,
 }
 
 VkCommandBuffer Host::Encode(const std::function<void(VkCommandBuffer)>& encode,
-                             VkCommandBufferLevel level) {
+                             VkCommandBufferLevel level, VkCommandBufferUsageFlags usage) {
   const VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
                                             pool_, level, 1};
   VkCommandBuffer commands = VK_NULL_HANDLE;
   Check(vkAllocateCommandBuffers(device, &info, &commands), "allocate commands");
   const VkCommandBufferInheritanceInfo nothing = {
       VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-  const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, 0,
-                                          &nothing};
+  const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                          usage, &nothing};
   Check(vkBeginCommandBuffer(commands, &begin), "begin");
   encode(commands);
   vulkan::Device::Barrier(commands);
@@ -245,11 +246,11 @@ void Host::Use(VkCommandBuffer commands, const HostKernel& kernel, float scale) 
   vkCmdPushConstants(commands, kernel.layout, kCompute, 0, sizeof scale, &scale);
 }
 
-void Host::Run(VkCommandBuffer commands) const {
+void Host::Run(VkCommandBuffer commands, int times) const {
   const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                .commandBufferCount = 1,
                                .pCommandBuffers = &commands};
-  Check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE), "submit");
+  for (int i = 0; i < times; ++i) Check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE), "submit");
   Check(vkQueueWaitIdle(queue), "wait");
 }
 

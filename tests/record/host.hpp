@@ -26,6 +26,7 @@ struct KernelOptions {
                                          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
   VkDescriptorSetLayoutCreateFlags flags = 0;
   bool is_shader_object = false;
+  VkPipelineShaderStageCreateFlags stage_flags = 0;
 };
 
 class Host {
@@ -49,10 +50,11 @@ class Host {
              std::span<const VkDescriptorBufferInfo> infos) const;
 
   VkCommandBuffer Encode(const std::function<void(VkCommandBuffer)>& encode,
-                         VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+                         VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                         VkCommandBufferUsageFlags usage = 0);
   // Binds it, with its scale.
   static void Use(VkCommandBuffer commands, const HostKernel& kernel, float scale = 2);
-  void Run(VkCommandBuffer commands) const;
+  void Run(VkCommandBuffer commands, int times = 1) const;  // It waits only after the last.
   // Throws unless the tile holds this value.
   void Expect(VkDeviceSize tile, float value) const;
 

@@ -230,14 +230,76 @@ void UpdatedLate(Host& host, const std::string& name) {
   host.Expect(11, 19);
 }
 
-// Three kernels read the same weights, which fill the buffer.
+// One command buffer, pending many times at once, with its dispatch in a secondary one or not.
+void Resubmitted(Host& host, const std::string& name) {
+  constexpr VkFlags kAtOnce = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+  const Bound bound(host, name);
+  const auto dispatch = [&](VkCommandBuffer commands) {
+    bound.Use(commands);
+    vkCmdDispatch(commands, 2, 1, 1);
+  };
+  const auto execute = [&](VkCommandBuffer commands) {
+    VkCommandBuffer secondary = host.Encode(dispatch, VK_COMMAND_BUFFER_LEVEL_SECONDARY, kAtOnce);
+    vkCmdExecuteCommands(commands, 1, &secondary);
+  };
+  using Encoding = std::function<void(VkCommandBuffer)>;
+  host.Run(host.Encode(name == "resubmitted" ? Encoding(dispatch) : execute,
+                       VK_COMMAND_BUFFER_LEVEL_PRIMARY, kAtOnce),
+           100);
+  host.Expect(11, 11 + 100 * 2 * 2);
+}
+
+// Each step has a command buffer of its own, as a language model's tokens have.
+void Steps(Host& host, const std::string& name) {
+  const Bound bound(host, name);
+  for (int step = 0; step < 70; ++step) {
+    host.Run(host.Encode(
+        [&](VkCommandBuffer commands) {
+          bound.Use(commands);
+          vkCmdDispatch(commands, 2, 1, 1);
+        },
+        VK_COMMAND_BUFFER_LEVEL_PRIMARY, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
+  }
+}
+
+void Varying(Host& host, const std::string& name) {
+  host.Run(Bound(host, name,
+                 {.stage_flags = VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT |
+                                 VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT})
+               .Once(host));
+}
+
+// Three kernels read the same weights, which fill the buffer, at a place that the weights decide.
 void Weights(vulkan::Instance& instance, VkDeviceSize mebibytes) {
   const VkDeviceSize tiles = (mebibytes << 20) / kTileBytes;
   Host host(instance, (tiles + 2) * kTileBytes);
+  const KernelOptions options = {R"(
+      layout(binding = 0) readonly buffer Src { float src[]; };
+      layout(binding = 1) buffer Dst { float dst[]; };
+      layout(push_constant) uniform Push { float given; };
+      #define scale (given * src[uint(src[0])] / 2)
+  )"};
   for (const char* name : {"first", "second", "third"}) {
-    host.Run(Bound(host, name, {}, {host.Tiles(2, tiles), host.Tiles(0, 2)}).Once(host));
+    host.Run(Bound(host, name, options, {host.Tiles(2, tiles), host.Tiles(0, 2)}).Once(host));
   }
   host.Expect(1, 1 + 3 * 2 * 3);
+}
+
+// One shape of 1 MiB at four offsets, with so much unrelated data after it. Both bindings run to
+// the end of that.
+void ToTheEnd(vulkan::Instance& instance, VkDeviceSize mebibytes) {
+  constexpr VkDeviceSize kTiles = 4096, kPlaces = 4, kLongestBinding = 128 << 20;
+  const VkDeviceSize unrelated = (mebibytes << 20) / kTileBytes,
+                     all = 2 * kTiles + kPlaces + unrelated;
+  Host host(instance, all * kTileBytes);
+  for (VkDeviceSize place = 0; place < kPlaces; ++place) {
+    const auto from = [&](VkDeviceSize tile) {
+      return host.Tiles(tile, unrelated != 0
+                                  ? std::min<VkDeviceSize>(all - tile, kLongestBinding / kTileBytes)
+                                  : kTiles);
+    };
+    host.Run(Bound(host, "to-end", {}, {from(0), from(kTiles + place)}).Once(host, kTiles));
+  }
 }
 
 void Play(vulkan::Instance& instance, const std::string& name) {
@@ -265,10 +327,16 @@ void Play(vulkan::Instance& instance, const std::string& name) {
       {"indirect", Indirect},
       {"deferred", Deferred},
       {"many", Many},
+      {"resubmitted", Resubmitted},
+      {"resubmitted-secondary", Resubmitted},
+      {"steps", Steps},
+      {"varying", Varying},
       {"based", Based},
       {"late", UpdatedLate}};
   if (name.starts_with("weights="))
     return Weights(instance, std::stoul(name.substr(name.find('=') + 1)));
+  if (name.starts_with("to-end="))
+    return ToTheEnd(instance, std::stoul(name.substr(name.find('=') + 1)));
   if (name == "threads") {
     auto other = std::async(std::launch::async, [&] { Play(instance, "threaded"); });
     Play(instance, "threaded");

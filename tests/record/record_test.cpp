@@ -1,14 +1,11 @@
-// spirv-coopt-bench record and run, on the scenes of program.cpp and on the sample.
+// spirv-coopt-bench record, on the scenes of program.cpp.
 #include <sys/stat.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "src/driver/hash.hpp"
-#include "src/driver/winners.hpp"
-#include "src/formats/recording.hpp"
 #include "src/io/module.hpp"
-#include "tests/runner/bench_fixture.hpp"
+#include "tests/record/record_fixture.hpp"
 
 namespace coopt::test {
 namespace {
@@ -19,42 +16,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 using testing::UnorderedElementsAre;
-
-class RecordTest : public BenchTest {
- protected:
-  std::string Record(int status, const std::string& scenes, const std::string& flags = "") const {
-    return Run(status, "record -o rec " + flags + " -- " + program_ + scenes);
-  }
-
-  std::string RecordScript(int status, const std::string& script) const {
-    io::WriteFile(folder_ / "script", script);
-    return Run(status, "record -o rec -- /bin/sh script");
-  }
-
-  static std::map<std::string, json> ByLabel(const json& document) {
-    std::map<std::string, json> kernels;
-    for (const json& kernel : document.at("kernels")) kernels[kernel["label"]] = kernel;
-    return kernels;
-  }
-  std::map<std::string, json> Index() const { return ByLabel(json::parse(Get("rec/index.json"))); }
-  json WorkloadOf(const json& kernel) const {
-    return json::parse(Get("rec/" + kernel["launches"].at(0).at("workload").get<std::string>()));
-  }
-
-  std::map<std::string, json> Replay(int status = 0) const {
-    Compare(status, "rec --json");
-    return ByLabel(json::parse(Get(".out")));
-  }
-
-  std::uintmax_t DataBytes() const {
-    std::uintmax_t bytes = 0;
-    for (const auto& file : fs::directory_iterator(folder_ / "rec/data")) bytes += file.file_size();
-    return bytes;
-  }
-
-  const std::string program_ = "'" COOPT_RECORD_PROGRAM "' ";
-  const std::string sample_ = " -- '" COOPT_BIN_DIR "/coopt-sample' 1";
-};
 
 class SceneTest : public RecordTest, public testing::WithParamInterface<const char*> {};
 
@@ -71,7 +32,8 @@ INSTANTIATE_TEST_SUITE_P(Record, SceneTest,
                          testing::Values("sets", "dynamic", "aliased", "template",
                                          "pushed-template", "pushed", "address", "uniform-address",
                                          "integer-address", "indirect", "deferred", "many",
-                                         "robust"));
+                                         "robust", "resubmitted", "resubmitted-secondary", "steps",
+                                         "varying"));
 
 TEST_F(RecordTest, AReplayThatWritesOtherBytesIsAFailure) {
   Record(0, "sets");
@@ -150,39 +112,71 @@ TEST_F(RecordTest, OnlyItsOwnerCanReadARecording) {
     EXPECT_EQ(fs::status(path).permissions() & ~fs::perms::owner_all, fs::perms::none) << path;
 }
 
-TEST_F(RecordTest, NoReportHoldsTheProgramsArguments) {
-  const std::string report =
-      Run(0, "run --tune --profile a --recording rec --json -- /bin/sh -c \"" + program_ +
-                 "pushed\" --token SECRET");
-  for (const std::string& text : {report, Get("a"), Get("a.html"), Get("rec/results/tune.json")})
-    EXPECT_THAT(text, Not(HasSubstr("SECRET")));
-  EXPECT_THAT(Get("a.html"), HasSubstr("spirv-coopt: sh"));
-}
+TEST_F(RecordTest, ABindingToTheEndOfItsBufferCostsWhatIsTouched) {
+  Record(0, "to-end=16");
+  const json kernel = Index().at("to-end");
+  EXPECT_EQ(kernel["launches"].size(), 1U);
+  EXPECT_LT(DataBytes(), 3U << 20);
+  EXPECT_EQ(Replay().at("to-end")["matches_program"], true);
 
-TEST_F(RecordTest, AnInterruptedRecordingIsMadeAgain) {
-  io::WriteFile(folder_ / "script",
-                program_ +
-                    "pushed; [ -e again ] || { : >again; kill -TERM $PPID; exec sleep 60; };" +
-                    program_ + "sets");
-  const std::string run = "run --tune --recording rec -- /bin/sh script";
-  Run(128 + SIGTERM, run);
-  io::WriteFile(folder_ / "rec/2026123101370000.log", "mine");
-  EXPECT_THAT(Run(0, run), HasSubstr("recorded again"));
-  EXPECT_EQ(Get("rec/2026123101370000.log"), "mine");
-  EXPECT_EQ(Index().at("pushed")["dispatches"], 1);
-  EXPECT_TRUE(Index().contains("sets"));
-  EXPECT_THAT(Run(0, run), HasSubstr("using the recording"));
-}
-
-TEST_F(RecordTest, RunHandsTheOptimizersFlagsToTheLayer) {
-  EXPECT_THAT(Run(0,
-                  "run --runs 8 --target nvk --fast-math --assume-bindings-distinct --pass=--coopt "
-                  "--pass=--coopt-pad=16 --budget 5 -- /bin/sh -c 'export >>seen'"),
-              HasSubstr("--budget has no effect"));
-  for (const char* setting : {"TARGET=.nvk", "FAST_MATH=.1", "ASSUME_BINDINGS_DISTINCT=.1",
-                              "PASSES=.--coopt --coopt-pad=16"}) {
-    EXPECT_THAT(Get("seen"), testing::ContainsRegex(std::string("COOPT_") + setting));
+  // A write far from all that the original touches is still seen.
+  const std::string compare = "rec/" + kernel["module"].get<std::string>() +
+                              " other.spv --workload rec/" +
+                              kernel["launches"][0]["workload"].get<std::string>();
+  for (const bool strays : {false, true}) {
+    io::WriteFile(folder_ / "other.spv",
+                  io::AsBytes(CompileGlsl(R"(#version 450
+        layout(local_size_x = 64) in;
+        layout(binding = 0) buffer Src { float src[]; };
+        layout(binding = 1) buffer Dst { float dst[]; };
+        void main() { dst[gl_GlobalInvocationID.x] += 2 * src[gl_GlobalInvocationID.x];)" +
+                                          std::string(strays ? "dst[3000000] = 0; }" : "}"))));
+    EXPECT_THAT(Compare(strays ? 2 : 0, compare),
+                HasSubstr(strays ? "dst[3000000]" : "bit for bit"));
   }
+}
+
+TEST_F(RecordTest, ACommandBufferThatRunsOftenIsCopiedOnceAndALaterStepReplacesTheFirst) {
+  // It starts as 10, and each dispatch adds 2.
+  const auto copied_sum = [&](const std::string& scene) {
+    fs::remove_all(folder_ / "rec");
+    Record(0, scene);
+    const std::string bytes =
+        Get("rec/" + WorkloadOf(Index().at(scene))["buffers"][1]["file"].get<std::string>());
+    return FromBytes<float>({bytes.begin(), bytes.end()}).at(0);
+  };
+  EXPECT_EQ(copied_sum("resubmitted"), 10);
+  EXPECT_EQ(copied_sum("resubmitted-secondary"), 10);
+  EXPECT_EQ(Index().at("resubmitted-secondary")["dispatches"], 100);
+  EXPECT_EQ(copied_sum("steps"), 10 + 2 * 63);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder_ / "rec/data"), {}), 3);
+}
+
+TEST_F(RecordTest, ReplayHasTheProgramsPipelineFlags) {
+  Record(0, "varying");
+  EXPECT_THAT(WorkloadOf(Index().at("varying"))["flags"],
+              UnorderedElementsAre("allow_varying_subgroup_size", "require_full_subgroups",
+                                   "dispatch_base"));
+}
+
+TEST_F(RecordTest, KernelsWithoutMatricesAreNamedTimedAndKept) {
+  EXPECT_THAT(Run(0, "record -o rec" + sample_),
+              testing::ContainsRegex("sample_activation.comp .*% +9 +no matrices"));
+  const json kernel = Index().at("sample_activation.comp");
+  EXPECT_GT(kernel["seconds"], 0);
+  EXPECT_THAT(Compare(0, "rec/" + kernel["module"].get<std::string>() + " --workload rec/" +
+                             kernel["launches"][0]["workload"].get<std::string>()),
+              HasSubstr("They are the program's own"));
+}
+
+TEST_F(RecordTest, AChildThatOutlivesTheProgramIsRecordedToo) {
+  RecordScript(0, "(sleep 0.3; " + program_ + "pushed) &");
+  EXPECT_EQ(Replay().at("pushed")["matches_program"], true);
+}
+
+TEST_F(RecordTest, ARecordingThatCannotBeWrittenIsAnError) {
+  EXPECT_THAT(RecordScript(1, ": >rec/data; exec " + program_ + "sets"),
+              HasSubstr("could not write the recording"));
 }
 
 TEST_F(RecordTest, StoresEqualContentsOnce) {
@@ -245,44 +239,6 @@ TEST_F(RecordTest, NamesStayText) {
   EXPECT_TRUE(Index().contains(label));
   EXPECT_THAT(Compare(0, "rec --html page.html"), Not(HasSubstr("\x1b")));
   EXPECT_THAT(Get("page.html"), AllOf(HasSubstr("&#60;script&#62;"), Not(HasSubstr("<script>"))));
-}
-
-TEST_F(RecordTest, RunAppliesAProfilesWinnersAndTimesPairs) {
-  const std::string results = Run(0, "record -o rec" + sample_).substr(0, 24);
-  const formats::Recording recording = formats::ReadRecording(folder_ / "rec");
-  EXPECT_EQ(recording.kernels.size(), 3U);
-  EXPECT_GT(recording.others.dispatches, 0U);
-  const formats::RecordedKernel& kernel =
-      recording.kernels.at(Index().at("sample_wasteful.comp")["name"]);
-  const Words words = io::ReadModule(folder_ / ("rec/" + kernel.name + ".spv"));
-  const Recipe recipe = {.target = "unlimited", .final_spec = true};
-  Profile profile;
-  profile.winners[{kernel.pipeline, Hash(words)}] = {
-      recipe, Hash(BuildVariant(words, kernel.pipeline, recipe).words)};
-  io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
-
-  Run(0,
-      "run --profile a.profile --runs 8 --json -- /bin/sh -c '\"$0\" 1 >>seen' '" COOPT_BIN_DIR
-      "/coopt-sample'",
-      "MESA_SHADER_CACHE_DIR=cache");
-  const json timing = json::parse(Get(".out"))["timing"];
-  EXPECT_EQ(timing["changed_pipelines"], 1);
-  EXPECT_EQ(timing["pairs"], 8);
-  std::istringstream seen(Get("seen"));
-  int equal_runs = 0;
-  for (std::string line; std::getline(seen, line);) equal_runs += line == results ? 1 : 0;
-  EXPECT_EQ(equal_runs, 2 * (1 + 8));
-}
-
-TEST_F(RecordTest, RunSaysWhyItHasNoAnswer) {
-  EXPECT_THAT(Run(1, "run --profile absent" + sample_), HasSubstr("add --tune"));
-  io::WriteFile(folder_ / "notes", "mine");
-  EXPECT_THAT(Run(1, "run --tune --profile notes" + sample_), HasSubstr("notes is no profile"));
-  EXPECT_EQ(Get("notes"), "mine");
-  EXPECT_THAT(Run(5, "run -- /bin/sh -c 'echo broken; exit 5'"), HasSubstr("broken"));
-  EXPECT_THAT(Run(0, "run --tune -- " + program_ + "pushed"), HasSubstr("No gain"));
-  EXPECT_TRUE(ParseProfile(Get("record_program.profile")).winners.empty());
-  EXPECT_THAT(Get("record_program.profile.html"), HasSubstr("<h1>No gain"));
 }
 
 }  // namespace

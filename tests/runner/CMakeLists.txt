@@ -1,4 +1,4 @@
-coopt_add_test(vulkan_test SOURCES execute_test.cpp reflect_test.cpp registry_test.cpp
+coopt_add_test(vulkan_test SOURCES execute_test.cpp reach_test.cpp reflect_test.cpp registry_test.cpp
                LIBRARIES coopt_test_execute)
 
 if(NOT TARGET spirv-coopt-bench)

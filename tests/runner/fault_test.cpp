@@ -58,7 +58,7 @@ TEST_F(FaultTest, AVariantThatFailsLeavesTheOthersTimed) {
 
 TEST_F(FaultTest, ACandidateThatCrashesTheDriverCostsTuningOnlyItself) {
   Shader("a.spv", "Tile a, b; LOAD(a, src, 0); LOAD(b, src, 0); OUTPUT(a + b, 0);");
-  constexpr int kOnlyWorker = 1, kFirstCandidate = 2;
+  constexpr int kOnlyWorker = 1, kFirstCandidate = 3;  // After the original and its probe.
   EXPECT_THAT(Run(0, "tune a.spv -o best.spv --device lavapipe --seconds 0.02",
                   Fault("crash", kOnlyWorker, kFirstCandidate)),
               AllOf(HasSubstr("'generic' is left out: crashed"),

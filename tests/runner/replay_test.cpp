@@ -30,7 +30,8 @@ TEST_F(ReplayTest, CheckSimulatesEveryLaunchAndGoesOnPastABadOne) {
 TEST_F(ReplayTest, TuningKeepsTheWinnerAloneAndLeadsWithTheAnswer) {
   EXPECT_THAT(Run(0, tune_ + "--html page.html", Fault("clock")),
               AllOf(testing::StartsWith("1 of 2 matrix kernels got faster"), HasSubstr("50.0%"),
-                    HasSubstr("COOPT_PROFILE=a.profile"), HasSubstr("[1/2] hot")));
+                    HasSubstr("exec --profile a.profile -- program\n"),
+                    HasSubstr("itself was not timed"), HasSubstr("[1/2] hot")));
   EXPECT_THAT(Statuses("tune"), ElementsAre("winner", "no-gain"));
   EXPECT_THAT(Get("page.html"), AllOf(HasSubstr("<h1>1 of 2"), HasSubstr("number.load-reused"),
                                       Not(HasSubstr("src="))));
@@ -110,6 +111,77 @@ TEST_F(ReplayTest, ASearchThatWasCutShortIsNotCalledNoGain) {
   EXPECT_THAT(Run(0, tune_ + "--budget 1e-9", Fault("clock")),
               AllOf(testing::StartsWith("Unfinished"), HasSubstr("Raise --budget")));
   EXPECT_THAT(Run(0, tune_, Fault("clock")), testing::StartsWith("No gain"));
+}
+
+TEST_F(ReplayTest, TheSameCommandGoesOnUntilItHasAnAnswer) {
+  WriteIndex(1, 9);
+  const auto run = [&](const std::string& flags) {
+    Run(0, tune_ + "--json " + flags, Fault("clock"));
+    return json::parse(Get(".out"));
+  };
+  json report = run("--budget 1e-9");
+  int runs = 1;
+  for (; report["can_go_on"] && runs < 20; ++runs) {
+    EXPECT_EQ(report["answer"], "unfinished");
+    report = run("--budget 1e-9");
+  }
+  EXPECT_GT(runs, 1);
+  EXPECT_EQ(report["answer"], "no-gain");
+  EXPECT_EQ(report["kernels"][0]["tried"], run("--restart")["kernels"][0]["tried"]);
+}
+
+TEST_F(ReplayTest, TimeThatIsLeftGoesToAKernelWhoseTimingsWereNoisy) {
+  Shader("rec/hot.spv", "Tile a, b; LOAD(a, src, 0); LOAD(b, src, 0); OUTPUT(a + b, 0);");
+  WriteIndex(5, 0.001);
+  Run(0, tune_, Fault("clock") + " FAULT_NOISE=2");
+  EXPECT_THAT(Statuses("tune"), ElementsAre("winner", "no-gain"));
+}
+
+TEST_F(ReplayTest, AStallInTheCompilerDoesNotOutlastTheBudget) {
+  constexpr int kOriginal = 1, kFirstCandidate = 3;  // After its probe.
+  EXPECT_THAT(Run(0, tune_ + "--budget 1", Fault("stall", kFirstKernel, kOriginal)),
+              testing::StartsWith("Unfinished"));
+  std::filesystem::remove(folder_ / "counter");
+  EXPECT_THAT(
+      Run(0, tune_ + "--budget 1 --restart", Fault("stall", kFirstKernel, kFirstCandidate)),
+      AllOf(testing::StartsWith("Unfinished"), HasSubstr("left out until --budget is raised")));
+  Run(0, tune_, Fault("clock"));
+  EXPECT_THAT(Statuses("tune"), ElementsAre("winner", "no-gain"));
+}
+
+TEST_F(ReplayTest, AProgramsKernelsAreTimedWithColdCaches) {
+  const std::string device = Fault("clock") + " FAULT_CACHES=1";
+  EXPECT_THAT(Run(0, "compare rec --device lavapipe --seconds 0.05", device),
+              HasSubstr("equal, faster"));
+  EXPECT_THAT(
+      Run(0, "compare rec/hot.spv --workload rec/hot-x.json --device lavapipe --seconds 0.05",
+          device),
+      Not(HasSubstr("faster")));
+}
+
+TEST_F(ReplayTest, NoSubmissionHoldsSeveralLongDispatches) {
+  // It takes 1.2 s, and the check of the timer asks for two at once.
+  io::WriteFile(folder_ / "long.json", R"({"version": 1, "groups": [3000, 1]})");
+  EXPECT_THAT(Run(0, "compare rec/hot.spv --workload long.json --device lavapipe --seconds 0.05",
+                  Fault("clock") + " FAULT_WATCHDOG=2000000000"),
+              HasSubstr("faster"));
+}
+
+TEST_F(ReplayTest, LaunchesTakeTurnsOnASmallDeviceAndOneThatDoesNotFitIsNamed) {
+  const auto resize = [&](const std::string& name, int mebibytes) {
+    json workload = json::parse(Get("rec/" + name));
+    workload["buffers"][1]["bytes"] = mebibytes << 20;
+    io::WriteFile(folder_ / ("rec/" + name), workload.dump());
+  };
+  const std::string device = Fault("clock") + " FAULT_BUDGET=16000000";
+  resize("hot-x.json", 2);
+  resize("hot-y.json", 2);
+  Run(0, tune_, device);
+  EXPECT_THAT(Statuses("tune"), ElementsAre("winner", "no-gain"));
+  resize("hot-y.json", 8);
+  EXPECT_THAT(Run(1, compare_, device),
+              AllOf(HasSubstr("Not everything was compared"), HasSubstr("a launch was left out")));
+  EXPECT_THAT(Statuses("compare"), ElementsAre("equal", "equal"));
 }
 
 TEST_F(ReplayTest, NorIsOneOfARecordingThatLacksSomething) {

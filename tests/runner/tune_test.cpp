@@ -35,7 +35,8 @@ std::vector<Standing> Standings(const Tuning& tuning) {
 }
 
 // Expects exactly these measurements, of exactly these candidates.
-Tuning Timed(const std::vector<Ratios>& script) {
+Tuning Timed(const std::vector<Ratios>& script, const SearchLimits& limits = {},
+             const Findings& earlier = {}) {
   std::size_t calls = 0;
   const auto compare = [&](const std::vector<Variant>& variants, double) {
     const Ratios& ratios = script.at(calls++);
@@ -55,7 +56,7 @@ Tuning Timed(const std::vector<Ratios>& script) {
     if (!timing.candidates.empty()) comparison.timing = timing;
     return comparison;
   };
-  Tuning tuning = TuneByTiming(OneAxis(), {compare}, {});
+  Tuning tuning = TuneByTiming(OneAxis(), {compare}, limits, earlier);
   EXPECT_EQ(calls, script.size());
   return tuning;
 }
@@ -72,25 +73,47 @@ TEST(TuneTest, WrongOutputsAreRejected) {
   EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kWrongOutputs, kWinner));
   EXPECT_EQ(tuning.chosen, 2);
   EXPECT_EQ(Timed({{{"a", kBroken}, {"b", kBroken}}}).chosen, 0);
-  EXPECT_EQ(Timed({{{"a", 0.5}, {"b", 1}}, {{"a", kBroken}}}).chosen, 0);
+  EXPECT_EQ(Timed({{{"a", 0.5}, {"b", 1.1}}, {{"a", kBroken}}}).chosen, 0);
 }
 
 TEST(TuneTest, NoSignificantWinGivesTheOriginal) {
-  const Tuning tuning = Timed({{{"a", 0.97}, {"b", 1.3}}});
+  const Tuning tuning = Timed({{{"a", 1.1}, {"b", 1.3}}});
   EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kNoWin, kNoWin));
   EXPECT_EQ(tuning.chosen, 0);
+  EXPECT_FALSE(tuning.is_too_noisy());
 }
 
-TEST(TuneTest, AGainThatIsNeitherShownNorRuledOutIsNoise) {
-  EXPECT_TRUE(Timed({{{"a", 0.97}, {"b", 1.3}}}).is_too_noisy());
-  EXPECT_TRUE(Timed({{{"a", 0.7}, {"b", 1.3}}, {{"a", 0.97}}}).is_too_noisy());
-  EXPECT_FALSE(Timed({{{"a", 1.1}, {"b", 1.3}}}).is_too_noisy());
+TEST(TuneTest, AGainThatIsNeitherShownNorRuledOutIsTimedAgain) {
+  EXPECT_EQ(Timed({{{"a", 0.97}, {"b", 1.3}}, {{"a", 0.97}}, {{"a", 0.9}}, {{"a", 0.9}}}).chosen,
+            1);
+  EXPECT_FALSE(Timed({{{"a", 0.7}, {"b", 1.3}}, {{"a", 0.97}}, {{"a", 1.1}}}).is_too_noisy());
+
+  std::vector<Ratios> endless(7, {{"a", 0.97}});
+  endless[0]["b"] = 1.3;
+  const Tuning noisy = Timed(endless);
+  EXPECT_TRUE(noisy.is_too_noisy());
+  EXPECT_EQ(Timed({{{"a", 0.9}}, {{"a", 0.9}}}, {}, ParseFindings(FormatFindings(noisy))).chosen,
+            1);
 }
 
-TEST(TuneTest, AnUnconfirmedLeaderGivesTheOriginal) {
-  const Tuning tuning = Timed({{{"a", 0.7}, {"b", 0.9}}, {{"a", 0.97}}});
-  EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kUnconfirmed, kFaster));
+TEST(TuneTest, AfterAnUnconfirmedLeaderTheOthersMustShowTheirGainAgain) {
+  const Tuning tuning = Timed({{{"a", 0.7}, {"b", 0.9}}, {{"a", 1.1}}, {{"b", 1.1}}});
+  EXPECT_THAT(Standings(tuning), ElementsAre(kOriginal, kUnconfirmed, kNoWin));
   EXPECT_EQ(tuning.chosen, 0);
+}
+
+TEST(TuneTest, ASearchGoesOnFromItsFindingsAndMeasuresNothingTwice) {
+  const SearchLimits no_time = {.budget = 0};
+  const Tuning first = Timed({{{"a", 0.7}}, {{"a", 0.8}}}, no_time);
+  EXPECT_TRUE(first.is_out_of_budget);
+  EXPECT_EQ(first.chosen, 1);
+  const Tuning second = Timed({{{"b", 1.3}}}, no_time, ParseFindings(FormatFindings(first)));
+  EXPECT_FALSE(second.is_out_of_budget);
+  EXPECT_EQ(second.confirmation.value_or(SubjectTiming()).ratio.estimate, 0.8);
+
+  Findings of_other_bytes = ParseFindings(FormatFindings(second));
+  ++of_other_bytes.trials.at(0).second;
+  EXPECT_EQ(Timed({{{"a", 1.2}}}, {}, of_other_bytes).chosen, 0);
 }
 
 TEST(TuneTest, AnOriginalThatProvesNothingIsAnError) {

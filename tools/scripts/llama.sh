@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # llama.cpp, from Debian forky. Needs build.sh.
 
+# shellcheck source=tools/scripts/shims.sh
+. "$COOPT_ROOT/tools/scripts/shims.sh"
+
 # Prints the folder that holds its programs and libraries, its own C library among them.
 llama_files() {
   DEBIAN_SUITES=forky debian_files llama install --download-only --no-install-recommends \
@@ -17,4 +20,38 @@ use_llama() {
   # shellcheck disable=SC2034 # the caller uses it
   llama_bench=("$lib/ld-linux-x86-64.so.2" --library-path "$lib:$lib/llama:${LLAMA_LIBRARIES:-}${LLAMA_LIBRARIES:+:}$COOPT_PREFIX/lib" "$@"
     "$root/usr/bin/llama-bench")
+}
+
+# The same on a shim of Mesa's, under bench/llama's layer: rdna3, rdna4, ampere, or coopmat2 for the
+# last with NVIDIA's extension claimed. It exports what that takes.
+use_llama_on_shim() {
+  local gpu=$1 SHIM_LIBRARIES SHIM_PRELOAD
+  if [ "$gpu" = coopmat2 ]; then
+    export SHIM_COOPMAT2=1
+    gpu=ampere
+  fi
+  use_shim "$gpu"
+  LLAMA_LIBRARIES=$SHIM_LIBRARIES use_llama --preload "$SHIM_PRELOAD"
+  export GGML_VK_VISIBLE_DEVICES=0 VK_INSTANCE_LAYERS=VK_LAYER_COOPT_shim VK_ADD_LAYER_PATH=$COOPT_BUILD/bench/llama/shim_layer.json
+}
+
+# pack_llama ROOT: puts ROOT/bin/llama-bench there, with all that it needs but Vulkan.
+pack_llama() {
+  local root lib folder=$1/lib/llama file package
+  root=$(llama_files) || exit
+  lib=$root/usr/lib/x86_64-linux-gnu
+  mkdir -p "$folder" "$1/licenses/llama-bench"
+  # ggml also looks beside the running program, which is the dynamic loader.
+  cp -L "$root/usr/bin/llama-bench" "$lib"/ggml/*/libggml-{vulkan,cpu-x64}.so "$folder"
+  for file in "$folder"/*; do
+    "$lib/ld-linux-x86-64.so.2" --library-path "$lib:$lib/llama" --list "$file"
+  done | sed -n 's/.* => \(.*\) (0x.*/\1/p' | grep -F "$lib/" | grep -v /libvulkan | sort -u |
+    xargs -d '\n' cp -L -t "$folder"
+  # A driver may want the rest of the C library, which has to be of the same release.
+  cp -L "$lib"/{ld-linux-x86-64.so.2,libdl.so.2,libpthread.so.0,librt.so.1} "$folder"
+  for file in "$root"/usr/share/doc/*/copyright; do
+    package=$(basename "$(dirname "$file")")
+    cp -L "$file" "$1/licenses/llama-bench/$package"
+  done
+  cp "$COOPT_ROOT/bench/llama/llama-bench" "$1/bin"
 }

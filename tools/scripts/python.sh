@@ -13,14 +13,14 @@ run_report() {
 }
 
 fill_python() {
-  say "Getting gguf and ncnn"
+  say "Getting ncnn"
   { python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"; } ||
-    fail "cannot install gguf and ncnn" "check the network, and that Python 3.10 or later has venv"
+    fail "cannot install ncnn" "check the network, and that Python 3.10 or later has venv"
 }
 
 # Prints the path of a Python that can run the programs in bench/programs.
 python_with_packages() {
-  local gguf=0.19.0 ncnn=1.0.20261020 folder
-  folder=$(cached "programs-$gguf-$ncnn" fill_python "gguf==$gguf" "ncnn==$ncnn" numpy) || exit
+  local ncnn=1.0.20261020 folder
+  folder=$(cached "programs-$ncnn" fill_python "ncnn==$ncnn" numpy) || exit
   echo "$folder/bin/python"
 }

@@ -1,10 +1,10 @@
 #include "tools/spirv-coopt-bench/arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <set>
-#include <algorithm>
 
 #include "coopt/coopt.hpp"
 #include "src/io/shared_flags.hpp"

@@ -86,6 +86,7 @@ std::string WorkOnKernel(const Arguments& arguments, const runner::Request& requ
                          const runner::Progress& progress, const runner::Send& send) {
   const formats::RecordedKernel kernel =
       formats::ParseRecording(request.kernel, request.recording).kernels.at(request.item);
+  runner::FitLavapipeTo(kernel);
   runner::DeviceChoice choice = DeviceChoiceOf(arguments, kernel.robustness);
   choice.preferred = request.device;
   choice.preferred_uuid = kernel.device.uuid;
@@ -100,7 +101,8 @@ std::string WorkOnKernel(const Arguments& arguments, const runner::Request& requ
   progress({"starting"});
 
   const auto report_of = [&](const runner::KernelResult& result) {
-    return runner::ProgramJson({.recording = {.kernels = {{kernel.name, kernel}}}, .results = {{kernel.name, result}}});
+    return runner::ProgramJson(
+        {.recording = {.kernels = {{kernel.name, kernel}}}, .results = {{kernel.name, result}}});
   };
   runner::ReplayOptions replay = {
       .task = TaskOf(arguments),

@@ -41,26 +41,31 @@ std::string DefaultRecordingFolder(const Arguments& arguments) {
   return arguments.profile + "." + FormatHash(Hash(all)).substr(8) + ".recording";
 }
 
+runner::WholeTimingPlan TimingPlanOf(const Arguments& arguments) {
+  runner::WholeTimingPlan plan = {.command = arguments.program,
+                                  .pairs = arguments.runs,
+                                  .progress = LogProgress,
+                                  .notify = Complain};
+  plan.settings = LayerSettings(arguments);
+  plan.variables = UsersVariables(arguments);
+  for (const std::string& pattern : arguments.metrics) plan.metrics.emplace_back(pattern);
+  return plan;
+}
+
 class WholeRun {
  public:
   WholeRun(Arguments arguments, const Environment& environment)
       : arguments_(std::move(arguments)),
         environment_(environment),
         owns_recording_(arguments_.recording.empty()),
-        timing_{.command = arguments_.program,
-                .settings = LayerSettings(arguments_),
-                .variables = UsersVariables(arguments_),
-                .metrics = std::vector<runner::Metric>(arguments_.metrics.begin(),
-                                                       arguments_.metrics.end()),
-                .pairs = arguments_.runs,
-                .progress = LogProgress,
-                .notify = Complain} {}
+        timing_(TimingPlanOf(arguments_)) {}
 
   runner::ProgramReport Run() {
     if (arguments_.tunes) return Tune();
+    const runner::ProgramTiming timing = TimeProgram(timing_, environment_);
     return {.recording = {.command = arguments_.program},
             .profile = arguments_.profile,
-            .timing = TimeProgram(timing_, environment_)};
+            .timing = timing};
   }
 
  private:

@@ -93,10 +93,14 @@ void Kernel::Narrow(Dispatch& dispatch) {
 Kernel::Launch& Kernel::LaunchOf(Dispatch& dispatch) {
   if (launches_.size() < kMostExactShapes || reaches_.contains({dispatch.groups, dispatch.push}))
     Narrow(dispatch);
-  std::string key = dispatch.Shape(*module_);
+  // A tensor that happens to be the last in its buffer only looks open-ended.
+  const std::string exact = dispatch.Shape(/*ignores_ends=*/false);
+  if (exact_.contains(exact)) return *exact_.at(exact);
+  std::string key = dispatch.Shape(/*ignores_ends=*/!module_->reads_lengths);
   if (!launches_.contains(key) && launches_.size() >= kMostExactShapes) key = dispatch.SizeClass();
   const auto [entry, is_new] = launches_.try_emplace(key);
   if (is_new) {
+    exact_[exact] = &entry->second;
     entry->second = {.name = description_.name + "-" + FormatHash(Hash(key)).substr(8),
                      .is_settled = !dispatch.obstacle.empty(),
                      .obstacle = dispatch.obstacle};

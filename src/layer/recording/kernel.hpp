@@ -60,6 +60,7 @@ class Kernel {
   std::optional<reflect::ModuleInfo> module_;
   std::string obstacle_;
   std::map<std::string, Launch> launches_;  // By shape or size class.
+  std::map<std::string, Launch*> exact_;    // By the shape of their first dispatch, with its ends.
   // By group counts and push constants.
   using Reaches = std::optional<std::map<reflect::Slot, reflect::Reach>>;
   std::map<std::pair<std::array<std::uint32_t, 3>, reflect::Bytes>, Reaches> reaches_;

@@ -103,13 +103,13 @@ void Dispatch::Narrow(const std::map<reflect::Slot, reflect::Reach>& reach) {
   }
 }
 
-std::string Dispatch::Shape(const reflect::ModuleInfo& module) const {
+std::string Dispatch::Shape(bool ignores_ends) const {
   std::string shape = obstacle;
   const auto add = [&](std::uint64_t number) { shape += std::to_string(number) + ","; };
   for (const std::uint32_t count : groups) add(count);
   if (indirect) add(indirect->offset);
   for (const Binding& binding : bindings) {
-    if (module.reads_lengths || !binding.is_open_ended) {
+    if (!ignores_ends || !binding.is_open_ended) {
       add(binding.span.size);
     } else {
       add(binding.is_bounded ? binding.reached.size : binding.span.buffer->size);

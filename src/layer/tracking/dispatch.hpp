@@ -47,8 +47,9 @@ struct Dispatch {
   bool IsWorthNarrowing() const;
   void Narrow(const std::map<reflect::Slot, reflect::Reach>& reach);
 
-  // Equal for dispatches that differ only in their buffers' places and contents.
-  std::string Shape(const reflect::ModuleInfo& module) const;
+  // Equal for dispatches that differ only in their buffers' places and contents. With
+  // `ignores_ends`, that goes for how much an open end takes in, too.
+  std::string Shape(bool ignores_ends) const;
   // Equal for those with about as many workgroups and bytes.
   std::string SizeClass() const;
 };

@@ -221,6 +221,7 @@ Comparison Rig::Compare(const std::vector<Variant>& variants, double seconds) {
     launch.unfit = WithStage(launch, [&] { CheckOn(launch); });
     if (!launch.unfit.empty()) of_original_.unfit.push_back(launch.unfit);
   }
+  options_.progress({"comparing the outputs"});
   if (of_original_.unfit.size() == launches_.size())
     throw vulkan::OutOfMemory("no launch fits: " + launches_[0].unfit);
 

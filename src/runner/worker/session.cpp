@@ -31,6 +31,13 @@ void FitLavapipeTo(const Workload& workload) {
   if (1.0 * x * y * z <= kFewGroups) RunLavapipeOnOneThread();
 }
 
+void FitLavapipeTo(const RecordedKernel& kernel) {
+  constexpr double kShortSeconds = 0.1;
+  const Usage usage = kernel.Total();
+  if (usage.seconds < kShortSeconds * static_cast<double>(usage.dispatches))
+    RunLavapipeOnOneThread();
+}
+
 std::string OwnTarget(const vulkan::DeviceInfo& device) {
   return TargetForDevice(device.properties.vendorID, device.properties.deviceID, device.name,
                          device.driver_id)

@@ -10,6 +10,7 @@ namespace coopt::runner {
 // Waking lavapipe's threads is noisier than a small launch is long. Call it before Vulkan starts.
 void RunLavapipeOnOneThread();
 void FitLavapipeTo(const Workload& workload);
+void FitLavapipeTo(const RecordedKernel& kernel);
 
 // The target that the layer would choose.
 std::string OwnTarget(const vulkan::DeviceInfo& device);
