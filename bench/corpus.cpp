@@ -16,6 +16,7 @@
 #include "src/io/module.hpp"
 #include "src/io/parallel.hpp"
 #include "src/io/text.hpp"
+#include "src/simulator/simulator.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -204,6 +205,24 @@ class Survey {
   std::vector<std::string> failures_;
 };
 
+std::vector<std::string> SurveySimulator(const std::vector<Module>& modules) {
+  std::map<std::string, std::size_t> reasons;
+  std::size_t refused = 0;
+  for (const Module& module : modules) {
+    const std::string obstacle = simulator::FindObstacle(module.words, {.subgroup_size = 32});
+    if (obstacle.empty()) continue;
+    ++refused;
+    ++reasons[obstacle.substr(obstacle.rfind(": ") + 1)];
+  }
+  std::cout << "The simulator refuses " << refused << " of " << modules.size()
+            << " compute modules.\n";
+  for (const auto& [reason, count] : reasons) std::cout << "- " << count << ":" << reason << "\n";
+  std::cout << SimulateMatmul(*PlainMatmuls(modules).at(0), kLargeTile) << ".\n"
+            << SimulateTensorMatmul(modules) << ".\n";
+  if (50 * refused >= modules.size()) return {"that is 2% or more"};
+  return {};
+}
+
 void Extract(const std::vector<Module>& modules, const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
   for (const Module& module : modules) {
@@ -216,9 +235,12 @@ std::vector<std::string> Run(const std::vector<std::string>& arguments) {
     Extract(ReadModules(arguments[0]), arguments[2]);
     return {};
   }
+  if (arguments.size() == 2 && arguments[1] == "--simulator")
+    return SurveySimulator(ReadModules(arguments[0], /*needs_matrices=*/false));
   const bool has_cubecl = arguments.size() == 3 && arguments[1] == "--cubecl";
   if (arguments.size() != 1 && !has_cubecl) {
-    return {"usage: coopt-corpus LIBGGML-VULKAN.SO [--extract FOLDER | --cubecl PATH]"};
+    return {
+        "usage: coopt-corpus LIBGGML-VULKAN.SO [--extract FOLDER | --cubecl PATH | --simulator]"};
   }
   Survey survey;
   if (has_cubecl) {

@@ -23,9 +23,10 @@ std::uint32_t WordAt(std::string_view bytes, std::size_t at) {
 
 spv::Op OpcodeOf(std::uint32_t word) { return static_cast<spv::Op>(word & spv::OpCodeMask); }
 
-// The module at the start of the bytes, if it has a matrix type. The library is stripped, so only
-// the end of the last function tells a module's size.
-Words MatrixModuleAt(std::string_view bytes) {
+// The module at the start of the bytes. The library is stripped, so only the end of the last
+// function tells its size.
+Words ModuleAt(std::string_view bytes, bool needs_matrices) {
+  if (OpcodeOf(WordAt(bytes, kHeaderBytes)) != spv::Op::OpCapability) return {};
   bool has_matrices = false;
   for (std::size_t at = kHeaderBytes; WordAt(bytes, at) >> spv::WordCountShift != 0;) {
     const std::uint32_t word = WordAt(bytes, at);
@@ -35,7 +36,7 @@ Words MatrixModuleAt(std::string_view bytes) {
     constexpr std::uint32_t kFunction =
         5 << spv::WordCountShift | static_cast<std::uint32_t>(spv::Op::OpFunction);
     if (OpcodeOf(word) == spv::Op::OpFunctionEnd && WordAt(bytes, at) != kFunction) {
-      return has_matrices ? io::ParseModule(bytes.substr(0, at)) : Words();
+      return has_matrices || !needs_matrices ? io::ParseModule(bytes.substr(0, at)) : Words();
     }
   }
   return {};
@@ -51,13 +52,13 @@ bool IsMatmul(const Words& words) {
 
 }  // namespace
 
-std::vector<Module> ReadModules(const std::string& library) {
+std::vector<Module> ReadModules(const std::string& library, bool needs_matrices) {
   const std::string bytes = io::ReadFile(library);
   const std::string_view magic = io::AsBytes({&spv::MagicNumber, 1});
   std::vector<Module> modules;
   for (std::size_t at = bytes.find(magic); at != std::string::npos;
        at = bytes.find(magic, at + 1)) {
-    Words words = MatrixModuleAt(std::string_view(bytes).substr(at));
+    Words words = ModuleAt(std::string_view(bytes).substr(at), needs_matrices);
     if (words.empty()) continue;
     const bool is_matmul = IsMatmul(words);
     std::string number = std::to_string(modules.size());

@@ -21,7 +21,7 @@ struct Module {
 };
 
 // Finds the modules in libggml-vulkan.so. Throws io::Error if it holds no matmul.
-std::vector<Module> ReadModules(const std::string& library);
+std::vector<Module> ReadModules(const std::string& library, bool needs_matrices = true);
 
 // The specialization constants of the matmuls.
 struct MatmulTile {

@@ -132,6 +132,45 @@ std::string CheckMatmul(const Module& module, const MatmulTile& tile) {
   return Check(module, tile, shape, 2, test::Execute);
 }
 
+std::string SimulateTensorMatmul(std::span<const Module> modules) {
+  const auto is_plain = [](const Module& module) {
+    const std::vector<std::string> arrays = TextAfter("OpTypeRuntimeArray ", module.words);
+    return arrays.size() > 2 && arrays[0] == "%half" && arrays[1] == "%half" &&
+           !TextAfter("OpTypeTensorLayoutNV", module.words).empty() &&
+           TextAfter("DecodeFunc", module.words).empty();
+  };
+  const auto module = std::ranges::find_if(modules, is_plain);
+  if (module == modules.end()) throw std::runtime_error("no coopmat2 matmul has f16 operands");
+  // Of its four workgroups, one takes the path without clamping.
+  constexpr Shape kShape = {100, 90, 320};
+  const Specializations constants = {{0, 128}, {1, 64}, {2, 64}, {3, 32}, {4, 1}, {5, 1}};
+  std::mt19937 random(kShape.m);
+  const std::vector<float> a = RandomOperand(std::size_t{kShape.m} * kShape.k, random),
+                           b = RandomOperand(std::size_t{kShape.n} * kShape.k, random);
+  const std::vector<float> product = Product(a, b, kShape);
+  const test::Bytes unwritten = test::ToBytes(std::vector<float>(product.size(), 0.5F));
+  // It has no names, and the same push constants as the other matmuls.
+  const Words push = PushConstants(PlainMatmuls(modules).at(0)->words, kShape);
+  const test::Inputs inputs = {
+      .groups = {2, 2, 1},
+      .push = push,
+      .spec = {constants.begin(), constants.end()},
+      .buffers = {test::Pack("f16", {a.begin(), a.end()}), test::Pack("f16", {b.begin(), b.end()}),
+                  unwritten, unwritten}};
+  for (const Words& words : {module->words, OptimizeOrThrow(*module, constants).words,
+                             OptimizeOrThrow(*module, {}).words}) {
+    const simulator::Outcome outcome =
+        simulator::Simulate(words, {inputs.spec, 32}, test::LaunchOf(inputs),
+                            {.matrices_keep_order = true, .implies_coherence = true});
+    if (!outcome.faults.empty())
+      throw std::runtime_error(module->name + ": " + outcome.faults[0].message);
+    if (test::FromBytes<float>(outcome.buffers[2]) != product)
+      throw std::runtime_error(module->name + " does not compute the product");
+  }
+  return "The coopmat2 matmul, 100×90×320: the exact product, as shipped and after optimizing with "
+         "and without `--spec`";
+}
+
 std::string SimulateMatmul(const Module& module, const MatmulTile& tile) {
   std::chrono::duration<double> longest{};
   const auto simulate = [&](const Words& words, const test::Inputs& inputs) {

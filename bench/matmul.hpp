@@ -16,6 +16,9 @@ std::string CheckMatmul(const Module& module, const MatmulTile& tile);
 // time.
 std::string SimulateMatmul(const Module& module, const MatmulTile& tile);
 
+// The same for the matmul that NVIDIA's driver gets, on ragged sizes.
+std::string SimulateTensorMatmul(std::span<const Module> modules);
+
 // The matmuls that CheckMatmul() can feed: those with f32 operands and no expert ids.
 std::vector<const Module*> PlainMatmuls(std::span<const Module> modules);
 

@@ -47,6 +47,29 @@ void FillRandom(const RandomContents& random, std::uint64_t seed, Contents& cont
   }
 }
 
+// A kernel may skip a tile whose mask is all -inf, so single values are not enough. At each scale,
+// from the largest down, one aligned run in eight gets one of the values.
+void AddSpecialValues(const RandomContents& random, std::uint64_t seed, Contents& contents) {
+  constexpr std::uint64_t kOneIn = 8;
+  const std::uint64_t row = random.row;
+  std::mt19937_64 engine(~seed);
+  for (const std::uint64_t run : row != 0 ? std::vector{64 * row, 16 * row, row, std::uint64_t{1}}
+                                          : std::vector<std::uint64_t>{65536, 4096, 256, 16, 1}) {
+    for (const Field& field : contents.fields) {
+      if (field.pointee || !IsFloat(field.type)) continue;
+      std::uint64_t index = 0, bits = 0;
+      bool is_special = false;
+      ForEachOffset(field, contents.bytes.size(), [&](std::uint64_t offset) {
+        if (index++ % run == 0) {
+          is_special = engine() % kOneIn == 0;
+          bits = EncodeChecked(field.type, random.special[engine() % random.special.size()]);
+        }
+        if (is_special) WriteBits(field.type, bits, &contents.bytes[offset]);
+      });
+    }
+  }
+}
+
 void FillConstant(double value, Contents& contents) {
   for (const Field& field : contents.fields) {
     if (field.pointee) continue;
@@ -128,6 +151,7 @@ Contents MakeContents(const BufferDescription& buffer, const reflect::Layout& de
   contents.bytes.resize(size.value_or(default_bytes));
   if (const auto* random = std::get_if<RandomContents>(&buffer.contents)) {
     FillRandom(*random, seed, contents);
+    if (!random->special.empty()) AddSpecialValues(*random, seed, contents);
   } else {
     FillConstant(std::get<ConstantContents>(buffer.contents).value, contents);
   }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "src/io/error.hpp"
+#include "src/io/file_kind.hpp"
 
 namespace coopt::formats {
 namespace {
@@ -67,6 +68,26 @@ TypedBytes ParseNpy(std::string_view file) {
     }
   }
   return array;
+}
+
+std::string FormatNpy(const TypedBytes& array) {
+  const bool is_foreign =
+      array.type == Scalar::kBF16 || array.type == Scalar::kE4M3 || array.type == Scalar::kE5M2;
+  const Scalar type = is_foreign ? Scalar::kF32 : array.type;
+  const std::size_t count = array.bytes.size() / SizeOf(array.type);
+  const char* kind = IsFloat(type) ? "f" : IsSigned(type) ? "i" : "u";
+  std::string file = std::string(io::kOwnNpyStart) + "{'descr': '<" + kind +
+                     std::to_string(SizeOf(type)) + "', 'fortran_order': False, 'shape': (" +
+                     std::to_string(count) + ",), }";
+  file.resize(io::kOwnNpyHeaderBytes, ' ');
+  file.back() = '\n';
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint64_t bits = ReadBits(array.type, &array.bytes[i * SizeOf(array.type)]);
+    if (is_foreign) bits = Encode(type, Decode(array.type, bits));
+    for (std::uint32_t byte = 0; byte < SizeOf(type); ++byte)
+      file += static_cast<char>(bits >> 8 * byte);
+  }
+  return file;
 }
 
 }  // namespace coopt::formats

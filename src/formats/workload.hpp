@@ -34,6 +34,8 @@ struct Value {
 
 struct RandomContents {
   std::optional<std::array<double, 2>> range;  // Empty: one that suits the type.
+  std::vector<double> special;  // Values for some of its floats, alone and in long runs.
+  std::uint64_t row = 0;        // If given, those runs are whole rows of so many elements.
 };
 struct ConstantContents {
   double value = 0;
@@ -86,6 +88,8 @@ struct Workload {
   std::uint64_t seed = 1;
   double operations = 0;  // In one dispatch; 0 if unknown.
   std::optional<Tolerance> tolerance;
+  // Of the command line: special values for the random buffer of that name, or with none for all.
+  std::map<std::string, std::vector<double>> special;
   bool open_subgroup_size = false;
   std::set<std::string> robustness;  // The names of Vulkan's features.
   bool dispatch_base = true;         // The ids of its workgroups may start from a base.

@@ -228,20 +228,44 @@ class WorkloadParser {
     return slots;
   }
 
+  // JSON has no numbers for "inf", "-inf" and "nan".
+  static double AnyNumber(const JsonNode& node) {
+    if (node.kind != Kind::kString) return node.Number();
+    const auto bits = ir::ParseNumber(Scalar::kF64, node.text);
+    if (!bits) node.Fail(R"(must be a number, "inf", "-inf" or "nan")");
+    return Decode(Scalar::kF64, *bits);
+  }
+
+  static RandomContents ReadRandom(const JsonNode& node) {
+    node.AllowKeys({"min", "max", "special", "row"});
+    RandomContents random;
+    const JsonNode* special = node.Find("special");
+    if (special == nullptr || node.Find("min") != nullptr || node.Find("max") != nullptr) {
+      const double least = node.Get("min").Number(), most = node.Get("max").Number();
+      if (least > most) node.Fail("min is greater than max");
+      random.range = {least, most};
+    }
+    if (special != nullptr) {
+      for (const JsonNode& value : special->Items()) random.special.push_back(AnyNumber(value));
+    }
+    if (const JsonNode* row = node.Find("row")) {
+      if (random.special.empty()) row->Fail("has no effect without special values");
+      random.row = row->Integer(1, std::uint64_t{1} << 32);
+    }
+    return random;
+  }
+
   void ReadContents(const JsonNode& node, BufferDescription& buffer) {
     int given = 0;
     if (const auto* random = node.Find("random")) {
       ++given;
       if (random->kind != Kind::kBoolean || random->text != "true") {
-        random->AllowKeys({"min", "max"});
-        const std::array range = {random->Get("min").Number(), random->Get("max").Number()};
-        if (range[0] > range[1]) random->Fail("min is greater than max");
-        buffer.contents = RandomContents{range};
+        buffer.contents = ReadRandom(*random);
       }
     }
     if (const auto* constant = node.Find("constant")) {
       ++given;
-      buffer.contents = ConstantContents{constant->Number()};
+      buffer.contents = ConstantContents{AnyNumber(*constant)};
     }
     if (const auto* file = node.Find("file")) {
       ++given;

@@ -1,9 +1,16 @@
+#include <cmath>
+
 #include "src/formats/json_writer.hpp"
 #include "src/formats/workload.hpp"
 #include "src/ir/number_text.hpp"
 
 namespace coopt::formats {
 namespace {
+
+Json AnyNumberJson(double value) {
+  return std::isfinite(value) ? Json(value)
+                              : Json(ir::FormatNumber(Scalar::kF64, Encode(Scalar::kF64, value)));
+}
 
 // "inf" and "0x10" are no JSON numbers, and "-0" would lose its sign. They stay strings.
 Json Literal(const std::string& text) {
@@ -49,9 +56,12 @@ Json ToJson(const BufferDescription& buffer) {
   if (buffer.extent) json["extent"] = *buffer.extent;
   if (const auto* random = std::get_if<RandomContents>(&buffer.contents)) {
     const auto& range = random->range;
-    json["random"] = range ? Json{{"min", (*range)[0]}, {"max", (*range)[1]}} : Json(true);
+    Json how = range ? Json{{"min", (*range)[0]}, {"max", (*range)[1]}} : Json::object();
+    for (const double value : random->special) how["special"].push_back(AnyNumberJson(value));
+    if (random->row != 0) how["row"] = random->row;
+    json["random"] = how.empty() ? Json(true) : how;
   } else if (const auto* constant = std::get_if<ConstantContents>(&buffer.contents)) {
-    json["constant"] = constant->value;
+    json["constant"] = AnyNumberJson(constant->value);
   } else if (const auto* file = std::get_if<FileContents>(&buffer.contents)) {
     json["file"] = file->path.string();
   } else {

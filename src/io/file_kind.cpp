@@ -29,7 +29,9 @@ constexpr KindInfo kKinds[] = {{"a file of another kind"},
                                {"the suite's table"},
                                {"the suite's page"},
                                {"a JSON file of another kind"},
-                               {"a log"}};
+                               {"a log"},
+                               {"a page of check"},
+                               {"a saved output"}};
 
 std::string HeadOf(const std::filesystem::path& path) {
   constexpr std::size_t kHeadBytes = 4096;
@@ -43,6 +45,7 @@ std::string HeadOf(const std::filesystem::path& path) {
 FileKind KindOf(std::string_view head) {
   using enum FileKind;
   if (head.starts_with("\x03\x02\x23\x07") || head.starts_with("\x07\x23\x02\x03")) return kModule;
+  if (head.starts_with(kOwnNpyStart)) return kSavedOutput;
   head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n\xEF\xBB\xBF"), head.size()));
   const auto has = [&](std::string_view mark) { return head.find(mark) != head.npos; };
   if (head.starts_with('{') || head.starts_with('[') ||
@@ -54,6 +57,7 @@ FileKind KindOf(std::string_view head) {
   }
   if (head.starts_with("coopt: ")) return kLog;
   if (has("<title>spirv-coopt: ")) return kProgramPage;
+  if (has("<title>spirv-coopt check")) return kCheckPage;
   if (has("<title>spirv-coopt suite")) return kSuitePage;
   if (has("spirv-coopt-profile version")) return kProfile;
   if (head.starts_with("version,device,driver,")) return kSuiteTable;

@@ -17,6 +17,7 @@ using Id = std::uint32_t;
 using spv::Op;
 
 // Opcodes that the oldest supported SPIRV-Headers lack.
+constexpr Op kOpBitcastExtract{4195};
 constexpr Op kOpFma{4427};
 constexpr Op kOpBitCastArray{4497};
 constexpr Op kOpMatrixFromArray{4540};

@@ -25,7 +25,9 @@ enum class DebugOp : std::uint32_t {
   kNoScope = 24,
   kDeclare = 28,
   kValue = 29,
+  kSource = 35,
   kFunctionDefinition = 101,
+  kSourceContinued = 102,
   kLine = 103,
   kNoLine = 104,
 };

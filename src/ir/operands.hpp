@@ -19,7 +19,14 @@ enum TileOperand : std::size_t {
 enum AtomicOperand : std::size_t { kAtomicValue = 3, kExchanged, kComparator };
 enum CopyOperand : std::size_t { kCopyTarget, kCopySource };
 // The object supplies the clipped elements of a tensor load.
-enum TensorOperand : std::size_t { kTensorObject = 1, kTensorLayout };
+enum TensorOperand : std::size_t { kTensorObject = 1, kTensorLayout, kTensorMemoryMask };
+enum TensorTypeOperand : std::size_t { kTensorRank, kClampMode, kHasDimensions = 1, kPermutation };
+enum CallbackOperand : std::size_t {
+  kElementFunction = 1,
+  kReduceMode = 1,
+  kCombineFunction,
+  kFirstExtra = 2
+};
 // The semantics of an atomic stand in the same place.
 enum BarrierOperand : std::size_t { kExecutionScope, kMemoryScope, kSemantics, kFenceScope = 0 };
 enum VariableOperand : std::size_t { kStorage, kInitializer, kUntypedData = 1 };
@@ -74,8 +81,14 @@ enum MemberOperand : std::size_t { kMember = 1, kMemberDecoration, kMemberDecora
 enum NameOperand : std::size_t { kText, kName, kMemberName };
 
 // Debug information.
-enum LineOperand : std::size_t { kLineFile, kLineNumber, kSourceFile = 2 };
-enum DebugLineOperand : std::size_t { kDebugLineSource = 2, kDebugLineStart, kDebugSourceFile = 2 };
+enum LineOperand : std::size_t { kLineFile, kLineNumber, kSourceFile = 2, kSourceText };
+enum DebugLineOperand : std::size_t {
+  kDebugLineSource = 2,
+  kDebugLineStart,
+  kDebugSourceFile = 2,
+  kDebugSourceText,
+  kDebugContinuedText = 2
+};
 // The value of a DebugValue, or the pointer of a DebugDeclare.
 enum DebugValueOperand : std::size_t { kDescribed = 3 };
 

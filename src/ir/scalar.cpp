@@ -49,26 +49,36 @@ class NarrowFloat {
     const std::uint64_t sign = std::signbit(value) ? sign_ : 0;
     if (std::isinf(value)) return sign | overflow_;
     if (value == 0) return sign;
-    const int exponent = std::max(std::ilogb(value), 1 - bias_);
-    const auto significand = static_cast<std::uint64_t>(
-        std::nearbyint(std::ldexp(std::abs(value), mantissa_bits_ - exponent)));
-    // The significand's leading one, and any carry from rounding, add to the exponent field.
-    const auto field = static_cast<std::uint64_t>(exponent + bias_ - 1);
-    return sign | std::min((field << mantissa_bits_) + significand, overflow_);
+    const auto wide = std::bit_cast<std::uint64_t>(std::abs(value));
+    if (const int dropped = kDoubleMantissa - mantissa_bits_;
+        wide >= Rebias() + (std::uint64_t{1} << kDoubleMantissa)) {
+      const std::uint64_t half = (std::uint64_t{1} << (dropped - 1)) - 1 + (wide >> dropped & 1);
+      return sign | std::min((wide - Rebias() + half) >> dropped, overflow_);
+    }
+    // A carry from rounding makes the least normal number.
+    return sign | static_cast<std::uint64_t>(
+                      std::nearbyint(std::ldexp(std::abs(value), mantissa_bits_ + bias_ - 1)));
   }
 
   double Decode(std::uint64_t bits) const {
     const std::uint64_t magnitude = bits & nan_;
     if (magnitude == nan_ || magnitude > overflow_) return std::numeric_limits<double>::quiet_NaN();
-    const int field = std::max(static_cast<int>(magnitude >> mantissa_bits_), 1);
-    const auto significand = magnitude - (static_cast<std::uint64_t>(field - 1) << mantissa_bits_);
-    const double value = magnitude == overflow_ ? std::numeric_limits<double>::infinity()
-                                                : std::ldexp(static_cast<double>(significand),
-                                                             field - bias_ - mantissa_bits_);
+    double value =
+        std::bit_cast<double>((magnitude << (kDoubleMantissa - mantissa_bits_)) + Rebias());
+    if (magnitude == overflow_) value = std::numeric_limits<double>::infinity();
+    // A subnormal number has no leading one, and the exponent of the least normal one.
+    if (magnitude >> mantissa_bits_ == 0) value = 2 * (value - std::bit_cast<double>(Rebias()));
     return (bits & sign_) != 0 ? -value : value;
   }
 
  private:
+  static constexpr int kDoubleMantissa = 52, kDoubleBias = 1023;
+
+  // What a double's exponent field has more, in its place.
+  std::uint64_t Rebias() const {
+    return static_cast<std::uint64_t>(kDoubleBias - bias_) << kDoubleMantissa;
+  }
+
   int mantissa_bits_;
   int bias_;
   std::uint64_t sign_;

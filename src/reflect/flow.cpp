@@ -36,11 +36,16 @@ std::vector<const ir::Block*> StructuredOrder(const ir::Function& function) {
 
 Flow::Flow(const ir::Function& function) : blocks(StructuredOrder(function)) {
   std::unordered_map<ir::Id, std::size_t> last_uses;
+  for (std::size_t at = 0; at < blocks.size(); ++at) positions[blocks[at]->label] = at;
   for (std::size_t at = 0; at < blocks.size(); ++at) {
-    positions[blocks[at]->label] = at;
     for (const ir::Instruction* user : blocks[at]->instructions) {
-      for (const ir::Operand& operand : user->operands) {
-        if (operand.is_id) last_uses[operand.word] = at;
+      for (std::size_t i = 0; i < user->operands.size(); ++i) {
+        if (!user->operands[i].is_id) continue;
+        // The phi of a loop's header uses its value at the loop's end.
+        const auto parent = user->Is(spv::Op::OpPhi) ? positions.find((*user)[ir::PhiParent(i / 2)])
+                                                     : positions.end();
+        std::size_t& last = last_uses[(*user)[i]];
+        last = std::max({last, at, parent != positions.end() ? parent->second : 0});
       }
     }
   }

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(coopt_simulator STATIC ${sources})
 target_include_directories(coopt_simulator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(coopt_simulator PUBLIC coopt

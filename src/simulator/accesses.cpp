@@ -2,14 +2,13 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "src/simulator/banks.hpp"
+#include <utility>
+
 #include "src/simulator/numbers.hpp"
 #include "src/simulator/turn.hpp"
 
 namespace coopt::simulator {
 namespace {
-
-constexpr const char* kAsAddress = "decides an address";
 
 void Declare(const Turn& turn) {
   const Step& step = turn.step;
@@ -23,21 +22,31 @@ void Declare(const Turn& turn) {
 }
 
 // An index out of range is no fault until the pointer is used.
-Address Descend(const Turn& turn, Address address, const Type*& type, std::int64_t index) {
-  const bool is_in_range = index >= 0 && static_cast<std::uint64_t>(index) < type->count;
+void Descend(const Turn& turn, Cell& pointer, const Type*& type, std::int64_t index,
+             bool is_in_array) {
   const Type& whole = *type;
-  const Part part = whole.PartAt(whole.opcode == Op::OpTypeStruct ? index : 0);
+  const bool is_struct = whole.opcode == Op::OpTypeStruct;
+  const bool is_in_range = index >= 0 && static_cast<std::uint64_t>(index) < whole.count;
+  const Part part = whole.PartAt(is_struct ? index : 0);
   type = part.type;
-  if (!is_in_range && whole.count != Type::kUnbounded) address.bits |= Address::kStrayed;
+  if (!is_in_range && whole.count != Type::kUnbounded) pointer.bits |= Address::kStrayed;
+  const Address address = {pointer.bits};
   if (turn.step.result.type->points_to_registers()) {
-    return {address.bits + (is_in_range ? whole.PartAt(index).cell : 0)};
-  }
-  if (whole.is_descriptor_array) {
+    pointer.bits += is_in_range ? whole.PartAt(index).cell : 0;
+  } else if (whole.is_descriptor_array) {
     const auto descriptor = static_cast<std::uint64_t>(index);
     const bool is_bound = descriptor < turn.machine.memory.WindowOf(address).descriptors;
-    return Address::StartOf(is_bound ? address.window() + descriptor : 0);
+    pointer.bits = Address::StartOf(is_bound ? address.window() + descriptor : 0).bits;
+  } else {
+    pointer.bits =
+        address.Plus(static_cast<std::int64_t>(part.byte)).Plus(index, whole.stride).bits;
+    // The rows of an array of arrays follow one another, so a tile may span them.
+    if (!pointer.is_defined() || (is_in_array && !is_struct)) return;
+    const std::uint64_t end = address.offset() + whole.bytes;
+    pointer.detail = whole.opcode == Op::OpTypeArray && end == static_cast<std::uint32_t>(end)
+                         ? static_cast<std::uint32_t>(end)
+                         : 0;
   }
-  return address.Plus(static_cast<std::int64_t>(part.byte)).Plus(index, whole.stride);
 }
 
 void Chain(const Turn& turn, bool is_untyped, bool steps_aside) {
@@ -52,13 +61,16 @@ void Chain(const Turn& turn, bool is_untyped, bool steps_aside) {
   for (const std::uint32_t lane : turn.active) {
     Cell cell = turn.registers(step[base], lane);
     const Type* type = pointee;
+    bool is_in_array = cell.detail != 0;
     for (const Value& operand : step.From(base + 1)) {
       const Cell given = turn.registers(operand, lane);
       const std::int64_t index = Number{operand.type->scalar, given.bits}.as_signed();
-      const Address address = {cell.bits};
-      const bool is_element = steps_aside && &operand == &step[base + 1];
-      cell.bits =
-          (is_element ? address.Plus(index, stride) : Descend(turn, address, type, index)).bits;
+      if (steps_aside && &operand == &step[base + 1]) {
+        cell.bits = Address{cell.bits}.Plus(index, stride).bits;
+      } else {
+        const bool enters_array = type->opcode != Op::OpTypeStruct && !type->is_descriptor_array;
+        Descend(turn, cell, type, index, std::exchange(is_in_array, enters_array));
+      }
       cell = cell.After(given);
     }
     turn.registers(step.result, lane) = cell;
@@ -69,7 +81,7 @@ void MeasureArray(const Turn& turn, const Type* block, const Value& pointer) {
   if (block == nullptr) ir::ThrowMissingOperand();
   const Part array = block->PartAt(turn.step.operands.back().at);
   for (const std::uint32_t lane : turn.active) {
-    const Address address = {turn.Defined(pointer, lane, kAsAddress)};
+    const Address address = {turn.registers(pointer, lane).bits};
     const std::uint64_t size = turn.machine.memory.WindowOf(address).size;
     const std::uint64_t rest = size - std::min(size, address.offset() + array.byte);
     turn.registers(turn.step.result,
@@ -84,15 +96,11 @@ void Transfer(const Turn& turn, const Value& pointer, bool writes, std::size_t m
   const Step& step = turn.step;
   if (pointer.type->points_to_registers()) {
     for (const std::uint32_t lane : turn.active) {
-      const Address address = {turn.Defined(pointer, lane, kAsAddress)};
-      if (address.has_strayed()) {
-        turn.Report(FaultKind::kOutOfBounds, Lanes::Only(lane),
-                    "an index is beyond a local variable's array, vector or matrix");
-      }
+      const Address address = {turn.registers(pointer, lane).bits};
       for (std::uint64_t i = 0; i < cells; ++i) {
         if (!writes) {
           value(lane, i) = address.has_strayed()
-                               ? Cell()
+                               ? Cell{0, step.index}
                                : turn.registers.At(address.bits + i, lane).LoadedBy(step);
         } else if (!address.has_strayed()) {
           turn.registers.At(address.bits + i, lane) = value(lane, i);
@@ -102,33 +110,31 @@ void Transfer(const Turn& turn, const Value& pointer, bool writes, std::size_t m
     return;
   }
 
-  Memory& memory = turn.machine.memory;
-  std::array<std::int64_t, kMaxSubgroupSize> starts{};
-  std::uint64_t bytes = 0;
-  Address address = {};
+  std::vector<Piece>& pieces = turn.machine.pieces;
+  pieces.clear();
   for (const std::uint32_t lane : turn.active) {
-    address = {turn.Defined(pointer, lane, kAsAddress)};
-    starts[lane] = address.offset();
-    const Use use = turn.UseOf(writes, memory_operands, Lanes::Only(lane), false);
+    const Address address = {turn.registers(pointer, lane).bits};
+    for (const auto [byte, size] : step.runs)
+      pieces.push_back({address.Plus(static_cast<std::int64_t>(byte)), size, lane});
     for (std::size_t i = 0; i < step.leaves.size(); ++i) {
       const auto [byte, size] = step.leaves[i];
       const Address at = address.Plus(static_cast<std::int64_t>(byte));
       if (writes) {
-        memory.Write(at, size, value(lane, i), use);
+        turn.machine.memory.Write(at, size, value(lane, i), step.index);
       } else {
-        value(lane, i) = memory.Read(at, size, use);
+        value(lane, i) = turn.Read(pointer, at, size, false);
       }
-      bytes += size;
     }
   }
-  turn.Count(address, writes ? &MemoryCounts::stores : &MemoryCounts::loads, bytes);
-  if (pointer.type->storage == spv::StorageClass::Workgroup) {
-    turn.machine.counts.bank_conflicts += ConflictsOf(starts, turn.active, step.leaves);
-  }
+  turn.machine.Tell(&Observer::OnAccess,
+                    Access{turn, Access::kPlain, writes, pointer, memory_operands, pieces});
 }
 
 void LoadOrStore(const Turn& turn, bool writes) {
   const Value& value = writes ? turn.step[ir::kStored] : turn.step.result;
+  // Most stores are of whole local variables.
+  if (const Value& pointer = turn.step[ir::kPointer]; writes && turn.step.names_variable)
+    return turn.registers.Copy(value.at, pointer.at + 1, value.type->cells, turn.active);
   Transfer(turn, turn.step[ir::kPointer], writes, writes ? ir::kStoreFlags : ir::kLoadFlags,
            value.type->cells, [&](std::uint32_t lane, std::uint64_t part) -> Cell& {
              return turn.registers(value, lane, part);
@@ -172,8 +178,7 @@ std::optional<Cell> Updated(const Turn& turn, std::uint32_t lane, Scalar type, C
   const Step& step = turn.step;
   if (step.Is(Op::OpAtomicLoad)) return std::nullopt;
   if (step.Is(Op::OpAtomicCompareExchange)) {
-    if (old.bits != turn.Defined(step[ir::kComparator], lane, "decides an exchange"))
-      return std::nullopt;
+    if (old.bits != turn.registers(step[ir::kComparator], lane).bits) return std::nullopt;
     return turn.registers(step[ir::kExchanged], lane).After(old);
   }
   const bool has_operand = step.operands.size() > ir::kAtomicValue;
@@ -186,76 +191,53 @@ std::optional<Cell> Updated(const Turn& turn, std::uint32_t lane, Scalar type, C
 
 }  // namespace
 
-bool RunAccess(const Turn& turn) {
+void RunAccess(const Turn& turn) {
   using enum spv::Op;
   const Step& step = turn.step;
+  // clang-format off
   switch (step.opcode) {
-    case OpVariable:
-      Declare(turn);
-      return true;
-    case OpAccessChain:
-    case OpInBoundsAccessChain:
-    case OpPtrAccessChain:
-    case OpInBoundsPtrAccessChain:
-      Chain(turn, false, step.Is(OpPtrAccessChain) || step.Is(OpInBoundsPtrAccessChain));
-      return true;
-    case OpUntypedAccessChainKHR:
-    case OpUntypedInBoundsAccessChainKHR:
-    case OpUntypedPtrAccessChainKHR:
-    case OpUntypedInBoundsPtrAccessChainKHR:
-      Chain(turn, true, step.opcode >= OpUntypedPtrAccessChainKHR);
-      return true;
-    case OpArrayLength:
-      MeasureArray(turn, step[ir::kBase].type->element, step[ir::kBase]);
-      return true;
-    case OpUntypedArrayLengthKHR:
-      MeasureArray(turn, step[ir::kUntypedBaseType].type, step[ir::kUntypedBase]);
-      return true;
-    case OpLoad:
-    case OpStore:
-      LoadOrStore(turn, step.Is(OpStore));
-      return true;
-    case OpCopyMemory:
-      CopyMemory(turn);
-      return true;
-    default:
-      return false;
+    case OpLoad: case OpStore: return LoadOrStore(turn, step.Is(OpStore));
+    case OpCopyMemory: return CopyMemory(turn);
+    case OpVariable: return Declare(turn);
+    case OpAccessChain: case OpInBoundsAccessChain: return Chain(turn, false, false);
+    case OpPtrAccessChain: case OpInBoundsPtrAccessChain: return Chain(turn, false, true);
+    case OpArrayLength: return MeasureArray(turn, step[ir::kBase].type->element, step[ir::kBase]);
+    case OpUntypedArrayLengthKHR: return MeasureArray(turn, step[ir::kUntypedBaseType].type, step[ir::kUntypedBase]);
+    default: return Chain(turn, true, step.opcode >= OpUntypedPtrAccessChainKHR);
   }
+  // clang-format on
 }
 
 Lanes RunAtomic(const Turn& turn) {
   const Step& step = turn.step;
-  Memory& memory = turn.machine.memory;
-  const Semantics semantics = turn.SemanticsAt(ir::kMemoryScope);
+  Machine& machine = turn.machine;
+  const Value& pointer = step[ir::kPointer];
+  const auto scope = static_cast<spv::Scope>(turn.Uniform(step[ir::kMemoryScope]));
   const bool reads = !step.Is(Op::OpAtomicStore);
   const Type& type = *(reads ? step.result : step[ir::kAtomicValue]).type;
-  if (semantics.scope == spv::Scope::Subgroup || semantics.scope == spv::Scope::Invocation ||
-      type.cells != 1) {
-    turn.machine.code.Refuse(step,
-                             "only atomics on scalars, of workgroup scope or wider, are simulated");
+  if (scope == spv::Scope::Subgroup || scope == spv::Scope::Invocation || type.cells != 1) {
+    machine.code.Refuse(step,
+                        "only atomics on scalars, of workgroup scope or wider, are simulated");
   }
-  const std::uint32_t size = SizeOf(type.scalar);
+  machine.pieces.clear();
+  for (const std::uint32_t lane : turn.active)
+    machine.pieces.push_back({{turn.registers(pointer, lane).bits}, SizeOf(type.scalar), lane});
+  machine.Tell(&Observer::OnAccess, Access{turn, Access::kAtomic, !step.Is(Op::OpAtomicLoad),
+                                           pointer, step.operands.size(), machine.pieces});
   Lanes idle;
-  Address address = {};
-  for (const std::uint32_t lane : turn.active) {
-    address = {turn.Defined(step[ir::kPointer], lane, kAsAddress)};
-    const Lanes self = Lanes::Only(lane);
-    Use use = {{self, turn.subgroup, false}, step.index, false, Use::kAtomic};
+  for (const Piece& word : machine.pieces) {
     Cell old;
     if (reads) {
-      old = turn.registers(step.result, lane) = memory.Read(address, size, use);
-      memory.ordering().Receive(turn.InvocationOf(lane), memory.Identify(address));
-      memory.ordering().Acquire(turn.subgroup, self, semantics);
+      old = turn.registers(step.result, word.lane) =
+          turn.Read(pointer, word.address, word.size, false);
+      machine.Tell(&Observer::OnAtomic, turn, word, false);
     }
-    const std::optional<Cell> updated = Updated(turn, lane, type.scalar, old);
-    if (reads && updated.value_or(old).bits == old.bits) idle |= self;
+    const std::optional<Cell> updated = Updated(turn, word.lane, type.scalar, old);
+    if (reads && updated.value_or(old).bits == old.bits) idle |= Lanes::Only(word.lane);
     if (!updated) continue;
-    use.writes = true;
-    memory.Write(address, size, *updated, use);
-    memory.ordering().Release(turn.subgroup, self, semantics);
-    memory.ordering().Send(turn.InvocationOf(lane), memory.Identify(address), reads);
+    machine.memory.Write(word.address, word.size, *updated, step.index);
+    machine.Tell(&Observer::OnAtomic, turn, word, true);
   }
-  turn.Count(address, &MemoryCounts::atomics, size * turn.active.size());
   return idle;
 }
 

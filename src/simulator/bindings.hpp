@@ -7,7 +7,6 @@ namespace coopt::simulator {
 
 struct Bindings {
   std::vector<Memory::StorageId> buffers;           // In the launch's order.
-  std::vector<Memory::StorageId> zeroed;            // Shared variables that have an initializer.
   std::vector<std::pair<Value, Address>> pointers;  // Of the variables that are not in registers.
 };
 

@@ -6,6 +6,7 @@
 #include "src/ir/binary.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/source_line.hpp"
+#include "src/simulator/numbers.hpp"
 #include "src/simulator/values.hpp"
 
 namespace coopt::simulator {
@@ -44,6 +45,40 @@ bool IsVariable(const Instruction& instruction) {
   return instruction.Is(Op::OpVariable) || instruction.Is(Op::OpUntypedVariableKHR);
 }
 
+Step::Kind KindOf(const Step& step) {
+  using enum spv::Op;
+  const auto is_within = [&](Op first, Op last) {
+    return step.opcode >= first && step.opcode <= last;
+  };
+  if (IsAtomic(step.opcode)) return Step::kAtomic;
+  if (is_within(OpBranch, OpUnreachable)) return Step::kBranch;
+  if (is_within(OpGroupNonUniformElect, OpGroupNonUniformQuadSwap)) return Step::kGroup;
+  if (is_within(OpCreateTensorLayoutNV, OpTensorViewSetStrideNV)) return Step::kTensorSetup;
+  if (step.Is(ir::kOpMatrixGetCoordinate)) return Step::kOnElements;
+  if (step.involves_matrix && CalculationOf(step.opcode) != nullptr &&
+      step[ir::kSource].type->use != step.result.type->use)
+    return Step::kOnMatrices;
+  // clang-format off
+  switch (step.opcode) {
+    case OpPhi: return Step::kPhi;
+    case OpFunctionCall: return Step::kCall;
+    case OpControlBarrier: case OpControlBarrierArriveINTEL: case OpControlBarrierWaitINTEL:
+    case OpMemoryBarrier: return Step::kBarrier;
+    case OpVariable: case OpLoad: case OpStore: case OpCopyMemory: case OpArrayLength: case OpUntypedArrayLengthKHR:
+    case OpAccessChain: case OpInBoundsAccessChain: case OpPtrAccessChain: case OpInBoundsPtrAccessChain:
+    case OpUntypedAccessChainKHR: case OpUntypedInBoundsAccessChainKHR: case OpUntypedPtrAccessChainKHR:
+    case OpUntypedInBoundsPtrAccessChainKHR: return Step::kAccess;
+    case OpGroupNonUniformRotateKHR: return Step::kGroup;
+    case OpTensorViewSetClipNV: case OpTensorLayoutSetBlockSizeNV: return Step::kTensorSetup;
+    case OpCooperativeMatrixPerElementOpNV: return Step::kOnElements;
+    case OpCooperativeMatrixLoadKHR: case OpCooperativeMatrixStoreKHR: case OpCooperativeMatrixMulAddKHR:
+    case OpCooperativeMatrixLoadTensorNV: case OpCooperativeMatrixStoreTensorNV: case OpCooperativeMatrixReduceNV:
+    case OpCooperativeMatrixConvertNV: case OpCooperativeMatrixTransposeNV: return Step::kOnMatrices;
+    default: return Step::kValue;
+  }
+  // clang-format on
+}
+
 }  // namespace
 
 class Code::Decoder {
@@ -52,18 +87,44 @@ class Code::Decoder {
       : code_(code), module_(*code.module_), pipeline_(pipeline) {}
 
   void Run() {
-    code_.values_.assign(module_.bound(), {0, &code_.types_[0]});
-    code_.steps.emplace_back();
-    for (const Instruction* global : module_.globals) AddGlobal(*global);
+    // The size of a workgroup is a constant, and decides what an invocation holds of its matrices.
     const Id entry_point = FindEntryPoint();
-    ReadModes(entry_point);
-    const std::size_t first = code_.steps.size();
+    AddGlobals(entry_point, kMaxInvocations);
+    if (code_.types_.has_workgroup_matrices()) AddGlobals(entry_point, code_.invocations());
+    code_.returned = static_cast<std::uint32_t>(code_.first_registers.size());
+    code_.first_registers.Grow(kMaxReturnedCells);
+    code_.first_in_functions = Next();
     for (const ir::Function& function : module_.functions) AddFunction(function);
-    for (Step& step : std::span(code_.steps).subspan(first)) Resolve(step);
+    for (Step& step : std::span(code_.steps).subspan(code_.first_in_functions)) {
+      Resolve(step);
+      RequireKnown(step);
+    }
     code_.entry_point = code_.values_.at(entry_point).at;
   }
 
  private:
+  void AddGlobals(Id entry_point, std::uint32_t invocations) {
+    code_.types_.Restart(invocations);
+    code_.values_.assign(module_.bound(), {0, &code_.types_[0]});
+    code_.steps.assign(1, {});
+    code_.variables.clear();
+    code_.first_registers = {};
+    for (const Instruction* global : module_.globals) AddGlobal(*global);
+    ReadModes(entry_point);
+  }
+
+  void RequireKnown(Step& step) {
+    if (step.obstacle != nullptr || step.kind != Step::kValue || step.Is(Op::OpFunctionParameter) ||
+        Compute(step, code_.first_registers, {}))
+      return;
+    step.obstacle = !step.Is(Op::OpExtInst)
+                        ? "this instruction is not simulated"
+                        : code_.reasons_
+                              .emplace_back(GlslNameOf(step[ir::kExtendedNumber].at) +
+                                            " of GLSL.std.450 is not simulated")
+                              .c_str();
+  }
+
   bool DoesNothing(const Instruction& instruction) const {
     switch (instruction.opcode) {
       case Op::OpNop:
@@ -112,17 +173,29 @@ class Code::Decoder {
     const Instruction& source = *step.source;
     const auto consider = [&](const Type& type) {
       step.involves_matrix |= type.holds_matrix;
+      step.spans_workgroup |= type.spans_workgroup;
       if (type.obstacle != nullptr) step.obstacle = type.obstacle;
     };
     consider(*step.result.type);
     for (const ir::Operand& operand : ir::OperationOf(source).operands) {
       step.operands.push_back(operand.is_id ? code_.values_.at(operand.word)
                                             : Value{operand.word, &code_.types_[0]});
-      if (operand.is_id && module_.Def(operand.word).type != 0)
+      if (operand.is_id && module_.Def(operand.word).type != 0 &&
+          !module_.Def(operand.word).Is(Op::OpFunction))
         consider(*step.operands.back().type);
     }
     step.involves_matrix &= !step.Is(Op::OpUndef) && !step.Is(Op::OpVariable);
-    code_.has_atomics |= IsAtomic(step.opcode);
+    step.spans_workgroup &= step.involves_matrix;
+    step.kind = KindOf(step);
+    step.names_variable = step.kind == Step::kAccess && !step.Is(Op::OpVariable) &&
+                          IsVariable(module_.Def(source[ir::kPointer])) &&
+                          step[ir::kPointer].type->points_to_registers();
+    const bool rounds = step.Is(Op::OpConstant) || step.Is(Op::OpSpecConstant) ||
+                        CalculationOf(step.opcode) != nullptr;
+    if ((step.result.type->is_fp4 && (rounds || step.Is(Op::OpBitcast))) ||
+        (step.Is(Op::OpBitcast) && step[ir::kSource].type->is_fp4)) {
+      step.obstacle = "fp4 is simulated only from OpBitcastExtractEXT to a wider float";
+    }
 
     if (step.Is(Op::OpExtInst) && module_.SetOf(source) != ir::InstructionSet::kGlsl) {
       step.obstacle = "its instruction set is not simulated";
@@ -145,6 +218,13 @@ class Code::Decoder {
     if (moved == nullptr || step.obstacle != nullptr) return;
     if (step.Is(Op::OpCopyMemory) || !step[ir::kPointer].type->points_to_registers()) {
       step.leaves = LeavesOf(*moved);
+    }
+    for (const Leaf& leaf : step.leaves) {
+      if (!step.runs.empty() && step.runs.back().byte + step.runs.back().size == leaf.byte) {
+        step.runs.back().size += leaf.size;
+      } else {
+        step.runs.push_back(leaf);
+      }
     }
   }
 
@@ -183,14 +263,21 @@ class Code::Decoder {
   }
 
   void AddFunction(const ir::Function& function) {
-    code_.values_[function.id()].at = Next();
+    code_.values_[function.id()] = {Next(), &code_.types_[function.definition->type]};
     for (const Instruction* parameter : function.prologue) {
       if (parameter->Is(Op::OpFunctionParameter)) Add(*parameter);
     }
+    std::vector<std::pair<std::uint32_t, Id>> open = {{0, 0}};  // Loops, with their merge blocks.
     for (const ir::Block* block : InStructuredOrder(module_, function)) {
       code_.values_[block->label].at = Next();
+      if (block->label == open.back().second) open.pop_back();
+      if (const Instruction* merge = block->merge();
+          merge != nullptr && merge->Is(Op::OpLoopMerge)) {
+        code_.loops.push_back({Next(), open.back().first});
+        open.emplace_back(code_.loops.size() - 1, (*merge)[ir::kMergeBlock]);
+      }
       for (const Instruction* instruction : block->instructions) {
-        if (!DoesNothing(*instruction)) Add(*instruction);
+        if (!DoesNothing(*instruction)) Add(*instruction).loop = open.back().first;
       }
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <memory>
 
 #include "src/simulator/registers.hpp"
@@ -27,11 +28,19 @@ class Code {
   std::vector<std::uint32_t> variables;  // The steps that declare those outside functions.
   // Of one invocation, with the constants. A variable's contents follow its pointer.
   Registers first_registers;
+  std::uint32_t first_in_functions = 0;
   std::uint32_t entry_point = 0;
   std::array<std::uint32_t, 3> local_size = {1, 1, 1};
   std::uint32_t subgroup_size;
   bool has_vulkan_memory_model = true;
-  bool has_atomics = false;
+  struct Loop {
+    std::uint32_t header = 0;  // Its first step.
+    std::uint32_t parent = 0;
+  };
+  std::vector<Loop> loops = {{}};  // Loop 0 stands for none.
+  // The first of the cells in which a callback leaves its result.
+  static constexpr std::uint32_t kMaxReturnedCells = 8;
+  std::uint32_t returned = 0;
 
  private:
   class Decoder;
@@ -40,6 +49,7 @@ class Code {
   Types types_;
   std::vector<Value> values_;  // By id.
   std::unordered_map<Id, const ir::Instruction*> names_;
+  std::deque<std::string> reasons_;  // That obstacles point to.
 };
 
 }  // namespace coopt::simulator

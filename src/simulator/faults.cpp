@@ -13,7 +13,7 @@ std::uint64_t PlaceOf(std::initializer_list<std::uint64_t> parts) {
 
 bool FaultLog::ReadsMemory(const Step& step) {
   return step.Is(Op::OpLoad) || step.Is(Op::OpCooperativeMatrixLoadKHR) ||
-         step.Is(Op::OpCopyMemory) || IsAtomic(step.opcode);
+         step.Is(Op::OpCopyMemory) || step.addresses_tensor() || IsAtomic(step.opcode);
 }
 
 void FaultLog::Begin(FaultKind kind, std::uint32_t step, std::uint32_t other, std::string message) {
@@ -23,7 +23,8 @@ void FaultLog::Begin(FaultKind kind, std::uint32_t step, std::uint32_t other, st
 
 std::string Name(FaultKind kind) {
   constexpr const char* kNames[] = {"data-race",       "out-of-bounds", "unwritten-read",
-                                    "undefined-value", "divergence",    "undefined-behavior"};
+                                    "undefined-value", "divergence",    "undefined-behavior",
+                                    "misaligned",      "over-limit",    "subgroup-size"};
   return kNames[static_cast<int>(kind)];
 }
 

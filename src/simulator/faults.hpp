@@ -16,11 +16,12 @@ class FaultLog {
 
   // Steps go by their indices, and `other` may be 0. `describe` is called only the first time.
   template <typename Describe>
-  void Add(FaultKind kind, std::uint32_t step, std::uint32_t other, std::uint64_t place,
-           const Describe& describe) {
+  Fault& Add(FaultKind kind, std::uint32_t step, std::uint32_t other, std::uint64_t place,
+             const Describe& describe) {
     const auto [entry, is_new] = indices_.try_emplace({kind, step}, faults_.size());
     if (is_new) Begin(kind, step, other, describe());
     faults_[entry->second].places.insert(place);
+    return faults_[entry->second];
   }
 
   // An undefined value is harmless until it matters, as `effect` says that this one does.
@@ -32,7 +33,7 @@ class FaultLog {
       return (is_read ? "it reads memory that nothing has written, and the value "
                       : "its result is undefined, and ") +
              std::string(effect());
-    });
+    }).follows = indices_.contains({FaultKind::kOutOfBounds, origin});
   }
 
   std::vector<Fault> Take() { return std::move(faults_); }

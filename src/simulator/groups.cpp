@@ -54,10 +54,6 @@ Lanes ContributorsTo(const Turn& turn, std::uint32_t lane) {
     case spv::GroupOperation::ClusteredReduce: {
       const auto size =
           static_cast<std::uint32_t>(turn.registers(step[ir::kClusterSize], lane).bits);
-      if (!std::has_single_bit(size) || size > turn.machine.code.subgroup_size) {
-        turn.Report(FaultKind::kUndefinedBehavior, turn.active,
-                    "the cluster does not fit the subgroup");
-      }
       return Lanes::Below((lane | (size - 1)) + 1) - Lanes::Below(lane & ~(size - 1));
     }
     default:
@@ -196,7 +192,7 @@ void ReadBallot(const Turn& turn) {
 
 }  // namespace
 
-bool RunOnSubgroup(const Turn& turn) {
+void RunOnSubgroup(const Turn& turn) {
   const Step& step = turn.step;
   if (step.Is(Op::OpGroupNonUniformElect)) {
     turn.registers.Fill(step.result.at, 1, {0}, turn.active);
@@ -208,12 +204,9 @@ bool RunOnSubgroup(const Turn& turn) {
     Exchange(turn);
   } else if (step.opcode <= Op::OpGroupNonUniformBallot) {
     Vote(turn);
-  } else if (step.opcode <= Op::OpGroupNonUniformBallotFindMSB) {
-    ReadBallot(turn);
   } else {
-    return false;
+    ReadBallot(turn);
   }
-  return true;
 }
 
 }  // namespace coopt::simulator

@@ -1,10 +1,16 @@
-// The memory that invocations share. It reports accesses that are out of bounds or that race.
+// The memory that invocations share: its bytes, and which of their bits are undefined.
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "src/simulator/faults.hpp"
-#include "src/simulator/races.hpp"
+#include "src/simulator/code.hpp"
 
 namespace coopt::simulator {
 
@@ -26,82 +32,93 @@ struct Address {
   Address Plus(std::int64_t count, std::uint64_t size = 1) const;
 };
 
+enum class MemoryKind { kBuffer, kShared, kPushConstants };
+
 class Memory {
  public:
   using StorageId = std::size_t;
+  static constexpr std::uint32_t kWordBytes = 4;
+
+  struct Storage {
+    MemoryKind kind = MemoryKind::kBuffer;
+    std::string name;
+    std::uint64_t identity = 0;  // The same for the same memory in another form of the module.
+    std::uint64_t size = 0;
+    // What it starts with, from `given_at` on. The rest of a buffer is filler.
+    std::span<const std::uint8_t> given;
+    std::uint64_t given_at = 0;
+    std::uint64_t origin = 0;  // Its first byte is aligned as this number is.
+    bool starts_undefined = false;
+  };
 
   struct Window {
     StorageId storage = 0;
     std::uint64_t begin = 0;
     std::uint64_t size = 0;
-    bool is_bound = false;          // To a descriptor, so that robustness applies.
+    bool is_bound = false;  // To a descriptor, so that robustness applies.
+    bool is_writable = true;
     std::uint64_t descriptors = 1;  // In the array of windows that it starts.
+
+    bool Holds(Address address, std::uint64_t bytes) const {
+      return address.offset() >= 0 && static_cast<std::uint64_t>(address.offset()) + bytes <= size;
+    }
   };
 
-  Memory(const Code& code, const Settings& settings, FaultLog& faults);
+  // Which steps made an undefined value, and stored it.
+  struct Blame {
+    std::uint32_t undefined_by = Cell::kUnwritten;
+    std::uint32_t store = 0;
+  };
 
-  // `identity` is the same for the same memory in another form of the module.
-  StorageId Allocate(MemoryKind kind, Bytes bytes, std::string name, std::uint64_t identity);
-  Bytes& BytesOf(StorageId storage) { return storages_[storage].bytes; }
+  Memory();
+
+  StorageId Allocate(Storage storage);
   Address Open(const Window& window);
-  const Window& WindowOf(Address address) const;
-  MemoryKind KindOf(Address address) const { return storages_[WindowOf(address).storage].kind; }
-  // The same for every address of one byte.
-  std::uint64_t Identify(Address address) const;
+  const std::vector<Window>& windows() const { return windows_; }
+  const Window& WindowOf(Address address) const {
+    return windows_[address.window() < windows_.size() ? address.window() : 0];
+  }
+  const Storage& StorageOf(StorageId id) const { return storages_[id]; }
+  const Storage& StorageOf(Address address) const { return storages_[WindowOf(address).storage]; }
+  // From the start of its storage.
+  std::uint64_t ByteOf(Address address) const { return WindowOf(address).begin + address.offset(); }
 
-  // Shared memory starts unwritten, apart from what `zeroed` names.
-  void BeginWorkgroup(std::string name, std::span<const StorageId> zeroed);
-  std::uint32_t workgroup() const { return workgroup_; }
-  const std::string& workgroup_name() const { return workgroup_name_; }
-  Ordering& ordering() { return *ordering_; }
+  // Empty outside the window, where a write does nothing.
+  std::optional<Cell> Read(Address address, std::uint32_t size);
+  void Write(Address address, std::uint32_t size, Cell value, std::uint32_t step);
+  // Before the run: it does not count as written.
+  void Patch(StorageId id, std::uint64_t byte, Address value);
+  void ResetSharedMemory();
 
-  Cell Read(Address address, std::uint32_t size, const Use& use);
-  void Write(Address address, std::uint32_t size, Cell value, const Use& use);
-
-  // Reports and returns the bytes that were last written with an undefined value.
-  std::vector<reflect::ByteRange> FindUndefined(StorageId id);
-  // By word. It may end before the storage does.
-  std::vector<bool> FindWritten(StorageId id) const;
-  std::unordered_set<std::uint64_t> TakeReads(MemoryKind kind) { return std::move(reads_[kind]); }
+  // Appends a buffer's final state.
+  void Export(StorageId id, Outcome& outcome) const;
+  Blame BlameFor(StorageId id, std::uint64_t byte) const {
+    return pages_[id][byte / kPageBytes]->shadow->blames[byte % kPageBytes / kWordBytes];
+  }
 
  private:
-  static constexpr std::uint32_t kWordBytes = 4;
-  static constexpr std::uint64_t kPageWords = 256;
+  static constexpr std::uint64_t kPageBytes = 2048;
 
-  struct Word {
-    std::vector<Touch> history;
-    std::uint32_t undefined_by = Cell::kUnwritten;
-    std::uint32_t undefined_store = 0;
-    std::uint8_t undefined_bytes = 0;
-    bool is_written = false;
+  struct Shadow {
+    std::array<std::uint8_t, kPageBytes> unknown{};
+    std::array<Blame, kPageBytes / kWordBytes> blames;
   };
-  struct Storage {
-    MemoryKind kind;
-    Bytes bytes;
-    std::string name;
-    std::uint64_t identity;
-    bool starts_unwritten = false;
-    std::vector<std::vector<Word>> pages;  // Each is empty until it is touched.
+  // A run pays for the pages that it touches.
+  struct Page {
+    std::array<std::uint8_t, kPageBytes> bytes{};
+    std::bitset<kPageBytes / kWordBytes> written;
+    std::unique_ptr<Shadow> shadow;  // Null while all bits are defined.
   };
 
-  // Calls visit(word, mask of bytes) for each word, and returns the bytes, or null if they are not
-  // there.
-  template <typename Visit>
-  std::uint8_t* Access(Address address, std::uint32_t size, const Use& use, Visit visit);
-  static Word& WordAt(Storage& storage, std::uint64_t index);
-  void CheckForRace(Storage& storage, std::uint64_t index, Word& word, Touch touch);
-  void ReportOutOfBounds(Address address, std::uint32_t size, const Use& use, bool is_outside);
-  std::string Describe(const Use& use) const;
+  Page& PageAt(StorageId id, std::uint64_t byte) {
+    Page* page = pages_[id][byte / kPageBytes].get();
+    return page != nullptr ? *page : Fetch(id, byte / kPageBytes);
+  }
+  Page& Fetch(StorageId id, std::uint64_t index);
 
-  const Code& code_;
-  const Settings& settings_;
-  FaultLog& faults_;
   std::deque<Storage> storages_;
+  std::vector<std::vector<std::unique_ptr<Page>>> pages_;  // By storage.
   std::vector<Window> windows_;
-  std::optional<Ordering> ordering_;
-  std::uint32_t workgroup_ = 0;
-  std::string workgroup_name_;
-  std::map<MemoryKind, std::unordered_set<std::uint64_t>> reads_;
 };
 
 }  // namespace coopt::simulator

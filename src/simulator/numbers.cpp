@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 // Each of these is a Calculation that sees its operands as a, b, c and d.
@@ -72,6 +73,15 @@ double Fused(double a, double b, double c, Scalar type) {
   return std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c));
 }
 
+// With its lowest bit set if any were dropped, the double rounds again as the integer would have.
+double ToFloat(uint64_t magnitude, Scalar type) {
+  const int dropped =
+      static_cast<int>(std::bit_width(magnitude)) - std::numeric_limits<double>::digits;
+  if (dropped <= 0 || type == Scalar::kF64) return static_cast<double>(magnitude);
+  const uint64_t is_inexact = ir::Truncate(magnitude, dropped) != 0 ? 1 : 0;
+  return std::ldexp(static_cast<double>(magnitude >> dropped | is_inexact), dropped);
+}
+
 double Quantized(double value) {
   const double half = Decode(Scalar::kF16, Encode(Scalar::kF16, value));
   return std::abs(half) < 0x1p-14 ? std::copysign(0.0, half) : half;
@@ -120,8 +130,8 @@ Calculation IntegerCalculationOf(Op opcode) {
     case OpSGreaterThanEqual: return COOPT_SIGNED(a >= b);
     case OpUConvert: case OpConvertPtrToU: case OpConvertUToPtr: return COOPT_UNSIGNED(a);
     case OpSConvert: return COOPT_SIGNED(a);
-    case OpConvertUToF: return COOPT_UNSIGNED(Encode(type, static_cast<double>(a)));
-    case OpConvertSToF: return COOPT_SIGNED(Encode(type, static_cast<double>(a)));
+    case OpConvertUToF: return COOPT_UNSIGNED(Encode(type, ToFloat(a, type)));
+    case OpConvertSToF: return COOPT_SIGNED(Encode(type, a < 0 ? -ToFloat(0 - static_cast<uint64_t>(a), type) : ToFloat(a, type)));
     default: return nullptr;
   }
   // clang-format on
@@ -216,6 +226,24 @@ Calculation GlslCalculationOf(std::uint32_t number) {
     case GLSLstd450FindUMsb: return COOPT_UNSIGNED(HighestBit(a));
     case GLSLstd450FindSMsb: return COOPT_SIGNED(HighestBit(a < 0 ? ~a : a));
     default: return nullptr;
+  }
+  // clang-format on
+}
+
+std::string GlslNameOf(std::uint32_t number) {
+  // clang-format off
+  switch (number) {
+    case GLSLstd450Determinant: return "Determinant";
+    case GLSLstd450MatrixInverse: return "MatrixInverse";
+    case GLSLstd450Modf: case GLSLstd450ModfStruct: return "Modf";
+    case GLSLstd450Frexp: case GLSLstd450FrexpStruct: return "Frexp";
+    case GLSLstd450PackDouble2x32: return "PackDouble2x32";
+    case GLSLstd450UnpackDouble2x32: return "UnpackDouble2x32";
+    case GLSLstd450Cross: return "Cross";
+    case GLSLstd450FaceForward: return "FaceForward";
+    case GLSLstd450Reflect: return "Reflect";
+    case GLSLstd450Refract: return "Refract";
+    default: return "instruction " + std::to_string(number);
   }
   // clang-format on
 }

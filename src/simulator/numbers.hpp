@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
+#include <string>
 
 #include "src/ir/constants.hpp"
 #include "src/simulator/types.hpp"
@@ -13,9 +15,12 @@ struct Number {
   Scalar type = Scalar::kU32;
   std::uint64_t bits = 0;
 
-  std::uint32_t width() const { return 8 * SizeOf(type); }
+  std::uint32_t width() const { return WidthOf(type); }
   std::int64_t as_signed() const { return ir::SignExtend(bits, width()); }
-  double as_float() const { return Decode(type, bits); }
+  double as_float() const {
+    return type == Scalar::kF32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                                : Decode(type, bits);
+  }
 };
 
 // Those that an operation does not have are 0.
@@ -27,6 +32,9 @@ using Calculation = Answer (*)(const Arguments& arguments, Scalar result);
 // For an operation that treats each component of its operands alone. Null for any other.
 Calculation CalculationOf(Op opcode);
 Calculation GlslCalculationOf(std::uint32_t number);
+
+// "Determinant", for a message.
+std::string GlslNameOf(std::uint32_t number);
 
 // `total` is of `type`, and `more` has 64 bits. The sum stops at the ends of that type's range.
 std::uint64_t AddSaturating(std::uint64_t total, std::uint64_t more, Scalar type, bool is_signed);

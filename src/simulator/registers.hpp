@@ -1,6 +1,8 @@
 // The values of one subgroup's invocations.
 #pragma once
 
+#include <cstring>
+
 #include "src/simulator/lanes.hpp"
 #include "src/simulator/step.hpp"
 
@@ -14,13 +16,18 @@ struct Cell {
   std::uint64_t bits = 0;          // Zero-extended.
   std::uint32_t undefined_by = 0;  // The step to blame, or 0 if the value is defined.
 
+  // Of an undefined value: the bits that are defined all the same, as known_bits.hpp packs them.
+  // Of a defined pointer to memory: the offset at which its array ends, or 0.
+  std::uint32_t detail = 0;
+
   bool is_defined() const { return undefined_by == 0; }
-  // For a value that was computed from `operand`.
+  // For a value of which every bit may depend on `operand`.
   Cell After(const Cell& operand) const {
-    return {bits, is_defined() ? operand.undefined_by : undefined_by};
+    return operand.is_defined() ? *this
+                                : Cell{bits, is_defined() ? operand.undefined_by : undefined_by};
   }
   Cell LoadedBy(const Step& load) const {
-    return {bits, undefined_by == kUnwritten ? load.index : undefined_by};
+    return {bits, undefined_by == kUnwritten ? load.index : undefined_by, detail};
   }
 };
 
@@ -45,7 +52,16 @@ class Registers {
     return At(value.at + part, lane);
   }
 
+  // A cell of each invocation, and then the rest of `count` such rows.
+  Cell* Row(std::uint64_t cell, std::uint64_t count = 1) {
+    return &At(cell + count - 1, 0) - (count - 1) * lanes_;
+  }
+
   void Copy(std::uint64_t from, std::uint64_t to, std::uint64_t count, Lanes lanes) {
+    if (count != 0 && from != to && lanes == Lanes::Below(lanes_)) {
+      std::memmove(Row(to, count), Row(from, count), count * lanes_ * sizeof(Cell));
+      return;
+    }
     for (std::uint64_t i = 0; i < count; ++i) {
       for (const std::uint32_t lane : lanes) At(to + i, lane) = At(from + i, lane);
     }

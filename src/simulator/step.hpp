@@ -19,13 +19,33 @@ constexpr bool IsAtomic(Op opcode) {
 }
 
 struct Step {
+  // Which part of the interpreter runs it.
+  enum Kind : std::uint8_t {
+    kValue,
+    kPhi,
+    kBranch,
+    kCall,
+    kBarrier,
+    kAtomic,
+    kAccess,
+    kGroup,
+    kTensorSetup,
+    kOnElements,  // Each invocation needs to know which elements of a matrix it holds.
+    kOnMatrices,  // It needs matrices as wholes.
+  };
+
   Op opcode = Op::OpNop;
   std::uint32_t index = 0;  // Among all steps.
   const ir::Instruction* source = nullptr;
   Value result;
   std::vector<Value> operands;
   std::vector<Leaf> leaves;  // Of the value that it loads from memory, or stores there.
+  std::vector<Leaf> runs;    // The same, with neighbors joined.
+  Kind kind = kValue;
+  std::uint32_t loop = 0;       // The innermost of the code's loops that holds it.
+  bool names_variable = false;  // Its first operand is a variable that lies in registers.
   bool involves_matrix = false;
+  bool spans_workgroup = false;    // Such a matrix is of that scope.
   bool saturates = false;          // A conversion to fp8 that stops at the largest number.
   const char* obstacle = nullptr;  // Why it is refused, once it is reached.
 
@@ -43,6 +63,10 @@ struct Step {
     return operand < operands.size() ? operands[operand].at : 0;
   }
   bool Is(Op other) const { return opcode == other; }
+  bool is_control_barrier() const { return kind == kBarrier && !Is(Op::OpMemoryBarrier); }
+  bool addresses_tensor() const {
+    return Is(Op::OpCooperativeMatrixLoadTensorNV) || Is(Op::OpCooperativeMatrixStoreTensorNV);
+  }
 };
 
 }  // namespace coopt::simulator

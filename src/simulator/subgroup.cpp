@@ -11,42 +11,15 @@ namespace {
 
 constexpr std::size_t kMaxCallDepth = 1024;
 
-bool IsControlBarrier(const Step& step) {
-  return step.Is(Op::OpControlBarrier) || step.Is(Op::OpControlBarrierArriveINTEL) ||
-         step.Is(Op::OpControlBarrierWaitINTEL);
-}
-
-bool IsGroupOperation(const Step& step) {
-  return (step.opcode >= Op::OpGroupNonUniformElect &&
-          step.opcode <= Op::OpGroupNonUniformQuadSwap) ||
-         step.Is(Op::OpGroupNonUniformRotateKHR);
-}
-
-bool IsIntegerDivision(const Step& step) {
-  return step.opcode >= Op::OpUDiv && step.opcode <= Op::OpSMod && !step.Is(Op::OpFDiv);
-}
-
-void CheckDivisor(const Turn& turn) {
-  const Value& divisor = turn.step[ir::kRight];
-  for (const std::uint32_t lane : turn.active) {
-    for (std::uint64_t part = 0; part < divisor.type->cells; ++part) {
-      const Cell cell = turn.registers(divisor, lane, part);
-      if (cell.bits != 0 || !cell.is_defined()) continue;
-      turn.Report(FaultKind::kUndefinedBehavior, Lanes::Only(lane), "a division by zero");
-    }
-  }
-}
-
 // The first step of a block, or 0 to leave the function.
 std::uint32_t TargetOf(const Turn& turn, std::uint32_t lane) {
-  constexpr const char* kAsCondition = "decides a branch";
   const Step& step = turn.step;
   if (step.Is(Op::OpBranch)) return step[ir::kBranchTarget].at;
   if (step.Is(Op::OpBranchConditional)) {
-    return step[ir::Arm(turn.Defined(step[ir::kCondition], lane, kAsCondition) != 0)].at;
+    return step[ir::Arm(turn.registers(step[ir::kCondition], lane).bits != 0)].at;
   }
   if (step.Is(Op::OpSwitch)) {
-    const std::uint64_t selector = turn.Defined(step[ir::kSelector], lane, kAsCondition);
+    const std::uint64_t selector = turn.registers(step[ir::kSelector], lane).bits;
     const std::uint32_t width = 8 * SizeOf(step[ir::kSelector].type->scalar);
     const std::size_t words = width > 32 ? 2 : 1;
     for (std::size_t i = ir::kFirstCase; i < step.operands.size(); i += words + 1) {
@@ -54,9 +27,6 @@ std::uint32_t TargetOf(const Turn& turn, std::uint32_t lane) {
       if (ir::Truncate(literal, width) == selector) return step[i + words].at;
     }
     return step[ir::kDefaultCase].at;
-  }
-  if (!step.Is(Op::OpReturn) && !step.Is(Op::OpReturnValue)) {
-    turn.Report(FaultKind::kUndefinedBehavior, Lanes::Only(lane), "unreachable code is reached");
   }
   return 0;
 }
@@ -79,8 +49,8 @@ void Subgroup::Start() {
   }
 }
 
-bool Subgroup::Run() {
-  while (!frames_.empty() && barrier_ == nullptr) {
+bool Subgroup::Run(std::size_t depth) {
+  while (frames_.size() > depth && meeting_ == nullptr) {
     Frame& frame = frames_.back();
     if (frame.active.empty()) {
       if (!ChooseInvocations()) return false;
@@ -88,10 +58,10 @@ bool Subgroup::Run() {
     }
     const Step& step = code_.steps.at(frame.next);
     if (machine_.steps_left-- == 0) {
-      throw Refusal(
-          "workgroup " + machine_.memory.workgroup_name() + " has not ended within the limit of " +
-          std::to_string(machine_.settings.step_limit) + " steps, at " +
-          Describe(code_.SiteOf(step)) + "; if that is no endless loop, raise --step-limit");
+      throw Refusal("workgroup " + machine_.workgroup_name + " has not ended within the limit of " +
+                    std::to_string(machine_.settings.step_limit) + " steps, at " +
+                    Describe(code_.SiteOf(step)) +
+                    "; if that is no endless loop, raise --step-limit");
     }
     if (step.obstacle != nullptr) code_.Refuse(step, step.obstacle);
     if (frame.active != present_ && IsCollective(step) && !Assemble(step)) continue;
@@ -106,7 +76,7 @@ bool Subgroup::IsCollective(const Step& step) const {
   for (std::size_t i = step.index; code_.steps[i].Is(Op::OpPhi); ++i) {
     if (code_.steps[i].involves_matrix) return true;
   }
-  return step.involves_matrix || IsControlBarrier(step) || IsGroupOperation(step);
+  return step.involves_matrix || step.is_control_barrier() || step.kind == Step::kGroup;
 }
 
 // Takes in those who wait here. Returns false if they must all wait on, for some who gave way.
@@ -152,30 +122,58 @@ bool Subgroup::ChooseInvocations() {
 
 void Subgroup::Take(const Step& step) {
   const Turn turn = TurnFor(step);
-  if (step.Is(Op::OpPhi)) return RunPhis(step.index);
-  if (step.involves_matrix && turn.active != Lanes::Below(code_.subgroup_size)) {
-    turn.Report(FaultKind::kDivergence, turn.active,
-                "a matrix instruction in divergent control flow");
+  for (Observer* watcher : machine_.watchers[step.index]) watcher->OnStep(turn);
+  const bool meets = step.is_control_barrier()
+                         ? !step.Is(Op::OpControlBarrierArriveINTEL) &&
+                               static_cast<spv::Scope>(turn.Uniform(step[ir::kExecutionScope])) ==
+                                   spv::Scope::Workgroup
+                         : step.spans_workgroup && step.kind != Step::kPhi;
+  if (meets) {
+    meeting_ = &step;
+  } else {
+    Execute(turn);
   }
-  if (IsIntegerDivision(step)) CheckDivisor(turn);
+}
 
-  if (step.opcode >= Op::OpBranch && step.opcode <= Op::OpUnreachable) {
-    Leave(turn);
-  } else if (step.Is(Op::OpFunctionCall)) {
-    Call(step[ir::kCallee].at, &step, turn.active);
-  } else if (IsControlBarrier(step) || step.Is(Op::OpMemoryBarrier)) {
-    Synchronize(turn);
-  } else if (IsAtomic(step.opcode)) {
-    // They stay together, though only some may wait.
-    if (!RunAtomic(turn).empty()) Suspend(turn.active, frames_.back().giving_way, step.index + 1);
-  } else if (!(step.involves_matrix && RunOnMatrices(turn)) &&
-             !(IsGroupOperation(step) && RunOnSubgroup(turn)) && !RunAccess(turn) &&
-             !Compute(step, registers_, turn.active)) {
-    code_.Refuse(step, step.Is(Op::OpExtInst)
-                           ? "instruction " + std::to_string(step[ir::kExtendedNumber].at) +
-                                 " of GLSL.std.450 is not simulated"
-                           : "this instruction is not simulated");
+void Subgroup::Execute(const Turn& turn) {
+  const Step& step = turn.step;
+  // clang-format off
+  switch (step.kind) {
+    case Step::kValue: Compute(step, registers_, turn.active); break;
+    case Step::kPhi: RunPhis(step.index); break;
+    case Step::kBranch: Leave(turn); break;
+    case Step::kCall: Call(step[ir::kCallee].at, &step, turn.active); break;
+    case Step::kBarrier: break;  // Only observers care what it orders.
+    case Step::kAccess: RunAccess(turn); break;
+    case Step::kGroup: RunOnSubgroup(turn); break;
+    case Step::kTensorSetup: RunTensorSetup(turn); break;
+    case Step::kOnElements: RunOnElements(turn); break;
+    case Step::kOnMatrices: RunOnMatrices({&turn, 1}); break;
+    case Step::kAtomic:
+      // They stay together, though only some may wait.
+      if (!RunAtomic(turn).empty()) Suspend(turn.active, frames_.back().giving_way, step.index + 1);
   }
+  // clang-format on
+}
+
+std::vector<const Step*> Subgroup::Calls() const {
+  std::vector<const Step*> calls;
+  for (const Frame& frame : frames_) {
+    if (frame.call != nullptr) calls.push_back(frame.call);
+  }
+  return calls;
+}
+
+void Subgroup::CallBack(std::uint32_t function, Lanes lanes) {
+  if (is_in_callback_) throw Refusal("a callback has a matrix instruction");
+  is_in_callback_ = true;
+  while (code_.steps.at(function).Is(Op::OpFunctionParameter)) ++function;
+  const std::size_t depth = frames_.size();
+  Call(function, nullptr, lanes);
+  while (!Run(depth)) {
+  }
+  if (meeting_ != nullptr) code_.Refuse(*meeting_, "a callback may not wait for others");
+  is_in_callback_ = false;
 }
 
 void Subgroup::Call(std::uint32_t function, const Step* call, Lanes lanes) {
@@ -191,24 +189,19 @@ void Subgroup::Call(std::uint32_t function, const Step* call, Lanes lanes) {
 // All at once, as one may name another.
 void Subgroup::RunPhis(std::uint32_t first) {
   Frame& frame = frames_.back();
-  const std::uint32_t first_edge = frame.places[frame.active.first()].came_from;
   std::vector<std::pair<Cell*, Cell>> writes;
   for (frame.next = first; code_.steps[frame.next].Is(Op::OpPhi); ++frame.next) {
     const Step& phi = code_.steps[frame.next];
     if (phi.obstacle != nullptr) code_.Refuse(phi, phi.obstacle);
-    bool is_uniform = frame.active == Lanes::Below(code_.subgroup_size);
+
     for (const std::uint32_t lane : frame.active) {
       std::size_t edge = 0;
       while (phi[ir::PhiParent(edge)].at != frame.places[lane].came_from) ++edge;
-      is_uniform &= frame.places[lane].came_from == first_edge;
+
       for (std::uint64_t i = 0; i < phi.result.type->cells; ++i) {
         writes.emplace_back(&registers_(phi.result, lane, i),
                             registers_(phi[ir::PhiValue(edge)], lane, i));
       }
-    }
-    if (phi.involves_matrix && !is_uniform) {
-      TurnFor(phi).Report(FaultKind::kDivergence, frame.active,
-                          "a matrix phi in divergent control flow");
     }
   }
   for (const auto& [target, cell] : writes) *target = cell;
@@ -220,45 +213,26 @@ void Subgroup::Leave(const Turn& turn) {
     const std::uint32_t target = TargetOf(turn, lane);
     frame.places[lane] = {target != 0 ? target : kReturned, target, frame.places[lane].block};
   }
-  if (turn.step.Is(Op::OpReturnValue) && frame.call != nullptr) {
-    registers_.Copy(turn.step[ir::kReturned], frame.call->result, turn.active);
+  for (Lanes rest = turn.active; !rest.empty();) {
+    const std::uint32_t target = frame.places[rest.first()].block;
+    Lanes together;
+    for (const std::uint32_t lane : rest) {
+      if (frame.places[lane].block == target) together |= Lanes::Only(lane);
+    }
+    if (target != 0) machine_.Tell(&Observer::OnJump, turn, together, target);
+    rest -= together;
+  }
+  if (turn.step.Is(Op::OpReturnValue)) {
+    const Value& value = turn.step[ir::kReturned];
+    if (frame.call != nullptr) {
+      registers_.Copy(value, frame.call->result, turn.active);
+    } else {
+      registers_.Copy(value.at, code_.returned,
+                      std::min<std::uint64_t>(value.type->cells, Code::kMaxReturnedCells),
+                      turn.active);
+    }
   }
   frame.active = {};
-}
-
-void Subgroup::Synchronize(const Turn& turn) {
-  const Step& step = turn.step;
-  Ordering& ordering = machine_.memory.ordering();
-  const Semantics semantics =
-      turn.SemanticsAt(IsControlBarrier(step) ? std::size_t{ir::kMemoryScope} : ir::kFenceScope);
-  const bool arrives = !step.Is(Op::OpControlBarrierWaitINTEL);
-  if (arrives) ordering.Release(index_, turn.active, semantics);
-  if (IsControlBarrier(step)) {
-    if (turn.active != present_) {
-      turn.Report(FaultKind::kDivergence, turn.active, "a barrier in divergent control flow");
-    }
-    const auto scope = static_cast<spv::Scope>(registers_(step[ir::kExecutionScope], 0).bits);
-    if (arrives) ordering.Arrive(index_, turn.active, scope);
-    if (step.Is(Op::OpControlBarrierArriveINTEL)) return;
-    if (scope == spv::Scope::Workgroup) {
-      ++machine_.counts.workgroup_barriers;
-      barrier_ = &step;
-      return;
-    }
-    ++machine_.counts.subgroup_barriers;
-    ordering.Depart(index_, turn.active, scope);
-  }
-  ordering.Acquire(index_, turn.active, semantics);
-}
-
-void Subgroup::PassBarrier(bool with_all) {
-  const Turn turn = TurnFor(*std::exchange(barrier_, nullptr));
-  if (!with_all) {
-    turn.Report(FaultKind::kDivergence, turn.active,
-                "a workgroup barrier that not all subgroups reach");
-  }
-  machine_.memory.ordering().Depart(index_, turn.active, spv::Scope::Workgroup);
-  machine_.memory.ordering().Acquire(index_, turn.active, turn.SemanticsAt(ir::kMemoryScope));
 }
 
 }  // namespace coopt::simulator

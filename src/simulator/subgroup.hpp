@@ -3,6 +3,8 @@
 // be waiting for others.
 #pragma once
 
+#include <utility>
+
 #include "src/simulator/turn.hpp"
 
 namespace coopt::simulator {
@@ -17,12 +19,19 @@ class Subgroup {
 
   // Goes to the entry point, with its Private variables as they are declared.
   void Start();
-  // Runs to the next workgroup barrier or to the end. Returns false if it gave way before that.
-  bool Run();
-  // The workgroup barrier that it waits at, or null.
-  const Step* barrier() const { return barrier_; }
-  // Once no subgroup can go on. If they are not all at this barrier, that is a fault.
-  void PassBarrier(bool with_all);
+  // Runs until it has to meet the others, or until only `depth` calls are left. Returns false if it
+  // gave way before that.
+  bool Run(std::size_t depth = 0);
+
+  // It waits at a workgroup barrier, or at an instruction on a matrix of that scope.
+  bool is_waiting() const { return meeting_ != nullptr; }
+  std::vector<const Step*> Calls() const;
+  // Ends the wait, and returns the turn that it has yet to take.
+  Turn Wake() { return TurnFor(*std::exchange(meeting_, nullptr)); }
+  void Execute(const Turn& turn);
+
+  // Runs a function whose parameters are set, in the middle of a step.
+  void CallBack(std::uint32_t function, Lanes lanes);
 
  private:
   static constexpr std::uint32_t kReturned = ~std::uint32_t{0};
@@ -43,7 +52,7 @@ class Subgroup {
   };
 
   Turn TurnFor(const Step& step) {
-    return {machine_, registers_, step, index_, frames_.back().active};
+    return {machine_, *this, registers_, step, index_, frames_.back().active};
   }
   bool IsCollective(const Step& step) const;
   bool Assemble(const Step& step);
@@ -53,7 +62,6 @@ class Subgroup {
   void Call(std::uint32_t function, const Step* call, Lanes lanes);
   void RunPhis(std::uint32_t first);
   void Leave(const Turn& turn);
-  void Synchronize(const Turn& turn);
 
   Machine& machine_;
   const Code& code_;
@@ -61,7 +69,25 @@ class Subgroup {
   Lanes present_;
   Registers registers_;
   std::vector<Frame> frames_;
-  const Step* barrier_ = nullptr;
+  const Step* meeting_ = nullptr;
+  bool is_in_callback_ = false;
+};
+
+// A function that a matrix instruction calls.
+struct Callback {
+  const Turn& turn;
+  std::uint32_t function;  // Its first step.
+
+  const Value& Parameter(std::uint32_t index) const {
+    return turn.machine.code.steps.at(function + index).result;
+  }
+  Cell& Argument(std::uint32_t index, std::uint32_t lane, std::uint64_t part = 0) const {
+    return turn.registers(Parameter(index), lane, part);
+  }
+  void Call(Lanes lanes) const { turn.runner.CallBack(function, lanes); }
+  Cell Result(std::uint32_t lane, std::uint64_t part = 0) const {
+    return turn.registers.At(turn.machine.code.returned + part, lane);
+  }
 };
 
 }  // namespace coopt::simulator

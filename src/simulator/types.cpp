@@ -78,6 +78,10 @@ void Types::Add(const ir::Instruction& declaration) {
     type.bytes = type.alignment = SizeOf(*scalar);
     return;
   }
+  if (declaration.Is(Op::OpTypeFloat) && declaration[ir::kWidth] == 4) {
+    type = {.opcode = type.opcode, .scalar = Scalar::kF16, .cells = 1, .bytes = 2, .is_fp4 = true};
+    return;
+  }
   switch (declaration.opcode) {
     case Op::OpTypeVoid:
     case Op::OpTypeFunction:
@@ -104,11 +108,15 @@ void Types::Add(const ir::Instruction& declaration) {
     case Op::OpTypeCooperativeMatrixKHR:
       MakeMatrix(type, declaration);
       break;
+    case Op::OpTypeTensorLayoutNV:
+    case Op::OpTypeTensorViewNV:
+      MakeTensor(type, declaration);
+      break;
     case Op::OpTypeStruct:
       MakeStruct(type, declaration);
       break;
     default:
-      type.obstacle = "images, tensors and other such types are not simulated";
+      type.obstacle = "images, samplers and other such types are not simulated";
   }
   if (type.cells > kMaxValueCells) type.obstacle = "a value has more than 1,048,576 scalars";
 }
@@ -131,6 +139,8 @@ void Types::MakeSequence(Type& type, const ir::Instruction& declaration, std::ui
   type.bytes = Times(count, type.stride);
   type.alignment = element.alignment;
   type.holds_matrix = element.holds_matrix;
+  type.spans_workgroup = element.spans_workgroup;
+  type.is_fp4 = element.is_fp4;
   type.obstacle = element.obstacle;
 }
 
@@ -138,15 +148,40 @@ void Types::MakeSequence(Type& type, const ir::Instruction& declaration, std::ui
 void Types::MakeMatrix(Type& type, const ir::Instruction& declaration) {
   const std::uint64_t rows = constant_(declaration[ir::kRows]);
   const std::uint64_t columns = constant_(declaration[ir::kColumns]);
-  MakeSequence(type, declaration, RoundUp(Times(rows, columns), subgroup_size_) / subgroup_size_);
+  const auto scope = static_cast<spv::Scope>(constant_(declaration[ir::kScope]));
+  type.holders = scope == spv::Scope::Workgroup ? invocations_ : subgroup_size_;
+  MakeSequence(type, declaration, RoundUp(Times(rows, columns), type.holders) / type.holders);
+  type.spans_workgroup = scope == spv::Scope::Workgroup;
+  has_workgroup_matrices_ |= type.spans_workgroup;
   type.rows = static_cast<std::uint32_t>(rows);
   type.columns = static_cast<std::uint32_t>(columns);
   type.use = static_cast<spv::CooperativeMatrixUse>(constant_(declaration[ir::kUse]));
   type.holds_matrix = true;
-  if (static_cast<spv::Scope>(constant_(declaration[ir::kScope])) != spv::Scope::Subgroup) {
-    type.obstacle = "only matrices of subgroup scope are simulated";
+  if (scope != spv::Scope::Subgroup && scope != spv::Scope::Workgroup) {
+    type.obstacle = "only matrices of subgroup or workgroup scope are simulated";
   } else if (std::min(rows, columns) == 0 || std::max(rows, columns) > kMaxMatrixSide) {
     type.obstacle = "a matrix needs 1 to 1,024 rows and columns; check the constants";
+  }
+}
+
+// tensors.cpp says what the cells hold.
+void Types::MakeTensor(Type& type, const ir::Instruction& declaration) {
+  const auto constant = [&](std::size_t operand) {
+    return static_cast<std::uint32_t>(constant_(declaration[operand]));
+  };
+  TensorTraits& tensor = type.tensor;
+  tensor.rank = constant(ir::kTensorRank);
+  type.scalar = Scalar::kU32;
+  if (tensor.rank == 0 || tensor.rank > kMaxTensorRank) {
+    type.obstacle = "a tensor needs 1 to 5 dimensions";
+  } else if (declaration.Is(Op::OpTypeTensorLayoutNV)) {
+    tensor.clamp = spv::TensorClampMode{constant(ir::kClampMode)};
+    type.cells = 5 * tensor.rank + 1;
+  } else {
+    tensor.has_dimensions = constant(ir::kHasDimensions) != 0;
+    for (std::size_t i = 0; i < tensor.rank; ++i)
+      tensor.permutation[i] = constant(ir::kPermutation + i);
+    type.cells = 2 * tensor.rank + 4;
   }
 }
 
@@ -172,6 +207,7 @@ void Types::MakeStruct(Type& type, const ir::Instruction& declaration) {
     type.bytes = std::min(std::max(type.bytes, byte + member.bytes), kHuge);
     type.alignment = std::max(type.alignment, member.alignment);
     type.holds_matrix |= member.holds_matrix;
+    type.spans_workgroup |= member.spans_workgroup;
     if (member.obstacle != nullptr) type.obstacle = member.obstacle;
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/simulator/known_bits.hpp"
 #include "src/simulator/numbers.hpp"
 
 namespace coopt::simulator {
@@ -52,14 +53,22 @@ class Computation {
     }
     if (step_.Is(OpExtInst)) return Extended();
     if (MoveParts()) return true;
-    for (const std::uint32_t lane : active_) {
-      lane_ = lane;
-      if (!ComputeInLane()) return false;
-    }
-    return true;
+    const Method method = MethodOf(step_.opcode);
+    if (method != nullptr) InEachLane([&] { (this->*method)(); });
+    return method != nullptr;
   }
 
  private:
+  using Method = void (Computation::*)();
+
+  template <typename Work>
+  void InEachLane(Work work) {
+    for (const std::uint32_t lane : active_) {
+      lane_ = lane;
+      work();
+    }
+  }
+
   Cell& Of(const Value& value, std::uint64_t part = 0) { return registers_(value, lane_, part); }
   Number NumberOf(const Value& value, std::uint64_t part = 0) {
     return {value.type->scalar, Of(value, part).bits};
@@ -68,7 +77,7 @@ class Computation {
 
   // A result that depends on every part of every operand.
   void Yield(std::uint64_t bits, std::uint64_t part = 0, std::uint32_t width = 0) {
-    Cell cell = {ir::Truncate(bits, width != 0 ? width : 8 * SizeOf(result_.type->scalar))};
+    Cell cell = {ir::Truncate(bits, width != 0 ? width : WidthOf(result_.type->scalar))};
     for (const Value& operand : step_.operands) {
       for (std::uint64_t i = 0; i < operand.type->cells; ++i) cell = cell.After(Of(operand, i));
     }
@@ -78,31 +87,36 @@ class Computation {
   // A scalar operand goes with every component.
   void EachComponent(Calculation calculation, std::span<const Value> operands) {
     const Scalar type = result_.type->scalar;
-    const std::uint32_t width = 8 * SizeOf(type);
+    const std::uint32_t width = WidthOf(type);
     Arguments arguments;
-    for (std::uint64_t part = 0; part < result_.type->cells; ++part) {
+    std::array<const Cell*, 4> rows{};
+    for (std::uint64_t part = 0; part < result_.type->cells && !active_.empty(); ++part) {
+      for (std::size_t i = 0; i < operands.size(); ++i) {
+        rows.at(i) = registers_.Row(operands[i].at + (operands[i].type->cells > 1 ? part : 0));
+        arguments[i].type = operands[i].type->scalar;
+      }
+      Cell* results = registers_.Row(result_.at + part);
       for (const std::uint32_t lane : active_) {
-        Cell cell;
-        bool is_settled = false;
-        for (std::size_t i = 0; i < operands.size(); ++i) {
-          const Cell& operand =
-              registers_(operands[i], lane, operands[i].type->cells > 1 ? part : 0);
-          arguments.at(i) = {operands[i].type->scalar, operand.bits};
-          cell = cell.After(operand);
-          is_settled |= operand.is_defined() && Settles(operand.bits);
+        std::uint32_t undefined_by = 0;
+        for (std::size_t i = operands.size(); i-- > 0;) {
+          arguments[i].bits = rows[i][lane].bits;
+          if (!rows[i][lane].is_defined()) undefined_by = rows[i][lane].undefined_by;
         }
         const Answer answer = calculation(arguments, type);
-        cell.bits =
-            ir::Truncate(step_.saturates ? Saturated(arguments[0]) : answer.value_or(0), width);
-        if (is_settled) cell.undefined_by = 0;
-        registers_(result_, lane, part) = answer ? cell : cell.After(Undefined());
+        Cell cell = {
+            ir::Truncate(step_.saturates ? Saturated(arguments[0]) : answer.value_or(0), width),
+            undefined_by};
+        if (answer && undefined_by != 0) {
+          std::array<std::uint64_t, 4> unknown{};
+          for (std::size_t i = 0; i < operands.size(); ++i)
+            unknown[i] = UnknownBitsOf(rows[i][lane], arguments[i].width());
+          cell =
+              WithUnknownBits(cell.bits, UnknownBitsAfter(step_.opcode, arguments, unknown, width),
+                              undefined_by, width);
+        }
+        results[lane] = answer ? cell : cell.After(Undefined());
       }
     }
-  }
-
-  // Whether this operand alone decides the result.
-  bool Settles(std::uint64_t bits) const {
-    return bits == 0 ? step_.Is(OpLogicalAnd) || step_.Is(OpBitwiseAnd) : step_.Is(OpLogicalOr);
   }
 
   std::uint64_t Saturated(const Number& number) const {
@@ -116,48 +130,69 @@ class Computation {
       EachComponent(calculation, step_.From(ir::kExtendedLeft));
       return true;
     }
+    if (number == GLSLstd450Length || number == GLSLstd450Distance ||
+        number == GLSLstd450Normalize) {
+      InEachLane([&] { Measure(number); });
+      return true;
+    }
     const auto packing = std::ranges::find_if(kPackings, [&](const Packing& each) {
       return number == each.pack || number == each.unpack;
     });
     if (packing == kPackings.end()) return false;
-    for (const std::uint32_t lane : active_) {
-      lane_ = lane;
-      number == packing->pack ? Pack(*packing) : Unpack(*packing);
-    }
+    InEachLane([&] { number == packing->pack ? Pack(*packing) : Unpack(*packing); });
     return true;
+  }
+
+  void Measure(std::uint32_t number) {
+    const Value& vector = step_[ir::kExtendedLeft];
+    double squares = 0;
+    for (std::uint64_t i = 0; i < vector.type->cells; ++i) {
+      const double from =
+          number == GLSLstd450Distance ? NumberOf(step_[ir::kExtendedRight], i).as_float() : 0;
+      squares += std::pow(NumberOf(vector, i).as_float() - from, 2);
+    }
+    const double length = std::sqrt(squares);
+    for (std::uint64_t i = 0; i < result_.type->cells; ++i) {
+      Yield(
+          Encode(result_.type->scalar,
+                 number == GLSLstd450Normalize ? NumberOf(vector, i).as_float() / length : length),
+          i);
+    }
   }
 
   void Pack(const Packing& packing) {
     const Value& floats = step_[ir::kExtendedLeft];
-    std::uint64_t word = 0;
+    const std::uint32_t width = WidthOf(packing.part);
+    Cell word;
+    std::uint64_t unknown = 0;
     for (std::uint64_t i = floats.type->cells; i-- > 0;) {
       double value = NumberOf(floats, i).as_float();
       if (!IsFloat(packing.part))
         value = std::nearbyint(std::clamp(value, -1.0, 1.0) * packing.scale);
-      word = word << 8 * SizeOf(packing.part) | Encode(packing.part, value);
+      word = word.After(Of(floats, i));
+      word.bits = word.bits << width | Encode(packing.part, value);
+      unknown = unknown << width | (Of(floats, i).is_defined() ? 0 : (1U << width) - 1);
     }
-    Yield(word);
+    Of(result_) = WithUnknownBits(word.bits, unknown, word.undefined_by, 32);
   }
 
   void Unpack(const Packing& packing) {
-    const std::uint32_t width = 8 * SizeOf(packing.part);
-    std::uint64_t word = Of(step_[ir::kExtendedLeft]).bits;
-    for (std::uint64_t i = 0; i < result_.type->cells; ++i, word >>= width) {
-      const double value = Decode(packing.part, ir::Truncate(word, width)) / packing.scale;
-      Yield(Encode(Scalar::kF32, IsFloat(packing.part) ? value : std::max(value, -1.0)), i);
+    const std::uint32_t width = WidthOf(packing.part);
+    for (std::uint32_t i = 0; i < result_.type->cells; ++i) {
+      const Cell part = FieldOf(step_[ir::kExtendedLeft], 0, i * width, width);
+      const double value = Decode(packing.part, part.bits) / packing.scale;
+      Of(result_, i) =
+          Cell{Encode(Scalar::kF32, IsFloat(packing.part) ? value : std::max(value, -1.0))}.After(
+              part);
     }
   }
 
-  // Empty if an index is beyond the elements that an invocation holds of a matrix.
-  static std::optional<std::uint64_t> CellOfPart(const Type* type, std::span<const Value> path) {
-    std::uint64_t cell = 0;
-    for (const Value& index : path) {
-      if (index.at >= type->count) return std::nullopt;
-      const Part part = type->PartAt(index.at);
-      cell += part.cell;
-      type = part.type;
-    }
-    return cell;
+  Cell FieldOf(const Value& value, std::uint64_t part, std::uint64_t offset, std::uint32_t width) {
+    const Cell& whole = Of(value, part);
+    const std::uint64_t bits = ir::Truncate(whole.bits >> offset, width);
+    if (whole.is_defined()) return {bits};
+    return WithUnknownBits(bits, UnknownBitsOf(whole, WidthOf(value.type->scalar)) >> offset,
+                           whole.undefined_by, width);
   }
 
   void MakeUndefined() { registers_.Fill(result_.at, result_.type->cells, Undefined(), active_); }
@@ -191,17 +226,16 @@ class Computation {
         return true;
       case OpCompositeExtract: {
         const Value& whole = step_[ir::kComposite];
-        const auto cell = CellOfPart(whole.type, step_.From(ir::kExtractIndex));
+        const auto cell = CellOfPart(*whole.type, step_.From(ir::kExtractIndex));
         cell ? registers_.Copy(whole.at + *cell, result_.at, result_.type->cells, active_)
              : MakeUndefined();
         return true;
       }
       case OpCompositeInsert: {
         const Value& part = step_[ir::kInserted];
-        const auto cell = CellOfPart(result_.type, step_.From(ir::kInsertIndex));
+        const auto cell = CellOfPart(*result_.type, step_.From(ir::kInsertIndex));
         registers_.Copy(step_[ir::kInsertedInto], result_, active_);
-        cell ? registers_.Copy(part.at, result_.at + *cell, part.type->cells, active_)
-             : MakeUndefined();
+        if (cell) registers_.Copy(part.at, result_.at + *cell, part.type->cells, active_);
         return true;
       }
       case OpVectorShuffle:
@@ -228,52 +262,63 @@ class Computation {
     }
   }
 
-  bool ComputeInLane() {
-    if (step_.Is(ir::kOpFreeze)) {
-      for (std::uint64_t i = 0; i < result_.type->cells; ++i) {
-        Of(result_, i) = {Of(step_[ir::kSource], i).bits};
-      }
-      return true;
+  static Method MethodOf(Op opcode) {
+    if (opcode == ir::kOpFreeze) return &Computation::Freeze;
+    if (opcode == ir::kOpBitcastExtract) return &Computation::ExtractBits;
+    if (opcode >= ir::kOpFirstMixedDot && opcode <= ir::kOpLastMixedDot)
+      return &Computation::MixedDot;
+    // clang-format off
+    switch (opcode) {
+      case OpSelect: return &Computation::Select;
+      case OpBitcast: return &Computation::Bitcast;
+      case OpVectorExtractDynamic: case OpVectorInsertDynamic: return &Computation::MoveComponent;
+      case OpAny: case OpAll: return &Computation::Poll;
+      case OpDot: return &Computation::Dot;
+      case OpSDot: case OpUDot: case OpSUDot:
+      case OpSDotAccSat: case OpUDotAccSat: case OpSUDotAccSat: return &Computation::IntegerDot;
+      case OpIAddCarry: case OpISubBorrow: case OpUMulExtended: case OpSMulExtended: return &Computation::Widening;
+      default: return nullptr;
     }
-    switch (step_.opcode) {
-      case OpSelect:
-        Select();
-        return true;
-      case OpBitcast:
-        Bitcast();
-        return true;
-      case OpVectorExtractDynamic:
-      case OpVectorInsertDynamic:
-        MoveComponent();
-        return true;
-      case OpAny:
-      case OpAll: {
-        const Value& vector = step_[ir::kSource];
-        std::uint64_t count = 0;
-        for (std::uint64_t i = 0; i < vector.type->cells; ++i) count += Of(vector, i).bits;
-        Yield(step_.Is(OpAny) ? count != 0 : count == vector.type->cells);
-        return true;
-      }
-      case OpDot:
-        Dot();
-        return true;
-      case OpSDot:
-      case OpUDot:
-      case OpSUDot:
-      case OpSDotAccSat:
-      case OpUDotAccSat:
-      case OpSUDotAccSat:
-        IntegerDot();
-        return true;
-      case OpIAddCarry:
-      case OpISubBorrow:
-      case OpUMulExtended:
-      case OpSMulExtended:
-        Widening();
-        return true;
-      default:
-        return false;
+    // clang-format on
+  }
+
+  void Freeze() {
+    for (std::uint64_t i = 0; i < result_.type->cells; ++i)
+      Of(result_, i) = {Of(step_[ir::kSource], i).bits};
+  }
+
+  void Poll() {
+    const Value& vector = step_[ir::kSource];
+    const std::uint64_t decisive = step_.Is(OpAny) ? 1 : 0;
+    Yield(1 - decisive);
+    for (std::uint64_t i = 0; i < vector.type->cells; ++i) {
+      if (Of(vector, i).is_defined() && Of(vector, i).bits == decisive) Of(result_) = {decisive};
     }
+  }
+
+  void ExtractBits() {
+    constexpr std::array kFp4Magnitudes = {0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0};
+    const Value& base = step_[ir::kLeft];
+    const Cell offset = Of(step_[ir::kRight]);
+    const std::uint32_t width = result_.type->is_fp4 ? 4 : WidthOf(result_.type->scalar),
+                        all = WidthOf(base.type->scalar);
+    for (std::uint64_t i = 0; i < result_.type->cells; ++i) {
+      Cell cell = offset.bits < all && offset.bits + width <= all
+                      ? FieldOf(base, i, offset.bits, width)
+                      : Undefined();
+      if (result_.type->is_fp4)
+        cell = Cell{Encode(Scalar::kF16, (cell.bits < 8 ? 1 : -1) * kFp4Magnitudes[cell.bits % 8])}
+                   .After(cell);
+      Of(result_, i) = cell.After(offset);
+    }
+  }
+
+  void MixedDot() {
+    const Value &left = step_[ir::kLeft], &right = step_[ir::kRight];
+    double sum = NumberOf(step_[ir::kAccumulator]).as_float();
+    for (std::uint64_t i = 0; i < left.type->cells; ++i)
+      sum += NumberOf(left, i).as_float() * NumberOf(right, i).as_float();
+    Yield(Encode(result_.type->scalar, sum));
   }
 
   void Select() {
@@ -286,15 +331,19 @@ class Computation {
 
   void Bitcast() {
     const Value& source = step_[ir::kSource];
-    const std::uint32_t from = SizeOf(source.type->scalar), to = SizeOf(result_.type->scalar);
+    const std::uint32_t from = WidthOf(source.type->scalar), to = WidthOf(result_.type->scalar),
+                        width = std::min(from, to);
     for (std::uint64_t i = 0; i < result_.type->cells; ++i) {
       Cell cell;
-      for (std::uint64_t byte = (i + 1) * to; byte-- > i * to;) {
-        const Cell& part = Of(source, byte / from);
-        cell.bits = cell.bits << 8 | ir::Truncate(part.bits >> byte % from * 8, 8);
+      std::uint64_t unknown = 0;
+      for (std::uint32_t done = 0; done < to; done += width) {
+        const Cell part = FieldOf(source, (i * to + done) / from, (i * to + done) % from, width);
         cell = cell.After(part);
+        cell.bits |= part.bits << done;
+        if (!part.is_defined()) unknown |= UnknownBitsOf(part, width) << done;
       }
-      Of(result_, i) = cell;
+      Of(result_, i) =
+          cell.is_defined() ? cell : WithUnknownBits(cell.bits, unknown, cell.undefined_by, to);
     }
   }
 
@@ -371,6 +420,17 @@ class Computation {
 };
 
 }  // namespace
+
+std::optional<std::uint64_t> CellOfPart(const Type& whole, std::span<const Value> path) {
+  std::uint64_t cell = 0;
+  for (const Type* type = &whole; const Value& index : path) {
+    if (index.at >= type->count) return std::nullopt;
+    const Part part = type->PartAt(index.at);
+    cell += part.cell;
+    type = part.type;
+  }
+  return cell;
+}
 
 bool Compute(const Step& step, Registers& registers, Lanes active) {
   return Computation(step, registers, active).Run();

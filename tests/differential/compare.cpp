@@ -54,14 +54,15 @@ test::Inputs InputsOf(const Program& program) {
   return inputs;
 }
 
-// It runs one subgroup at a time, in lockstep, and has no split barriers. The validation layer
-// rejects matrices under the GLSL450 model, and the debug scopes that a newer spirv-opt writes.
+// It runs one subgroup at a time, in lockstep, and has no split barriers or tensors. The validation
+// layer rejects matrices under the GLSL450 model, and the debug scopes that a newer spirv-opt
+// writes.
 bool RunsOnLavapipe(const Program& program, std::uint32_t seed) {
   const Dialect& dialect = program.dialect;
   const bool has_new_scopes = (dialect.ssa || dialect.merged_blocks) &&
                               ChooseDebugInfo(program, seed) == test::DebugInfo::kNonSemantic;
   return program.subgroup_size == kLavapipeSubgroupSize && !program.takes_turns &&
-         !program.has_split_barriers && !dialect.glsl450 && !has_new_scopes;
+         !program.has_split_barriers && !program.has_tensors && !dialect.glsl450 && !has_new_scopes;
 }
 
 // As a driver may, takes each instruction's halves up or down. A copy has another id, and so has

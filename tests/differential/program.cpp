@@ -200,6 +200,7 @@ std::vector<std::string> TraitsOf(const Program& program) {
       {"physical pointers", program.addresses != Addresses::kNone},
       {"publishing barriers", program.relies_on_publishing},
       {"split barriers", program.has_split_barriers},
+      {"tensors", program.has_tensors},
       {"turns by atomics", program.takes_turns},
       {"in place", program.binds_work_twice},
       {"narrow storage", program.has_narrow_buffer}};

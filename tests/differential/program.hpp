@@ -168,6 +168,7 @@ struct Program {
   bool has_shared_blocks = false;
   bool has_narrow_buffer = false;
   bool has_split_barriers = false;
+  bool has_tensors = false;  // Some tiles go through NVIDIA's layouts, views and callbacks.
   bool takes_turns = false;  // Its invocations wait for each other by atomics.
   Dialect dialect;
   std::uint32_t subgroup_size = kLavapipeSubgroupSize;  // Up to 64.

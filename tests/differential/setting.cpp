@@ -75,6 +75,9 @@ Program ChooseSetting(Random& random, std::uint32_t subgroup_size) {
   Define(program, "ONLY_ADDRESSES", program.addresses == Addresses::kOfAll);
   Define(program, "AS_INTEGERS", program.addresses != Addresses::kNone && random.Percent(50));
   program.declarations += "#include \"differential/prelude.glsl\"\n";
+  program.has_tensors =
+      program.addresses == Addresses::kNone && !program.dialect.glsl450 && random.Percent(15);
+  if (program.has_tensors) program.declarations += "#include \"differential/tensors.glsl\"\n";
   // For a struct in an included file, glslang's debug information does not validate.
   program.declarations += "struct Pair { Tile head; uint weight; Tile rest[2]; };\n";
   return program;

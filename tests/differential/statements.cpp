@@ -19,6 +19,12 @@ std::string ForFirstElements(const Program& program) {
          "; e++) ";
 }
 
+std::string TensorAccess(const Place& place, const Access& access, bool clips) {
+  const std::string view = place.column_major ? "VIEW_OF_COLUMNS" : "VIEW_OF_ROWS";
+  return place.view.name + ", " + Print(access.index) + ", TENSOR(" + Print(place.stride) + "), " +
+         (clips ? "CLIPPED(" + view + ")" : view);
+}
+
 }  // namespace
 
 Barrier PickBarrier(Level level, bool shared_memory, const Program& program, Random& random) {
@@ -59,6 +65,17 @@ Statement Statements::Load(const Scope& scope, const Place& place, const std::st
   const std::string target = tile.empty() ? operands_.Tile(scope, load) : tile;
   const std::string from = MatrixAccess(place, Mode::kRead, kTileLineWords, load);
   load.text = "coopMatLoad(" + target + ", " + from + ");";
+  if (!program_.has_tensors || random_.Percent(25)) return load;
+  // A tile that is named here may hold nothing yet.
+  const bool clips = tile.empty() && random_.Percent(20);
+  const bool decodes = place.view.root == Root::kSrc && random_.Percent(50);
+  load.text = "coopMatLoadTensorNV(" + target + ", " +
+              TensorAccess(place, load.accesses.back(), clips) + (decodes ? ", decode);" : ");");
+  if (random_.Percent(20))
+    load.text += " coopMatPerElementNV(" + target + ", " + target + ", by_place, five);";
+  if (random_.Percent(10))
+    load.text +=
+        " coopMatReduceNV(" + target + ", " + target + ", gl_CooperativeMatrixReduceRowNV, add);";
   return load;
 }
 
@@ -75,6 +92,9 @@ Statement Statements::Store(const Scope& scope, const Place& place, const std::s
   const std::string source = tile.empty() ? operands_.Tile(scope, store) : tile;
   const std::string to = MatrixAccess(place, Mode::kWrite, kTileLineWords, store);
   store.text = "coopMatStore(" + source + ", " + to + ");";
+  if (program_.has_tensors && random_.Percent(50))
+    store.text = "coopMatStoreTensorNV(" + source + ", " +
+                 TensorAccess(place, store.accesses.back(), false) + ");";
   if (place.DiffersBySubgroup() && random_.Percent(90)) return store;
   return OnlyFor(scope, "gl_SubgroupID", 2, store);
 }

@@ -190,6 +190,8 @@ Case ParseCase(const std::string& source) {
       test.tolerance = std::stod(text);
     } else if (key == "patch") {
       test.patches.push_back(text.substr(1));
+    } else if (key == "only-simulated") {
+      test.is_only_simulated = true;
     } else if (key == "not-run") {
       test.why_not_run = text.substr(1);
     } else {

@@ -21,6 +21,7 @@
 // tolerance  Results are floats that may differ by this fraction. Otherwise their bytes are equal.
 // patch      "REGEX => TEXT", applied to the disassembly, for what GLSL cannot say.
 // not-run    Why the case is not executed.
+// only-simulated  Why lavapipe cannot execute it. The simulator does.
 #pragma once
 
 #include <filesystem>
@@ -41,6 +42,7 @@ struct Case {
   std::vector<std::string> patches;
   double tolerance = 0;
   std::string why_not_run;
+  bool is_only_simulated = false;
 };
 
 // Both throw std::invalid_argument on a misspelt line or word.

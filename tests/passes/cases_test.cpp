@@ -79,13 +79,31 @@ void ExpectSimulated(const Words& words, const Inputs& inputs, const std::vector
   }
   for (std::size_t i = 0; i < executed.size(); ++i) {
     SCOPED_TRACE("simulated, in buffer " + std::to_string(i));
-    for (const auto [offset, size] : outcome.undefined[i])
-      std::copy_n(&executed[i][offset], size, &outcome.buffers[i][offset]);
-    ExpectSameFloats(outcome.buffers[i], executed[i], tolerance);
+    Bytes excused = executed[i];
+    outcome.Excuse(i, excused);
+    ExpectSameFloats(outcome.buffers[i], excused, tolerance);
+  }
+}
+
+void ExpectSameSimulated(const Case& test, const Words& before, const Words& after) {
+  for (const Inputs& inputs : test.dispatches) {
+    for (const auto mapping : {simulator::Mapping::kStrided, simulator::Mapping::kBlocked}) {
+      const auto run = [&](const Words& words) {
+        return simulator::Simulate(words, {inputs.spec, 8}, LaunchOf(inputs), {.mapping = mapping});
+      };
+      const simulator::Outcome expected = run(before);
+      simulator::Outcome actual = run(after);
+      EXPECT_NE(expected.buffers, inputs.buffers)
+          << "the shader writes nothing, so the comparison proves nothing";
+      for (std::size_t i = 0; i < inputs.buffers.size(); ++i) expected.Excuse(i, actual.buffers[i]);
+      EXPECT_TRUE(actual.buffers == expected.buffers);
+      EXPECT_TRUE(actual.faults.empty() || !expected.faults.empty());
+    }
   }
 }
 
 void ExpectSameResults(const Case& test, const Words& before, const Words& after) {
+  if (test.is_only_simulated) return ExpectSameSimulated(test, before, after);
   bool wrote = false;
   for (Inputs inputs : test.dispatches) {
     SCOPED_TRACE("with the constants " + testing::PrintToString(inputs.spec));

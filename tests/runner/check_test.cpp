@@ -1,6 +1,7 @@
 // `check`, as a user runs it. It needs no device.
 #include <nlohmann/json.hpp>
 
+#include "src/formats/npy.hpp"
 #include "tests/runner/bench_fixture.hpp"
 
 namespace coopt::test {
@@ -16,6 +17,30 @@ class CheckTest : public BenchTest {
 
   std::string Check(int status, const std::string& arguments) const {
     return Run(status, "check --push 3,0,1,5 " + arguments, "VK_LOADER_DRIVERS_DISABLE='*'");
+  }
+
+  // With tiles as GPUs have them, and the body on the lines from 100.
+  void Large(const std::string& name, const std::string& body, const std::string& globals = "",
+             int invocations = 32) const {
+    const Words words = CompileGlsl(
+        "#version 450\n#extension GL_KHR_cooperative_matrix : require\n#extension "
+        "GL_KHR_memory_scope_semantics : require\n"
+        "#extension GL_KHR_shader_subgroup_arithmetic : require\n#extension "
+        "GL_EXT_shader_explicit_arithmetic_types : require\n"
+        "#define Matrix(type, use) coopmat<type, gl_ScopeSubgroup, 16, 16, gl_MatrixUse##use>\n"
+        "layout(local_size_x = " +
+            std::to_string(invocations) +
+            ") in; layout(push_constant) uniform P { uint three, zero, one, five; };"
+            "layout(binding = 0) readonly buffer S { float src[]; }; layout(binding = 1) buffer D "
+            "{ float dst[]; };" +
+            globals + "\nvoid main() { uint i = gl_LocalInvocationIndex;\n#line 100\n" + body +
+            "\n}",
+        {.debug_info = DebugInfo::kLines});
+    io::WriteFile(folder_ / name, io::AsBytes(words));
+  }
+
+  nlohmann::json Launch(int status, const std::string& arguments) const {
+    return nlohmann::json::parse(Check(status, arguments + " --json -"))["launches"][0];
   }
 };
 
@@ -40,7 +65,8 @@ TEST_F(CheckTest, FindsADifferenceThatOnlyOneMappingShows) {
   Shader("b.spv", "dst[i] = src[gl_SubgroupInvocationID];");
   Check(0, "a.spv b.spv --mapping strided");
   EXPECT_THAT(Check(2, "a.spv b.spv"),
-              AllOf(HasSubstr("b.spv differs from a.spv in 15 elements"), HasSubstr("depend on")));
+              AllOf(HasSubstr("b.spv differs from a.spv in 15 elements"),
+                    HasSubstr("With --mapping strided the outputs are equal")));
 }
 
 TEST_F(CheckTest, TellsTheInputsFaultsFromThoseThatAreAdded) {
@@ -51,17 +77,145 @@ TEST_F(CheckTest, TellsTheInputsFaultsFromThoseThatAreAdded) {
   Shader("worse.spv", "stage[1] = 1;" + racy, kStage);
   EXPECT_THAT(Check(2, "clean.spv racy.spv"),
               AllOf(HasSubstr("racy.spv adds"), HasSubstr("data-race: OpStore")));
-  EXPECT_THAT(Check(0, "racy.spv same.spv"),
+  EXPECT_THAT(Check(0, "racy.spv same.spv --only-added"),
               AllOf(HasSubstr("racy.spv has already"), Not(HasSubstr("adds:"))));
   EXPECT_THAT(Check(2, "racy.spv worse.spv"), HasSubstr("byte 4 of shared stage"));
-  Check(0, "racy.spv clean.spv");
+  EXPECT_THAT(Check(3, "racy.spv clean.spv --json r.json"),
+              testing::StartsWith("racy.spv has 1 fault of its own."));
+  EXPECT_EQ(nlohmann::json::parse(Get("r.json"))["outcome"], "own-fault");
 }
 
 TEST_F(CheckTest, TakesAnyBytesWhereTheInputsAreUndefined) {
   Shader("a.spv", "dst[i] = i < 4 ? stage[i] : 1;", kStage);
   Shader("b.spv", "dst[i] = i < 4 ? 7 : 1;");
-  EXPECT_THAT(Check(0, "a.spv b.spv"), HasSubstr("unwritten-read: OpLoad"));
+  EXPECT_THAT(Check(3, "a.spv b.spv"), HasSubstr("unwritten-read: OpLoad"));
   Check(2, "b.spv a.spv");
+}
+
+TEST_F(CheckTest, DoesNotBlameARewriteForAFaultThatItKeeps) {
+  Large("past.spv",
+        "Matrix(float, Accumulator) t; coopMatLoad(t, src, 0, 16, 0); for (int e = 0; e < 12; e++) "
+        "dst[e * 32 + i] = t[e];");
+  EXPECT_THAT(Check(3, "past.spv --target unlimited"),
+              AllOf(HasSubstr("has 1 fault"), HasSubstr("adds no fault")));
+  const auto racy = [&](const std::string& name, int row) {
+    Large(name, "stage[i / 2 * " + std::to_string(row) + "] = 1; barrier(); dst[i] = 1;",
+          "shared float stage[16 * " + std::to_string(row) + "];");
+  };
+  racy("tight.spv", 32);
+  racy("padded.spv", 33);
+  Check(3, "tight.spv padded.spv");
+}
+
+TEST_F(CheckTest, HoldsAModuleAgainstItsTarget) {
+  Large("a.spv", "stage[i] = 1; dst[i] = stage[i];", "shared float stage[14336];");
+  EXPECT_THAT(Check(0, "a.spv"), HasSubstr("a device's limits (--target)"));
+  EXPECT_THAT(Check(3, "a.spv --target nvidia"),
+              HasSubstr("57344 bytes, and nvidia takes at most 49152"));
+  Check(0, "a.spv --target radv-rdna3");
+  Shader("small.spv", "Tile t; LOAD(t, src, 0); OUTPUT(t, 0);");
+  EXPECT_THAT(Check(3, "small.spv --target amd-rdna4"), HasSubstr("its matrix is 8x8"));
+}
+
+TEST_F(CheckTest, RunsAKernelWithItsTargetsMapping) {
+  const std::string load = "Matrix(float, Accumulator) t; coopMatLoad(t, src, 0, 16, 0);";
+  Large("a.spv", load + "for (int e = 0; e < 8; e++) dst[(i / 16 * 8 + e) * 16 + i % 16] = t[e];");
+  Large("portable.spv", load + "coopMatStore(t, dst, 0, 16, 0);");
+  EXPECT_THAT(Check(0, "a.spv portable.spv --target amd-rdna4"),
+              HasSubstr("depend on the mapping"));
+  EXPECT_THAT(Check(2, "a.spv portable.spv --target amd-rdna3"),
+              HasSubstr("With --mapping rdna4 the outputs are equal"));
+}
+
+TEST_F(CheckTest, FindsWhatBreaksAtAnotherSubgroupSize) {
+  Large("sums.spv",
+        "float sum = subgroupAdd(abs(src[i])); if (gl_SubgroupID == 0) dst[i] = 1; if (i == 0) "
+        "dst[99] = sum;");
+  EXPECT_THAT(Check(3, "sums.spv --subgroup-sizes 16,64"),
+              HasSubstr("subgroup-size, with subgroups of 16"));
+  Large(
+      "fits.spv",
+      "float sum = subgroupAdd(src[i]); if (subgroupElect()) parts[gl_SubgroupID] = sum; barrier();"
+      "sum = 0; for (uint s = 0; s < gl_NumSubgroups; s++) sum += parts[s]; dst[i] = sum;",
+      "shared float parts[4];");
+  Check(0, "fits.spv --subgroup-sizes 8,16,64");
+  EXPECT_THAT(Check(3, "fits.spv --subgroup-sizes 4"),
+              HasSubstr("out-of-bounds, with subgroups of 4"));
+}
+
+TEST_F(CheckTest, HoldsOutputsAgainstAReferenceAndSavesThem) {
+  Large("a.spv", "dst[gl_GlobalInvocationID.x] = i * 0.1;");
+  std::vector<double> tenths(64);
+  for (std::size_t i = 0; i < tenths.size(); ++i) tenths[i] = static_cast<float>(i % 32) * 0.1F;
+  const auto write = [&] {
+    io::WriteFile(folder_ / "ref.npy", formats::FormatNpy({ir::Scalar::kF64, ToBytes(tenths)}));
+  };
+  write();
+  EXPECT_THAT(Check(0, "a.spv --groups 2 --expect dst=ref.npy --save out"),
+              HasSubstr("All 64 elements"));
+  EXPECT_EQ(FromBytes<float>(formats::ParseNpy(Get("out/dst.npy")).bytes)[33], 0.1F);
+  EXPECT_THAT(Check(0, "a.spv --groups 2 --sample 1 --expect 1=ref.npy --save out"),
+              HasSubstr("All 32 elements"));
+  Check(2, "a.spv --expect dst=ref.npy");
+  tenths[40] += 0.01;
+  write();
+  EXPECT_THAT(Check(2, "a.spv --groups 2 --expect dst=ref.npy"), HasSubstr("dst[40]"));
+  Check(0, "a.spv --groups 2 --expect dst=ref.npy --absolute-tolerance 0.02");
+  EXPECT_THAT(Check(1, "a.spv --expect out=ref.npy"), HasSubstr("binding 1 (dst)"));
+  io::WriteFile(folder_ / "out/dst.npy", "\x93NUMPY of the user's");
+  EXPECT_THAT(Check(1, "a.spv --save out"), HasSubstr("would replace"));
+}
+
+TEST_F(BenchTest, CompareHoldsOutputsAgainstAReferenceAndSavesThem) {
+  Shader("a.spv", "dst[i] = 2;");
+  Shader("b.spv", "dst[i] = 3;");
+  Compare(0, "a.spv --save out");
+  Compare(0, "a.spv --expect dst=out/dst.npy");
+  EXPECT_THAT(Compare(2, "b.spv --expect dst=out/dst.npy"), HasSubstr("16 elements differ"));
+}
+
+TEST_F(CheckTest, ReachesCodeThatOnlySpecialValuesDo) {
+  Large("a.spv",
+        "dst[gl_GlobalInvocationID.x] = 1;\nif (subgroupMax(src[gl_GlobalInvocationID.x]) < "
+        "-1e30)\ndst[9999] = 2;");
+  EXPECT_THAT(Check(0, "a.spv --groups 64"), testing::ContainsRegex("never ran:\n.*:102\n"));
+  EXPECT_THAT(Check(3, "a.spv --groups 64 --special src=-inf"),
+              AllOf(HasSubstr("data-race"), Not(HasSubstr("never ran"))));
+  for (const std::string contents :
+       {R"("constant": "-inf")", R"("random": {"special": ["-inf"], "row": 32})"}) {
+    io::WriteFile(
+        folder_ / "w.json",
+        R"({"version": 1, "groups": [64, 1, 1], "buffers": [{"binding": 0, )" + contents + "}]}");
+    Check(3, "a.spv --workload w.json");
+  }
+  EXPECT_THAT(Check(1, "a.spv --special mask=0"), HasSubstr("no buffer is called 'mask'"));
+}
+
+TEST_F(CheckTest, CountsWhatEachAccessWastesAndWhatARemedyLeaves) {
+  const auto transposing = [&](const std::string& name, const std::string& index, int row) {
+    Large(name,
+          "for (uint k = 0; k < 32; k++)\ntile[i][k] =\nsrc[" + index +
+              "];\nbarrier(); dst[i] = tile[0][i]; // <b>",
+          "shared float tile[32][" + std::to_string(row) + "];");
+  };
+  transposing("a.spv", "i * 32 + k", 32);
+  const nlohmann::json accesses = Launch(0, "a.spv --html a.html")["accesses"];
+  EXPECT_EQ(accesses[0]["array"], "tile");
+  EXPECT_EQ(accesses[0]["bank_conflicts"], 32 * 31);
+  EXPECT_EQ(accesses[0]["remedies"][0]["change"], "add 4 bytes of padding after every 128");
+  EXPECT_EQ(accesses[0]["remedies"][0]["after"], 0);
+  EXPECT_EQ(accesses[1]["site"]["line"], 102);
+  EXPECT_EQ(accesses[1]["sectors"], 1024);
+  EXPECT_EQ(accesses[1]["fewest_sectors"], 128);
+  EXPECT_EQ(accesses[1]["remedies"][0]["after"], 128);
+  EXPECT_EQ(accesses[1]["remedies"][1]["after"], 8);
+  EXPECT_THAT(Get("a.html"), AllOf(HasSubstr("tile[i][k] ="), HasSubstr("992 bank conflicts"),
+                                   Not(HasSubstr("<b>"))));
+  // The remedies, once made, give those counts.
+  transposing("b.spv", "k * 32 + i", 33);
+  const nlohmann::json mended = Launch(0, "b.spv");
+  EXPECT_EQ(mended["variants"][0]["counts"]["bank_conflicts"], 0);
+  EXPECT_EQ(mended["accesses"][0]["sectors"], 128);
 }
 
 TEST_F(CheckTest, IsStrictOnlyWhenAsked) {
@@ -69,8 +223,9 @@ TEST_F(CheckTest, IsStrictOnlyWhenAsked) {
          "Tile t = Tile(1); STORE(t, stage, gl_SubgroupID * 64); LOAD(t, stage, gl_SubgroupID * "
          "64); OUTPUT(t, 0);",
          kStage);
-  EXPECT_THAT(Check(0, "a.spv"), Not(HasSubstr("data-race")));
-  EXPECT_THAT(Check(0, "a.spv --strict"), HasSubstr("data-race"));
+  EXPECT_THAT(Check(0, "a.spv"),
+              AllOf(Not(HasSubstr("data-race")), HasSubstr("Not checked: coherence")));
+  EXPECT_THAT(Check(3, "a.spv --strict"), HasSubstr("data-race"));
 }
 
 TEST_F(CheckTest, ExplainsWhatItCannotDoAndLosesNothing) {

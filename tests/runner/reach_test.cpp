@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "coopt/coopt.hpp"
 #include "tests/support/compile.hpp"
 
 namespace coopt::reflect {
@@ -21,6 +22,12 @@ Floats ReachOf(const std::string& body, const std::string& globals = "",
   const DispatchFacts facts = {
       {}, {10, 1, 1}, {3, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 5, 0, 0, 0}, 8, 8};
   const Reach reach = FindReach(words, Reflect(words), facts).value().at({0, 1});
+  // Other front ends give phis in place of variables.
+  const test::Words ssa = Optimize(words, {.passes = {"--ssa-rewrite"}}).words;
+  const Reach of_ssa = FindReach(ssa, Reflect(ssa), facts).value().at({0, 1});
+  EXPECT_TRUE(of_ssa.begin <= reach.begin &&
+              of_ssa.end >= std::min<std::uint64_t>(reach.end, 1 << 30))
+      << body;
   constexpr std::uint64_t kMoreThanAnyBinding = std::uint64_t{1} << 32;
   return {reach.begin / 4,
           reach.end >= kMoreThanAnyBinding ? -1 : static_cast<std::int64_t>(reach.end / 4)};
@@ -46,6 +53,9 @@ TEST(Reach, KeepsValuesOfTheWorkgroupsIdTogether) {
 }
 
 TEST(Reach, FollowsLoopsAndCalls) {
+  EXPECT_EQ(ReachOf("uint at = 0; for (uint o = 0; o < 2; o++) { dst[at] += 1; uint k = 100; for "
+                    "(; k > 0; k--) if (src[k] > 0) break; at = k; }"),
+            Floats(0, 101));
   EXPECT_EQ(ReachOf("uint at = 0; for (uint k = 0; k < 100 * five; k++, at += three) dst[at] = 1;"),
             Floats(0, 1498));
   EXPECT_EQ(ReachOf("uint k = 0; while (k < 50 && src[k] > 0) k++; dst[k] = 1;"), Floats(0, 51));

@@ -16,7 +16,7 @@ using testing::Not;
 
 TEST_F(ReplayTest, CheckSimulatesEveryLaunchAndGoesOnPastABadOne) {
   EXPECT_THAT(Run(0, "check rec --subgroup-size 8 --json all.json"),
-              HasSubstr("Of 3 launches: 3 equal"));
+              HasSubstr("Of 3 launches: 3 with no finding"));
   const json hot = json::parse(Get("all.json"))["launches"][0];
   EXPECT_EQ(hot["name"], "hot-x");
   EXPECT_EQ(hot["variants"][0]["counts"]["matrix_loads"], 80);
@@ -24,7 +24,8 @@ TEST_F(ReplayTest, CheckSimulatesEveryLaunchAndGoesOnPastABadOne) {
 
   io::WriteFile(folder_ / "rec/hot-x.json", "{");
   EXPECT_THAT(Run(1, "check rec --subgroup-size 8"),
-              HasSubstr("2 equal, 0 different, 0 with an added fault, 1 not simulated"));
+              HasSubstr("2 with no finding, 0 with a fault of their own, 0 different, 0 with an "
+                        "added fault, 1 not simulated"));
 }
 
 TEST_F(ReplayTest, TuningKeepsTheWinnerAloneAndLeadsWithTheAnswer) {

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "tests/simulator/kernel.hpp"
 
 namespace coopt::simulator {
@@ -151,7 +153,7 @@ TEST(Simulator, BlamesAnUnwrittenReadOnlyWhereItMatters) {
   ASSERT_EQ(outcome.faults.size(), 1U);
   EXPECT_EQ(outcome.faults[0].site.line, 100U);
   EXPECT_EQ(outcome.faults[0].other.value().line, 102U);
-  EXPECT_THAT(outcome.undefined[1], testing::ElementsAre(testing::FieldsAre(8, 4)));
+  EXPECT_THAT(outcome.undefined[1], testing::ElementsAre(testing::FieldsAre(8, 4, 0xFF)));
 }
 
 TEST(Simulator, KeepsAccessesWithinTheirArrays) {
@@ -161,6 +163,100 @@ TEST(Simulator, KeepsAccessesWithinTheirArrays) {
   EXPECT_THAT(ObjectionTo("halves[17 + me] = uint16_t(1);"), HasSubstr("beyond its array"));
   EXPECT_THAT(ObjectionTo("uint few[4]; few[me] = 1;"), HasSubstr("local variable"));
   EXPECT_THAT(ObjectionTo("t[me] = 1;"), HasSubstr("local variable"));
+}
+
+TEST(Simulator, KeepsATileWithinItsArrayAndApartFromItself) {
+  const auto of = [](const std::string& body) {
+    return ObjectionIn(Kernel{
+        .body = body,
+        .globals = "struct Two { uint a[64], b[64]; }; shared Two two; shared uint grid[8][8];"}
+                           .Run());
+  };
+  EXPECT_EQ(of("LOAD(two.a, 0); LOAD(two.b, 0); LOAD(grid[0], 0);"), "none");
+  EXPECT_THAT(of("LOAD(two.a, 32);"), HasSubstr("beyond its array"));
+  EXPECT_THAT(of("coopMatStore(t, dst, slot, 4, ROWS);"), HasSubstr("races with itself"));
+  EXPECT_EQ(of("coopMatLoad(t, src, 0, 0, ROWS);"), "none");
+}
+
+TEST(Simulator, WantsMatricesAligned) {
+  EXPECT_EQ(
+      ObjectionTo("coopMatLoad(t, src, 4, 12, ROWS); BytesA a; coopMatLoad(a, src, 2, 2, ROWS);"),
+      "none");
+  EXPECT_THAT(ObjectionTo("coopMatLoad(t, stage, 0, 9, ROWS);"),
+              HasSubstr("misaligned: its stride of 36"));
+  EXPECT_THAT(ObjectionTo("LOAD(src, 2);"), HasSubstr("misaligned: its pointer"));
+}
+
+TEST(Simulator, TellsTheInstancesOfABarrierApart) {
+  const auto of = [](const std::string& body) {
+    return ObjectionIn(Kernel{.body = body, .globals = "void sync() { barrier(); }"}.Run());
+  };
+  EXPECT_EQ(of("for (uint i = 0; i <= gl_SubgroupID; i++) sink++; for (uint i = 0; i < 3; i++) if "
+               "(i != 1) sync();"),
+            "none");
+  EXPECT_THAT(of("if (gl_SubgroupID == 0) sync(); else sync();"), HasSubstr("different calls"));
+  EXPECT_THAT(of("for (uint i = 0; i < 2; i++) if (i == gl_SubgroupID) sync();"),
+              HasSubstr("different trips"));
+  EXPECT_THAT(of("WAIT();"), HasSubstr("without an arrival"));
+  EXPECT_THAT(of("ARRIVE(); ARRIVE(); WAIT();"), HasSubstr("second arrival"));
+}
+
+TEST(Simulator, FollowsHandoversBetweenWorkgroups) {
+  const auto last_sums = [](const std::string& release, const std::string& acquire) {
+    return Kernel{.body = "if (me != 0) return; dst[gl_WorkGroupID.x] = 1;" + release +
+                          "if (atomicAdd(work[0], 1u) != 2) return;" + acquire +
+                          "dst[9] = dst[0] + dst[1];",
+                  .coherent = "queuefamilycoherent",
+                  .groups = 3}
+        .Run();
+  };
+  const std::string fence = "memoryBarrier(gl_ScopeQueueFamily, BUFFERS, BOTH_WAYS);";
+  EXPECT_EQ(ObjectionIn(last_sums(fence, fence)), "none");
+  EXPECT_TRUE(last_sums(fence, fence).workgroups_synchronize);
+  EXPECT_THAT(ObjectionIn(last_sums("", fence)), HasSubstr("between workgroups"));
+  EXPECT_THAT(ObjectionIn(last_sums(fence, "")), HasSubstr("between workgroups"));
+  EXPECT_THAT(ObjectionIn(last_sums(fence + "dst[gl_WorkGroupID.x] = 2;", fence)),
+              HasSubstr("between workgroups"));
+}
+
+TEST(Simulator, KeepsUndefinednessByBit) {
+  const auto undefined_bits = [](const std::string& value) {
+    const Outcome outcome = Kernel{"uint u = stage[0]; if (me == 0) dst[0] = " + value + ";"}.Run();
+    Bytes all = outcome.buffers[1];
+    for (std::uint8_t& byte : all) byte = ~byte;
+    outcome.Excuse(1, all);
+    return ~(test::FromBytes<std::uint32_t>(all)[0] ^ WordsOf(outcome)[0]);
+  };
+  EXPECT_EQ(undefined_bits("bitfieldInsert(bitfieldInsert(u, five, 0, 16), one, 16, 16)"), 0U);
+  EXPECT_EQ(undefined_bits("(u & 0xF0u) | five << 6"), 0xB0U);
+  EXPECT_EQ(undefined_bits("(u << 12 >> 4) + five"), ~0xFFU);
+  EXPECT_EQ(undefined_bits("u * zero + (u << 4) * 2"), ~0x1FU);
+  EXPECT_EQ(undefined_bits("uint(pack64(uvec2(u, five)) >> 30)"), 3U);
+  EXPECT_EQ(undefined_bits("packHalf2x16(vec2(1, u))"), ~0xFFFFU);
+  EXPECT_EQ(undefined_bits("(u & 1) / three"), ~0U);
+}
+
+TEST(Simulator, WantsSomeOperandsUniform) {
+  const auto of = [](const std::string& body) {
+    return ObjectionIn(
+        Kernel{.body = body,
+               .globals = "#extension GL_KHR_shader_subgroup_ballot : require\nlayout(binding = 3) "
+                          "buffer Many { uint at[]; } many[2];"}
+            .Run());
+  };
+  EXPECT_EQ(of("sink = subgroupBroadcast(me, gl_SubgroupID) + many[zero].at[me];"), "none");
+  EXPECT_THAT(of("sink = subgroupBroadcast(me, lane);"), HasSubstr("broadcast is not uniform"));
+  EXPECT_THAT(of("sink = many[me % 2].at[0];"), HasSubstr("descriptor is not uniform"));
+}
+
+TEST(Simulator, RoundsOnceAndMeasuresVectors) {
+  const Outcome outcome =
+      Kernel{
+          "if (me != 0) return; dst[0] = floatBitsToUint(float((uint64_t(one) << 60) + (1ul << 36) "
+          "+ 1ul)); dst[1] = uint(length(vec2(three, 4)));"}
+          .Run();
+  EXPECT_EQ(WordsOf(outcome)[0], std::bit_cast<std::uint32_t>(0x1.000002p60F));
+  EXPECT_EQ(WordsOf(outcome)[1], 5U);
 }
 
 TEST(Simulator, AllowsWhatRobustnessDefines) {

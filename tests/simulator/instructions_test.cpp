@@ -208,13 +208,10 @@ TEST(Instructions, ThatAreUnknownAreRefusedWithTheirLine) {
   };
   using testing::ContainsRegex;
   EXPECT_THAT(refusal({"dst[me] = uint(determinant(mat2(me, 1, 2, 3)));"}),
-              ContainsRegex("OpExtInst .*:100: instruction 33 of GLSL.std.450 is not"));
+              ContainsRegex("OpExtInst .*:100: Determinant of GLSL.std.450 is not"));
   EXPECT_THAT(refusal({"dst[me] = imageLoad(picture, ivec2(0)).x;",
                        "layout(binding = 7, r32ui) uniform uimage2D picture;"}),
               ContainsRegex("OpLoad .*:100: images"));
-  EXPECT_THAT(refusal({"coopmat<uint, gl_ScopeWorkgroup, 8, 8, gl_MatrixUseA> all; "
-                       "coopMatLoad(all, src, 0, 8, ROWS);"}),
-              ContainsRegex("subgroup scope"));
   EXPECT_THAT(refusal({"while (five > 0) barrier();"}, {.step_limit = 5000}),
               ContainsRegex("limit of 5000 steps.*:100"));
   EXPECT_THAT(refusal({"while (atomicLoad(work[0], gl_ScopeWorkgroup, 0, 0) == 0) {}"},

@@ -89,6 +89,11 @@ TEST(Matrices, SaturateOnlyWhenAskedTo) {
   EXPECT_EQ(first_sum(), 0x7FFFFFF0U + 160'000);
   product.flags = "gl_MatrixOperandsSaturatingAccumulation";
   EXPECT_EQ(first_sum(), 0x7FFFFFFFU);
+  const Kernel below_zero = {
+      .body =
+          "t = coopMatMulAdd(coopmat<int8_t, gl_ScopeSubgroup, 8, 8, gl_MatrixUseA>(int8_t(-3)), "
+          "BytesB(3), t, gl_MatrixOperandsSaturatingAccumulation); STORE(dst, slot);"};
+  EXPECT_EQ(WordsOf(below_zero.Run())[9], 0U);
 }
 
 TEST(Matrices, AreDealtByTheMapping) {

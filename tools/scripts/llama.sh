@@ -22,17 +22,11 @@ use_llama() {
     "$root/usr/bin/llama-bench")
 }
 
-# The same on a shim of Mesa's, under bench/llama's layer: rdna3, rdna4, ampere, or coopmat2 for the
-# last with NVIDIA's extension claimed. It exports what that takes.
+# The same on a GPU of use_shim_with_layer's. It exports what that takes.
 use_llama_on_shim() {
-  local gpu=$1 SHIM_LIBRARIES SHIM_PRELOAD
-  if [ "$gpu" = coopmat2 ]; then
-    export SHIM_COOPMAT2=1
-    gpu=ampere
-  fi
-  use_shim "$gpu"
+  local SHIM_LIBRARIES SHIM_PRELOAD
+  use_shim_with_layer "$1"
   LLAMA_LIBRARIES=$SHIM_LIBRARIES use_llama --preload "$SHIM_PRELOAD"
-  export GGML_VK_VISIBLE_DEVICES=0 VK_INSTANCE_LAYERS=VK_LAYER_COOPT_shim VK_ADD_LAYER_PATH=$COOPT_BUILD/bench/llama/shim_layer.json
 }
 
 # pack_llama ROOT: puts ROOT/bin/llama-bench there, with all that it needs but Vulkan.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "coopt/coopt.hpp"
+#include "src/io/module.hpp"
 #include "src/io/shared_flags.hpp"
 #include "src/io/validator_flags.hpp"
 
@@ -27,7 +28,7 @@ CLI::Validator Finite(bool allow_zero) {
 void AddModules(CLI::App& app, Arguments& arguments) {
   app.add_option("A", arguments.first_module,
                  "A module, binary or assembly; or a recording's folder")
-      ->required();
+      ->required(app.get_name() != "check");
   app.add_option("B", arguments.second_module, "The module to set beside it; default: A optimized");
   app.add_option("--names", arguments.labels, "What the report calls the two modules")
       ->type_name("A,B")
@@ -62,11 +63,27 @@ void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
                  "Leading push constants: 7, -1, 0x1f, 0.5; or NAME=VALUE. The rest are 0")
       ->type_name("WORD,...");
   io::AddNumber(app, "--seed", arguments.seed, "For random contents; default: 1")->type_name("N");
+  app.add_option(
+         "--special", arguments.special,
+         "Strew these among random floats, alone and in runs, as in mask=-inf or 0,inf; repeatable")
+      ->type_name("[NAME=]VALUE,...")
+      ->allow_extra_args(false);
   io::AddNumber(app, "--absolute-tolerance", arguments.absolute_tolerance, "Default: bit for bit")
       ->check(Finite(true));
   io::AddNumber(app, "--relative-tolerance", arguments.relative_tolerance,
                 "As a share of A's value")
       ->check(Finite(true));
+}
+
+void AddOutputOptions(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Outputs");
+  app.add_option("--expect", arguments.expected,
+                 "What a buffer must start with after the run; repeatable")
+      ->type_name("NAME=FILE.npy")
+      ->allow_extra_args(false);
+  app.add_option("--save", arguments.save_folder,
+                 "Write NAME.npy there for each buffer that A changes")
+      ->type_name("FOLDER");
 }
 
 void AddValidatorOptions(CLI::App& app, Arguments& arguments) {
@@ -159,11 +176,19 @@ void AddTuneOptions(CLI::App& app, Arguments& arguments) {
 void AddSimulatorOptions(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Simulator");
   io::AddNumber(app, "--sample", arguments.sample,
-                "Run only so many workgroups, spread from the first to the last")
+                "Run only so many workgroups, spread from the first to the last; for a program, 2")
       ->option_text("N")
       ->check(Finite(false));
-  app.add_option("--mapping", arguments.mapping, "Of elements to invocations; default: both")
-      ->check(CLI::IsMember({"strided", "blocked"}));
+  app.add_option("--mapping", arguments.mapping,
+                 "Of elements to invocations; default: an AMD target's, or else the first two")
+      ->check(CLI::IsMember({"strided", "blocked", "rdna4"}));
+  app.add_option("--subgroup-sizes", arguments.subgroup_sizes,
+                 "Also look for A's faults at these sizes")
+      ->type_name("N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({1, 2, 4, 8, 16, 32, 64, 128}).description(""));
+  app.add_flag("--only-added", arguments.only_added, "A's own faults leave the exit status alone");
   app.add_option("--order", arguments.order, "In which subgroups run; default: both")
       ->check(CLI::IsMember({"ascending", "descending"}));
   app.add_flag("--strict", arguments.strict, "Apply the memory model by the letter");
@@ -235,20 +260,30 @@ void AddExecOptions(CLI::App& app, Arguments& arguments) {
 // The program's own arguments mean nothing to us, whatever they look like.
 int SplitOffProgram(int argc, char** argv, Arguments& arguments) {
   const std::vector<std::string> words(argv, argv + argc);
-  if (argc < 2 || (words[1] != "record" && words[1] != "run" && words[1] != "exec")) return argc;
+  if (argc < 2 ||
+      (words[1] != "record" && words[1] != "run" && words[1] != "exec" && words[1] != "check"))
+    return argc;
   const auto dashes = std::ranges::find(words, "--");
+  // After the dashes, `check` also takes modules whose names look like flags.
+  if (words[1] == "check" && words.end() - dashes > 1 &&
+      (io::HasExtension(dashes[1], ".spv") || io::HasExtension(dashes[1], ".spvasm") ||
+       std::filesystem::is_directory(dashes[1])))
+    return argc;
   if (dashes != words.end()) arguments.program.assign(dashes + 1, words.end());
   return static_cast<int>(dashes - words.begin());
 }
 
 // A recording says how its kernels are launched.
 void TakeAsRecording(const CLI::App& command, Arguments& arguments) {
-  arguments.recording = arguments.first_module;
+  if (arguments.program.empty()) arguments.recording = arguments.first_module;
   for (const char* flag :
-       {"B", "--workload", "--groups", "--push", "--spec", "--entry-point", "--seed", "--late-spec",
-        "--assume-in-bounds", "--stock", "--names", "--flags", "--estimate", "--listings"}) {
+       {"B", "--special", "--expect", "--save", "--workload", "--groups", "--push", "--spec",
+        "--entry-point", "--seed", "--late-spec", "--assume-in-bounds", "--stock", "--names",
+        "--flags", "--estimate", "--listings"}) {
     const CLI::Option* option = command.get_option_no_throw(flag);
     if (option == nullptr || option->empty()) continue;
+    if (!arguments.program.empty())
+      throw std::runtime_error(std::string(flag) + " is for one module, not for a program");
     throw std::runtime_error(std::string(flag) + " is for one module, and " + arguments.recording +
                              " is a folder; name a NAME.spv in it, with a workload of its own");
   }
@@ -322,24 +357,33 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddModules(compare, arguments);
   compare.add_flag("--json", arguments.json, "Print JSON");
   AddLaunchOptions(compare, arguments);
+  AddOutputOptions(compare, arguments);
   AddOptimizerOptions(compare, arguments);
   AddRunOptions(compare, arguments);
   AddRecordingOptions(compare, arguments);
 
-  CLI::App& check =
-      add(Command::kCheck, "check", "Simulate two modules: outputs, faults and exact counts");
+  CLI::App& check = add(Command::kCheck, "check",
+                        "Simulate a kernel or a program: faults, outputs and exact counts");
   AddModules(check, arguments);
   check.add_option("--json", arguments.json_file, "Also write the report here; - prints only that")
       ->type_name("FILE");
+  check.add_option("--html", arguments.html, "Also write a page, with the annotated source")
+      ->type_name("FILE");
+  check.add_option("--recording", arguments.recording, "For a program: keep its recording here")
+      ->type_name("FOLDER");
+  AddProgramOptions(check, arguments);
+  check.usage(
+      "Usage: spirv-coopt-bench check [OPTIONS] A [B]\n       spirv-coopt-bench check [OPTIONS] -- "
+      "PROGRAM [ARGUMENT...]");
   AddLaunchOptions(check, arguments);
   check.get_option("--subgroup-size")
       ->description("Default: a recording's device's; else 32, or less for a narrower workgroup");
+  AddOutputOptions(check, arguments);
   AddSimulatorOptions(check, arguments);
   AddOptimizerOptions(check, arguments);
   check.footer(
-      "Exit status: 0 if the outputs are equal and B adds no fault, 2 if not, 1 on any error, "
-      "or if nothing was compared.");
-
+      "Exit status: 0 if all is well; 3 if A has a fault of its own; 2 if outputs differ or B adds "
+      "a fault; 1 on any error, or if nothing was compared.");
   CLI::App& init = add(Command::kInit, "init", "Write a starting workload for a module");
   init.add_option("MODULE", arguments.first_module, "Binary or assembly")->required();
   init.add_option("-o,--output", arguments.output, "A new file; default: standard output")
@@ -403,15 +447,23 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   }
   const bool takes_recordings =
       compare.parsed() || check.parsed() || stats.parsed() || tune.parsed();
-  if (takes_recordings && std::filesystem::is_directory(arguments.first_module)) {
+  if (check.parsed() && arguments.first_module.empty() == arguments.program.empty())
+    throw std::runtime_error(
+        "check takes either a module or a recording, or -- and a program; see --help");
+  if (check.parsed() && arguments.program.empty() && !arguments.recording.empty())
+    throw std::runtime_error(
+        "--recording is for a program; name an existing recording in place of the module");
+  if (takes_recordings &&
+      (!arguments.program.empty() || std::filesystem::is_directory(arguments.first_module))) {
     TakeAsRecording(command, arguments);
-  } else if (takes_recordings && !arguments.html.empty()) {
+  } else if (takes_recordings && !check.parsed() && !arguments.html.empty()) {
     throw std::runtime_error("--html is for a recording, and " + arguments.first_module +
                              " is no folder");
   }
   const bool is_tuning = tune.parsed() || run.parsed();
   arguments.has_given_target = (run.parsed() || takes_recordings) && command.count("--target") != 0;
-  if ((is_tuning || (takes_recordings && !arguments.recording.empty())) &&
+  if ((is_tuning ||
+       (takes_recordings && (!arguments.recording.empty() || !arguments.program.empty()))) &&
       !arguments.has_given_target) {
     arguments.targets = {kAutoTarget};
   }

@@ -70,6 +70,11 @@ struct Arguments {
   std::string mapping;
   std::string order;
   bool strict = false;
+  bool only_added = false;
+  std::vector<std::uint32_t> subgroup_sizes;
+  std::vector<std::string> special;   // Each [NAME=]VALUE,...
+  std::vector<std::string> expected;  // Each NAME=FILE.
+  std::string save_folder;
 
   std::vector<std::string> names;
   std::vector<std::string> algorithms;

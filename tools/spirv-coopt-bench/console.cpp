@@ -9,6 +9,7 @@
 #include "src/io/text.hpp"
 #include "src/platform/self.hpp"
 #include "src/runner/measure/stopwatch.hpp"
+#include "src/runner/report/format.hpp"
 
 namespace coopt::bench {
 namespace {
@@ -62,6 +63,10 @@ void ShowProgress(const std::string& step, bool log) {
 void ClearProgress() {
   if (progress_shown) Write("\r\x1b[K");
   progress_shown = false;
+}
+
+void LogRecording(const runner::Step& step) {
+  platform::WriteStandardError(runner::Line(step.text));
 }
 
 void Print(const std::string& text) {

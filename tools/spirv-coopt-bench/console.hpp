@@ -15,6 +15,9 @@ void NoteStep(const std::string& step);
 void ClearProgress();
 inline void LogProgress(const runner::Step& step) { ShowProgress(step.text, true); }
 
+// In whole lines, since the program may be writing too.
+void LogRecording(const runner::Step& step);
+
 void Print(const std::string& text);
 
 // `severity` is "error", "warning" or "note".

@@ -180,12 +180,33 @@ Workload ReadWorkload(const Arguments& arguments) {
     workload.subgroup_size = arguments.default_subgroup_size;
   workload.subgroup_size = arguments.subgroup_size.value_or(workload.subgroup_size);
   workload.seed = arguments.seed.value_or(workload.seed);
+  for (const std::string& given : arguments.special) {
+    const std::size_t equals = given.rfind('=');
+    for (const std::string& text : SplitAtCommas(given.substr(equals + 1))) {
+      const auto bits = ir::ParseNumber(Scalar::kF64, text);
+      if (!bits) throw Error("--special: '" + text + "' is no number, inf, -inf or nan");
+      workload.special[equals == std::string::npos ? "" : io::Trim(given.substr(0, equals))]
+          .push_back(Decode(Scalar::kF64, *bits));
+    }
+  }
   if (arguments.absolute_tolerance || arguments.relative_tolerance) {
     const formats::Tolerance given = workload.tolerance.value_or(formats::Tolerance());
     workload.tolerance = {arguments.absolute_tolerance.value_or(given.absolute),
                           arguments.relative_tolerance.value_or(given.relative)};
   }
   return workload;
+}
+
+std::map<std::string, std::string> ExpectedFiles(const Arguments& arguments) {
+  std::map<std::string, std::string> files;
+  for (const std::string& given : arguments.expected) {
+    const std::size_t equals = given.find('=');
+    if (equals == std::string::npos)
+      throw Error("--expect takes NAME=FILE.npy, not '" + given + "'");
+    if (!files.emplace(io::Trim(given.substr(0, equals)), given.substr(equals + 1)).second)
+      throw Error("--expect names a buffer twice: " + given);
+  }
+  return files;
 }
 
 Arguments ResolveTargets(Arguments arguments, const runner::DeviceReport& device) {

@@ -13,6 +13,9 @@ namespace coopt::bench {
 // The --workload file, if any, with the flags laid over it.
 formats::Workload ReadWorkload(const Arguments& arguments);
 
+// Those of --expect, by the names of their buffers.
+std::map<std::string, std::string> ExpectedFiles(const Arguments& arguments);
+
 runner::DeviceChoice DeviceChoiceOf(const Arguments& arguments,
                                     const std::set<std::string>& robustness = {});
 

@@ -3,10 +3,13 @@
 #include <cstdlib>
 #include <filesystem>
 #include <new>
+#include <utility>
 
 #include "src/io/file.hpp"
 #include "src/platform/environment.hpp"
 #include "src/platform/self.hpp"
+#include "src/runner/check/check.hpp"
+#include "src/runner/measure/expectations.hpp"
 #include "src/runner/report/report.hpp"
 #include "src/runner/worker/interrupts.hpp"
 #include "src/runner/worker/workers.hpp"
@@ -27,19 +30,42 @@ namespace fs = std::filesystem;
 using runner::Error;
 using runner::Outcome;
 
+// For --expect and --save.
+runner::Reference ReferenceOf(const Arguments& arguments,
+                              const std::vector<runner::Variant>& variants,
+                              const formats::Workload& workload) {
+  if (arguments.expected.empty() && arguments.save_folder.empty()) return {};
+  runner::Plan plan = runner::PlanFor(variants, workload);
+  runner::Expectations expectations(plan, ExpectedFiles(arguments), workload.tolerance);
+  return [folder = arguments.save_folder, plan = std::move(plan),
+          expectations = std::move(expectations)](
+             const auto&, const std::vector<runner::Bytes>& outputs) -> std::string {
+    if (!folder.empty()) SaveOutputs(folder, plan, outputs);
+    const runner::Differences differences = expectations.Hold(outputs);
+    if (differences.count == 0) return "";
+    const runner::Difference& first = differences.first[0];
+    return "against --expect, " + std::to_string(differences.count) +
+           " elements differ: " + first.element + " of " + first.buffer + " is " + first.actual +
+           ", not " + first.expected;
+  };
+}
+
 int Compare(const Arguments& arguments) {
   const formats::Workload workload = ReadWorkload(arguments);
   runner::FitLavapipeTo(workload);
   runner::Session session(DeviceChoiceOf(arguments, workload.robustness));
   const auto variants = ReadVariants(arguments, workload, session.info());
+  const runner::Reference reference = ReferenceOf(arguments, variants, workload);
   ShowProgress("preparing the device", false);
   const runner::Comparison comparison = runner::Compare(
       session.device(), variants, workload,
       {.timing = TimingOptions(arguments),
+       .reference = reference,
        .progress = [](const runner::Step& step) { ShowProgress(step.text, false); }});
   Print(arguments.json ? ComparisonJson(session.info(), comparison)
                        : ComparisonText(session.info(), comparison));
-  if (comparison.outcome == Outcome::kDifferent) return kDifferent;
+  if (comparison.outcome == Outcome::kDifferent || comparison.outcome == Outcome::kWrong)
+    return kDifferent;
   if (comparison.outcome != Outcome::kEqual) {
     Complain("error", comparison.outcome == Outcome::kUnrepeatable
                           ? "the kernel differs from itself between runs"
@@ -132,7 +158,7 @@ int Run(int argc, char** argv) {
     case Command::kCompare:
       return Compare(*arguments);
     case Command::kCheck:
-      return Check(*arguments);
+      return Check(*arguments, programs_own);
     case Command::kInit:
       return Init(*arguments);
     case Command::kStats:

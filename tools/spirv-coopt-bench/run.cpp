@@ -1,5 +1,6 @@
 #include "tools/spirv-coopt-bench/run.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "src/driver/hash.hpp"
@@ -27,11 +28,6 @@ namespace fs = std::filesystem;
 using runner::Environment;
 using runner::Error;
 
-// In whole lines, since the program may be writing too.
-void ReportRecording(const runner::Step& step) {
-  platform::WriteStandardError(runner::Line(step.text));
-}
-
 // Beside the profile, since the folder for temporary files may be memory, and the same command has
 // to find it again.
 std::string DefaultRecordingFolder(const Arguments& arguments) {
@@ -39,6 +35,17 @@ std::string DefaultRecordingFolder(const Arguments& arguments) {
                           runner::CommandLine(arguments.variables) +
                           std::to_string(arguments.limit_mebibytes);
   return arguments.profile + "." + FormatHash(Hash(all)).substr(8) + ".recording";
+}
+
+// A script or a loader may be what starts it, so any executable on the command line counts.
+bool WasRebuiltSince(const std::vector<std::string>& command, const fs::path& index) {
+  return std::ranges::any_of(command, [&](const std::string& word) {
+    std::error_code absent;
+    const fs::file_status status = fs::status(word, absent);
+    return fs::is_regular_file(status) &&
+           (status.permissions() & fs::perms::owner_exec) != fs::perms::none &&
+           fs::last_write_time(word) > fs::last_write_time(index);
+  });
 }
 
 runner::WholeTimingPlan TimingPlanOf(const Arguments& arguments) {
@@ -139,13 +146,16 @@ class WholeRun {
       if (earlier.command != arguments_.program || earlier.variables != arguments_.variables)
         throw Error(arguments_.recording +
                     " is a recording of another command; choose another folder");
-      if (!earlier.is_cut_short && !earlier.kernels.empty())
+      const bool is_old =
+          WasRebuiltSince(arguments_.program, fs::path(arguments_.recording) / formats::kIndexFile);
+      if (!earlier.is_cut_short && !earlier.kernels.empty() && !is_old)
         return Complain("note", "using the recording in " + arguments_.recording);
       Complain("note", "the recording in " + arguments_.recording +
-                           " is unfinished or empty, so the program is recorded again");
+                           (is_old ? " is older than the program" : " is unfinished or empty") +
+                           ", so the program is recorded again");
       formats::EmptyRecording(arguments_.recording);
     }
-    ReportRecording(
+    LogRecording(
         {"recording: if the program does not end by itself, press Ctrl-C once it has done its "
          "usual work"});
     // JSON has standard output to itself.
@@ -153,7 +163,7 @@ class WholeRun {
     const std::string log = arguments_.json ? scratch / "output" : "";
     const int status =
         RecordProgram({arguments_.program, arguments_.recording, arguments_.limit_mebibytes,
-                       /*must_succeed=*/true, log, Complain, ReportRecording, arguments_.variables},
+                       /*must_succeed=*/true, log, Complain, LogRecording, arguments_.variables},
                       environment_.With(timing_.variables));
     const runner::ProgramReport recorded = {.recording =
                                                 formats::ReadRecording(arguments_.recording)};
@@ -162,7 +172,7 @@ class WholeRun {
     } else {
       runner::RequireSuccess(status, "while it was recorded", log);
     }
-    if (!recorded.recording.kernels.empty()) ReportRecording({ScopeSentence(recorded)});
+    if (!recorded.recording.kernels.empty()) LogRecording({ScopeSentence(recorded)});
   }
 
   Arguments arguments_;
@@ -194,7 +204,7 @@ int Record(const Arguments& arguments, const Environment& environment) {
   runner::RequireFreeForRecording(arguments.recording);
   const int status =
       runner::RecordProgram({arguments.program, arguments.recording, arguments.limit_mebibytes,
-                             false, "", Complain, ReportRecording},
+                             false, "", Complain, LogRecording},
                             environment);
   const runner::ProgramReport report = {.recording = formats::ReadRecording(arguments.recording)};
   platform::WriteStandardError(ProgramText(report));

@@ -3,7 +3,7 @@
 
 namespace coopt::bench {
 
-inline constexpr int kEqual = 0, kFailed = 1, kDifferent = 2;
+inline constexpr int kEqual = 0, kFailed = 1, kDifferent = 2, kOwnFault = 3;
 
 inline constexpr const char* kValidationFailed = "the validation layer complained";
 

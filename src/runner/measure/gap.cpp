@@ -74,7 +74,7 @@ std::string Explain(Gap gap, const Words& words, const Workload& workload, bool 
       ("no finite output depends on the kernel's multiply-adds, which never ran, or whose products "
        "are 0, scaled by 0 or within the tolerance"),
       "the kernel's matrix loads never ran",
-      "the kernel's tensor accesses never ran, and cannot be simulated once they do",
+
       "the kernel reads push constants, and none was given"};
   if (gap == Gap::kNone) return "";
   const std::string cause =

@@ -14,7 +14,7 @@ enum class Gap {
   kNoMultiplyAdd,
   kNoProductInOutputs,
   kNoMatrixLoad,
-  kNoTensorAccess,
+
   kNoPushConstants,
 };
 

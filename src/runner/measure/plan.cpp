@@ -176,6 +176,19 @@ std::string NameOfBuffer(const BufferDescription& buffer, const Resource* resour
   return Describe(buffer.slots[0]) + (name.empty() ? "" : " (" + name + ")");
 }
 
+std::vector<std::string> AliasesOf(const BufferDescription& buffer, const Resource* resource) {
+  std::vector<std::string> aliases = {buffer.name};
+  if (resource != nullptr) {
+    aliases.push_back(resource->name);
+    if (resource->layout.fields.size() == 1) aliases.push_back(resource->layout.fields[0].name);
+  }
+  for (const Slot& slot : buffer.slots) {
+    if (slot.set == 0 && slot.element == 0) aliases.push_back(std::to_string(slot.binding));
+  }
+  std::erase(aliases, "");
+  return aliases;
+}
+
 void AddPatches(const Workload& workload, const std::vector<Value>& placed,
                 std::optional<std::size_t> into, reflect::Launch& launch) {
   for (const Value& value : placed) {
@@ -189,8 +202,15 @@ void AddPatches(const Workload& workload, const std::vector<Value>& placed,
 
 formats::Contents ContentsOf(const Completer& completer, std::size_t index,
                              std::uint64_t max_size) {
-  const BufferDescription& buffer = completer.workload().buffers[index];
+  BufferDescription buffer = completer.workload().buffers[index];
   const Resource* resource = completer.ResourceOf(buffer);
+  for (const auto& [name, values] : completer.workload().special) {
+    if (!name.empty() && std::ranges::count(AliasesOf(buffer, resource), name) == 0) continue;
+    auto* random = std::get_if<formats::RandomContents>(&buffer.contents);
+    if (random != nullptr) random->special = values;
+    if (random == nullptr && !name.empty())
+      throw Error("--special: the contents of " + name + " are not random");
+  }
   const Layout layout = completer.DeclaredLayout(buffer);
   const std::uint64_t fallback =
       resource ? DefaultBytes(*resource, buffer) : formats::kDefaultBufferBytes;
@@ -248,7 +268,8 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
         buffer.type ? std::vector<Field>() : completer.FieldsOfParts(buffer);
     fields.insert(fields.end(), contents.fields.begin(), contents.fields.end());
     plan.labels.push_back({NameOfBuffer(buffer, resource), std::move(fields), buffer.after,
-                           buffer.changed, buffer.kept ? buffer.kept->offset : 0});
+                           buffer.changed, buffer.kept ? buffer.kept->offset : 0,
+                           AliasesOf(buffer, resource)});
     plan.launch.parts.insert(buffer.parts.begin(), buffer.parts.end());
     plan.launch.origins[i] = buffer.offset;
     if (buffer.kept)
@@ -262,7 +283,20 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
     AddPatches(workload, listed ? formats::PlaceValues(*listed) : completer.HiddenAddresses(i), i,
                plan.launch);
   }
+  for (const auto& [name, values] : workload.special) {
+    if (!name.empty()) FindBuffer(plan.labels, "--special", name);
+  }
   return plan;
+}
+
+std::size_t FindBuffer(const std::vector<BufferLabel>& labels, const std::string& flag,
+                       const std::string& name) {
+  std::string names;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (std::ranges::count(labels[i].aliases, name) != 0) return i;
+    names += (names.empty() ? "" : ", ") + labels[i].name;
+  }
+  throw Error(flag + ": no buffer is called '" + name + "'; there are " + names);
 }
 
 Workload StartingWorkload(Workload given, const ModuleInfo& module) {

@@ -17,7 +17,13 @@ struct BufferLabel {
   std::optional<formats::Digest> after;  // These two are as in its description.
   std::filesystem::path changed;
   std::uint64_t first_kept = 0;  // The byte from which they count.
+  std::vector<std::string>
+      aliases;  // What a flag may call it: its names, and its binding's number.
 };
+
+// The one that a flag names. Throws Error, with the names that there are.
+std::size_t FindBuffer(const std::vector<BufferLabel>& labels, const std::string& flag,
+                       const std::string& name);
 
 struct Plan {
   reflect::Launch launch;

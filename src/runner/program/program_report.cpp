@@ -39,7 +39,7 @@ std::size_t ProgramReport::CountUnfinished() const {
   if (task != Task::kTune) return 0;
   return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
     const KernelResult& result = ResultOf(entry.second);
-    if (result.status == kNoGain) return !IsWhole(entry.second);
+    if (result.status == kNoGain) return !IsWhole(entry.second) || !result.left_out.empty();
     if (result.status == kWinner) return result.has_more_to_try || !result.too_slow.empty();
     return result.status != kUnchanged && result.status != kTooNoisy &&
            result.status != kNoMatrices;

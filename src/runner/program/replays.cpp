@@ -105,7 +105,8 @@ class Replays {
     std::vector<std::string> names;
     for (const RecordedKernel* kernel : order_) {
       const KernelResult& result = report_.ResultOf(*kernel);
-      if (result.CanGoOn() && Left() > 1 + kPipelinesOfTurn * result.pipeline_seconds)
+      if (result.CanGoOn() && !has_crashed_.contains(kernel->name) &&
+          Left() > 1 + kPipelinesOfTurn * result.pipeline_seconds)
         names.push_back(kernel->name);
     }
     return names;
@@ -183,6 +184,11 @@ class Replays {
     }
     has_had_turn_ = true;
     if (!attempts.report && attempts.failures.empty()) return earlier;
+    // With no variant to blame, what was found stands, and another run may go on from there.
+    if (tunes && !attempts.report && workers_.latest_checkpoint()) {
+      attempts.report = workers_.latest_checkpoint();
+      has_crashed_.insert(kernel.name);
+    }
     return ResultOf(kernel, attempts, earlier, patience);
   }
 
@@ -199,17 +205,25 @@ class Replays {
     result.note = attempts.DescribeBefore(result.note);
     if (!attempts.failures.empty() && result.status == KernelStatus::kUnchanged)
       result.status = KernelStatus::kFailed;
-    if (plan_.task != Task::kTune || !attempts.report) return result;
+    if (plan_.task != Task::kTune) return result;
+    if (!attempts.report) {
+      std::tie(result.findings, result.left_out) = std::tie(earlier.findings, earlier.left_out);
+      return result;
+    }
 
     // A turn that had nothing left to measure has not looked at the launches.
     if (result.written == 0) {
       std::tie(result.matches_program, result.written, result.nans, result.unfit) =
           std::tie(earlier.matches_program, earlier.written, earlier.nans, earlier.unfit);
     }
+    // What an earlier turn measured was not compared on the launches that did not fit then.
+    if (earlier.unfit.size() > result.unfit.size()) result.unfit = earlier.unfit;
     std::tie(result.left_out, result.too_slow) = std::tie(earlier.left_out, earlier.too_slow);
-    for (const Attempts::Failure& failure : attempts.failures)
+    for (const Attempts::Failure& failure : attempts.failures) {
+      if (failure.step.variant.empty()) continue;
       (failure.is_slow && patience.for_a_variant < kEndlessStep ? result.too_slow : result.left_out)
           .insert(failure.step.variant);
+    }
     result.too_slow_for = plan_.budget;
     const bool has_none = result.status == KernelStatus::kUnchanged ||
                           result.status == KernelStatus::kNoGain ||
@@ -255,7 +269,8 @@ class Replays {
     if (report_.task != Task::kTune) return;
     const KernelResult& result = report_.ResultOf(kernel);
     const bool is_settled = result.status == KernelStatus::kWinner ||
-                            (result.status == KernelStatus::kNoGain && report_.IsWhole(kernel)) ||
+                            (result.status == KernelStatus::kNoGain && report_.IsWhole(kernel) &&
+                             result.left_out.empty()) ||
                             result.status == KernelStatus::kUnchanged;
     if (!is_settled && result.wrong_variants.empty()) return;
     Profile::Key key = {kernel.pipeline, result.module_hash};
@@ -274,6 +289,7 @@ class Replays {
   std::vector<std::string> left_;
   fs::path results_file_;
   std::map<std::string, std::uint64_t> fingerprints_;  // By kernel.
+  std::set<std::string> has_crashed_;
   std::string heading_;
   Workers workers_{std::bind_front(&Replays::Show, this)};
   Stopwatch since_save_;

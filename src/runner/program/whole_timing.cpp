@@ -35,7 +35,8 @@ class WholeTiming {
 
   ProgramTiming Run() {
     Recall();
-    if (pairs_.size() >= Fewest() && !Conclude().is_too_noisy()) return Conclude();
+    // A verdict is never given from old runs alone.
+    if (pairs_.size() >= Fewest() && !Conclude().is_too_noisy()) pairs_.clear();
     WarmUp();
     // Each look at the verdict is a chance for noise to win, so there are few.
     RunPairs(plan_.pairs.value_or(std::max(kUsualMostPairs, 2 * pairs_.size())), kTimingSeconds);

@@ -1,7 +1,7 @@
 #version 450
 // The decoder's shared table is unchanged for the second load, and changed for the third.
 // expect: loads==2 number.load-reused number.callback-effects
-// not-run: lavapipe has no tensor loads
+// only-simulated: lavapipe has no tensor loads
 #include "../tensor.glsl"
 
 shared float stage[256];

@@ -1,7 +1,7 @@
 #version 450
 // A tensor may reach anywhere in its buffer.
 // expect: loads==2 number.may-be-overwritten
-// not-run: lavapipe has no tensor loads
+// only-simulated: lavapipe has no tensor loads
 #include "../tensor.glsl"
 
 layout(binding = 2) buffer Aux { float aux[]; };

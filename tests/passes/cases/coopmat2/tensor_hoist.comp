@@ -1,7 +1,7 @@
 #version 450
 // An invariant tensor load over its own last result.
 // expect: loop_loads==0 hoist.load-hoisted
-// not-run: lavapipe has no tensor loads
+// only-simulated: lavapipe has no tensor loads
 #include "../tensor.glsl"
 
 void main() {

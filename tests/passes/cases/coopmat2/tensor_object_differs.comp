@@ -1,7 +1,7 @@
 #version 450
 // Clipped elements come from the matrix that is loaded over.
 // expect: loads==2 number.clipped-elements-differ
-// not-run: lavapipe has no tensor loads
+// only-simulated: lavapipe has no tensor loads
 #include "../tensor.glsl"
 
 void main() {

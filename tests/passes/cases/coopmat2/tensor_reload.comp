@@ -1,7 +1,7 @@
 #version 450
 // The same slice is loaded twice, and another once.
 // expect: loads==2 number.load-reused
-// not-run: lavapipe has no tensor loads
+// only-simulated: lavapipe has no tensor loads
 #include "../tensor.glsl"
 
 void main() {

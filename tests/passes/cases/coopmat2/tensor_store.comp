@@ -2,7 +2,7 @@
 // A tensor store is neither forwarded nor counted as overwriting.
 // flags: --assume-in-bounds
 // expect: loads==1 stores==3 number.tensor-store
-// not-run: lavapipe has no tensor loads
+// only-simulated: lavapipe has no tensor loads
 #include "../tensor.glsl"
 
 layout(binding = 2) buffer Aux { float aux[]; };

@@ -1,7 +1,7 @@
 #version 450
 // Other subgroups' invocations hold part of the tile, so their writes count without a barrier.
 // expect: loads==2
-// not-run: lavapipe has no matrices of workgroup scope
+// only-simulated: lavapipe has no matrices of workgroup scope
 #include "common.glsl"
 
 layout(binding = 2) buffer Aux { float aux[]; };

@@ -1,7 +1,7 @@
 #version 450
 // Nothing proves that all who hold the tile mean the same `at`.
 // expect: loads==2
-// not-run: lavapipe has no matrices of workgroup scope
+// only-simulated: lavapipe has no matrices of workgroup scope
 #include "common.glsl"
 
 layout(binding = 2) buffer Aux { float aux[]; };

@@ -1,7 +1,7 @@
 #version 450
 // Uniformity over the subgroup is too little for a workgroup's matrix.
 // expect: variables==1 promote.divergent-element-access
-// not-run: lavapipe has no matrices of workgroup scope
+// only-simulated: lavapipe has no matrices of workgroup scope
 #include "common.glsl"
 
 void main() {

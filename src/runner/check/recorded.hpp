@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/formats/recording.hpp"
-#include "src/runner/measure/check.hpp"
+#include "src/runner/check/check.hpp"
 #include "src/runner/tune/candidates.hpp"
 #include "src/runner/vocabulary.hpp"
 

@@ -1,6 +1,7 @@
-#include "src/simulator/banks.hpp"
+#include "src/simulator/profile/banks.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace coopt::simulator {
 namespace {
@@ -16,19 +17,19 @@ std::uint64_t ConflictsOfOne(std::span<const std::int64_t> starts, Lanes active,
   const std::uint32_t together =
       kBankCount * kBankBytes / std::max(std::bit_ceil(width), kBankBytes);
   std::uint64_t conflicts = 0;
-  std::vector<std::uint64_t> words;
+  std::array<std::uint64_t, kBankCount*(kWidestAccess / kBankBytes + 1)> room{};
   for (std::uint32_t end = together; !active.empty(); end += together) {
-    words.clear();
+    std::size_t count = 0;
     for (const std::uint32_t lane : active& Lanes::Below(end)) {
       const std::uint64_t byte = starts[lane] + offset;
       for (std::uint64_t word = byte / kBankBytes; word <= (byte + width - 1) / kBankBytes;
            ++word) {
-        words.push_back(word);
+        room[count++] = word;
       }
     }
     active -= Lanes::Below(end);
-    std::ranges::sort(words);
-    words.erase(std::unique(words.begin(), words.end()), words.end());
+    std::sort(room.begin(), room.begin() + count);
+    const std::span words(room.begin(), std::unique(room.begin(), room.begin() + count));
     std::array<std::uint32_t, kBankCount> wanted{};
     for (const std::uint64_t word : words) ++wanted[word % kBankCount];
     conflicts += std::ranges::max(wanted) - (words.size() + kBankCount - 1) / kBankCount;
@@ -48,28 +49,26 @@ struct Dealing {
 };
 
 Dealing DealingOf(const Type& matrix, bool is_row_major, Banks banks, std::uint32_t subgroup_size) {
-  using Use = spv::CooperativeMatrixUse;
+  using Role = spv::CooperativeMatrixUse;
   if (banks == Banks::kNvidia) {
     // 16-bit tiles are read as they lie, and transposed in registers.
     const std::uint32_t size = SizeOf(matrix.scalar);
-    return {size == 2 ? is_row_major : matrix.use != Use::MatrixBKHR,
+    return {size == 2 ? is_row_major : matrix.use != Role::MatrixBKHR,
             32,
             8,
             4,
             size == 1 ? 4U : 2U,
             true};
   }
-  const bool is_a = matrix.use == Use::MatrixAKHR;
+  const bool is_a = matrix.use == Role::MatrixAKHR;
   const std::uint32_t lanes = std::clamp(subgroup_size, 32U, 64U);
   if (banks == Banks::kRdna4) return {is_a, lanes, 16, lanes / 16, 16 * 16 / lanes, false};
-  if (matrix.use == Use::MatrixAccumulatorKHR) return {is_a, lanes, 16, lanes / 16, 1, false};
+  if (matrix.use == Role::MatrixAccumulatorKHR) return {is_a, lanes, 16, lanes / 16, 1, false};
   return {is_a, lanes, 16, 1, 16, false};
 }
 
-}  // namespace
-
-std::uint64_t ConflictsOf(std::span<const std::int64_t> starts, Lanes active,
-                          std::span<const Leaf> leaves) {
+std::uint64_t ConflictsOfValues(std::span<const std::int64_t> starts, Lanes active,
+                                std::span<const Leaf> leaves) {
   std::uint64_t conflicts = 0;
   for (std::size_t i = 0; i < leaves.size();) {
     Leaf run = leaves[i++];
@@ -82,8 +81,8 @@ std::uint64_t ConflictsOf(std::span<const std::int64_t> starts, Lanes active,
   return conflicts;
 }
 
-std::uint64_t ConflictsOf(const Type& matrix, const TilePlace& place, Banks banks,
-                          std::uint32_t subgroup_size) {
+std::uint64_t ConflictsOfTile(const Type& matrix, const TilePlace& place, Banks banks,
+                              std::uint32_t subgroup_size) {
   const Dealing dealing = DealingOf(matrix, place.is_row_major, banks, subgroup_size);
   const std::uint32_t size = SizeOf(matrix.scalar);
   const std::uint32_t lines = dealing.lines_are_rows ? matrix.rows : matrix.columns;
@@ -115,6 +114,26 @@ std::uint64_t ConflictsOf(const Type& matrix, const TilePlace& place, Banks bank
     }
   }
   return conflicts;
+}
+
+}  // namespace
+
+std::optional<Footprint> FootprintOf(const Access& access) {
+  if (access.pointer.type->storage != spv::StorageClass::Workgroup ||
+      access.kind == Access::kTensor || access.kind == Access::kAtomic)
+    return std::nullopt;
+  Footprint footprint = {
+      .active = access.turn.active, .matrix = access.matrix, .tile = access.tile};
+  for (const std::uint32_t lane : access.matrix == nullptr ? footprint.active : Lanes())
+    footprint.starts[lane] = Address{access.turn.registers(access.pointer, lane).bits}.offset();
+  return footprint;
+}
+
+std::uint64_t ConflictsOf(const Footprint& footprint, const Step& step, const Machine& machine) {
+  if (footprint.matrix == nullptr)
+    return ConflictsOfValues(footprint.starts, footprint.active, step.leaves);
+  return ConflictsOfTile(*footprint.matrix, footprint.tile, machine.settings.banks,
+                         machine.code.subgroup_size);
 }
 
 }  // namespace coopt::simulator

@@ -1,44 +1,9 @@
-#include "src/simulator/races.hpp"
+#include "src/simulator/checks/history.hpp"
 
 #include <algorithm>
 
 namespace coopt::simulator {
 namespace {
-
-// What is wrong with making `second` now, or null.
-const char* Conflict(const Touch& first, const Touch& second, MemoryKind kind,
-                     const Ordering& ordering, const RaceRules& rules) {
-  const Use &earlier = first.use, &later = second.use;
-  if ((!earlier.writes && !later.writes) || (first.bytes & second.bytes) == 0) return nullptr;
-  if (earlier.sharing == Use::kAtomic && later.sharing == Use::kAtomic) return nullptr;
-  if (first.workgroup != second.workgroup) {
-    return rules.workgroups_may_synchronize ? nullptr : "a data race between workgroups";
-  }
-  Accessor from = earlier.accessor;
-  const bool is_near = from.subgroup == later.accessor.subgroup;
-  if (is_near && from.is_matrix == later.accessor.is_matrix &&
-      (!from.is_matrix || rules.matrices_keep_order)) {
-    from.lanes -= later.accessor.lanes;
-    if (from.lanes.empty()) return nullptr;
-  }
-  const auto reaches = [&](Ordering::Need need) {
-    return ordering.Reaches(kind, from, first.time, later.accessor, need);
-  };
-  if (!reaches(Ordering::kOrdered)) {
-    return is_near ? "a data race in a subgroup" : "a data race between subgroups";
-  }
-  if (earlier.sharing == Use::kPrivate || later.sharing == Use::kPrivate) {
-    return "a data race of a private access";
-  }
-  if (!earlier.writes) return nullptr;
-  const bool needs_availability = earlier.sharing == Use::kNonPrivate;
-  if (needs_availability && !reaches(Ordering::kAvailable)) return "a write is not made available";
-  if (!later.writes && later.sharing == Use::kNonPrivate &&
-      !reaches(needs_availability ? Ordering::kAvailableAndVisible : Ordering::kVisible)) {
-    return "a write is not made visible";
-  }
-  return nullptr;
-}
 
 // Whether the two differ at most in their lanes, bytes, step and time.
 bool AreAlike(const Touch& a, const Touch& b) {
@@ -81,15 +46,16 @@ void ThinOutEarlierWorkgroups(std::vector<Touch>& history, std::uint32_t workgro
 
 }  // namespace
 
-std::optional<Race> Record(std::vector<Touch>& history, const Touch& touch, MemoryKind kind,
-                           const Ordering& ordering, const RaceRules& rules) {
+std::optional<Race> Record(std::vector<Touch>& history, const Touch& touch, const Judge& judge) {
   if (!history.empty() && history.back().workgroup != touch.workgroup) {
     ThinOutEarlierWorkgroups(history, touch.workgroup);
   }
   std::optional<Race> race;
   Touch whole = touch;
   for (const Touch& old : history) {
-    const char* problem = race ? nullptr : Conflict(old, touch, kind, ordering, rules);
+    const bool may_race =
+        !race && (old.use.writes || touch.use.writes) && (old.bytes & touch.bytes) != 0;
+    const char* problem = may_race ? judge(old) : nullptr;
     if (problem != nullptr) race = {problem, old};
     Absorb(whole, old);
   }

@@ -1,9 +1,10 @@
-// Finds data races, from the accesses to one word that a later one could still race with.
+// The accesses to one word that a later one could still race with.
 #pragma once
 
+#include <functional>
 #include <optional>
 
-#include "src/simulator/ordering.hpp"
+#include "src/simulator/checks/ordering.hpp"
 
 namespace coopt::simulator {
 
@@ -19,6 +20,8 @@ struct Use {
   std::uint32_t step;
   bool writes;
   Sharing sharing;
+
+  bool operator==(const Use&) const = default;
 };
 
 struct Touch {
@@ -33,14 +36,11 @@ struct Race {
   Touch earlier;
 };
 
-struct RaceRules {
-  bool matrices_keep_order;
-  // Atomics could order one workgroup after another, which is not followed.
-  bool workgroups_may_synchronize;
-};
+// What is wrong with the new access, given an earlier one to the same bytes of which one writes; or
+// null.
+using Judge = std::function<const char*(const Touch& earlier)>;
 
 // Adds `touch` to the word's history, and drops what that makes redundant.
-std::optional<Race> Record(std::vector<Touch>& history, const Touch& touch, MemoryKind kind,
-                           const Ordering& ordering, const RaceRules& rules);
+std::optional<Race> Record(std::vector<Touch>& history, const Touch& touch, const Judge& judge);
 
 }  // namespace coopt::simulator

@@ -1,6 +1,7 @@
-#include "src/simulator/ordering.hpp"
+#include "src/simulator/checks/ordering.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace coopt::simulator {
 namespace {
@@ -52,6 +53,24 @@ Ordering::Knowledge Ordering::Join(const Knowledge& first, const Knowledge& seco
 
 bool Ordering::Reaches(MemoryKind kind, const Accessor& from, Time time, const Accessor& to,
                        Need need) const {
+  const auto subgroups = static_cast<std::uint16_t>(subgroup_meetings_.size());
+  const auto range = [&](const Accessor& who) {
+    return who.subgroup == Accessor::kWholeWorkgroup
+               ? std::pair<int, int>(0, subgroups)
+               : std::pair<int, int>(who.subgroup, who.subgroup + 1);
+  };
+  for (auto [writer, writers] = range(from); writer < writers; ++writer) {
+    for (auto [reader, readers] = range(to); reader < readers; ++reader) {
+      if (!ReachesSubgroup(kind, {from.lanes, static_cast<std::uint16_t>(writer)}, time,
+                           {to.lanes, static_cast<std::uint16_t>(reader)}, need))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool Ordering::ReachesSubgroup(MemoryKind kind, const Accessor& from, Time time, const Accessor& to,
+                               Need need) const {
   const Reach reach = from.subgroup == to.subgroup ? kNear : kFar;
   const Clock available = reach == kNear ? kAvailableNear : kAvailableFar;
   const Clock clock = need == kOrdered || need == kVisible ? kOrder : available;

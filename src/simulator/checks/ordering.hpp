@@ -11,14 +11,16 @@
 #include <vector>
 
 #include "src/simulator/lanes.hpp"
+#include "src/simulator/memory.hpp"
 
 namespace coopt::simulator {
 
 using Time = std::uint32_t;
 
-enum class MemoryKind { kBuffer, kShared, kPushConstants };
-
 struct Accessor {
+  // In place of a subgroup, for a matrix of workgroup scope.
+  static constexpr std::uint16_t kWholeWorkgroup = 0xFFFF;
+
   Lanes lanes;
   std::uint16_t subgroup;
   bool is_matrix;  // Any one of the lanes may have made the access. Otherwise each did.
@@ -91,6 +93,8 @@ class Ordering {
 
   static Reach ReachOf(spv::Scope scope) { return scope == spv::Scope::Subgroup ? kNear : kFar; }
   static Knowledge Join(const Knowledge& first, const Knowledge& second);
+  bool ReachesSubgroup(MemoryKind kind, const Accessor& from, Time time, const Accessor& to,
+                       Need need) const;
   Knowledge Gather(std::uint32_t first, Lanes lanes, std::size_t kind, Reach reach) const;
   Knowledge PassedOn(const Knowledge& known, std::uint32_t subgroup) const;
 
