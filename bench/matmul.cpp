@@ -149,8 +149,10 @@ std::string SimulateTensorMatmul(std::span<const Module> modules) {
                            b = RandomOperand(std::size_t{kShape.n} * kShape.k, random);
   const std::vector<float> product = Product(a, b, kShape);
   const test::Bytes unwritten = test::ToBytes(std::vector<float>(product.size(), 0.5F));
-  // It has no names, and the same push constants as the other matmuls.
-  const Words push = PushConstants(PlainMatmuls(modules).at(0)->words, kShape);
+  // It has no names, and the push constants of the other matmuls. Where those lack padded_N, that
+  // is next.
+  Words push = PushConstants(PlainMatmuls(modules).at(0)->words, kShape);
+  push.push_back(kShape.n);
   const test::Inputs inputs = {
       .groups = {2, 2, 1},
       .push = push,

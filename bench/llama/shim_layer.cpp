@@ -2,7 +2,7 @@
 // one device. It makes a program of real size look as if it ran:
 //   - events are set, and memory is plentiful and costs nothing until it is touched;
 //   - each page that our layer copies into holds something of its own, so that no contents are
-//     equal and every page seems changed;
+//     equal and every page seems changed; or with SHIM_SMALL_FLOATS set, all hold such numbers;
 //   - no shader is compiled;
 //   - with SHIM_COOPMAT2 set, the device claims VK_NV_cooperative_matrix2 as NVIDIA's driver has
 //   it.
@@ -211,6 +211,9 @@ VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDevic
     // The word after is 0, so that as a pair of timestamps this is out of order, and no time.
     for (VkDeviceSize at = 0; allocation.is_for_copies && at < allocation.size; at += kPageBytes)
       allocation.pages[at / sizeof serial] = ++serial;
+    constexpr std::uint64_t kSmallFloats = 0x3400340034003400;  // Of 16 bits, and of 32.
+    if (allocation.is_for_copies && std::getenv("SHIM_SMALL_FLOATS") != nullptr)
+      std::fill_n(allocation.pages, allocation.size / sizeof serial, kSmallFloats);
   }
   *data = reinterpret_cast<char*>(allocation.pages) + offset;
   return VK_SUCCESS;

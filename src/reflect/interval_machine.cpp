@@ -178,6 +178,10 @@ Bounds IntervalMachine::Evaluate(const Instruction& instruction, Knowledge& know
         if (operand.is_id) LetEscape(values_[operand.word], known);
       }
       return Rearrange(instruction);
+    case Op::OpCooperativeMatrixLengthKHR: {
+      const Instruction& matrix = module_->Def(instruction[ir::kSource]);
+      return {{Hull(kZero, Product(Number(matrix[ir::kRows]), Number(matrix[ir::kColumns])))}};
+    }
     case Op::OpArrayLength:
       return {};
     case Op::OpExtInst:

@@ -1,6 +1,7 @@
 #include "src/reflect/reach.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "src/reflect/flow.hpp"
@@ -41,8 +42,7 @@ class Follower {
       return each->Is(Op::OpEntryPoint) && each->Text(ir::kEntryName) == info.entry_point &&
              spv::ExecutionModel((*each)[ir::kExecutionModel]) == spv::ExecutionModel::GLCompute;
     });
-    for (const ir::Function& function : module_->functions)
-      ForEachInstruction(function, [&](const Instruction& each) { NoteCallbacks(each); });
+
     Call((**entry)[ir::kEntryFunction], machine_.Inputs(info.local_size), 0);
     return machine_.reach();
   }
@@ -66,16 +66,28 @@ class Follower {
     std::optional<Knowledge> returned;
   };
 
-  // They are not followed, so they may touch all of each buffer that they name.
-  void NoteCallbacks(const Instruction& user) {
-    if (user.Is(Op::OpFunctionCall) || user.Is(Op::OpExtInst)) return;
-    for (const ir::Operand& operand : user.operands) {
-      if (!operand.is_id || !functions_.contains(operand.word) ||
-          !callbacks_.insert(operand.word).second)
-        continue;
-      Knowledge none;
-      for (const ir::Id id : module_.IdsUsedFrom(operand.word))
-        machine_.LetEscape(machine_[id], none);
+  // A matrix instruction may call its function any number of times, so whatever that changes may be
+  // anything afterwards.
+  void RunCallback(const Instruction& user, ir::Id function, Knowledge& known, std::size_t depth) {
+    std::vector<Bounds> arguments;
+    if (user.Is(Op::OpCooperativeMatrixPerElementOpNV)) {
+      for (const std::size_t side : {ir::kRows, ir::kColumns}) {
+        const auto size = module_.KnownConstant(module_->Def(user.type)[side]);
+        arguments.push_back(size ? Bounds{{{0, static_cast<std::int64_t>(*size) - 1}}} : Bounds());
+      }
+      arguments.emplace_back();
+      for (const ir::Operand& extra : user.operands.subspan(ir::kFirstExtra))
+        arguments.push_back(machine_[extra.word]);
+    }
+    for (std::size_t changed = 1; changed != 0;) {
+      for (std::size_t i = 0; const Instruction* each : functions_.at(function)->prologue) {
+        if (each->Is(Op::OpFunctionParameter))
+          machine_[each->result] = i < arguments.size() ? arguments[i++] : Bounds();
+      }
+      const Knowledge after = Call(function, known, depth + 1).value_or(known);
+      changed = std::erase_if(known, [&](const auto& entry) {
+        return !after.contains(entry.first) || after.at(entry.first) != entry.second;
+      });
     }
   }
 
@@ -130,6 +142,11 @@ class Follower {
       if (each->Is(Op::OpPhi)) {
         Take(each->result, known);
       } else if (!each->Is(Op::OpFunctionCall)) {
+        for (const ir::Operand& operand :
+             each->Is(Op::OpExtInst) ? std::span<ir::Operand>() : each->operands) {
+          if (operand.is_id && functions_.contains(operand.word))
+            RunCallback(*each, operand.word, known, depth);
+        }
         machine_.Execute(*each, known);
       } else if (!RunCall(*each, known, depth)) {
         return;
@@ -187,9 +204,9 @@ class Follower {
 
   const SpecializedModule& module_;
   IntervalMachine machine_;
-  std::map<ir::Id, const ir::Function*> functions_;
+  std::unordered_map<ir::Id, const ir::Function*> functions_;
   std::map<ir::Id, Flow> flows_;
-  std::unordered_set<ir::Id> callbacks_;
+
   std::uint64_t steps_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <spirv-tools/libspirv.hpp>
 #include <sstream>
+#include <unordered_set>
 
 #include "src/ir/types.hpp"
 #include "src/reflect/layout.hpp"
@@ -150,8 +151,16 @@ class Reflector {
         return;
       case Op::OpConvertUToPtr:
       case Op::OpBitcast:
-        info_.makes_addresses_of_integers |=
-            IsAddress(instruction.result) && !IsAddress(instruction[ir::kSource]);
+        info_.makes_addresses_of_integers |= IsAddress(instruction.result) &&
+                                             !IsAddress(instruction[ir::kSource]) &&
+                                             !moved_addresses_.contains(instruction[ir::kSource]);
+        return;
+      case Op::OpConvertPtrToU:
+        moved_addresses_.insert(instruction.result);
+        return;
+      case Op::OpIAdd:
+        if (moved_addresses_.contains(instruction[ir::kLeft]))
+          moved_addresses_.insert(instruction.result);
         return;
       case Op::OpLoad:
         info_.loads_addresses_by_address |=
@@ -366,6 +375,7 @@ class Reflector {
   std::unordered_map<std::uint32_t, std::uint32_t> roots_;
   std::unordered_map<std::uint32_t, Scalar> components_;
   std::uint64_t shared_block_bytes_ = 0;
+  std::unordered_set<ir::Id> moved_addresses_;  // Integers that are a pointer plus an offset.
 };
 
 template <typename Read>

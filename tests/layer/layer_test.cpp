@@ -366,16 +366,14 @@ TEST_F(LayerTest, AFailedCaptureDoesNotStopOptimizing) {
   EXPECT_THAT(Log(), HasSubstr("not captured"));
 }
 
-// On a second device, since the tests' own has neither feature enabled.
+// On a second device, since the tests' own lacks shader objects.
 void CreateInlineAndAsShaderObject(const Words& words) {
   const vulkan::DeviceInfo& info = Lavapipe().info();
-  VkPhysicalDeviceMaintenance5FeaturesKHR inline_modules = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
-      const_cast<void*>(info.features->chain()), VK_TRUE};
   const VkPhysicalDeviceShaderObjectFeaturesEXT objects = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, &inline_modules, VK_TRUE};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
+      const_cast<void*>(info.features->chain()), VK_TRUE};
   std::vector<const char*> extensions = info.features->extensions();
-  extensions.insert(extensions.end(), {"VK_KHR_maintenance5", "VK_EXT_shader_object"});
+  extensions.push_back("VK_EXT_shader_object");
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue = {
       VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};

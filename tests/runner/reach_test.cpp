@@ -52,6 +52,15 @@ TEST(Reach, KeepsValuesOfTheWorkgroupsIdTogether) {
             Floats(0, 10));
 }
 
+TEST(Reach, FollowsCallbacks) {
+  const std::string globals =
+      "uint next = 0; float put(const in uint row, const in uint column, const in float value, "
+      "const in uint at) { dst[at + row * 8 + column] = value; next++; return value; }";
+  const std::string body = "Tile t = Tile(1); coopMatPerElementNV(t, t, put, five);";
+  EXPECT_EQ(ReachOf(body, globals, "tensor.glsl"), Floats(5, 69));
+  EXPECT_EQ(ReachOf(body + "dst[next] = 1;", globals, "tensor.glsl"), kAnywhere);
+}
+
 TEST(Reach, FollowsLoopsAndCalls) {
   EXPECT_EQ(ReachOf("uint at = 0; for (uint o = 0; o < 2; o++) { dst[at] += 1; uint k = 100; for "
                     "(; k > 0; k--) if (src[k] > 0) break; at = k; }"),

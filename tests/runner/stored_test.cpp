@@ -11,7 +11,7 @@ using testing::HasSubstr;
 TEST_F(BenchTest, AStoredRecordingOpensWhole) {
   std::filesystem::copy(SourcePath("tests/stored/recording"), folder_ / "rec",
                         std::filesystem::copy_options::recursive);
-  EXPECT_THAT(Run(0, "check rec --sample 1"), HasSubstr("Of 3 launches: 3 equal"));
+  EXPECT_THAT(Run(0, "check rec --sample 1"), HasSubstr("Of 3 launches: 3 with no finding"));
   EXPECT_THAT(Compare(0, "rec"), HasSubstr("Outputs are equal in 3 of 3"));
 
   const formats::Workload workload =

@@ -25,7 +25,7 @@ class WithinLimits : public Observer {
              "at most " + std::to_string(limits.invocations));
     }
     CheckSharedMemory(limits);
-    for (const Step& step : code_.steps) {
+    for (const Step& step : std::span(code_.steps).subspan(1)) {
       if (!limits.shapes.empty() && step.obstacle == nullptr) CheckShape(step, limits);
     }
   }
