@@ -85,9 +85,13 @@ Bytes Convert(const TypedBytes& array, Scalar type) {
   const std::size_t count = array.bytes.size() / SizeOf(array.type);
   Bytes bytes(count * SizeOf(type));
   for (std::size_t i = 0; i < count; ++i) {
-    const double value =
-        Decode(array.type, ReadBits(array.type, &array.bytes[i * SizeOf(array.type)]));
-    WriteBits(type, EncodeChecked(type, value), &bytes[i * SizeOf(type)]);
+    const std::uint64_t bits = ReadBits(array.type, &array.bytes[i * SizeOf(array.type)]);
+    // A double does not hold every integer of 64 bits.
+    const auto exact = IsFloat(type) || IsFloat(array.type) || SizeOf(array.type) < sizeof bits
+                           ? std::nullopt
+                           : ir::ParseNumber(type, ir::FormatNumber(array.type, bits));
+    WriteBits(type, exact ? *exact : EncodeChecked(type, Decode(array.type, bits)),
+              &bytes[i * SizeOf(type)]);
   }
   return bytes;
 }

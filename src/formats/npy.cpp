@@ -39,6 +39,10 @@ Scalar ElementType(const std::string& descr) {
 
 bool IsNpy(std::string_view file) { return file.starts_with("\x93NUMPY"); }
 
+bool IsColumnMajorNpy(std::string_view file) {
+  return IsNpy(file) && file.substr(0, file.find('}')).find("'fortran_order': True") != file.npos;
+}
+
 TypedBytes ParseNpy(std::string_view file) {
   if (!IsNpy(file)) throw Error("it does not start as a .npy file does");
   if (file.size() < 12) throw Error("the .npy file is cut short");

@@ -14,6 +14,8 @@ struct TypedBytes {
 
 bool IsNpy(std::string_view file);
 
+bool IsColumnMajorNpy(std::string_view file);
+
 // The elements of a NumPy array file, versions 1 to 3, in the order stored and in this machine's
 // byte order. Throws Error.
 TypedBytes ParseNpy(std::string_view file);

@@ -21,7 +21,7 @@ struct Machine {
     for (const auto& observer : observers) (*observer.*event)(values...);
   }
 
-  // Whether the access may leave its buffer: a load then gives 0, and a store does nothing.
+  // Whether the access may leave its buffer.
   bool IsRobust(const Value& pointer, Address address, bool is_matrix) const {
     return (is_matrix ? settings.robust_matrices : settings.robust_buffers) &&
            memory.WindowOf(address).is_bound &&

@@ -73,7 +73,7 @@ void Memory::Write(Address address, std::uint32_t size, Cell value, std::uint32_
     Page& page = PageAt(window.storage, byte);
     const std::uint64_t at = byte % kPageBytes;
     page.bytes[at] = static_cast<std::uint8_t>(value.bits);
-    page.written[at / kWordBytes] = true;
+    page.written[at] = true;
     if (unknown != 0 && page.shadow == nullptr) page.shadow = std::make_unique<Shadow>();
     if (page.shadow == nullptr) continue;
     page.shadow->unknown[at] = static_cast<std::uint8_t>(unknown);
@@ -99,7 +99,7 @@ void Memory::Export(StorageId id, Outcome& outcome) const {
   const Storage& storage = storages_[id];
   Bytes& bytes = outcome.buffers.emplace_back(storage.given.begin(), storage.given.end());
   std::vector<UndefinedBytes>& undefined = outcome.undefined.emplace_back();
-  std::vector<bool>& written = outcome.written.emplace_back(bytes.size() / kWordBytes + 1);
+  std::vector<bool>& written = outcome.written.emplace_back(bytes.size());
   auto& in_margins = outcome.in_margins.emplace_back();
   for (std::uint64_t index = 0; index < pages_[id].size(); ++index) {
     const Page* page = pages_[id][index].get();
@@ -111,7 +111,7 @@ void Memory::Export(StorageId id, Outcome& outcome) const {
         continue;
       }
       bytes[offset] = page->bytes[at];
-      if (page->written[at / kWordBytes]) written[offset / kWordBytes] = true;
+      written[offset] = page->written[at];
       const std::uint8_t mask = page->shadow != nullptr ? page->shadow->unknown[at] : 0;
       if (mask == 0) continue;
       if (undefined.empty() || undefined.back().mask != mask ||

@@ -106,7 +106,7 @@ class Memory {
   // A run pays for the pages that it touches.
   struct Page {
     std::array<std::uint8_t, kPageBytes> bytes{};
-    std::bitset<kPageBytes / kWordBytes> written;
+    std::bitset<kPageBytes> written;
     std::unique_ptr<Shadow> shadow;  // Null while all bits are defined.
   };
 

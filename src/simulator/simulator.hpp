@@ -57,9 +57,11 @@ struct Settings {
   // An access without NonPrivatePointer counts as coherent, as its author meant it where a front
   // end forgot the flags. So it always does in the GLSL450 memory model.
   bool implies_coherence = false;
-  // Outside a bound buffer, loads give 0 and stores do nothing, and neither is a fault.
+  // Outside a bound buffer, stores do nothing, and no access is a fault.
   bool robust_buffers = false;
   bool robust_matrices = false;
+  bool robust_loads_give_zero = true;    // Or else any value.
+  bool objects_to_stray_stores = false;  // However robust they are.
   bool lists_reads = false;
   bool profiles = false;  // Fill in the outcome's `profile`.
   std::optional<Limits> limits;
@@ -126,7 +128,7 @@ struct UndefinedBytes {
 struct Outcome {
   std::vector<Bytes> buffers;
   std::vector<std::vector<UndefinedBytes>> undefined;  // By buffer.
-  std::vector<std::vector<bool>> written;              // By buffer, and by four bytes.
+  std::vector<std::vector<bool>> written;              // By buffer and byte.
   // By buffer: the bytes of its margins that are filler no more, by their offsets in the whole.
   std::vector<std::map<std::uint64_t, std::uint8_t>> in_margins;
   std::vector<Fault> faults;

@@ -64,6 +64,9 @@ struct Step {
   }
   bool Is(Op other) const { return opcode == other; }
   bool is_control_barrier() const { return kind == kBarrier && !Is(Op::OpMemoryBarrier); }
+  bool divides_integers() const {
+    return opcode >= Op::OpUDiv && opcode <= Op::OpSMod && !Is(Op::OpFDiv);
+  }
   bool addresses_tensor() const {
     return Is(Op::OpCooperativeMatrixLoadTensorNV) || Is(Op::OpCooperativeMatrixStoreTensorNV);
   }

@@ -112,6 +112,9 @@ class Addressing {
   std::uint32_t innermost_block() const { return of_layout_[kBlockSize][layout_.rank - 1]; }
 
   Place Find(std::uint32_t row, std::uint32_t column) const {
+    if (view_ != nullptr &&
+        std::ranges::count(std::span(of_view_[kViewDimension]).first(view_->rank), 0U) != 0)
+      return {Place::kOutside};
     const std::optional<std::uint32_t> in_span =
         view_ != nullptr ? ThroughView(row, column) : row * columns_ + column;
     if (!in_span) return {Place::kClipped};

@@ -24,11 +24,13 @@ struct Turn {
   std::uint64_t Uniform(const Value& value, std::uint64_t part = 0) const {
     return registers(value, active.first(), part).bits;
   }
-  // Outside its buffer the value is undefined, unless the access is robust.
+  // Outside its buffer the value is undefined, unless robustness says otherwise.
   Cell Read(const Value& pointer, Address address, std::uint32_t size, bool is_matrix) const {
     if (const std::optional<Cell> cell = machine.memory.Read(address, size))
       return cell->LoadedBy(step);
-    return {0, machine.IsRobust(pointer, address, is_matrix) ? 0 : step.index};
+    const bool is_zero =
+        machine.settings.robust_loads_give_zero && machine.IsRobust(pointer, address, is_matrix);
+    return {0, is_zero ? 0 : step.index};
   }
 };
 

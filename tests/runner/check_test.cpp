@@ -127,6 +127,62 @@ TEST_F(CheckTest, RunsAKernelWithItsTargetsMapping) {
               HasSubstr("With --mapping rdna4 the outputs are equal"));
 }
 
+TEST_F(CheckTest, OneBufferDoesNotHideThatAnotherDependsOnTheSubgroupSize) {
+  const std::string more =
+      "layout(binding = 2) buffer M { uint n; uint order[64]; }; layout(binding = 3) buffer K { "
+      "float mask[]; };";
+  Large("a.spv", "dst[i] = subgroupAdd(1.0); mask[i] = -1e30; order[i] = atomicAdd(n, 1);", more,
+        64);
+  EXPECT_THAT(Check(3, "a.spv --subgroup-sizes 16"),
+              AllOf(HasSubstr("subgroup-size, with subgroups of 16"),
+                    HasSubstr("since it depends on the schedule")));
+}
+
+TEST_F(CheckTest, OnlyTheSecondKindOfRobustnessPromisesZero) {
+  Large("guarded.spv", "dst[i] = i < 16 ? src[i] : 0.0;");
+  Large("bare.spv", "dst[i] = src[i];");
+  for (const auto& [feature, status] :
+       {std::pair{"robustBufferAccess", 2}, {"robustBufferAccess2", 0}}) {
+    io::WriteFile(
+        folder_ / "w.json",
+        std::string(
+            R"({"version": 1, "buffers": [{"binding": 0, "count": 16}], "robustness": [")") +
+            feature + "\"]}");
+    Check(status, "guarded.spv bare.spv --workload w.json");
+  }
+}
+
+TEST_F(CheckTest, AtomicsOrderOnlyWithinTheirScope) {
+  const std::string counter = "layout(binding = 2) buffer M { uint n; };";
+  Large("near.spv", "atomicAdd(n, 1, gl_ScopeWorkgroup, 0, 0);", counter);
+  Large("far.spv", "atomicAdd(n, 1, gl_ScopeQueueFamily, 0, 0);", counter);
+  Check(0, "near.spv");
+  EXPECT_THAT(Check(3, "near.spv --groups 3"), HasSubstr("between workgroups"));
+  Check(0, "far.spv --groups 3");
+}
+
+TEST_F(CheckTest, ASubgroupBarrierIsForTheActiveAndADivisorMustBeDefined) {
+  Large("some.spv", "if (i < 16) { stage[i] = src[i]; subgroupBarrier(); dst[i] = stage[i ^ 1]; }",
+        kStage);
+  Check(0, "some.spv");
+  Large("divisor.spv", "dst[i] = (100u / words[i]) & zero;", "shared uint words[32];");
+  EXPECT_THAT(Check(3, "divisor.spv"), HasSubstr("is a divisor"));
+}
+
+TEST_F(CheckTest, AReferenceIsNeitherReplacedNorMisread) {
+  Large("a.spv", "if (i == 0) halves[gl_WorkGroupID.x] = float16_t(2);",
+        "layout(binding = 2) buffer H { float16_t halves[8]; };");
+  Check(0, "a.spv --groups 8 --save gold");
+  Check(0, "a.spv --groups 8 --sample 2 --expect 2=gold/halves.npy");
+  EXPECT_THAT(Check(1, "a.spv --groups 8 --expect 2=gold/halves.npy --save gold"),
+              HasSubstr("is an input"));
+  EXPECT_THAT(Check(1, "a.spv --expect 2=gold/halves.npy --expect halves=gold/halves.npy"),
+              HasSubstr("twice"));
+  std::string columns = Get("gold/halves.npy");
+  io::WriteFile(folder_ / "columns.npy", columns.replace(columns.find("False"), 5, "True "));
+  EXPECT_THAT(Check(1, "a.spv --expect 2=columns.npy"), HasSubstr("Fortran order"));
+}
+
 TEST_F(CheckTest, FindsWhatBreaksAtAnotherSubgroupSize) {
   Large("sums.spv",
         "float sum = subgroupAdd(abs(src[i])); if (gl_SubgroupID == 0) dst[i] = 1; if (i == 0) "

@@ -37,10 +37,10 @@ runner::Reference ReferenceOf(const Arguments& arguments,
   if (arguments.expected.empty() && arguments.save_folder.empty()) return {};
   runner::Plan plan = runner::PlanFor(variants, workload);
   runner::Expectations expectations(plan, ExpectedFiles(arguments), workload.tolerance);
-  return [folder = arguments.save_folder, plan = std::move(plan),
+  return [folder = arguments.save_folder, files = ExpectedFiles(arguments), plan = std::move(plan),
           expectations = std::move(expectations)](
              const auto&, const std::vector<runner::Bytes>& outputs) -> std::string {
-    if (!folder.empty()) SaveOutputs(folder, plan, outputs);
+    if (!folder.empty()) SaveOutputs(folder, plan, files, outputs);
     const runner::Differences differences = expectations.Hold(outputs);
     if (differences.count == 0) return "";
     const runner::Difference& first = differences.first[0];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "src/formats/recording_files.hpp"
@@ -10,6 +11,7 @@
 #include "src/runner/check/pass_remedies.hpp"
 #include "src/runner/measure/expectations.hpp"
 #include "src/runner/measure/gap.hpp"
+#include "src/runner/measure/ratio.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -35,8 +37,11 @@ std::uint64_t CountMissedWords(const BufferLabel& label, const std::vector<bool>
   formats::RequireIntact(label.changed, bits);
   std::uint64_t missed = 0;
   for (std::uint64_t word = 0; word < 8 * bits.size(); ++word) {
-    if ((bits[word / 8] >> word % 8 & 1) != 0 && (word >= written.size() || !written[word]))
-      ++missed;
+    bool is_written = false;
+    for (std::uint64_t byte = 4 * word;
+         byte < std::min<std::uint64_t>(4 * word + 4, written.size()); ++byte)
+      is_written |= written[byte];
+    if ((bits[word / 8] >> word % 8 & 1) != 0 && !is_written) ++missed;
   }
   return missed;
 }
@@ -99,7 +104,14 @@ class Checker {
         differences = Between(expected, std::move(outcome), workload_.tolerance);
     }
     if (!first_) return Inspect(first_.emplace(std::move(expected)));
-    if (Between(*first_, std::move(expected), workload_.tolerance).count == 0) return;
+    bool is_steady = true;
+    for (std::size_t i = 0; i < plan_.labels.size(); ++i) {
+      Differences differences;
+      AddBetween(*first_, expected, i, workload_.tolerance, differences);
+      if (differences.count != 0) unsteady_.insert(i);
+      is_steady &= differences.count == 0;
+    }
+    if (is_steady) return;
     const Schedule& before = options_.schedules[0];
     const bool may_be_mapping = has_matrices_ && schedule.mapping != before.mapping;
     result_.depends_on_mapping =
@@ -156,29 +168,25 @@ class Checker {
     finite_ = defined.count - defined.nans - defined.infinities;
     if (!options_.expected.empty())
       result_.expected = expectations_.CountHeld(IsSample() ? &outcome.written : nullptr);
-    if (!options_.save_folder.empty()) SaveOutputs(options_.save_folder, plan_, outcome.buffers);
+    if (!options_.save_folder.empty())
+      SaveOutputs(options_.save_folder, plan_, options_.expected, outcome.buffers);
   }
 
   // Sums are taken in another order, so only a difference far beyond rounding is a fault.
-  Tolerance ToleranceOfSizes() const {
+  Tolerance ToleranceOfSizes(std::size_t buffer) const {
     constexpr double kShare = 1.0 / 32;
-    double sum = 0, count = 0;
-    for (std::size_t i = 0; i < plan_.labels.size(); ++i) {
-      const Bytes& bytes = first_->buffers[i];
-      const auto field = std::ranges::find_if(
-          plan_.labels[i].fields, [](const reflect::Field& each) { return IsFloat(each.type); });
-      for (std::size_t at = 0;
-           field != plan_.labels[i].fields.end() && at + SizeOf(field->type) <= bytes.size();
-           at += SizeOf(field->type)) {
-        const double value = first_->written[i][at / sizeof(std::uint32_t)]
-                                 ? Decode(field->type, ReadBits(field->type, &bytes[at]))
-                                 : NAN;
-        if (!std::isfinite(value)) continue;
-        sum += std::abs(value);
-        ++count;
-      }
+    const Bytes& bytes = first_->buffers[buffer];
+    const std::vector<reflect::Field>& fields = plan_.labels[buffer].fields;
+    const auto field = std::ranges::find_if(fields, ir::IsFloat, &reflect::Field::type);
+    std::vector<double> sizes;
+    for (std::size_t at = 0; field != fields.end() && at + SizeOf(field->type) <= bytes.size();
+         at += SizeOf(field->type)) {
+      const double size = std::abs(Decode(field->type, ReadBits(field->type, &bytes[at])));
+      if (first_->written[buffer][at] && std::isnormal(size)) sizes.push_back(size);
     }
-    return workload_.tolerance.value_or(Tolerance{kShare * sum / std::max(count, 1.0), kShare});
+    // A mask's few huge values must not set the scale.
+    const double usual = sizes.empty() ? 0 : Quantile(sizes, 0.4);
+    return workload_.tolerance.value_or(Tolerance{kShare * usual, kShare});
   }
 
   void RunAtSize(std::uint32_t size) {
@@ -190,8 +198,11 @@ class Checker {
     simulator::Outcome outcome = RunModule(variants_[0], options_.schedules[0], size);
     result_.other_sizes.push_back(size);
     std::vector<simulator::Fault> faults = std::move(outcome.faults);
-    const Differences differences = Between(*first_, std::move(outcome), ToleranceOfSizes());
-    if (differences.count != 0 && !result_.depends_on_order) {
+    Differences differences;
+    for (std::size_t i = 0; i < plan_.labels.size(); ++i) {
+      if (!unsteady_.contains(i)) AddBetween(*first_, outcome, i, ToleranceOfSizes(i), differences);
+    }
+    if (differences.count != 0) {
       const Difference& first = differences.first.at(0);
       faults.push_back({simulator::FaultKind::kSubgroupSize,
                         std::to_string(differences.count) +
@@ -217,27 +228,26 @@ class Checker {
   }
 
   void ListUnchecked() {
-    const simulator::Settings& settings = options_.settings;
+    simulator::Settings settings = options_.settings;
+    SetRobustness(workload_, settings);
     const auto add = [&](bool is_off, const std::string& what) {
       if (is_off) result_.unchecked.push_back(what);
     };
     add(IsSample(), std::to_string(result_.launched - result_.workgroups) + " of " +
                         std::to_string(result_.launched) + " workgroups (--sample)");
     add(settings.implies_coherence,
-        "coherence flags, and the order of a subgroup's matrix accesses (--strict)");
+        "coherence flags, and the order of matrix accesses that need no barrier in practice "
+        "(--strict)");
+    for (const std::size_t buffer : unsteady_)
+      add(!result_.other_sizes.empty(),
+          "whether " + plan_.labels[buffer].name +
+              " depends on the subgroup size, since it depends on the schedule");
     add(!settings.limits, "a device's limits (--target)");
     add(settings.limits && settings.limits->shapes.empty() && has_matrices_,
         "the shapes of matrices, which are not known for this target");
-    add(IsRobust(false), "the bounds of buffers, which are robust");
-    add(IsRobust(true), "the bounds of matrix accesses to buffers, which are robust");
+    add(settings.robust_buffers, "the bounds of buffers, which are robust");
+    add(settings.robust_matrices, "the bounds of matrix accesses to buffers, which are robust");
     add(first_->workgroups_synchronize, "which invocations hand data over between workgroups");
-  }
-
-  bool IsRobust(bool for_matrices) const {
-    const auto& features = workload_.robustness;
-    return for_matrices ? features.contains("cooperativeMatrixRobustBufferAccess")
-                        : features.contains("robustBufferAccess") ||
-                              features.contains("robustBufferAccess2");
   }
 
   Gap FindGap() const {
@@ -271,23 +281,27 @@ class Checker {
   }
 
   // Where `expected` has undefined bits, any others are as good.
+  void AddBetween(const simulator::Outcome& expected, simulator::Outcome& actual,
+                  std::size_t buffer, const std::optional<Tolerance>& tolerance,
+                  Differences& differences) const {
+    const BufferLabel& label = plan_.labels[buffer];
+    expected.Excuse(buffer, actual.buffers[buffer]);
+    AddDifferences(label, label.first_kept, expected.buffers[buffer], actual.buffers[buffer],
+                   tolerance, differences);
+    std::map<std::uint64_t, std::uint8_t> wanted = expected.in_margins[buffer],
+                                          &found = actual.in_margins[buffer];
+    for (const auto& [offset, byte] : found) wanted.emplace(offset, reflect::kFiller);
+    for (const auto& [offset, byte] : wanted) {
+      AddDifferences(label, offset, {byte}, {found.emplace(offset, reflect::kFiller).first->second},
+                     std::nullopt, differences);
+    }
+  }
+
   Differences Between(const simulator::Outcome& expected, simulator::Outcome actual,
                       const std::optional<Tolerance>& tolerance) const {
     Differences differences;
-    for (std::size_t i = 0; i < plan_.labels.size(); ++i) {
-      const BufferLabel& label = plan_.labels[i];
-      expected.Excuse(i, actual.buffers[i]);
-      AddDifferences(label, label.first_kept, expected.buffers[i], actual.buffers[i], tolerance,
-                     differences);
-      std::map<std::uint64_t, std::uint8_t> wanted = expected.in_margins[i];
-      for (const auto& [offset, byte] : actual.in_margins[i])
-        wanted.emplace(offset, reflect::kFiller);
-      for (const auto& [offset, byte] : wanted) {
-        AddDifferences(label, offset, {byte},
-                       {actual.in_margins[i].emplace(offset, reflect::kFiller).first->second},
-                       std::nullopt, differences);
-      }
-    }
+    for (std::size_t i = 0; i < plan_.labels.size(); ++i)
+      AddBetween(expected, actual, i, tolerance, differences);
     return differences;
   }
 
@@ -309,8 +323,7 @@ class Checker {
     settings.mapping = schedule.mapping;
     settings.order = schedule.order;
     settings.profiles = profiles;
-    settings.robust_buffers = IsRobust(false);
-    settings.robust_matrices = IsRobust(true);
+    SetRobustness(workload_, settings);
     settings.progress = [&](std::uint64_t done, std::uint64_t all) {
       if (!options_.progress) return;
       options_.progress("simulating " + variant.name + ": workgroup " + std::to_string(done + 1) +
@@ -334,6 +347,7 @@ class Checker {
   std::vector<std::string> buffer_names_;
   std::optional<simulator::Outcome> first_;  // Of the first variant, in the first schedule.
   std::uint64_t finite_ = 0;                 // Of the elements that it wrote.
+  std::set<std::size_t> unsteady_;           // Buffers that the schedules leave unlike.
   Simulation result_;
 };
 
@@ -366,6 +380,14 @@ bool Simulation::has_own_faults() const { return !variants[0].faults.empty(); }
 bool Simulation::is_unexpected() const {
   return std::ranges::any_of(variants,
                              [](const CheckedVariant& each) { return each.unexpected.count != 0; });
+}
+
+void SetRobustness(const Workload& workload, simulator::Settings& settings) {
+  const std::set<std::string>& features = workload.robustness;
+  settings.robust_loads_give_zero = features.contains("robustBufferAccess2");
+  settings.robust_buffers =
+      settings.robust_loads_give_zero || features.contains("robustBufferAccess");
+  settings.robust_matrices = features.contains("cooperativeMatrixRobustBufferAccess");
 }
 
 Plan PlanFor(const std::vector<Variant>& variants, const Workload& workload) {

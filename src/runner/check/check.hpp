@@ -77,6 +77,8 @@ struct Simulation {
 // The workload's; or else 32, or the largest smaller one whose subgroups are full.
 std::uint32_t SubgroupSizeToSimulate(const Words& words, const Workload& workload);
 
+void SetRobustness(const Workload& workload, simulator::Settings& settings);
+
 // With a buffer for all that any of the variants binds.
 Plan PlanFor(const std::vector<Variant>& variants, const Workload& workload);
 

@@ -1,5 +1,6 @@
 #include "src/runner/check/pass_remedies.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <tuple>
@@ -38,7 +39,10 @@ void AddRemedy(const std::string& change, const simulator::SourceProfile& change
     for (const Remedy::Measure measure : {Remedy::kConflicts, Remedy::kSectors, Remedy::kRuns}) {
       const std::uint64_t now = before.at(then->first)[measure];
       if (then->second[measure] >= now) continue;
-      access.remedies.push_back({change, measure, now, then->second[measure]});
+      const auto alike = std::ranges::count(profile.accesses, then->first, LineKeyOf);
+      const std::string scope =
+          alike == 1 ? "" : ", for " + std::to_string(alike) + " such accesses together";
+      access.remedies.push_back({change + scope, measure, now, then->second[measure]});
       break;
     }
   }

@@ -29,6 +29,10 @@ Expectations::Expectations(const Plan& plan, const std::map<std::string, std::st
     : labels_(plan.labels), tolerance_(tolerance) {
   for (const auto& [name, file] : files) {
     const std::size_t buffer = FindBuffer(labels_, "--expect", name);
+    if (arrays_.contains(buffer)) throw Error("--expect names " + labels_[buffer].name + " twice");
+    if (formats::IsColumnMajorNpy(io::ReadFile(file)))
+      throw Error("--expect: " + file +
+                  " is in Fortran order; save numpy.ascontiguousarray() of it");
     const Scalar type = ElementTypeOf(labels_[buffer]);
     const formats::BufferDescription array = {.type = formats::CommonType(labels_[buffer].fields),
                                               .contents = formats::FileContents{file}};
@@ -47,7 +51,7 @@ Differences Expectations::Hold(const std::vector<Bytes>& outputs,
   for (const auto& [buffer, expected] : arrays_) {
     Bytes actual(outputs[buffer].begin(), outputs[buffer].begin() + std::ssize(expected));
     for (std::size_t i = 0; written != nullptr && i < actual.size(); ++i) {
-      if (!(*written)[buffer][i / sizeof(std::uint32_t)]) actual[i] = expected[i];
+      if (!(*written)[buffer][i]) actual[i] = expected[i];
     }
     // The author's NaNs and zeros are not made as a device makes them.
     AddDifferences(labels_[buffer], labels_[buffer].first_kept, expected, actual,
@@ -60,13 +64,14 @@ std::uint64_t Expectations::CountHeld(const std::vector<std::vector<bool>>* writ
   std::uint64_t count = 0;
   for (const auto& [buffer, expected] : arrays_) {
     for (std::size_t i = 0; i < expected.size(); i += SizeOf(ElementTypeOf(labels_[buffer]))) {
-      if (written == nullptr || (*written)[buffer][i / sizeof(std::uint32_t)]) ++count;
+      if (written == nullptr || (*written)[buffer][i]) ++count;
     }
   }
   return count;
 }
 
 void SaveOutputs(const std::filesystem::path& folder, const Plan& plan,
+                 const std::map<std::string, std::string>& expected,
                  const std::vector<Bytes>& outputs) {
   std::map<std::string, std::size_t> files;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -75,7 +80,17 @@ void SaveOutputs(const std::filesystem::path& folder, const Plan& plan,
     while (!files.emplace((folder / (name + ".npy")).string(), i).second)
       name += "_" + std::to_string(i);
   }
-  for (const auto& [path, buffer] : files) io::RequireReplaceable(path, io::FileKind::kSavedOutput);
+  std::vector<std::filesystem::path> inputs;
+  inputs.reserve(expected.size() + plan.labels.size());
+  for (const auto& [name, file] : expected) inputs.emplace_back(file);
+  for (const BufferLabel& label : plan.labels) inputs.push_back(label.file);
+  for (const auto& [path, buffer] : files) {
+    io::RequireReplaceable(path, io::FileKind::kSavedOutput);
+    for (std::error_code absent; const std::filesystem::path& input : inputs) {
+      if (std::filesystem::equivalent(path, input, absent))
+        throw Error("--save would replace " + path + ", which is an input; choose another folder");
+    }
+  }
   std::filesystem::create_directories(folder);
   for (const auto& [path, buffer] : files)
     io::WriteFile(path, formats::FormatNpy({ElementTypeOf(plan.labels[buffer]), outputs[buffer]}));

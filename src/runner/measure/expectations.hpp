@@ -31,6 +31,7 @@ class Expectations {
 // Writes NAME.npy for each buffer that the run changed. Throws Error, before it writes any, if one
 // would replace a file that was not saved so.
 void SaveOutputs(const std::filesystem::path& folder, const Plan& plan,
+                 const std::map<std::string, std::string>& expected,
                  const std::vector<Bytes>& outputs);
 
 }  // namespace coopt::runner

@@ -270,6 +270,8 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
     plan.labels.push_back({NameOfBuffer(buffer, resource), std::move(fields), buffer.after,
                            buffer.changed, buffer.kept ? buffer.kept->offset : 0,
                            AliasesOf(buffer, resource)});
+    if (const auto* file = std::get_if<formats::FileContents>(&buffer.contents))
+      plan.labels.back().file = file->path;
     plan.launch.parts.insert(buffer.parts.begin(), buffer.parts.end());
     plan.launch.origins[i] = buffer.offset;
     if (buffer.kept)
@@ -284,7 +286,10 @@ Plan MakePlan(const Workload& given, std::span<const ModuleInfo> modules,
                plan.launch);
   }
   for (const auto& [name, values] : workload.special) {
-    if (!name.empty()) FindBuffer(plan.labels, "--special", name);
+    if (name.empty()) continue;
+    if (std::ranges::none_of(plan.labels[FindBuffer(plan.labels, "--special", name)].fields,
+                             ir::IsFloat, &Field::type))
+      throw Error("--special: " + name + " holds no floats");
   }
   return plan;
 }

@@ -17,8 +17,9 @@ struct BufferLabel {
   std::optional<formats::Digest> after;  // These two are as in its description.
   std::filesystem::path changed;
   std::uint64_t first_kept = 0;  // The byte from which they count.
-  std::vector<std::string>
-      aliases;  // What a flag may call it: its names, and its binding's number.
+  // What a flag may call it: its names, and its binding's number.
+  std::vector<std::string> aliases;
+  std::filesystem::path file;  // Of its contents, if any.
 };
 
 // The one that a flag names. Throws Error, with the names that there are.

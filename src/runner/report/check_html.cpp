@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "src/runner/report/check_wording.hpp"
+#include "src/runner/report/format.hpp"
 #include "src/runner/report/page.hpp"
 
 namespace coopt::runner {
@@ -13,11 +14,11 @@ body { overflow-wrap: anywhere; } h1 { font-size: 1.3rem; line-height: 1.35; mar
 h2 { font-size: 1.15rem; } h3 { font-size: 1rem; margin: 1.4rem 0 .4rem; } a { color: var(--ours); }
 ol, ul { padding-left: 1.4rem; margin: .3rem 0; } li { margin: .35rem 0; } p { margin: .5rem 0; }
 th, td + td { overflow-wrap: normal; } .remedy { display: block; color: var(--good); }
-.source { border: 1px solid var(--rule); font: 13px/1.45 ui-monospace, monospace; }
+pre { overflow-x: auto; font-size: 13px; } .source { border: 1px solid var(--rule); font: 13px/1.45 ui-monospace, monospace; }
 .line { display: grid; grid-template-columns: 4ch 8ch minmax(0, 1fr); gap: 0 1.5ch; padding: 0 .4rem; }
 .line > span { text-align: right; color: var(--quiet); white-space: nowrap; }
 .line code { font: inherit; white-space: pre-wrap; } .line:target { outline: 2px solid var(--ours); }
-.line.head { background: var(--band); } .never code { color: var(--quiet); text-decoration: line-through; }
+.line.head { background: var(--band); } .never code { color: var(--quiet); } .never > span + span { color: var(--bad); }
 .line p { grid-column: 3; margin: .1rem 0 .3rem; padding: .1rem .5rem; font-family: system-ui, sans-serif;
   background: var(--band); border-left: 3px solid var(--rule); }
 .line .waste { border-color: var(--stock); } .line .fault { border-color: var(--bad); }
@@ -40,9 +41,16 @@ class LaunchPage {
 
   void Write() {
     for (const CheckedVariant& variant : simulation_.variants) WriteFaults(variant);
+    for (const CheckedVariant& variant : simulation_.variants) {
+      WriteDifferences(variant.unexpected, "expected", variant.name);
+      WriteDifferences(variant.differences, simulation_.variants[0].name, variant.name);
+    }
     for (const std::string& remark : Remarks(simulation_))
       out_ << "<p class=\"quiet\">" << Escape(remark) << "</p>\n";
-    if (const auto worst = WorstAccesses(simulation_, kAccessesOnPage); !worst.empty()) {
+    if (const auto worst = WorstAccesses(simulation_, simulation_.sources.empty()
+                                                          ? simulation_.profile.accesses.size()
+                                                          : kAccessesOnPage);
+        !worst.empty()) {
       out_ << "<h3>The accesses that waste most</h3><ol>\n";
       for (const simulator::AccessProfile* access : worst)
         out_ << "<li>" << Link(access->site) << ": " << AccessHtml(*access) << "</li>\n";
@@ -70,7 +78,9 @@ class LaunchPage {
   std::string Link(const Site& site) const {
     if (site.line == 0 || !simulation_.sources.contains(site.file))
       return Escape(SourceLineOf(site));
-    return "<a href=\"#" + Anchor({site.file, site.line}) + "\">" + Escape(SourceLineOf(site)) +
+    return "<a href=\"#" + Anchor({site.file, site.line}) + "\">" +
+           (simulation_.sources.size() == 1 ? "line " + std::to_string(site.line)
+                                            : Escape(SourceLineOf(site))) +
            "</a>";
   }
 
@@ -78,6 +88,12 @@ class LaunchPage {
     const std::string note = "<p class=\"" + style + "\">" + html + "</p>";
     std::string& notes = notes_[{site.file, site.line}];
     if (notes.find(note) == std::string::npos) notes += note;
+  }
+
+  void WriteDifferences(const Differences& differences, const std::string& first,
+                        const std::string& second) {
+    if (differences.count != 0)
+      out_ << "<pre>" << Escape(DifferencesTable(differences, first, second)) << "</pre>\n";
   }
 
   void WriteFaults(const CheckedVariant& variant) {
@@ -90,7 +106,10 @@ class LaunchPage {
           "<span class=\"failed\">" + Name(fault.kind) + "</span>" +
           (each.subgroup_size == 0 ? ""
                                    : " with subgroups of " + std::to_string(each.subgroup_size)) +
-          ": " + Escape(fault.message) + (fault.other ? "; see also " + Link(*fault.other) : "");
+          ": " + Escape(fault.message) +
+          (fault.other && Link(*fault.other) != Link(fault.site)
+               ? "; see also " + Link(*fault.other)
+               : "");
       items +=
           "<li>" + (fault.site.opcode.empty() ? "" : Link(fault.site) + ": ") + text + "</li>\n";
       if (is_first) Note(fault.site, "fault", text);
@@ -155,8 +174,10 @@ std::string CheckHtml(const CheckReport& report) {
     const std::string verdict =
         Escape(launch->simulation ? VerdictSentence(*launch->simulation, report.only_added)
                                   : "Not simulated: " + launch->error);
-    out << (is_program ? "<h2>" + Escape(Heading(*launch)) + "</h2><p>" + verdict + "</p>\n"
-                       : "<h1>" + verdict + "</h1>\n");
+    const std::size_t stop = std::min(verdict.find(". "), verdict.size() - 1) + 1;
+    out << (is_program
+                ? "<h2>" + Escape(Heading(*launch)) + "</h2><p>" + verdict + "</p>\n"
+                : "<h1>" + verdict.substr(0, stop) + "</h1><p>" + verdict.substr(stop) + "</p>\n");
     if (launch->simulation) LaunchPage(out, *launch, number++).Write();
   }
   out << "</body></html>\n";

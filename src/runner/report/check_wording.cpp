@@ -199,7 +199,8 @@ std::string SourceLineOf(const Site& site) {
 std::string CostOf(const simulator::AccessProfile& access) {
   const std::string cost =
       access.is_shared
-          ? CountOf(access.conflicts, "bank conflict")
+          ? (access.has_known_banks ? CountOf(access.conflicts, "bank conflict")
+                                    : "bank conflicts not counted")
           : CountOf(access.sectors, "sector") +
                 (access.sectors == access.fewest_sectors
                      ? ", the fewest possible"

@@ -31,11 +31,14 @@ class Barriers : public Observer {
   }
 
   void OnStep(const Turn& turn) override {
-    if (turn.active !=
-        Lanes::Below(std::min(code_.subgroup_size, code_.invocations() - turn.InvocationOf(0)))) {
+    // A subgroup barrier is for the invocations that are active.
+    const std::uint64_t scope = turn.Uniform(turn.step[ir::kExecutionScope]);
+    if (static_cast<spv::Scope>(scope) == spv::Scope::Workgroup &&
+        turn.active != Lanes::Below(std::min(code_.subgroup_size,
+                                             code_.invocations() - turn.InvocationOf(0)))) {
       Report(turn, FaultKind::kDivergence, turn.active, "a barrier in divergent control flow");
     }
-    const std::pair half = {turn.subgroup, turn.Uniform(turn.step[ir::kExecutionScope])};
+    const std::pair half = {turn.subgroup, scope};
     if (turn.step.Is(Op::OpControlBarrierArriveINTEL) && !arrived_.insert(half).second) {
       Report(turn, FaultKind::kUndefinedBehavior, turn.active,
              "a second arrival at a split barrier before its wait");

@@ -49,7 +49,8 @@ class Bounds : public Observer {
                                 (array_end != 0 && piece.address.offset() + piece.size > array_end);
       if (!leaves_array && machine_.memory.WindowOf(piece.address).Holds(piece.address, piece.size))
         continue;
-      if (!machine_.IsRobust(access.pointer, piece.address, access.matrix != nullptr))
+      if ((access.writes && machine_.settings.objects_to_stray_stores) ||
+          !machine_.IsRobust(access.pointer, piece.address, access.matrix != nullptr))
         Object(access, piece);
     }
   }

@@ -1,4 +1,4 @@
-// An undefined value is a fault once it matters: to a branch, an address or an output.
+// An undefined value is a fault once it matters: to a branch, an address, a divisor or an output.
 #include <vector>
 
 #include "src/simulator/checks/checks.hpp"
@@ -14,12 +14,14 @@ class Definedness : public Observer {
 
   bool Watches(const Step& step) const override {
     return step.Is(Op::OpBranchConditional) || step.Is(Op::OpSwitch) || step.Is(Op::OpCopyMemory) ||
-           (!step.names_variable && !AddressOperandsOf(step).empty());
+           step.divides_integers() || (!step.names_variable && !AddressOperandsOf(step).empty());
   }
 
   void OnStep(const Turn& turn) override {
     const Step& step = turn.step;
     if (step.kind == Step::kBranch) return Require(turn, step[ir::kCondition], "decides a branch");
+    if (step.divides_integers())
+      return Require(turn, step[ir::kRight], "is a divisor, and may be 0");
     if (addresses_[step.index].empty()) addresses_[step.index] = AddressOperandsOf(step);
     for (const Value* operand : addresses_[step.index])
       Require(turn, *operand, "decides an address");

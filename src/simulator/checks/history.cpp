@@ -9,6 +9,7 @@ namespace {
 bool AreAlike(const Touch& a, const Touch& b) {
   return a.workgroup == b.workgroup && a.use.accessor.subgroup == b.use.accessor.subgroup &&
          a.use.writes == b.use.writes && a.use.sharing == b.use.sharing &&
+         a.use.is_device_wide == b.use.is_device_wide &&
          a.use.accessor.is_matrix == b.use.accessor.is_matrix;
 }
 
@@ -37,8 +38,7 @@ void ThinOutEarlierWorkgroups(std::vector<Touch>& history, std::uint32_t workgro
   std::array<std::uint8_t, 4> covered{};
   for (Touch& old : history) {
     if (old.workgroup == workgroup) continue;
-    std::uint8_t& bytes =
-        covered[(old.use.writes ? 2 : 0) + (old.use.sharing == Use::kAtomic ? 1 : 0)];
+    std::uint8_t& bytes = covered[(old.use.writes ? 2 : 0) + (old.use.is_device_wide ? 1 : 0)];
     old.bytes &= ~bytes;
     bytes |= old.bytes;
   }

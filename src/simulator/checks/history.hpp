@@ -20,6 +20,7 @@ struct Use {
   std::uint32_t step;
   bool writes;
   Sharing sharing;
+  bool is_device_wide = false;  // An atomic whose scope takes in other workgroups.
 
   bool operator==(const Use&) const = default;
 };

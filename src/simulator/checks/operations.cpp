@@ -9,10 +9,6 @@
 namespace coopt::simulator {
 namespace {
 
-bool IsIntegerDivision(const Step& step) {
-  return step.opcode >= Op::OpUDiv && step.opcode <= Op::OpSMod && !step.Is(Op::OpFDiv);
-}
-
 bool HasCluster(const Step& step) {
   return step.operands.size() > ir::kClusterSize &&
          (step.Is(Op::OpGroupNonUniformRotateKHR) ||
@@ -50,7 +46,7 @@ class Operations : public Observer {
     if (step.kind == Step::kBarrier || step.kind == Step::kAtomic)
       return !code_.has_vulkan_memory_model;
     if (step.addresses_tensor()) return TensorOperandsOf(step).decode_vector != nullptr;
-    return IsIntegerDivision(step) || HasCluster(step) || step.Is(Op::OpUnreachable) ||
+    return step.divides_integers() || HasCluster(step) || step.Is(Op::OpUnreachable) ||
            step.Is(Op::OpKill);
   }
 

@@ -77,11 +77,13 @@ class Races : public Observer {
   void OnAtomic(const Turn& turn, const Piece& word, bool writes) override {
     const Lanes self = Lanes::Only(word.lane);
     verdict_.reset();
-    Add(turn, word, {{self, turn.subgroup, false}, turn.step.index, writes, Use::kAtomic});
+
     const std::uint64_t place =
         PlaceOf({memory_.StorageOf(word.address).identity, memory_.ByteOf(word.address)});
     const bool leaves_workgroup = SemanticsOf(turn).scope != spv::Scope::Workgroup &&
                                   memory_.StorageOf(word.address).kind == MemoryKind::kBuffer;
+    Add(turn, word,
+        {{self, turn.subgroup, false}, turn.step.index, writes, Use::kAtomic, leaves_workgroup});
     if (writes) {
       Release(turn, self);
       ordering_->Send(turn.InvocationOf(word.lane), place, !turn.step.Is(Op::OpAtomicStore));
@@ -170,7 +172,9 @@ class Races : public Observer {
 
   const char* Conflict(const Touch& first) {
     const Use &earlier = first.use, &later = later_.second;
-    if (earlier.sharing == Use::kAtomic && later.sharing == Use::kAtomic) return nullptr;
+    if (earlier.sharing == Use::kAtomic && later.sharing == Use::kAtomic &&
+        (first.workgroup == machine_.workgroup || (earlier.is_device_wide && later.is_device_wide)))
+      return nullptr;
     const bool is_private = earlier.sharing == Use::kPrivate || later.sharing == Use::kPrivate;
     if (first.workgroup != machine_.workgroup) {
       if (!handovers_.Covers(first.workgroup, first.time)) return "a data race between workgroups";

@@ -94,6 +94,7 @@ class Accesses : public Observer {
                        : std::string(access.matrix != nullptr ? "matrix " : "") +
                              (access.writes ? "store" : "load");
     profile.is_shared = access.pointer.type->storage == spv::StorageClass::Workgroup;
+    profile.has_known_banks = FootprintOf(access).has_value();
     for (const Piece& piece : access.pieces)
       profile.width += piece.lane == access.pieces[0].lane ? piece.size : 0;
   }

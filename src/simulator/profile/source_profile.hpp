@@ -32,6 +32,7 @@ struct AccessProfile {
   std::uint64_t conflicts = 0;
   std::uint64_t needless_runs = 0;  // That accesses of 16 bytes would save.
   std::vector<Remedy> remedies;
+  bool has_known_banks = true;  // Not so for atomics and tensors.
 
   std::uint64_t waste() const { return sectors - fewest_sectors + conflicts + needless_runs; }
 };
