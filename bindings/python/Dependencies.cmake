@@ -21,7 +21,7 @@ if(NOT status EQUAL 0)
   message(FATAL_ERROR "The dependencies did not come; the cause is above. docs/python.md says how "
                       "to build with the Vulkan SDK's instead.")
 endif()
-foreach(name IN ITEMS CMAKE_PREFIX_PATH COOPT_VOLK_DIR COOPT_PATCHELF)
+foreach(name IN ITEMS CMAKE_PREFIX_PATH COOPT_VOLK_DIR COOPT_MUPARSER_DIR COOPT_PATCHELF)
   string(REGEX MATCH "-D${name}=([^\n]*)" ignored "${arguments}")
   set(${name} "${CMAKE_MATCH_1}")
 endforeach()

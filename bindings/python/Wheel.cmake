@@ -41,6 +41,7 @@ if(COOPT_GET_DEPENDENCIES)
   cmake_path(GET COOPT_VULKAN_UTILITIES_DIR PARENT_PATH settings)
   install(FILES ${COOPT_VOLK_DIR}/../share/doc/libvulkan-volk-dev/copyright
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/volk)
+  install(FILES ${COOPT_MUPARSER_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/muparser)
   install(FILES ${settings}/share/doc/vulkan-utility-libraries-dev/copyright
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/vulkan-utility-libraries)
 endif()

@@ -2,6 +2,7 @@
 #include "coopt/profile.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <iomanip>
 #include <iterator>
 #include <locale>
@@ -14,7 +15,7 @@ namespace coopt {
 namespace {
 
 constexpr std::string_view kProfileHeading = "spirv-coopt-profile";
-// Version 1 lacks these words. A profile that needs none of them is written as that.
+// Version 1 lacks these words, tolerances and launches.
 constexpr std::uint32_t kProfileVersion = 2;
 constexpr std::string_view kVaryingWord = "varying-subgroups", kWideWord = "64-bit-indexing";
 
@@ -68,6 +69,30 @@ class Fields {
     return constants;
   }
 
+  // "4 8 1"
+  std::array<std::uint32_t, 3> Groups(const char* name) {
+    Fields list(Text(name));
+    std::array<std::uint32_t, 3> groups = {};
+    if (!(list.in_ >> groups[0] >> groups[1] >> groups[2]) || !list.Word().empty()) Missing(name);
+    return groups;
+  }
+
+  // "0.1.0>4096@0-4096 0.2.0=64@0-64"
+  std::vector<Profile::Binding> Bindings(const char* name) {
+    Fields list(Text(name));
+    std::istringstream& in = list.in_;
+    std::vector<Profile::Binding> bindings;
+    while (!(in >> std::ws).eof()) {
+      Profile::Binding& each = bindings.emplace_back();
+      std::string marks(5, ' ');
+      in >> each.set >> marks[0] >> each.binding >> marks[1] >> each.element >> marks[2] >>
+          each.size >> marks[3] >> each.begin >> marks[4] >> each.end;
+      each.is_exact = marks == "..=@-";
+      if (!in || (!each.is_exact && marks != "..>@-")) Missing(name);
+    }
+    return bindings;
+  }
+
   std::vector<std::string> Words(const char* name) {
     std::istringstream list(Text(name));
     return {std::istream_iterator<std::string>(list), {}};
@@ -81,7 +106,7 @@ class Fields {
   std::istringstream in_;
 };
 
-void ReadWinner(Fields& fields, Profile& profile) {
+Profile::Key ReadKey(Fields& fields) {
   // Braces evaluate in order.
   const GpuIdentity gpu = {fields.Text("gpu"), fields.Read<std::uint32_t>("vendor"),
                            fields.Read<std::uint32_t>("device"),
@@ -93,9 +118,26 @@ void ReadWinner(Fields& fields, Profile& profile) {
                                      fields.Read<std::uint32_t>("subgroup"),
                                      fields.Skip(kVaryingWord),
                                      fields.Skip(kWideWord)};
-  profile.winners[{pipeline, module_hash}] = {ParseRecipe(fields.Words("flags")),
-                                              fields.HashOf("result"), fields.Text("note")};
+  return {pipeline, module_hash};
+}
+
+Profile::Winner ReadWinner(Fields& fields) {
+  Profile::Winner winner = {ParseRecipe(fields.Words("flags")), fields.HashOf("result")};
+  if (fields.Skip("tolerance"))
+    winner.tolerance = {fields.Read<double>("absolute"), fields.Read<double>("relative")};
+  winner.note = fields.Text("note");
   if (!fields.Word().empty()) throw std::invalid_argument("the line goes on after its note");
+  return winner;
+}
+
+void ReadLaunch(Fields& fields, std::map<std::uint64_t, Profile::LaunchWinner>& launches) {
+  Profile::LaunchWinner& launch = launches[fields.HashOf("name")];
+  launch.call = fields.HashOf("call");
+  launch.memory = fields.HashOf("memory");
+  launch.bindings = fields.Bindings("bindings");
+  launch.groups = fields.Groups("groups");
+  launch.subgroup_size = fields.Read<std::uint32_t>("require-subgroup");
+  launch.winner = ReadWinner(fields);
 }
 
 // Returns whether a profile is open after the line: begun, and not ended.
@@ -110,13 +152,16 @@ bool ReadLine(const std::string& line, bool is_open, Profile& profile) {
     throw std::invalid_argument("this release reads versions 1 and 2, not " +
                                 std::to_string(version));
   } else if (kind == "winner" && is_open) {
-    ReadWinner(fields, profile);
+    const Profile::Key key = ReadKey(fields);
+    profile.winners[key] = ReadWinner(fields);
+  } else if (kind == "launch" && is_open) {
+    ReadLaunch(fields, profile.launches[ReadKey(fields)]);
   } else if (kind == "end" && is_open) {
     if (fields.Word().empty()) return false;
     throw std::invalid_argument("the line goes on after 'end'");
   } else if (!kind.empty()) {
-    throw std::invalid_argument(is_open ? "expected 'winner' or 'end'"
-                                        : "a profile starts with 'spirv-coopt-profile version 1'");
+    throw std::invalid_argument(is_open ? "expected 'winner', 'launch' or 'end'"
+                                        : "a profile starts with 'spirv-coopt-profile version 2'");
   }
   return is_open;
 }
@@ -127,6 +172,55 @@ std::string Quoted(std::string text) {
   std::ostringstream out;
   out << std::quoted(text);
   return out.str();
+}
+
+void Append(std::string& list, const std::string& item) {
+  list += (list.empty() ? "" : " ") + item;
+}
+
+std::string Spelled(double number) {
+  char text[32];
+  return {text, std::to_chars(text, std::end(text), number).ptr};
+}
+
+std::string Spelled(const Profile::Key& key) {
+  using std::to_string;
+  const auto& [gpu, entry_point, constants, subgroup_size, is_varying, is_wide] = key.pipeline;
+  std::string spec;
+  for (const auto& [id, bits] : constants) Append(spec, to_string(id) + "=" + to_string(bits));
+  std::string text = "gpu " + Quoted(gpu.name) + " vendor " + to_string(gpu.vendor_id) +
+                     " device " + to_string(gpu.device_id) + " driver " +
+                     to_string(gpu.driver_version) + " module " + FormatHash(key.module_hash) +
+                     " entry " + Quoted(entry_point) + " spec " + Quoted(spec) + " subgroup " +
+                     to_string(subgroup_size);
+  if (is_varying) Append(text, std::string(kVaryingWord));
+  if (is_wide) Append(text, std::string(kWideWord));
+  return text;
+}
+
+std::string Spelled(const Profile::Winner& winner) {
+  std::string flags;
+  for (const std::string& flag : FormatRecipe(winner.recipe)) Append(flags, flag);
+  std::string text = "flags " + Quoted(flags) + " result " + FormatHash(winner.result_hash);
+  if (winner.tolerance)
+    text += " tolerance absolute " + Spelled(winner.tolerance->absolute) + " relative " +
+            Spelled(winner.tolerance->relative);
+  return text + " note " + Quoted(winner.note);
+}
+
+std::string Spelled(const Profile::LaunchWinner& launch) {
+  using std::to_string;
+  std::string bindings, groups;
+  for (const Profile::Binding& each : launch.bindings) {
+    Append(bindings, to_string(each.set) + "." + to_string(each.binding) + "." +
+                         to_string(each.element) + (each.is_exact ? "=" : ">") +
+                         to_string(each.size) + "@" + to_string(each.begin) + "-" +
+                         to_string(each.end));
+  }
+  for (const std::uint32_t count : launch.groups) Append(groups, to_string(count));
+  return "call " + FormatHash(launch.call) + " memory " + FormatHash(launch.memory) + " bindings " +
+         Quoted(bindings) + " groups " + Quoted(groups) + " require-subgroup " +
+         to_string(launch.subgroup_size) + " " + Spelled(launch.winner);
 }
 
 }  // namespace
@@ -154,32 +248,16 @@ Profile ParseProfile(std::string_view text) {
 }
 
 std::string FormatProfile(const Profile& profile) {
-  using std::to_string;
-  std::string text;
-  std::uint32_t version = 1;
+  std::string text =
+      std::string(kProfileHeading) + " version " + std::to_string(kProfileVersion) + "\n";
   for (const std::string& comment : profile.comments) text += comment + "\n";
-  for (const auto& [key, winner] : profile.winners) {
-    const auto& [gpu, entry_point, constants, subgroup_size, is_varying, is_wide] = key.pipeline;
-    std::string spec, flags, words;
-    if (is_varying) words.append(" ").append(kVaryingWord);
-    if (is_wide) words.append(" ").append(kWideWord);
-    if (!words.empty()) version = kProfileVersion;
-    for (const auto& [id, bits] : constants) {
-      spec.append(spec.empty() ? "" : " ")
-          .append(to_string(id))
-          .append("=")
-          .append(to_string(bits));
-    }
-    for (const std::string& flag : FormatRecipe(winner.recipe))
-      flags.append(flags.empty() ? "" : " ").append(flag);
-    text += "winner gpu " + Quoted(gpu.name) + " vendor " + to_string(gpu.vendor_id) + " device " +
-            to_string(gpu.device_id) + " driver " + to_string(gpu.driver_version) + " module " +
-            FormatHash(key.module_hash) + " entry " + Quoted(entry_point) + " spec " +
-            Quoted(spec) + " subgroup " + to_string(subgroup_size) + words + " flags " +
-            Quoted(flags) + " result " + FormatHash(winner.result_hash) + " note " +
-            Quoted(winner.note) + "\n";
+  for (const auto& [key, winner] : profile.winners)
+    text += "winner " + Spelled(key) + " " + Spelled(winner) + "\n";
+  for (const auto& [key, launches] : profile.launches) {
+    for (const auto& [name, launch] : launches)
+      text += "launch " + Spelled(key) + " name " + FormatHash(name) + " " + Spelled(launch) + "\n";
   }
-  return std::string(kProfileHeading) + " version " + to_string(version) + "\n" + text + "end\n";
+  return text + "end\n";
 }
 
 }  // namespace coopt

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
+#include <set>
+#include <sstream>
 
 #include "coopt/coopt.hpp"
 #include "coopt/facts.hpp"
@@ -41,65 +44,30 @@ Result LeftAlone(std::span<const std::uint32_t> words, const char* reason, std::
 
 Result WithoutWinner(const Profile& profile, std::span<const std::uint32_t> words,
                      const GpuIdentity& gpu) {
-  const auto is_for_it = [&](const auto& entry) { return entry.first.pipeline.gpu == gpu; };
-  if (profile.winners.empty() || std::ranges::any_of(profile.winners, is_for_it)) {
+  std::set<GpuIdentity> gpus;
+  for (const auto& [key, winner] : profile.winners) gpus.insert(key.pipeline.gpu);
+  for (const auto& [key, launches] : profile.launches) gpus.insert(key.pipeline.gpu);
+  if (gpus.empty() || gpus.contains(gpu))
     return LeftAlone(words, "no-winner", "the profile has no winner for this pipeline");
-  }
   const auto describe = [](const GpuIdentity& which) {
     return which.name + " with driver version " + std::to_string(which.driver_version);
   };
-  return LeftAlone(words, "other-gpu",
-                   "the profile was tuned on " +
-                       describe(profile.winners.begin()->first.pipeline.gpu) + ", not on " +
-                       describe(gpu));
+  return LeftAlone(
+      words, "other-gpu",
+      "the profile was tuned on " + describe(*gpus.begin()) + ", not on " + describe(gpu));
 }
 
-}  // namespace
-
-Result Build(std::span<const std::uint32_t> words, const Recipe& recipe, Options rules) {
-  rules.target = recipe.target.empty() ? Options().target : Target{recipe.target};
-  rules.passes = recipe.passes;
-  for (const auto& [id, text] : recipe.spec) rules.specializations[id] = text;
-  rules.shared_memory_bytes = recipe.shared_memory;
-  rules.assume_in_bounds = recipe.assume_in_bounds;
-  rules.assume_bindings_distinct = recipe.assume_bindings_distinct.value_or(false);
-  rules.fast_math = recipe.fast_math;
-  return Optimize(words, OptionsForPipeline(words, {recipe.subgroup_size, recipe.final_spec},
-                                            std::move(rules)));
-}
-
-Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
-                    const Recipe& recipe, bool with_remarks) {
-  const auto foreign = std::ranges::find_if_not(recipe.passes, IsOurs);
-  if (foreign != recipe.passes.end())
-    return {Status::kBadOptions, "a profile cannot hold the flag " + *foreign};
-  if (!recipe.spec.empty()) return {Status::kBadOptions, "a profile cannot change a constant"};
-  return Build(words, recipe,
-               {.specializations = {pipeline.constants.begin(), pipeline.constants.end()},
-                .validate = false,
-                .remarks = with_remarks});
-}
-
-std::uint32_t CountGains(const Result& result) {
-  std::uint32_t gains = 0;
-  for (const auto& [reason, count] : result.statistics.rewrites) {
-    if (!reason.starts_with("specialize.")) gains += count;
-  }
-  return gains;
-}
-
-Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
-                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base,
-                    Allowances allowed) {
-  if (!profile.error.empty()) return LeftAlone(words, "damaged", profile.error);
+Profile::Key KeyOf(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline) {
   Profile::Key key = {pipeline, Hash(words)};
   const auto declared = SpecDefaults(words);
   std::erase_if(key.pipeline.constants,
                 [&](const auto& constant) { return !declared.contains(constant.first); });
-  const auto found = profile.winners.find(key);
-  if (found == profile.winners.end()) return WithoutWinner(profile, words, pipeline.gpu);
+  return key;
+}
 
-  const Profile::Winner& winner = found->second;
+Result Remake(const Profile::Winner& winner, std::span<const std::uint32_t> words, bool in_bounds,
+              bool dispatch_base, Allowances allowed,
+              const std::function<Result(const Recipe&)>& build) {
   if (!in_bounds && winner.recipe.assume_in_bounds) {
     return LeftAlone(words, "stale", "a winner was tuned without robust access, which is now on");
   }
@@ -108,12 +76,20 @@ Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words
     return LeftAlone(words, "stale", "a winner reorders workgroups, whose ids may now have a base");
   }
 
+  if (const auto& needed = winner.tolerance;
+      needed && (!allowed.tolerance || allowed.tolerance->absolute < needed->absolute ||
+                 allowed.tolerance->relative < needed->relative)) {
+    std::ostringstream text;
+    text << "a winner rounds differently, and needs a tolerance of " << needed->absolute
+         << " absolute and " << needed->relative << " relative";
+    return LeftAlone(words, "not-allowed", text.str());
+  }
   std::deque<std::pair<Recipe, Result>> made;
   const auto built = [&](const Recipe& recipe) -> Result& {
     for (auto& [earlier, result] : made) {
       if (earlier == recipe) return result;
     }
-    return made.emplace_back(recipe, BuildVariant(words, key.pipeline, recipe)).second;
+    return made.emplace_back(recipe, build(recipe)).second;
   };
   const auto gives_winner = [&](const Recipe& recipe) {
     return built(recipe).ok() && Hash(built(recipe).words) == winner.result_hash;
@@ -139,6 +115,74 @@ Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words
   return LeftAlone(words, "stale",
                    "spirv-coopt " + Version() + " does not make the bytes that were tuned" +
                        (failed.ok() ? "" : ": " + failed.error));
+}
+
+}  // namespace
+
+Result Build(std::span<const std::uint32_t> words, const Recipe& recipe, Options rules) {
+  rules.target = recipe.target.empty() ? Options().target : Target{recipe.target};
+  rules.passes = recipe.passes;
+  for (const auto& [id, text] : recipe.spec) rules.specializations[id] = text;
+  rules.shared_memory_bytes = recipe.shared_memory;
+  rules.assume_in_bounds = recipe.assume_in_bounds;
+  rules.assume_bindings_distinct = recipe.assume_bindings_distinct.value_or(false);
+  rules.fast_math = recipe.fast_math;
+  return Optimize(words, OptionsForPipeline(words, {recipe.subgroup_size, recipe.final_spec},
+                                            std::move(rules)));
+}
+
+Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
+                    const Recipe& recipe, bool with_remarks) {
+  if (!recipe.spec.empty())
+    return {Status::kBadOptions, "only the winner of a launch can change a constant"};
+  return BuildForLaunch(words, pipeline, recipe, with_remarks);
+}
+
+Result BuildForLaunch(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
+                      const Recipe& recipe, bool with_remarks) {
+  const auto foreign = std::ranges::find_if_not(recipe.passes, IsOurs);
+  if (foreign != recipe.passes.end())
+    return {Status::kBadOptions, "a profile cannot hold the flag " + *foreign};
+
+  return Build(words, recipe,
+               {.specializations = {pipeline.constants.begin(), pipeline.constants.end()},
+                .validate = false,
+                .remarks = with_remarks});
+}
+
+std::uint32_t CountGains(const Result& result) {
+  std::uint32_t gains = 0;
+  for (const auto& [reason, count] : result.statistics.rewrites) {
+    if (!reason.starts_with("specialize.")) gains += count;
+  }
+  return gains;
+}
+
+Result ApplyProfile(const Profile& profile, std::span<const std::uint32_t> words,
+                    const PipelineIdentity& pipeline, bool in_bounds, bool dispatch_base,
+                    Allowances allowed) {
+  if (!profile.error.empty()) return LeftAlone(words, "damaged", profile.error);
+  const Profile::Key key = KeyOf(words, pipeline);
+  const auto found = profile.winners.find(key);
+  if (found == profile.winners.end()) return WithoutWinner(profile, words, pipeline.gpu);
+  return Remake(found->second, words, in_bounds, dispatch_base, allowed,
+                [&](const Recipe& recipe) { return BuildVariant(words, key.pipeline, recipe); });
+}
+
+std::vector<LaunchVariant> ApplyToLaunches(const Profile& profile,
+                                           std::span<const std::uint32_t> words,
+                                           const PipelineIdentity& pipeline, bool in_bounds,
+                                           bool dispatch_base, Allowances allowed) {
+  const auto found = profile.launches.find(KeyOf(words, pipeline));
+  if (found == profile.launches.end()) return {};
+  const auto build = [&](const Recipe& recipe) {
+    return BuildForLaunch(words, found->first.pipeline, recipe);
+  };
+  std::vector<LaunchVariant> variants;
+  for (const auto& [name, launch] : found->second)
+    variants.push_back(
+        {&launch, Remake(launch.winner, words, in_bounds, dispatch_base, allowed, build)});
+  return variants;
 }
 
 }  // namespace coopt

@@ -20,6 +20,19 @@ Result Build(std::span<const std::uint32_t> words, const Recipe& recipe, Options
 Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
                     const Recipe& recipe, bool with_remarks = false);
 
+// The same, where the recipe's constants replace the pipeline's. That may change what it computes.
+Result BuildForLaunch(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
+                      const Recipe& recipe, bool with_remarks = false);
+
+struct LaunchVariant {
+  const Profile::LaunchWinner* launch;
+  Result result;  // As ApplyProfile's.
+};
+std::vector<LaunchVariant> ApplyToLaunches(const Profile& profile,
+                                           std::span<const std::uint32_t> words,
+                                           const PipelineIdentity& pipeline, bool in_bounds,
+                                           bool dispatch_base, Allowances allowed);
+
 // Fixing constants is no gain: the driver does that too.
 std::uint32_t CountGains(const Result& result);
 

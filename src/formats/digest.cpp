@@ -12,6 +12,10 @@ constexpr std::string_view kXxh3Prefix = "xxh3-";
 
 }  // namespace
 
+std::uint64_t HashQuickly(std::span<const std::byte> bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 Digest Digest::Of(std::span<const char> bytes) {
   return {XXH3_64bits(bytes.data(), bytes.size()), true};
 }

@@ -26,4 +26,7 @@ class Digest {
   bool is_xxh3_;
 };
 
+// XXH3, for what is hashed at each dispatch. Stored profiles depend on it.
+std::uint64_t HashQuickly(std::span<const std::byte> bytes, std::uint64_t seed);
+
 }  // namespace coopt::formats

@@ -11,7 +11,8 @@ std::string FormatEvent(const LayerEvent& event) {
                {"kind", event.kind},
                {"text", event.text},
                {"dispatches", event.dispatches},
-               {"seconds", event.seconds}},
+               {"seconds", event.seconds},
+               {"changed_seconds", event.changed_seconds}},
               -1) +
          "\n";
 }
@@ -27,6 +28,8 @@ LayerSummary SummarizeEvents(const std::string& lines) {
     summary.was_loaded = true;
     summary.changed_pipelines += kind == kChangedPipeline ? 1 : 0;
     summary.unchanged_pipelines += kind == kUnchangedPipeline ? 1 : 0;
+    summary.switched_pipelines += kind == kSwitchedPipeline ? 1 : 0;
+    summary.changed_seconds += json.value("changed_seconds", 0.0);
     summary.dispatches += json.value("dispatches", std::uint64_t{0});
     summary.gpu_seconds += json.value("seconds", 0.0);
     if (kind == kWarning) summary.warnings.push_back(json.at("text"));

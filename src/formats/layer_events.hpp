@@ -8,13 +8,21 @@
 namespace coopt::formats {
 
 struct LayerEvent {
-  enum class Kind { kChangedPipeline, kWarning, kLoaded, kUnchangedPipeline, kDispatches };
+  enum class Kind {
+    kChangedPipeline,
+    kWarning,
+    kLoaded,
+    kUnchangedPipeline,
+    kDispatches,
+    kSwitchedPipeline
+  };
 
   Kind kind = Kind::kWarning;
   std::string text;  // For people.
   // Of those that have finished since the last such event.
   std::uint64_t dispatches = 0;
   double seconds = 0;
+  double changed_seconds = 0;  // The part that ran the layer's pipelines.
 };
 
 std::string FormatEvent(const LayerEvent& event);
@@ -24,8 +32,10 @@ struct LayerSummary {
   bool was_loaded = false;
   std::size_t changed_pipelines = 0;
   std::size_t unchanged_pipelines = 0;  // Of those with matrices.
+  std::size_t switched_pipelines = 0;   // With winners for single launches.
   std::uint64_t dispatches = 0;
   double gpu_seconds = 0;
+  double changed_seconds = 0;
   std::vector<std::string> warnings;
 };
 

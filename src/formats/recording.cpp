@@ -41,7 +41,8 @@ Json ToJson(const RecordedKernel& kernel, const Usage& total) {
                  {"uuid", kernel.device.uuid},
                  {"subgroup_size", kernel.device.subgroup_size},
                  {"min_subgroup_size", kernel.device.min_subgroup_size},
-                 {"max_subgroup_size", kernel.device.max_subgroup_size}}},
+                 {"max_subgroup_size", kernel.device.max_subgroup_size},
+                 {"can_require_subgroup_size", kernel.device.can_require_subgroup_size}}},
                {"entry_point", pipeline.entry_point},
                {"constants", Json::object()},
                {"subgroup_size", pipeline.subgroup_size},
@@ -118,6 +119,8 @@ RecordedKernel ReadKernel(const JsonNode& node) {
       .bindings_alias = node.Get("bindings_alias").Boolean(),
       .dispatch_base = node.Get("dispatch_base").Boolean(),
       .device = ReadTraits(gpu)};
+  if (const JsonNode* can = gpu.Find("can_require_subgroup_size"))
+    kernel.device.can_require_subgroup_size = can->Boolean();
   if (const JsonNode* has = node.Find("has_matrices")) kernel.has_matrices = has->Boolean();
   if (const JsonNode* flags = node.Find("flags")) {
     kernel.flags = ReadPipelineFlags(*flags);

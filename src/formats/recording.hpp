@@ -50,6 +50,8 @@ struct DeviceTraits {
   std::uint32_t min_subgroup_size = 0;
   std::uint32_t max_subgroup_size = 0;
   std::string uuid;  // It tells equal GPUs apart.
+  bool can_require_subgroup_size =
+      false;  // The program has enabled that, and the device does it for compute.
 };
 
 // A compute pipeline that was dispatched.

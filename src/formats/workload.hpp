@@ -12,11 +12,14 @@
 #include <variant>
 #include <vector>
 
+#include "coopt/profile.hpp"
 #include "src/formats/digest.hpp"
 #include "src/io/error.hpp"
 #include "src/reflect/launch.hpp"
 
 namespace coopt::formats {
+
+using coopt::Tolerance;
 
 using io::Error;
 using ir::Scalar;
@@ -64,12 +67,6 @@ struct BufferDescription {
   // If set, the file holds only these of its bytes, and the rest are filler. `after` and `changed`
   // are then of these alone.
   std::optional<reflect::ByteRange> kept;
-};
-
-// Floats match if they differ by at most absolute + relative * |first module's value|.
-struct Tolerance {
-  double absolute = 0;
-  double relative = 0;
 };
 
 struct SpecSetting {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "src/driver/c_api/specialization.hpp"
+#include "src/layer/switching/winner_pipelines.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -102,7 +103,7 @@ VkResult Device::CreateShaderModule(const VkShaderModuleCreateInfo* info,
                                     VkShaderModule* module) {
   const VkResult result = below_.CreateShaderModule(handle_, info, allocator, module);
   const auto words = WordsAt(info->pCode, info->codeSize);
-  if (result != VK_SUCCESS || !(is_recorded() || DeclaresMatrices(words))) return result;
+  if (result != VK_SUCCESS || !(DeclaresMatrices(words) || Wants(words))) return result;
   try {
     modules_.Add(*module, std::make_shared<const Words>(words.begin(), words.end()));
   } catch (const std::exception& error) {
@@ -123,7 +124,7 @@ std::optional<Request> Device::RequestFor(std::span<const std::uint32_t> words,
                                           const void* stage_chain, const void* pipeline_chain,
                                           const std::set<std::string>& flags) const {
   const bool has_matrices = DeclaresMatrices(words);
-  if (!has_matrices && !is_recorded()) return std::nullopt;
+  if (!has_matrices && !Wants(words)) return std::nullopt;
   const auto* subgroup =
       vku::FindStructInPNextChain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(stage_chain);
   return Request{.words = words,
@@ -217,24 +218,28 @@ VkResult Device::CreateAll(std::span<const Info> originals, Handle* handles, Cre
   const Log& log = optimizer_->log();
   Substitutes substitutes;
   std::vector<Info> infos;
-  bool substituted = false;
+  std::vector<std::size_t> changed;
   for (std::size_t i = 0; i < originals.size(); ++i) {
     try {
       Info info = originals[i];
       if (!Substitute(info, substitutes)) continue;
       if (infos.empty()) infos.assign(originals.begin(), originals.end());
+      changed.push_back(i);
       infos[i] = info;
-      substituted = true;
     } catch (const std::exception& error) {
       log.Write(LogLevel::kWarnings, kKeepingOriginal, error.what());
     }
   }
 
+  const bool substituted = !changed.empty();
   if (substituted) std::fill_n(handles, originals.size(), Handle{});
   const VkResult result = create(substituted ? infos.data() : originals.data());
   for (VkShaderModule module : substitutes.modules)
     below_.DestroyShaderModule(handle_, module, nullptr);
   if (result >= VK_SUCCESS) Track(originals, handles);
+  for (const std::size_t i : changed) {
+    if (result >= VK_SUCCESS && handles[i]) MarkAsChanged(ObjectOf(handles[i]));
+  }
   if (!substituted || result >= VK_SUCCESS) return result;
 
   char cause[128];
@@ -247,16 +252,40 @@ VkResult Device::CreateAll(std::span<const Info> originals, Handle* handles, Cre
   return create(originals.data());
 }
 
+void Device::MarkAsChanged(Object pipeline) {
+  if (tracker_) tracker_->Do([&] { tracker_->MarkAsChanged(pipeline); });
+}
+
+void Device::AddWinners(VkPipelineCache cache, const VkComputePipelineCreateInfo& info,
+                        VkPipeline made) try {
+  const std::optional<Request> request = RequestFor(info);
+  const auto variants =
+      request ? optimizer_->profile()->ApplyToLaunches(*request) : std::vector<LaunchVariant>();
+  if (variants.empty()) return;
+  LaunchChoices choices =
+      MakeChoices({below_, handle_, cache, info, made}, *request, variants, optimizer_->log());
+  if (choices.made.empty()) return;
+  for (VkPipeline pipeline : choices.made) MarkAsChanged(ObjectOf(pipeline));
+  switcher_->Do([&] { switcher_->Add(std::move(choices)); });
+  optimizer_->log().Note({formats::LayerEvent::Kind::kSwitchedPipeline});
+} catch (const std::exception& error) {
+  optimizer_->log().Write(LogLevel::kWarnings, kKeepingOriginal, error.what());
+}
+
 VkResult Device::CreateComputePipelines(VkPipelineCache cache, std::uint32_t count,
                                         const VkComputePipelineCreateInfo* infos,
                                         const VkAllocationCallbacks* allocator,
                                         VkPipeline* pipelines) {
-  return CreateAll(
+  const VkResult result = CreateAll(
       std::span(infos, count), pipelines,
       [&](const VkComputePipelineCreateInfo* chosen) {
         return below_.CreateComputePipelines(handle_, cache, count, chosen, allocator, pipelines);
       },
       [&](VkPipeline pipeline) { below_.DestroyPipeline(handle_, pipeline, allocator); });
+  for (std::uint32_t i = 0; switcher_ && result >= VK_SUCCESS && i < count; ++i) {
+    if (pipelines[i] != VK_NULL_HANDLE) AddWinners(cache, infos[i], pipelines[i]);
+  }
+  return result;
 }
 
 VkResult Device::CreateShaders(std::uint32_t count, const VkShaderCreateInfoEXT* infos,

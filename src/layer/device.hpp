@@ -8,6 +8,7 @@
 #include "src/layer/optimizer.hpp"
 #include "src/layer/registry.hpp"
 #include "src/layer/robustness.hpp"
+#include "src/layer/switching/switcher.hpp"
 #include "src/layer/tracking/tracker.hpp"
 
 namespace coopt::layer {
@@ -19,7 +20,9 @@ class Device {
   Device(VkDevice handle, PFN_vkGetDeviceProcAddr next, const VkDeviceCreateInfo& info,
          DeviceFacts facts, std::shared_ptr<Optimizer> optimizer, std::shared_ptr<Tracker> tracker);
 
-  Tracker* tracker() const { return tracker_.get(); }  // It may be null.
+  Tracker* tracker() const { return tracker_.get(); }     // It may be null.
+  Switcher* switcher() const { return switcher_.get(); }  // So may this.
+  void Tell(std::shared_ptr<Switcher> switcher) { switcher_ = std::move(switcher); }
 
   // The next layer's or the driver's function.
   PFN_vkVoidFunction Next(const char* name) const { return next_(handle_, name); }
@@ -46,8 +49,14 @@ class Device {
   bool Substitute(VkShaderCreateInfoEXT& info, Substitutes& substitutes);
 
   bool is_recorded() const { return tracker_ && tracker_->follows_data(); }
+  // Whether the layer has a use for the module even if it has no matrices.
+  bool Wants(std::span<const std::uint32_t> words) const {
+    return is_recorded() || (switcher_ && optimizer_->profile()->HasLaunchesOf(words));
+  }
+  void AddWinners(VkPipelineCache cache, const VkComputePipelineCreateInfo& info, VkPipeline made);
+  void MarkAsChanged(Object pipeline);
 
-  // Empty without source, or without matrices unless it is recorded. It lasts as long as the
+  // Empty without source, or without matrices unless it is wanted. It lasts as long as the
   // program's call.
   std::optional<Request> RequestFor(const VkComputePipelineCreateInfo& info) const;
   std::optional<Request> RequestFor(const VkShaderCreateInfoEXT& info) const;
@@ -72,6 +81,7 @@ class Device {
   const Robustness robustness_;
   const std::shared_ptr<Optimizer> optimizer_;
   const std::shared_ptr<Tracker> tracker_;
+  std::shared_ptr<Switcher> switcher_;
   Registry<VkShaderModule, const Words> modules_;  // Those that may become a request.
   VkuDeviceDispatchTable below_ = {};
 };

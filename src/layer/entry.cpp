@@ -5,6 +5,7 @@
 #include "src/driver/hash.hpp"
 #include "src/layer/device.hpp"
 #include "src/layer/recording/recorder.hpp"
+#include "src/layer/switching/hooks.hpp"
 #include "src/layer/timing/totals.hpp"
 #include "src/layer/tracking/hooks.hpp"
 #include "src/platform/libraries.hpp"
@@ -68,7 +69,15 @@ VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance handle,
   destroy(handle, allocator);
 }
 
-DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
+bool ControlsSubgroupSize(const VkDeviceCreateInfo& info) {
+  const auto* core = vku::FindStructInPNextChain<VkPhysicalDeviceVulkan13Features>(info.pNext);
+  const auto* own =
+      vku::FindStructInPNextChain<VkPhysicalDeviceSubgroupSizeControlFeatures>(info.pNext);
+  return (core && core->subgroupSizeControl) || (own && own->subgroupSizeControl);
+}
+
+DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical,
+                    const VkDeviceCreateInfo& info) {
   VkPhysicalDeviceProperties properties = {};
   instance.below.GetPhysicalDeviceProperties(physical, &properties);
   DeviceFacts facts = {.gpu = {properties.deviceName, properties.vendorID, properties.deviceID,
@@ -92,6 +101,9 @@ DeviceFacts Inspect(const Instance& instance, VkPhysicalDevice physical) {
                     .min_subgroup_size = sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : usual,
                     .max_subgroup_size = std::max(sizes.maxSubgroupSize, usual),
                     .uuid = FormatHash(Hash(ids.deviceUUID))};
+    facts.traits.can_require_subgroup_size =
+        ControlsSubgroupSize(info) &&
+        (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
   }
   facts.target = instance.optimizer->settings().target.value_or(TargetForDevice(
       properties.vendorID, properties.deviceID, properties.deviceName, facts.traits.driver_id));
@@ -122,6 +134,21 @@ std::shared_ptr<Tracker> StartTracking(const Instance& instance, VkPhysicalDevic
   }
 }
 
+// The tracker stands below the switcher, and so times what really runs.
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL BelowSwitching(VkDevice handle, const char* name) {
+  const std::shared_ptr<Device> device = All<Device>().Find(KeyOf(handle));
+  const PFN_vkVoidFunction next = device->Next(name);
+  const PFN_vkVoidFunction hook =
+      next && device->tracker() ? TrackingHook(name, *device->tracker()) : nullptr;
+  return hook ? hook : next;
+}
+
+void ForgetDevice(VkDevice handle) {
+  RemoveSwitcher(KeyOf(handle));
+  All<Device>().Remove(KeyOf(handle));
+  Trackers().Remove(KeyOf(handle));
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
                                             const VkDeviceCreateInfo* info,
                                             const VkAllocationCallbacks* allocator,
@@ -136,12 +163,18 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
   const VkResult result = create(physical, info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   try {
-    All<Device>().Add(KeyOf(*handle),
-                      std::make_shared<Device>(*handle, next, *info, Inspect(*instance, physical),
-                                               instance->optimizer,
-                                               StartTracking(*instance, physical, *handle, next)));
+    const auto device = std::make_shared<Device>(
+        *handle, next, *info, Inspect(*instance, physical, *info), instance->optimizer,
+        StartTracking(*instance, physical, *handle, next));
+    All<Device>().Add(KeyOf(*handle), device);
+    if (const ProfileUse* profile = instance->optimizer->profile();
+        profile && profile->has_launches()) {
+      const auto switcher = std::make_shared<Switcher>(*handle, BelowSwitching);
+      AddSwitcher(KeyOf(*handle), switcher);
+      device->Tell(switcher);
+    }
   } catch (const std::exception&) {
-    Trackers().Remove(KeyOf(*handle));
+    ForgetDevice(*handle);
     Load<PFN_vkDestroyDevice>(next, *handle, "vkDestroyDevice")(*handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
@@ -152,8 +185,7 @@ VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice handle, const VkAllocationCall
   if (handle == VK_NULL_HANDLE) return;
   const auto destroy = reinterpret_cast<PFN_vkDestroyDevice>(
       All<Device>().Find(KeyOf(handle))->Next("vkDestroyDevice"));
-  All<Device>().Remove(KeyOf(handle));
-  Trackers().Remove(KeyOf(handle));
+  ForgetDevice(handle);
   destroy(handle, allocator);
 }
 
@@ -200,9 +232,9 @@ PFN_vkVoidFunction Intercept(std::string_view name, PFN_vkVoidFunction next) {
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice handle, const char* name) {
   const std::shared_ptr<Device> device = handle ? All<Device>().Find(KeyOf(handle)) : nullptr;
-  const PFN_vkVoidFunction next = device ? device->Next(name) : nullptr;
+  const PFN_vkVoidFunction next = device ? BelowSwitching(handle, name) : nullptr;
   const PFN_vkVoidFunction hook =
-      next && device->tracker() ? TrackingHook(name, *device->tracker()) : nullptr;
+      next && device->switcher() ? SwitchingHook(name, *device->switcher()) : nullptr;
   return hook ? hook : Intercept(name, next);
 }
 

@@ -19,6 +19,7 @@ class Optimizer {
 
   const Settings& settings() const { return settings_; }
   const Log& log() const { return log_; }
+  const ProfileUse* profile() const { return profile_ ? &*profile_ : nullptr; }
 
   // The module to give the driver, or null for the program's own.
   Cache::Value Get(const Request& request);

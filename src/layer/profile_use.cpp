@@ -1,8 +1,10 @@
 #include "src/layer/profile_use.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
+#include "src/driver/hash.hpp"
 #include "src/io/file.hpp"
 #include "src/io/text.hpp"
 
@@ -55,27 +57,47 @@ ProfileUse::ProfileUse(const Settings& settings)
 }
 
 Cache::Value ProfileUse::Apply(const Request& request) const {
-  if (profile_.winners.empty()) return nullptr;
+  if (!profile_.has_winners()) return nullptr;
   Result result = ApplyProfile(profile_, request.words, request.Identity(), request.in_bounds,
                                request.dispatch_base, allowed_);
+  return Report(request, result) ? std::make_shared<const Words>(std::move(result.words)) : nullptr;
+}
+
+bool ProfileUse::HasLaunchesOf(std::span<const std::uint32_t> words) const {
+  return has_launches() &&
+         std::ranges::count(profile_.launches, Hash(words),
+                            [](const auto& entry) { return entry.first.module_hash; }) != 0;
+}
+
+std::vector<LaunchVariant> ProfileUse::ApplyToLaunches(const Request& request) const {
+  std::vector<LaunchVariant> variants =
+      coopt::ApplyToLaunches(profile_, request.words, request.Identity(), request.in_bounds,
+                             request.dispatch_base, allowed_);
+  if (variants.empty() && !request.has_matrices) Apply(request);  // For its warning.
+  std::erase_if(variants, [&](const LaunchVariant& each) { return !Report(request, each.result); });
+  return variants;
+}
+
+bool ProfileUse::Report(const Request& request, const Result& result) const {
   const Remark& remark = result.remarks.at(0);
   if (remark.kind == Remark::Kind::kApplied) {
     warning_->has_matched = true;
     log_.Write(LogLevel::kInfo,
                request.Name() + ": applied the profile's winner: ", remark.message);
-    return std::make_shared<const Words>(std::move(result.words));
+    return true;
   }
   log_.Write(LogLevel::kInfo, request.Name(), ": left alone");
   if (remark.reason == "no-winner") {
     warning_->has_missed = true;
   } else if (remark.reason == "not-allowed") {
     warning_->Give(remark.message + "; using the program's own shader; to allow that, set " +
-                   "COOPT_FAST_MATH=1 or COOPT_ASSUME_BINDINGS_DISTINCT=1 as it needs");
+                   "COOPT_FAST_MATH=1 or COOPT_ASSUME_BINDINGS_DISTINCT=1 as it needs, or "
+                   "COOPT_ABSOLUTE_TOLERANCE and COOPT_RELATIVE_TOLERANCE");
   } else {
     warning_->Give((remark.reason == "stale" ? "the profile is stale: " : "") + remark.message +
                    "; using the program's own shaders; tune again");
   }
-  return nullptr;
+  return false;
 }
 
 }  // namespace coopt::layer

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "src/driver/winners.hpp"
 #include "src/layer/cache.hpp"
 #include "src/layer/log.hpp"
 
@@ -16,8 +17,16 @@ class ProfileUse {
   // Null for the program's own words.
   Cache::Value Apply(const Request& request) const;
 
+  bool has_launches() const { return !profile_.launches.empty(); }
+  bool HasLaunchesOf(std::span<const std::uint32_t> words) const;
+  // Those that hold.
+  std::vector<LaunchVariant> ApplyToLaunches(const Request& request) const;
+
  private:
   class Warning;
+
+  // Returns whether it is a winner.
+  bool Report(const Request& request, const Result& result) const;
 
   const Log log_;
   const Allowances allowed_;

@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <iterator>
 #include <sstream>
@@ -67,6 +68,15 @@ std::optional<std::uint32_t> ParseCount(const std::string& text) {
   return count;
 }
 
+std::optional<double> ParseAmount(const std::string& text) {
+  double amount = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(amount) ||
+      amount < 0)
+    return std::nullopt;
+  return amount;
+}
+
 std::optional<std::size_t> ParseMebibytes(const std::string& text) {
   const std::optional<std::size_t> count = ParseCount(text);
   if (!count || *count > SIZE_MAX >> 20) return std::nullopt;
@@ -112,6 +122,11 @@ Settings ReadSettings(const VkInstanceCreateInfo& instance) {
   read("assume_bindings_distinct", settings.allowed.distinct_bindings, ParseSwitch, "0 or 1");
   settings.allowed.distinct_bindings &= !bindings_alias;
   read("fast_math", settings.allowed.fast_math, ParseSwitch, "0 or 1");
+  std::optional<double> absolute, relative;
+  read("absolute_tolerance", absolute, ParseAmount, "a number of at least 0");
+  read("relative_tolerance", relative, ParseAmount, "a number of at least 0");
+  if (absolute || relative)
+    settings.allowed.tolerance = {absolute.value_or(0), relative.value_or(0)};
   read("passes", settings.passes, ParsePasses, "a list of flags such as --coopt-pad=16");
   read("rewrite_limit", settings.rewrite_limit, ParseCount, "a whole number");
   read("validate", settings.validate, ParseSwitch, "0 or 1");

@@ -93,6 +93,7 @@ DeviceInfo Inspect(VkPhysicalDevice handle, bool validated) {
   info.subgroup_size = v11.subgroupSize;
   info.min_subgroup_size = v13.minSubgroupSize;
   info.max_subgroup_size = v13.maxSubgroupSize;
+  info.max_subgroups = v13.maxComputeWorkgroupSubgroups;
   info.can_require_subgroup_size =
       (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
   info.max_buffer_size = std::min(v13.maxBufferSize, v11.maxMemoryAllocationSize);

@@ -29,6 +29,7 @@ struct DeviceInfo {
   std::uint32_t min_subgroup_size = 0;
   std::uint32_t max_subgroup_size = 0;
   bool can_require_subgroup_size = false;
+  std::uint32_t max_subgroups = 0;  // In a workgroup, if their size is required.
   std::uint64_t max_buffer_size = 0;
   std::uint32_t max_flexible_dimension = 0;
   std::uint32_t workgroup_scope_reserved_bytes = 0;

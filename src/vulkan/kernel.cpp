@@ -1,6 +1,7 @@
 #include "src/vulkan/kernel.hpp"
 
 #include "src/vulkan/error.hpp"
+#include "src/vulkan/support.hpp"
 
 namespace coopt::vulkan {
 
@@ -8,19 +9,15 @@ Kernel::Kernel(Device& device, std::span<const std::uint32_t> words,
                const reflect::PipelineSettings& settings, Memory& memory)
     : Kernel(device, std::make_shared<Pipeline>(device, words, settings), memory) {}
 
-Kernel::Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory)
+Kernel::Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory,
+               std::optional<std::array<std::uint32_t, 3>> groups)
     : device_(device),
       memory_(memory),
       pipeline_(std::move(pipeline)),
       objects_(device),
-      push_constants_(memory.launch().push_constants) {
-  for (int i = 0; i < 3; ++i) {
-    const std::uint32_t limit = device.info().properties.limits.maxComputeWorkGroupCount[i];
-    if (memory.launch().groups[i] <= limit) continue;
-    throw Unsupported(device.info().name + " allows " + std::to_string(limit) +
-                      " workgroups along " + "xyz"[i] + ", not " +
-                      std::to_string(memory.launch().groups[i]));
-  }
+      push_constants_(memory.launch().push_constants),
+      groups_(groups.value_or(memory.launch().groups)) {
+  RequireGroups(device.info(), groups_);
   push_constants_.resize(pipeline_->push_constant_bytes());
   if (!pipeline_->set_layouts().empty()) BindDescriptors();
 }
@@ -77,7 +74,7 @@ void Kernel::Bind(VkCommandBuffer commands) const {
 double Kernel::Dispatch(std::uint32_t count) {
   return device_.Submit([&](VkCommandBuffer commands) {
     Bind(commands);
-    const auto& [x, y, z] = memory_.launch().groups;
+    const auto& [x, y, z] = groups_;
     for (std::uint32_t i = 0; i < count; ++i) {
       if (i != 0) Device::Barrier(commands);
       vkCmdDispatch(commands, x, y, z);
@@ -89,7 +86,7 @@ double Kernel::DispatchCold(std::uint32_t count, const Scanner& scanner) {
   const auto prepare = [&](VkCommandBuffer commands) { scanner.Evict(commands); };
   return device_.SubmitApart(count, prepare, [&](VkCommandBuffer commands) {
     Bind(commands);
-    const auto& [x, y, z] = memory_.launch().groups;
+    const auto& [x, y, z] = groups_;
     vkCmdDispatch(commands, x, y, z);
   });
 }

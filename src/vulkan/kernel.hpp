@@ -15,8 +15,9 @@ class Kernel {
  public:
   Kernel(Device& device, std::span<const std::uint32_t> words,
          const reflect::PipelineSettings& settings, Memory& memory);
-  // One pipeline may serve many launches.
-  Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory);
+  // One pipeline may serve many launches. `groups` replace the launch's.
+  Kernel(Device& device, std::shared_ptr<const Pipeline> pipeline, Memory& memory,
+         std::optional<std::array<std::uint32_t, 3>> groups = {});
 
   const Pipeline& pipeline() const { return *pipeline_; }
 
@@ -39,6 +40,7 @@ class Kernel {
   Device::Objects objects_;
   std::vector<VkDescriptorSet> sets_;
   reflect::Bytes push_constants_;
+  std::array<std::uint32_t, 3> groups_;
 };
 
 }  // namespace coopt::vulkan

@@ -57,6 +57,8 @@ class SupportCheck {
       throw Unsupported(device_.name + " has no subgroups of " + to_string(size) +
                         "; its default is " + to_string(device_.subgroup_size));
     }
+    if (selectable && device_.max_subgroups != 0)
+      AtMost((Invocations() + size - 1) / size, device_.max_subgroups, "subgroups in a workgroup");
     if (!module_.matrix_types.empty() && module_.local_size[0] % size != 0) {
       throw Unsupported("matrices need full subgroups, but the workgroup's width, " +
                         to_string(module_.local_size[0]) +
@@ -161,6 +163,15 @@ void RequireSupport(const DeviceInfo& device, const reflect::ModuleInfo& module,
   check.Matrices();
   check.Limits();
   check.Subgroups(ChooseSubgroupSize(device, module, subgroup_size));
+}
+
+void RequireGroups(const DeviceInfo& device, const std::array<std::uint32_t, 3>& groups) {
+  for (int i = 0; i < 3; ++i) {
+    const std::uint32_t limit = device.properties.limits.maxComputeWorkGroupCount[i];
+    if (groups[i] > limit)
+      throw Unsupported(device.name + " allows " + to_string(limit) + " workgroups along " +
+                        "xyz"[i] + ", not " + to_string(groups[i]));
+  }
 }
 
 }  // namespace coopt::vulkan

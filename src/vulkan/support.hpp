@@ -17,4 +17,6 @@ std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const reflect::Module
 void RequireSupport(const DeviceInfo& device, const reflect::ModuleInfo& module,
                     std::uint32_t subgroup_size = 0);
 
+void RequireGroups(const DeviceInfo& device, const std::array<std::uint32_t, 3>& groups);
+
 }  // namespace coopt::vulkan

@@ -42,7 +42,7 @@ class RecordTest : public BenchTest {
   }
 
   const std::string program_ = "'" COOPT_RECORD_PROGRAM "' ";
-  const std::string sample_ = " -- '" COOPT_BIN_DIR "/coopt-sample' 1";
+  const std::string sample_ = " -- '" COOPT_BIN_DIR "/coopt-sample' --wasteful 1";
 };
 
 }  // namespace coopt::test

@@ -74,7 +74,7 @@ TEST_F(RunTest, RunAppliesAProfilesWinnersAndTimesPairs) {
 
   Run(0,
       "run --profile a.profile --runs 8 --json -- /bin/sh -c '\"$0\" 1 >>seen' '" COOPT_BIN_DIR
-      "/coopt-sample'",
+      "/coopt-sample' --wasteful",
       "MESA_SHADER_CACHE_DIR=cache");
   const json timing = json::parse(Get(".out"))["timing"];
   EXPECT_EQ(timing["changed_pipelines"], 1);

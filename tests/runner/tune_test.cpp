@@ -167,7 +167,7 @@ TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
   const auto space_for = [&](const std::array<std::uint32_t, 3>& groups) {
     LaunchLimits limits = {.shared_memory_bytes = 40000};
     limits.AddGrid(groups);
-    return SpaceAround(BuildCandidates(words, options), std::nullopt, options, limits);
+    return SpaceAround({BuildCandidates(words, options), std::nullopt, options}, limits);
   };
   constexpr std::size_t kBands = 3;
   EXPECT_EQ(space_for({64, 1, 1}).sizes[kBands], 1);

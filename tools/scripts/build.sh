@@ -49,6 +49,11 @@ fill_layer_settings() {
     rm -r "${1:?}"/usr/lib/*/
 }
 
+muparser_source() {
+  local folder
+  folder=$(debian_files muparser source --download-only --tar-only muparser) && printf '%s\n' "$folder/muparser"
+}
+
 spirv_tools_source() {
   debian_files spirv-tools-source source --download-only --tar-only spirv-tools spirv-headers
 }
@@ -56,12 +61,12 @@ spirv_tools_source() {
 # dependency_arguments COMPILER PREFIXES: gets what those prefixes lack, and prints the arguments
 # with which CMake finds it all, one on each line.
 dependency_arguments() {
-  local headers patchelf volk settings
+  local headers patchelf volk muparser settings
   headers=$(conda_prefix headers) && patchelf=$(conda_prefix patchelf) &&
-    volk=$(debian_files volk download libvulkan-volk-dev) &&
+    volk=$(debian_files volk download libvulkan-volk-dev) && muparser=$(muparser_source) &&
     settings=$(cached layer-settings fill_layer_settings "$1") || return
   printf '%s\n' "-DCMAKE_PREFIX_PATH=$2;$headers;$settings/usr" \
-    "-DCOOPT_VOLK_DIR=$volk/usr/include" "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
+    "-DCOOPT_VOLK_DIR=$volk/usr/include" "-DCOOPT_MUPARSER_DIR=$muparser" "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
 }
 
 # configure FOLDER PREFIX [CMAKE_ARGUMENT...]: PREFIX supplies SPIRV-Tools.

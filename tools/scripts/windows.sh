@@ -59,14 +59,14 @@ copy_portable_headers() {
 
 # After use_mingw.
 configure_windows() {
-  local libraries portable headers volk
+  local libraries portable headers volk muparser
   libraries=$(cached "windows-${COOPT_MINGW##*/}" fill_windows_libraries) &&
     portable=$(cached "portable-${COOPT_PREFIX##*/}" copy_portable_headers) &&
-    headers=$(conda_prefix headers) &&
+    headers=$(conda_prefix headers) && muparser=$(muparser_source) &&
     volk=$(debian_files volk download libvulkan-volk-dev) || exit
   configure_with "$COOPT_WINDOWS_BUILD" --toolchain "$COOPT_TOOLCHAIN" \
     "-DCMAKE_PREFIX_PATH=$libraries;$portable;$headers" "-DCOOPT_VOLK_DIR=$volk/usr/include" \
-    -DCMAKE_CROSSCOMPILING_EMULATOR=wine64 -DCOOPT_BUILD_{BENCHMARKS,EXAMPLES}=OFF
+    "-DCOOPT_MUPARSER_DIR=$muparser" -DCMAKE_CROSSCOMPILING_EMULATOR=wine64 -DCOOPT_BUILD_{BENCHMARKS,EXAMPLES}=OFF
 }
 
 fill_wine() {

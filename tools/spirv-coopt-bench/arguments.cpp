@@ -55,6 +55,33 @@ void AddPipelineOptions(CLI::App& app, Arguments& arguments) {
       ->type_name("NAME");
 }
 
+void AddToleranceOptions(CLI::App& app, Arguments& arguments) {
+  io::AddNumber(app, "--absolute-tolerance", arguments.absolute_tolerance, "Default: bit for bit")
+      ->check(Finite(true));
+  io::AddNumber(app, "--relative-tolerance", arguments.relative_tolerance,
+                "As a share of A's value")
+      ->check(Finite(true));
+}
+
+void AddSpaceOptions(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Constants and subgroup sizes");
+  app.add_option("--space", arguments.spaces,
+                 "What may be varied; for a program, repeatable, and tried before the shipped ones")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  if (app.get_name() != "tune") return;
+  app.add_option("--vary", arguments.varied,
+                 "A constant's values, or those of subgroup_size; repeatable")
+      ->type_name("NAME=V,V...")
+      ->allow_extra_args(false);
+  app.add_option("--require", arguments.required,
+                 "What the values must meet, as in 'BK <= BM'; repeatable")
+      ->type_name("EXPRESSION")
+      ->allow_extra_args(false);
+  app.add_flag("--data-steers-control", arguments.data_steers_control,
+               "The values hold for any sizes and indices in the buffers");
+}
+
 void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
   AddPipelineOptions(app, arguments);
   app.add_option("--groups", arguments.groups, "Workgroup counts; default: 1,1,1")
@@ -68,11 +95,7 @@ void AddLaunchOptions(CLI::App& app, Arguments& arguments) {
          "Strew these among random floats, alone and in runs, as in mask=-inf or 0,inf; repeatable")
       ->type_name("[NAME=]VALUE,...")
       ->allow_extra_args(false);
-  io::AddNumber(app, "--absolute-tolerance", arguments.absolute_tolerance, "Default: bit for bit")
-      ->check(Finite(true));
-  io::AddNumber(app, "--relative-tolerance", arguments.relative_tolerance,
-                "As a share of A's value")
-      ->check(Finite(true));
+  AddToleranceOptions(app, arguments);
 }
 
 void AddOutputOptions(CLI::App& app, Arguments& arguments) {
@@ -276,10 +299,26 @@ int SplitOffProgram(int argc, char** argv, Arguments& arguments) {
 // A recording says how its kernels are launched.
 void TakeAsRecording(const CLI::App& command, Arguments& arguments) {
   if (arguments.program.empty()) arguments.recording = arguments.first_module;
-  for (const char* flag :
-       {"B", "--special", "--expect", "--save", "--workload", "--groups", "--push", "--spec",
-        "--entry-point", "--seed", "--late-spec", "--assume-in-bounds", "--stock", "--names",
-        "--flags", "--estimate", "--listings"}) {
+  for (const char* flag : {"B",
+                           "--special",
+                           "--expect",
+                           "--save",
+                           "--workload",
+                           "--groups",
+                           "--push",
+                           "--spec",
+                           "--entry-point",
+                           "--seed",
+                           "--late-spec",
+                           "--assume-in-bounds",
+                           "--stock",
+                           "--names",
+                           "--flags",
+                           "--estimate",
+                           "--listings",
+                           "--vary",
+                           "--require",
+                           "--data-steers-control"}) {
     const CLI::Option* option = command.get_option_no_throw(flag);
     if (option == nullptr || option->empty()) continue;
     if (!arguments.program.empty())
@@ -299,7 +338,9 @@ void NoteFlagsWithoutEffect(const CLI::App& run, Arguments& arguments) {
                                        "--html",
                                        "--fast-math",
                                        "--assume-bindings-distinct",
-                                       "--assume-bindings-alias"};
+                                       "--assume-bindings-alias",
+                                       "--absolute-tolerance",
+                                       "--relative-tolerance"};
   const std::set<std::string> without_profile = {"--target", "--pass", "--skip-validation"};
   for (const CLI::Option* option : run.get_options()) {
     const std::string flag = option->get_name();
@@ -336,6 +377,8 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
       add(Command::kRun, "run", "Time a program with and without the layer; --tune it first");
   AddWholeRunOptions(run, arguments);
   AddProgramOptions(run, arguments);
+  AddToleranceOptions(run, arguments);
+  AddSpaceOptions(run, arguments);
   AddRecordingOptions(run, arguments);
   AddOptimizerOptions(run, arguments);
   AddRunOptions(run, arguments);
@@ -344,6 +387,7 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
 
   CLI::App& exec = add(Command::kExec, "exec", "Run a program once, with a profile applied");
   AddExecOptions(exec, arguments);
+  AddToleranceOptions(exec, arguments);
 
   CLI::App& record = add(Command::kRecord, "record",
                          "Run a program, and keep its compute kernels with their data");
@@ -409,8 +453,9 @@ std::optional<Arguments> ParseArguments(int argc, char** argv) {
   AddOptimizerOptions(suite, arguments);
   AddRunOptions(suite, arguments);
 
-  CLI::App& tune = add(Command::kTune, "tune", "Find the fastest form of a module, and its flags");
+  CLI::App& tune = add(Command::kTune, "tune", "Find a module's fastest constants and passes");
   AddTuneOptions(tune, arguments);
+  AddSpaceOptions(tune, arguments);
   AddLaunchOptions(tune, arguments);
   AddOptimizerOptions(tune, arguments);
   AddRunOptions(tune, arguments);

@@ -63,6 +63,10 @@ struct Arguments {
   std::string output;
   std::string flags_file;
   bool estimate = false;
+  std::vector<std::string> spaces;
+  std::vector<std::string> varied;  // Each NAME=V,V...
+  std::vector<std::string> required;
+  bool data_steers_control = false;
 
   std::string json_file;
   std::uint64_t sample = 0;

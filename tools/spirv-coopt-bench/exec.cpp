@@ -5,9 +5,10 @@
 #include "src/driver/pipeline.hpp"
 #include "src/formats/profile_file.hpp"
 #include "src/io/text.hpp"
+#include "src/ir/number_text.hpp"
 #include "src/platform/self.hpp"
-#include "src/runner/program/temporary_folder.hpp"
 #include "src/runner/tune/candidates.hpp"
+#include "src/runner/worker/temporary_folder.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 
 namespace coopt::bench {
@@ -15,11 +16,27 @@ namespace coopt::bench {
 namespace fs = std::filesystem;
 using runner::Error;
 
+namespace {
+
+// By "absolute" and "relative".
+std::map<std::string, std::string> TolerancesOf(const Arguments& arguments) {
+  std::map<std::string, std::string> given;
+  for (const auto& [name, value] : {std::pair{"absolute", arguments.absolute_tolerance},
+                                    {"relative", arguments.relative_tolerance}}) {
+    if (value) given[name] = ir::FormatNumber(ir::Scalar::kF64, Encode(ir::Scalar::kF64, *value));
+  }
+  return given;
+}
+
+}  // namespace
+
 // A flag overrides the variable that it stands for.
 platform::Variables LayerSettings(const Arguments& arguments) {
   const Options& options = arguments.optimizer;
   platform::Variables settings;
   if (options.fast_math) settings["COOPT_FAST_MATH"] = "1";
+  for (const auto& [kind, value] : TolerancesOf(arguments))
+    settings[kind == "absolute" ? "COOPT_ABSOLUTE_TOLERANCE" : "COOPT_RELATIVE_TOLERANCE"] = value;
   if (options.assume_bindings_alias || options.assume_bindings_distinct) {
     settings["COOPT_ASSUME_BINDINGS_ALIAS"] = options.assume_bindings_alias ? "1" : "0";
     settings["COOPT_ASSUME_BINDINGS_DISTINCT"] = options.assume_bindings_distinct ? "1" : "0";
@@ -59,6 +76,8 @@ std::string ExecCommand(const Arguments& arguments, const std::vector<std::strin
     words.insert(words.end(), {"--profile", hides_details ? io::FileNameIn(arguments.profile)
                                                           : arguments.profile});
   if (arguments.optimizer.fast_math) words.emplace_back("--fast-math");
+  for (const auto& [kind, value] : TolerancesOf(arguments))
+    words.insert(words.end(), {"--" + kind + "-tolerance", value});
   if (arguments.optimizer.assume_bindings_distinct)
     words.emplace_back("--assume-bindings-distinct");
   platform::Variables variables = UsersVariables(arguments);
@@ -86,7 +105,7 @@ int Exec(const Arguments& arguments, const runner::Environment& environment) {
   if (!arguments.profile.empty()) {
     if (!fs::exists(arguments.profile))
       throw Error(arguments.profile + " does not exist; `run --tune` makes a profile");
-    if (formats::ReadProfile(arguments.profile).winners.empty())
+    if (!formats::ReadProfile(arguments.profile).has_winners())
       Complain("note", arguments.profile + " has no winners, so nothing is changed");
   }
   const runner::Environment with =
@@ -99,7 +118,11 @@ int Exec(const Arguments& arguments, const runner::Environment& environment) {
   } else {
     Complain("note", "the layer changed " + std::to_string(layer.changed_pipelines) + " of " +
                          std::to_string(layer.changed_pipelines + layer.unchanged_pipelines) +
-                         " pipelines with matrices");
+                         " pipelines with matrices" +
+                         (layer.switched_pipelines == 0
+                              ? ""
+                              : ", and had winners for single launches of " +
+                                    std::to_string(layer.switched_pipelines) + " pipelines"));
   }
   return status;
 }

@@ -31,6 +31,12 @@ Task TaskOf(const Arguments& arguments) {
   return arguments.command == Command::kStats ? Task::kStats : Task::kTune;
 }
 
+// A pipe can be read only once.
+const std::vector<runner::SpaceFile>& SpacesOf(const Arguments& arguments) {
+  static const std::vector<runner::SpaceFile> spaces = runner::ReadSpaces(arguments.spaces);
+  return spaces;
+}
+
 // Whatever changes a kernel's result, beside the devices.
 std::string FlagsThatMatter(const Arguments& arguments) {
   const Options& options = arguments.optimizer;
@@ -52,6 +58,7 @@ std::string FlagsThatMatter(const Arguments& arguments) {
 void CheckReplayOutputs(const Arguments& arguments) {
   if (IsSameFile(arguments.profile, arguments.html))
     throw Error("the profile and the page have one name");
+  if (arguments.tunes || arguments.command == Command::kTune) SpacesOf(arguments);
   if (!arguments.profile.empty()) {
     CheckOutputFile(arguments.profile);
     formats::ReadProfile(arguments.profile);
@@ -68,18 +75,21 @@ runner::ProgramReport ReplayKernels(const Arguments& arguments, bool keeps_finis
   const Options& options = arguments.optimizer;
   const Result checked = BuildVariant({}, {}, {.passes = options.passes});
   if (checked.status == Status::kBadOptions) throw Error(checked.error);
-  return runner::ReplayKernels({.task = TaskOf(arguments),
-                                .folder = arguments.recording,
-                                .profile = arguments.profile,
+  runner::ReplayPlan plan = {.task = TaskOf(arguments),
+                             .folder = arguments.recording,
+                             .profile = arguments.profile,
 
-                                .flags = FlagsThatMatter(arguments),
-                                .budget = arguments.budget,
-                                .timeout = arguments.timeout,
-                                .resume = arguments.resume,
-                                .restart = arguments.restart,
-                                .keeps_finished = keeps_finished,
-                                .notify = Complain,
-                                .progress = LogProgress});
+                             .flags = FlagsThatMatter(arguments),
+                             .budget = arguments.budget,
+                             .timeout = arguments.timeout,
+                             .resume = arguments.resume,
+                             .restart = arguments.restart,
+                             .keeps_finished = keeps_finished,
+                             .notify = Complain,
+                             .progress = LogProgress,
+                             .tolerance = ReadWorkload(arguments).tolerance};
+  if (plan.task == Task::kTune) plan.spaces = SpacesOf(arguments);
+  return runner::ReplayKernels(plan);
 }
 
 std::string WorkOnKernel(const Arguments& arguments, const runner::Request& request,
@@ -100,10 +110,6 @@ std::string WorkOnKernel(const Arguments& arguments, const runner::Request& requ
   }
   progress({"starting"});
 
-  const auto report_of = [&](const runner::KernelResult& result) {
-    return runner::ProgramJson(
-        {.recording = {.kernels = {{kernel.name, kernel}}}, .results = {{kernel.name, result}}});
-  };
   runner::ReplayOptions replay = {
       .task = TaskOf(arguments),
       .candidates = CandidateOptionsOf(arguments),
@@ -113,8 +119,10 @@ std::string WorkOnKernel(const Arguments& arguments, const runner::Request& requ
       .left_out = request.left_out,
       .findings = request.findings,
       .checkpoint = [&](const runner::KernelResult& so_far) {
-        send(runner::Checkpoint{report_of(so_far), so_far.findings});
+        send(runner::Checkpoint{ResultJson(so_far), so_far.findings});
       }};
+  if (!request.space.empty()) replay.space.emplace(formats::ParseSpace(request.space, "the space"));
+  replay.seeds = ParseProfile(request.seeds);
   replay.comparing.timing.seconds = arguments.seconds.value_or(
       replay.task == Task::kTune ? runner::SecondsWithin(request.budget)
                                  : std::clamp(request.budget / 3, 0.5, 3.0));
@@ -124,7 +132,7 @@ std::string WorkOnKernel(const Arguments& arguments, const runner::Request& requ
       runner::Replay(session->device(), request.recording, kernel, replay);
   progress({"finishing"});
   if (!session->PassesValidation()) throw Error(kValidationFailed);
-  return report_of(result);
+  return ResultJson(result);
 }
 
 void Publish(const Arguments& arguments, runner::ProgramReport report) {

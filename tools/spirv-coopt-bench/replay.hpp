@@ -7,7 +7,8 @@
 
 namespace coopt::bench {
 
-// Throws if a profile or a page could not be written, or would replace something else.
+// Throws if a profile or a page could not be written, or would replace something else; or if a
+// space has a mistake.
 void CheckReplayOutputs(const Arguments& arguments);
 
 // Takes the kernels hottest first, until the budget is spent. Tuning keeps the profile up to date.

@@ -10,12 +10,12 @@
 #include "src/platform/files.hpp"
 #include "src/runner/measure/stopwatch.hpp"
 #include "src/runner/program/record.hpp"
-#include "src/runner/program/temporary_folder.hpp"
 #include "src/runner/program/whole_timing.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
 #include "src/runner/tune/candidates.hpp"
 #include "src/runner/worker/interrupts.hpp"
+#include "src/runner/worker/temporary_folder.hpp"
 #include "tools/spirv-coopt-bench/console.hpp"
 #include "tools/spirv-coopt-bench/exec.hpp"
 #include "tools/spirv-coopt-bench/replay.hpp"
@@ -172,7 +172,6 @@ class WholeRun {
     } else {
       runner::RequireSuccess(status, "while it was recorded", log);
     }
-    if (!recorded.recording.kernels.empty()) LogRecording({ScopeSentence(recorded)});
   }
 
   Arguments arguments_;

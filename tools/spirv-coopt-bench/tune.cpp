@@ -1,5 +1,7 @@
 #include "tools/spirv-coopt-bench/tune.hpp"
 
+#include <algorithm>
+
 #include "src/formats/json_writer.hpp"
 #include "src/io/file.hpp"
 #include "src/io/module.hpp"
@@ -25,7 +27,8 @@ void CheckTuningOutputs(const Arguments& arguments) {
   if (arguments.output.empty()) throw Error("-o needs a file name");
   for (const std::string& path : {arguments.output, arguments.flags_file}) {
     if (path.empty()) continue;
-    if (IsSameFile(path, arguments.first_module) || IsSameFile(path, arguments.workload)) {
+    if (IsSameFile(path, arguments.first_module) || IsSameFile(path, arguments.workload) ||
+        std::ranges::any_of(arguments.spaces, std::bind_front(IsSameFile, path))) {
       throw Error(path + " is an input; choose another name");
     }
   }
@@ -40,7 +43,8 @@ std::string PackAnswer(const Arguments& arguments, const vulkan::DeviceInfo& dev
                        const runner::Tuning& tuning) {
   std::vector<std::string> wrong;
   for (const runner::Trial& trial : tuning.trials) {
-    if (trial.standing == runner::Standing::kWrongOutputs)
+    // Wrong constants are to be expected, and the table has them.
+    if (trial.standing == runner::Standing::kWrongOutputs && !trial.candidate.point)
       wrong.push_back(runner::CommandLine(trial.candidate.Flags()));
   }
   return formats::Dump({{"report", arguments.json ? TuningJson(device, arguments.targets, tuning)
@@ -66,6 +70,41 @@ void Deliver(const Arguments& arguments, const std::string& packed) {
   Print(answer.at("report"));
 }
 
+// Flags add to the file's.
+std::optional<formats::Space> SpaceOf(const Arguments& arguments) {
+  if (arguments.spaces.size() > 1) throw Error("one module takes one --space");
+  formats::Space space;
+  for (const std::string& path : arguments.spaces)
+    space = formats::ParseSpace(io::ReadFile(path), path);
+  for (const std::string& text : arguments.varied) {
+    const formats::Space::Axis axis = formats::ParseAxis(text, "--vary");
+    std::erase_if(space.vary, [&](const auto& each) {
+      return each.name.text == axis.name.text && each.name.place != axis.name.place;
+    });
+    space.vary.push_back(axis);
+  }
+  for (const std::string& text : arguments.required) space.require.push_back({text, "--require"});
+  space.data_steers_control |= arguments.data_steers_control;
+  if (!space.vary.empty()) return space;
+  if (!space.require.empty() || space.data_steers_control)
+    throw Error("there is nothing to vary; give --vary or --space");
+  return std::nullopt;
+}
+
+runner::FittedSpace FitToModule(const formats::Space& space, const runner::Words& words,
+                                const formats::Workload& workload,
+                                const vulkan::DeviceInfo& device) {
+  runner::FittedSpace fitted(runner::ParsedSpace(space), words, workload,
+                             runner::SubgroupSizesOf(words, workload, device));
+  if (const std::string why = runner::WhyNotCovered(space, words, workload.entry_point);
+      !why.empty())
+    throw Error(why + ", or with --data-steers-control");
+  if (!fitted.own_failure().empty())
+    Complain("warning",
+             fitted.own_failure() + ", yet every candidate is held against their outputs");
+  return fitted;
+}
+
 // The arguments' targets must be resolved.
 runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& workload,
                           vulkan::Device& device, const runner::Request& request,
@@ -76,10 +115,17 @@ runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& w
   runner::CandidateOptions options = CandidateOptionsOf(arguments);
   options.shared = runner::RecipeForLaunch(options.shared, original.words, workload, device.info(),
                                            !arguments.late_spec);
-  const auto plain = BuildCandidates(original.words, options);
+  runner::SearchBase base = {.options = options};
+  if (const auto space = SpaceOf(arguments))
+    base.constants = FitToModule(*space, original.words, workload, device.info());
+  base.plain = BuildCandidates(original.words, options);
   if (arguments.estimate || platform::HasNoopShim()) {
+    if (base.constants)
+      throw Error(
+          "other constants may give wrong results, so they need a device that runs them, and no "
+          "--estimate");
     progress({"compiling"});
-    return TuneByEstimates(plain, [&](const std::vector<Variant>& variants) {
+    return TuneByEstimates(base.plain, [&](const std::vector<Variant>& variants) {
       return EstimateVariants(device, variants, workload);
     });
   }
@@ -91,8 +137,7 @@ runner::Tuning TuneModule(const Arguments& arguments, const formats::Workload& w
   const double seconds = arguments.seconds.value_or(runner::SecondsWithin(request.budget));
   return runner::TuneOnDevice(
       device,
-      {.plain = plain,
-       .options = options,
+      {.base = base,
        .workloads = {{workload, 1}},
        .comparing = {.timing = {seconds, TimingOptions(arguments).seed}, .progress = progress},
        .budget = request.budget,
@@ -116,8 +161,9 @@ runner::Patience PatienceFor(const Arguments& arguments) {
       is_timed ? std::max(arguments.budget, runner::kLeastPatience) : runner::Patience().in_all;
   return {.in_all = limit,
           .for_a_step = 60 + 4 * (longest_wait + arguments.seconds.value_or(0)),
-          .may_retry =
-              can_be_read_again(arguments.first_module) && can_be_read_again(arguments.workload),
+          .may_retry = can_be_read_again(arguments.first_module) &&
+                       can_be_read_again(arguments.workload) &&
+                       std::ranges::all_of(arguments.spaces, can_be_read_again),
           .for_a_variant = limit / 2};
 }
 

@@ -277,7 +277,9 @@ void Snapshot::CopyAfter(const Driver& driver, VkCommandBuffer commands) const {
 
 void Snapshot::CheckDescriptors() {
   for (const Dispatch::Binding& binding : dispatch_.bindings) {
-    if (sets_.At(binding.slot) == binding.span) continue;
+    const auto [buffer, offset, range] = sets_.At(binding.slot);
+    const VkDescriptorBufferInfo& then = binding.descriptor;
+    if (buffer == then.buffer && offset == then.offset && range == then.range) continue;
     dispatch_.obstacle =
         reflect::Describe(binding.slot) + " was updated after the dispatch was encoded";
   }

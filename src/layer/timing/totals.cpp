@@ -2,7 +2,6 @@
 
 #include <utility>
 
-
 namespace coopt::layer {
 
 void Totals::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
@@ -11,7 +10,7 @@ void Totals::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
   if (!compile_time) compile_time = std::make_shared<CompileTime>();
   timer_.Reserve(encoder);
   if (!dispatches_.contains(encoder.own)) dispatches_[encoder.own] = std::make_shared<Pipelines>();
-  dispatches_.at(encoder.own)->push_back(std::static_pointer_cast<CompileTime>(compile_time));
+  dispatches_.at(encoder.own)->push_back(bindings.pipeline);
   timer_.Stamp(encoder);
 }
 
@@ -22,8 +21,14 @@ VkCommandBuffer Totals::OnBatch(std::span<const Run> runs) {
     if (!dispatches_.contains(run.commands)) continue;
     timed.emplace_back(
         run.commands, [this, pipelines = dispatches_.at(run.commands)](const auto& seconds) {
-          for (std::size_t i = 0; i < seconds.size(); ++i)
-            news_.seconds += seconds[i] - pipelines->at(i)->Refund(driver_, seconds[i]);
+          for (std::size_t i = 0; i < seconds.size(); ++i) {
+            const TrackedPipeline& pipeline = *pipelines->at(i);
+            const double taken =
+                seconds[i] -
+                static_cast<CompileTime*>(pipeline.observed.get())->Refund(driver_, seconds[i]);
+            news_.seconds += taken;
+            if (pipeline.is_changed) news_.changed_seconds += taken;
+          }
           news_.dispatches += seconds.size();
         });
   }

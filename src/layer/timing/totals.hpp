@@ -22,7 +22,7 @@ class Totals final : public DispatchObserver {
   void Poll() override;
 
  private:
-  using Pipelines = std::vector<std::shared_ptr<CompileTime>>;  // By dispatch.
+  using Pipelines = std::vector<std::shared_ptr<TrackedPipeline>>;  // By dispatch.
 
   const Driver& driver_;
   const Log log_;

@@ -33,6 +33,7 @@ void Buffers::Bind(VkBuffer handle, VkDeviceMemory memory, VkDeviceSize offset) 
   std::shared_ptr<Held>& held = memories_[memory];
   if (!held) held = std::make_shared<Held>();
   buffer->memory = held;
+  buffer->memory_handle = memory;
   buffer->memory_offset = offset;
 }
 
@@ -56,6 +57,11 @@ void Buffers::Free(VkDeviceMemory memory, std::function<void()> free) {
 std::shared_ptr<Buffer> Buffers::Find(VkBuffer handle) const {
   const auto found = buffers_.find(handle);
   return found != buffers_.end() ? found->second : nullptr;
+}
+
+const Buffer* Buffers::Peek(VkBuffer handle) const {
+  const auto found = buffers_.find(handle);
+  return found != buffers_.end() ? found->second.get() : nullptr;
 }
 
 std::shared_ptr<Buffer> Buffers::AtAddress(VkDeviceAddress address) const {

@@ -30,6 +30,7 @@ struct Buffer : Held {
   VkDeviceSize size = 0;
   bool can_be_copied = false;
   std::weak_ptr<Held> memory;
+  VkDeviceMemory memory_handle = VK_NULL_HANDLE;
   VkDeviceSize memory_offset = 0;
   VkDeviceAddress address = 0;
 };
@@ -64,6 +65,7 @@ class Buffers {
 
   // Null for none.
   std::shared_ptr<Buffer> Find(VkBuffer handle) const;
+  const Buffer* Peek(VkBuffer handle) const;
   std::shared_ptr<Buffer> AtAddress(VkDeviceAddress address) const;
   // Those whose address the program has asked for.
   std::vector<BufferSpan> Addressable() const;

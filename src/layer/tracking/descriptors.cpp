@@ -1,5 +1,6 @@
 #include "src/layer/tracking/descriptors.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace coopt::layer {
@@ -15,58 +16,95 @@ bool IsBuffer(VkDescriptorType type) {
          type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-// An update that is longer than its binding goes on into the next ones.
-Element Advance(const SetLayout& layout, Element element, std::uint32_t steps) {
-  element.second += steps;
-  for (auto at = layout.find(element.first); at != layout.end(); ++at) {
-    element.first = at->first;
-    if (element.second < at->second.descriptorCount) break;
-    element.second -= at->second.descriptorCount;
+// Empty if the binding holds no buffers.
+std::span<VkDescriptorBufferInfo> RunOf(DescriptorSet& set, std::uint32_t number,
+                                        std::uint32_t element, std::uint32_t count) {
+  const SetLayout::Binding* binding = set.layout->Find(number);
+  if (binding == nullptr) return {};
+  const std::size_t first = std::size_t{binding->first} + element;
+  if (set.buffers.size() < first + count) set.buffers.resize(first + count);
+  return std::span(set.buffers).subspan(first, count);
+}
+
+void Write(DescriptorSet& set, const VkDescriptorUpdateTemplateEntry& entry, const void* data) {
+  if (!IsBuffer(entry.descriptorType)) return;
+  std::size_t offset = entry.offset;
+  for (VkDescriptorBufferInfo& info :
+       RunOf(set, entry.dstBinding, entry.dstArrayElement, entry.descriptorCount)) {
+    std::memcpy(&info, static_cast<const char*>(data) + offset, sizeof info);
+    offset += entry.stride;
   }
-  return element;
+}
+
+void Write(DescriptorSet& set, const VkWriteDescriptorSet& write) {
+  Write(set,
+        {write.dstBinding, write.dstArrayElement, write.descriptorCount, write.descriptorType, 0,
+         sizeof(VkDescriptorBufferInfo)},
+        write.pBufferInfo);
 }
 
 }  // namespace
 
-void BoundSets::Bind(std::uint32_t index, std::shared_ptr<const DescriptorSet> set,
+const SetLayout::Binding* SetLayout::Find(std::uint32_t number) const {
+  if (number < bindings.size() && bindings[number].number == number) return &bindings[number];
+  const auto found = std::ranges::lower_bound(bindings, number, {}, &Binding::number);
+  return found != bindings.end() && found->number == number ? &*found : nullptr;
+}
+
+BoundSets::Bound& BoundSets::Place(std::uint32_t index) {
+  if (index >= sets_.size()) sets_.resize(index + 1);
+  return sets_[index];
+}
+
+void BoundSets::Bind(std::uint32_t index, const std::shared_ptr<DescriptorSet>& set,
                      std::span<const std::uint32_t>& dynamic_offsets) {
-  Bound& bound = sets_[index] = {std::move(set)};
-  if (!bound.set) return;
-  for (const auto& [number, binding] : *bound.set->layout) {
-    if (!IsDynamic(binding.descriptorType)) continue;
-    for (std::uint32_t i = 0; i < binding.descriptorCount && !dynamic_offsets.empty(); ++i) {
-      bound.dynamic_offsets[{number, i}] = dynamic_offsets.front();
-      dynamic_offsets = dynamic_offsets.subspan(1);
-    }
-  }
+  Bound& bound = Place(index);
+  bound.set = set;
+  if (!set) return;
+  const auto own = dynamic_offsets.first(
+      std::min<std::size_t>(set->layout->dynamic_offsets, dynamic_offsets.size()));
+  bound.dynamic_offsets.assign(own.begin(), own.end());
+  dynamic_offsets = dynamic_offsets.subspan(own.size());
 }
 
 DescriptorSet& BoundSets::ToPush(std::uint32_t index,
                                  const std::shared_ptr<const SetLayout>& layout) {
-  const std::shared_ptr<const DescriptorSet>& earlier = sets_[index].set;
-  const auto set =
-      std::make_shared<DescriptorSet>(earlier && earlier->is_pushed ? *earlier : DescriptorSet());
+  std::shared_ptr<DescriptorSet>& set = Place(index).set;
+  if (!set || !set->is_pushed)
+    set = std::make_shared<DescriptorSet>(DescriptorSet{.is_pushed = true});
+  if (set.use_count() > 1) set = std::make_shared<DescriptorSet>(*set);
   set->layout = layout;
-  set->is_pushed = true;
-  sets_[index] = {set};
   return *set;
 }
 
-std::optional<BufferSpan> BoundSets::At(const reflect::Slot& slot) const {
-  const auto bound = sets_.find(slot.set);
-  if (bound == sets_.end() || !bound->second.set) return {};
-  const auto& [set, dynamic_offsets] = bound->second;
-  const Element element = {slot.binding, slot.element};
-  if (!set->buffers.contains(element)) return {};
-  const auto& [buffer, offset, range] = set->buffers.at(element);
-  const VkDeviceSize more = dynamic_offsets.contains(element) ? dynamic_offsets.at(element) : 0;
-  return SpanOf(buffer.lock(), offset + more, range);
+VkDescriptorBufferInfo BoundSets::At(const reflect::Slot& slot) const {
+  if (slot.set >= sets_.size() || !sets_[slot.set].set) return {};
+  const auto& [set, dynamic_offsets] = sets_[slot.set];
+  const SetLayout::Binding* binding = set->layout->Find(slot.binding);
+  if (binding == nullptr || slot.element >= binding->count ||
+      binding->first + slot.element >= set->buffers.size())
+    return {};
+  VkDescriptorBufferInfo info = set->buffers[binding->first + slot.element];
+  if (binding->first_dynamic)
+    info.offset += dynamic_offsets.at(*binding->first_dynamic + slot.element);
+  return info;
 }
 
 void Descriptors::Add(VkDescriptorSetLayout handle, const VkDescriptorSetLayoutCreateInfo& info) {
-  SetLayout layout;
-  for (const auto& binding : std::span(info.pBindings, info.bindingCount)) {
-    layout[binding.binding] = binding;
+  std::vector<VkDescriptorSetLayoutBinding> given(info.pBindings,
+                                                  info.pBindings + info.bindingCount);
+  std::ranges::sort(given, {}, &VkDescriptorSetLayoutBinding::binding);
+  SetLayout layout = {
+      .changes_after_binding =
+          (info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT) != 0};
+  std::uint32_t next = 0;
+  for (const auto& [number, type, count, stages, samplers] : given) {
+    if (!IsBuffer(type) && type != VK_DESCRIPTOR_TYPE_MUTABLE_EXT && count != 0) continue;
+    layout.bindings.push_back({number, count, next});
+    next += count;
+    if (!IsDynamic(type)) continue;
+    layout.bindings.back().first_dynamic = layout.dynamic_offsets;
+    layout.dynamic_offsets += count;
   }
   layouts_[handle] = std::make_shared<const SetLayout>(std::move(layout));
 }
@@ -87,33 +125,18 @@ void Descriptors::Add(VkDescriptorUpdateTemplate handle,
 
 void Descriptors::Add(const VkDescriptorSet* handles, const VkDescriptorSetAllocateInfo& info) {
   for (std::uint32_t i = 0; i < info.descriptorSetCount; ++i) {
+    pools_[info.descriptorPool].insert(handles[i]);
     sets_[handles[i]] = {info.descriptorPool, std::make_shared<DescriptorSet>(
                                                   DescriptorSet{layouts_.at(info.pSetLayouts[i])})};
   }
 }
 
 void Descriptors::Remove(VkDescriptorPool pool) {
-  std::erase_if(sets_, [&](const auto& entry) { return entry.second.pool == pool; });
-}
-
-void Descriptors::Write(DescriptorSet& set, const VkDescriptorUpdateTemplateEntry& entry,
-                        const void* data) const {
-  for (std::uint32_t i = 0; i < entry.descriptorCount; ++i) {
-    const Element element = Advance(*set.layout, {entry.dstBinding, entry.dstArrayElement}, i);
-    set.buffers.erase(element);
-    if (!IsBuffer(entry.descriptorType)) continue;
-    VkDescriptorBufferInfo info;
-    std::memcpy(&info, static_cast<const char*>(data) + entry.offset + i * entry.stride,
-                sizeof info);
-    set.buffers[element] = {buffers_.Find(info.buffer), info.offset, info.range};
+  for (VkDescriptorSet handle : pools_[pool]) {
+    const auto found = sets_.find(handle);
+    if (found != sets_.end() && found->second.pool == pool) sets_.erase(found);
   }
-}
-
-void Descriptors::Write(DescriptorSet& set, const VkWriteDescriptorSet& write) const {
-  Write(set,
-        {write.dstBinding, write.dstArrayElement, write.descriptorCount, write.descriptorType, 0,
-         sizeof(VkDescriptorBufferInfo)},
-        write.pBufferInfo);
+  pools_.erase(pool);
 }
 
 void Descriptors::Update(const VkWriteDescriptorSet& write) {
@@ -121,14 +144,13 @@ void Descriptors::Update(const VkWriteDescriptorSet& write) {
 }
 
 void Descriptors::Update(const VkCopyDescriptorSet& copy) {
-  const DescriptorSet& from = *sets_.at(copy.srcSet).set;
-  DescriptorSet& to = *sets_.at(copy.dstSet).set;
-  for (std::uint32_t i = 0; i < copy.descriptorCount; ++i) {
-    const Element source = Advance(*from.layout, {copy.srcBinding, copy.srcArrayElement}, i);
-    const Element target = Advance(*to.layout, {copy.dstBinding, copy.dstArrayElement}, i);
-    to.buffers.erase(target);
-    if (from.buffers.contains(source)) to.buffers[target] = from.buffers.at(source);
-  }
+  const auto source = RunOf(*sets_.at(copy.srcSet).set, copy.srcBinding, copy.srcArrayElement,
+                            copy.descriptorCount);
+  // The target may be the same set, and move as it grows.
+  const std::vector<VkDescriptorBufferInfo> copied(source.begin(), source.end());
+  const auto target = RunOf(*sets_.at(copy.dstSet).set, copy.dstBinding, copy.dstArrayElement,
+                            copy.descriptorCount);
+  if (target.size() == copied.size()) std::ranges::copy(copied, target.begin());
 }
 
 void Descriptors::Update(VkDescriptorSet set, VkDescriptorUpdateTemplate pattern,
@@ -139,7 +161,9 @@ void Descriptors::Update(VkDescriptorSet set, VkDescriptorUpdateTemplate pattern
 void Descriptors::Bind(BoundSets& bound, std::uint32_t first, std::span<const VkDescriptorSet> sets,
                        std::span<const std::uint32_t> dynamic_offsets) const {
   for (VkDescriptorSet set : sets) {
-    bound.Bind(first++, sets_.contains(set) ? sets_.at(set).set : nullptr, dynamic_offsets);
+    static const std::shared_ptr<DescriptorSet> kNone;
+    const auto found = sets_.find(set);
+    bound.Bind(first++, found != sets_.end() ? found->second.set : kNone, dynamic_offsets);
   }
 }
 

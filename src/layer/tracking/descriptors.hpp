@@ -1,25 +1,37 @@
 // Which buffer each descriptor points to, however the program wrote it.
 #pragma once
 
-#include <span>
+#include <vulkan/vulkan_core.h>
 
-#include "src/layer/tracking/buffers.hpp"
+#include <memory>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
 #include "src/reflect/reflect.hpp"
 
 namespace coopt::layer {
 
-using SetLayout = std::map<std::uint32_t, VkDescriptorSetLayoutBinding>;
-using Element = std::pair<std::uint32_t, std::uint32_t>;  // A binding, and an index in its array.
+// The bindings that may hold buffers. Their descriptors are numbered through, as an update that is
+// longer than its binding goes on into the next.
+struct SetLayout {
+  struct Binding {
+    std::uint32_t number, count;
+    std::uint32_t first;
+    std::optional<std::uint32_t> first_dynamic;  // Among the set's dynamic offsets.
+  };
+  std::vector<Binding> bindings;
+  std::uint32_t dynamic_offsets = 0;
+  bool changes_after_binding = false;
+
+  const Binding* Find(std::uint32_t number) const;
+};
 
 struct DescriptorSet {
-  struct Descriptor {
-    std::weak_ptr<Buffer> buffer;
-    VkDeviceSize offset = 0;
-    VkDeviceSize range = 0;
-  };
-
   std::shared_ptr<const SetLayout> layout;
-  std::map<Element, Descriptor> buffers;
+  std::vector<VkDescriptorBufferInfo> buffers;  // As far as they are written.
   bool is_pushed = false;
 };
 
@@ -28,29 +40,33 @@ struct DescriptorSet {
 class BoundSets {
  public:
   // Takes the set's own dynamic offsets from the front of the list.
-  void Bind(std::uint32_t index, std::shared_ptr<const DescriptorSet> set,
+  void Bind(std::uint32_t index, const std::shared_ptr<DescriptorSet>& set,
             std::span<const std::uint32_t>& dynamic_offsets);
   DescriptorSet& ToPush(std::uint32_t index, const std::shared_ptr<const SetLayout>& layout);
   void Clear() { sets_.clear(); }
 
-  std::optional<BufferSpan> At(const reflect::Slot& slot) const;
+  // With its dynamic offset. The buffer is null if none is known.
+  VkDescriptorBufferInfo At(const reflect::Slot& slot) const;
+  // Only for a set that At has a buffer in.
+  bool MayChange(std::uint32_t set) const { return sets_[set].set->layout->changes_after_binding; }
 
  private:
   struct Bound {
-    std::shared_ptr<const DescriptorSet> set;
-    std::map<Element, std::uint32_t> dynamic_offsets;
+    std::shared_ptr<DescriptorSet> set;
+    std::vector<std::uint32_t> dynamic_offsets;
   };
-  std::map<std::uint32_t, Bound> sets_;
+  Bound& Place(std::uint32_t index);
+
+  std::vector<Bound> sets_;
 };
 
 class Descriptors {
  public:
-  explicit Descriptors(const Buffers& buffers) : buffers_(buffers) {}
-
   void Add(VkDescriptorSetLayout handle, const VkDescriptorSetLayoutCreateInfo& info);
   void Add(VkPipelineLayout handle, const VkPipelineLayoutCreateInfo& info);
   void Add(VkDescriptorUpdateTemplate handle, const VkDescriptorUpdateTemplateCreateInfo& info);
   void Add(const VkDescriptorSet* handles, const VkDescriptorSetAllocateInfo& info);
+
   void Remove(VkDescriptorSetLayout handle) { layouts_.erase(handle); }
   void Remove(VkPipelineLayout handle) { pipeline_layouts_.erase(handle); }
   void Remove(VkDescriptorUpdateTemplate handle) { templates_.erase(handle); }
@@ -78,16 +94,13 @@ class Descriptors {
     std::shared_ptr<DescriptorSet> set;
   };
 
-  void Write(DescriptorSet& set, const VkDescriptorUpdateTemplateEntry& entry,
-             const void* data) const;
-  void Write(DescriptorSet& set, const VkWriteDescriptorSet& write) const;
-
-  const Buffers& buffers_;
   std::unordered_map<VkDescriptorSetLayout, std::shared_ptr<const SetLayout>> layouts_;
   std::unordered_map<VkPipelineLayout, std::vector<std::shared_ptr<const SetLayout>>>
       pipeline_layouts_;
   std::unordered_map<VkDescriptorUpdateTemplate, Template> templates_;
   std::unordered_map<VkDescriptorSet, AllocatedSet> sets_;
+  // A pool's handles since its last reset. Some may have been freed, and given to another.
+  std::unordered_map<VkDescriptorPool, std::unordered_set<VkDescriptorSet>> pools_;
 };
 
 }  // namespace coopt::layer

@@ -33,14 +33,16 @@ bool ShareData(const Dispatch::Binding& one, const Dispatch::Binding& other) {
 // These return an obstacle, or nothing.
 
 std::string AddBindings(const reflect::Resource& resource, const BoundSets& sets,
-                        Dispatch& dispatch) {
+                        const Buffers& buffers, Dispatch& dispatch) {
   if (resource.kind != ResourceKind::kStorageBuffer &&
       resource.kind != ResourceKind::kUniformBuffer) {
     return Describe(resource.slot) + " is an image, a sampler or a texel buffer";
   }
   if (resource.is_runtime_array) return Describe(resource.slot) + " is an array with no length";
   for (reflect::Slot slot = resource.slot; slot.element < resource.count; ++slot.element) {
-    const std::optional<BufferSpan> span = sets.At(slot);
+    const VkDescriptorBufferInfo descriptor = sets.At(slot);
+    const std::optional<BufferSpan> span =
+        SpanOf(buffers.Find(descriptor.buffer), descriptor.offset, descriptor.range);
     if (!span) {
       return Describe(slot) +
              " has no buffer that can be copied: it is null, sparse, an inline block, in a "
@@ -48,7 +50,7 @@ std::string AddBindings(const reflect::Resource& resource, const BoundSets& sets
     }
     const bool is_open_ended =
         span->offset + span->size == span->buffer->size || span->size >= kLeastRangeLimit;
-    dispatch.bindings.push_back({slot, &resource, *span, is_open_ended});
+    dispatch.bindings.push_back({slot, &resource, descriptor, *span, is_open_ended});
   }
   return "";
 }
@@ -149,7 +151,7 @@ Dispatch ResolveDispatch(const reflect::ModuleInfo& module, const DispatchCall& 
     if (!dispatch.indirect) note("its group counts are in a buffer that cannot be copied");
   }
   for (const reflect::Resource& resource : module.resources) {
-    if (resource.is_used) note(AddBindings(resource, sets, dispatch));
+    if (resource.is_used) note(AddBindings(resource, sets, buffers, dispatch));
   }
   dispatch.push.resize(module.push_constants.size);
   note(AddAddresses(module, buffers, dispatch));

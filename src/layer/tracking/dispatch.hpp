@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "src/layer/tracking/buffers.hpp"
 #include "src/layer/tracking/descriptors.hpp"
 #include "src/reflect/reach.hpp"
 
@@ -21,6 +22,7 @@ struct Dispatch {
   struct Binding {
     reflect::Slot slot;
     const reflect::Resource* resource;
+    VkDescriptorBufferInfo descriptor;
     BufferSpan span;
     bool is_open_ended =
         false;  // It takes all that is left of its buffer, or all that a binding may.

@@ -5,13 +5,10 @@
 
 #include "src/layer/chain.hpp"
 #include "src/layer/tracking/commands.hpp"
+#include "src/layer/tracking/observers.hpp"
 
 namespace coopt::layer {
 namespace {
-
-// An observer takes the tracker and then Vulkan's arguments. It sees a call before the driver
-// does, as it must if a handle is about to be reused, or after the call has succeeded.
-enum class When { kBefore, kAfter };
 
 template <auto kFunction, When kWhen, auto kObserver>
 struct Observed;
@@ -119,100 +116,6 @@ VKAPI_ATTR void VKAPI_CALL FreeMemory(VkDevice device, VkDeviceMemory memory,
   });
 }
 
-constexpr auto kBindMemory = [](Tracker& t, VkDevice, auto... binding) {
-  t.buffers.Bind(binding...);
-};
-constexpr auto kBindMemory2 = [](Tracker& t, VkDevice, std::uint32_t count, auto* infos) {
-  for (const auto& info : std::span(infos, count))
-    t.buffers.Bind(info.buffer, info.memory, info.memoryOffset);
-};
-
-// ---- Descriptors ----
-
-constexpr auto kAddToDescriptors = [](Tracker& t, VkDevice, auto* info, auto, auto* handle) {
-  t.descriptors.Add(*handle, *info);
-};
-constexpr auto kRemoveFromDescriptors = [](Tracker& t, VkDevice, auto handle, auto) {
-  t.descriptors.Remove(handle);
-};
-constexpr auto kAllocateSets = [](Tracker& t, VkDevice, auto* info, auto* sets) {
-  t.descriptors.Add(sets, *info);
-};
-constexpr auto kFreeSets = [](Tracker& t, VkDevice, auto, std::uint32_t count, auto* sets) {
-  for (VkDescriptorSet set : std::span(sets, count)) t.descriptors.Remove(set);
-};
-constexpr auto kUpdateSets = [](Tracker& t, VkDevice, std::uint32_t write_count, auto* writes,
-                                std::uint32_t copy_count, auto* copies) {
-  for (const auto& write : std::span(writes, write_count)) t.descriptors.Update(write);
-  for (const auto& copy : std::span(copies, copy_count)) t.descriptors.Update(copy);
-};
-constexpr auto kUpdateByTemplate = [](Tracker& t, VkDevice, auto... update) {
-  t.descriptors.Update(update...);
-};
-
-// ---- What a dispatch will use ----
-
-VkPipelineBindPoint PointOf(VkShaderStageFlags stages) {
-  return (stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 ? VK_PIPELINE_BIND_POINT_COMPUTE
-                                                     : VK_PIPELINE_BIND_POINT_GRAPHICS;
-}
-
-constexpr auto kBindSets = [](Tracker& t, VkCommandBuffer commands, VkPipelineBindPoint point, auto,
-                              std::uint32_t first, std::uint32_t count, auto* sets,
-                              std::uint32_t offset_count, auto* offsets) {
-  if (point != VK_PIPELINE_BIND_POINT_COMPUTE) return;
-  t.descriptors.Bind(t.BindingsOf(commands).sets, first, {sets, count}, {offsets, offset_count});
-};
-constexpr auto kBindSets2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
-  kBindSets(t, commands, PointOf(info->stageFlags), info->layout, info->firstSet,
-            info->descriptorSetCount, info->pDescriptorSets, info->dynamicOffsetCount,
-            info->pDynamicOffsets);
-};
-constexpr auto kPushSet = [](Tracker& t, VkCommandBuffer commands, VkPipelineBindPoint point,
-                             auto layout, std::uint32_t set, std::uint32_t count, auto* writes) {
-  if (point != VK_PIPELINE_BIND_POINT_COMPUTE) return;
-  t.descriptors.Push(t.BindingsOf(commands).sets, layout, set, {writes, count});
-};
-constexpr auto kPushSet2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
-  kPushSet(t, commands, PointOf(info->stageFlags), info->layout, info->set,
-           info->descriptorWriteCount, info->pDescriptorWrites);
-};
-constexpr auto kPushByTemplate = [](Tracker& t, VkCommandBuffer commands, auto pattern, auto layout,
-                                    std::uint32_t set, const void* data) {
-  t.descriptors.Push(t.BindingsOf(commands).sets, layout, set, pattern, data);
-};
-constexpr auto kPushByTemplate2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
-  kPushByTemplate(t, commands, info->descriptorUpdateTemplate, info->layout, info->set,
-                  info->pData);
-};
-constexpr auto kLoseSets = [](Tracker& t, VkCommandBuffer commands, auto...) {
-  t.BindingsOf(commands).sets.Clear();
-};
-constexpr auto kPushConstants = [](Tracker& t, VkCommandBuffer commands, auto,
-                                   VkShaderStageFlags stages, std::uint32_t offset,
-                                   std::uint32_t size, const void* values) {
-  if (PointOf(stages) != VK_PIPELINE_BIND_POINT_COMPUTE) return;
-  reflect::Bytes& push = t.BindingsOf(commands).push;
-  push.resize(std::max<std::size_t>(push.size(), offset + size));
-  std::memcpy(push.data() + offset, values, size);
-};
-constexpr auto kPushConstants2 = [](Tracker& t, VkCommandBuffer commands, auto* info) {
-  kPushConstants(t, commands, info->layout, info->stageFlags, info->offset, info->size,
-                 info->pValues);
-};
-constexpr auto kBindPipeline = [](Tracker& t, VkCommandBuffer commands, VkPipelineBindPoint point,
-                                  VkPipeline pipeline) {
-  if (point == VK_PIPELINE_BIND_POINT_COMPUTE) t.BindPipeline(commands, ObjectOf(pipeline));
-};
-constexpr auto kBindShaders = [](Tracker& t, VkCommandBuffer commands, std::uint32_t count,
-                                 auto* stages, auto* shaders) {
-  for (std::uint32_t i = 0; shaders != nullptr && i < count; ++i) {
-    if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) t.BindPipeline(commands, ObjectOf(shaders[i]));
-  }
-};
-constexpr auto kForget = [](Tracker& t, VkDevice, auto handle, auto) {
-  t.Forget(ObjectOf(handle));
-};
 constexpr auto kSetName = [](Tracker& t, VkDevice, auto* info) {
   t.SetName({info->objectType, info->objectHandle}, info->pObjectName);
 };
@@ -277,15 +180,6 @@ constexpr auto kPoll = [](Tracker& t, auto...) { t.Poll(); };
 }  // namespace
 
 PFN_vkVoidFunction TrackingHook(std::string_view name, Tracker& tracker) {
-#define HOOK(name, ...) \
-  {"vk" #name, reinterpret_cast<PFN_vkVoidFunction>(PFN_vk##name{__VA_ARGS__})}
-#define INSTEAD(name) HOOK(name, name)
-#define BEFORE(name, observer) HOOK(name, Observed<&Driver::name, When::kBefore, observer>::Call)
-#define AFTER(name, observer) HOOK(name, Observed<&Driver::name, When::kAfter, observer>::Call)
-#define INSTEAD_BY(name, ...) HOOK(name, __VA_ARGS__<&Driver::name>)
-// A function of the core that an extension has too.
-#define PROMOTED(KIND, name, hook) KIND(name, hook), KIND(name##KHR, hook)
-  using Hook = std::pair<std::string_view, PFN_vkVoidFunction>;
   static const Hook kForData[] = {
       INSTEAD(CreateBuffer),
       PROMOTED(INSTEAD_BY, GetDeviceBufferMemoryRequirements, GetDeviceBufferMemoryRequirements),
@@ -293,38 +187,9 @@ PFN_vkVoidFunction TrackingHook(std::string_view name, Tracker& tracker) {
       INSTEAD_BY(GetBufferDeviceAddressEXT, GetBufferDeviceAddress),
       INSTEAD(DestroyBuffer),
       INSTEAD(FreeMemory),
-      AFTER(BindBufferMemory, kBindMemory),
-      PROMOTED(AFTER, BindBufferMemory2, kBindMemory2),
-
-      AFTER(CreateDescriptorSetLayout, kAddToDescriptors),
-      AFTER(CreatePipelineLayout, kAddToDescriptors),
-      PROMOTED(AFTER, CreateDescriptorUpdateTemplate, kAddToDescriptors),
-      BEFORE(DestroyDescriptorSetLayout, kRemoveFromDescriptors),
-      BEFORE(DestroyPipelineLayout, kRemoveFromDescriptors),
-      PROMOTED(BEFORE, DestroyDescriptorUpdateTemplate, kRemoveFromDescriptors),
-      BEFORE(DestroyDescriptorPool, kRemoveFromDescriptors),
-      BEFORE(ResetDescriptorPool, kRemoveFromDescriptors),
-      AFTER(AllocateDescriptorSets, kAllocateSets),
-      BEFORE(FreeDescriptorSets, kFreeSets),
-      BEFORE(UpdateDescriptorSets, kUpdateSets),
-      PROMOTED(BEFORE, UpdateDescriptorSetWithTemplate, kUpdateByTemplate),
-
-      BEFORE(CmdBindDescriptorSets, kBindSets),
-      PROMOTED(BEFORE, CmdBindDescriptorSets2, kBindSets2),
-      PROMOTED(BEFORE, CmdPushDescriptorSet, kPushSet),
-      PROMOTED(BEFORE, CmdPushDescriptorSet2, kPushSet2),
-      PROMOTED(BEFORE, CmdPushDescriptorSetWithTemplate, kPushByTemplate),
-      PROMOTED(BEFORE, CmdPushDescriptorSetWithTemplate2, kPushByTemplate2),
-      BEFORE(CmdSetDescriptorBufferOffsetsEXT, kLoseSets),
-      BEFORE(CmdSetDescriptorBufferOffsets2EXT, kLoseSets),
-      BEFORE(CmdPushConstants, kPushConstants),
-      PROMOTED(BEFORE, CmdPushConstants2, kPushConstants2),
       BEFORE(SetDebugUtilsObjectNameEXT, kSetName),
   };
   static const Hook kForDispatches[] = {
-      BEFORE(CmdBindPipeline, kBindPipeline),
-      BEFORE(CmdBindShadersEXT, kBindShaders),
-      BEFORE(DestroyPipeline, kForget),
       BEFORE(DestroyShaderEXT, kForget),
 
       INSTEAD(CmdDispatch),
@@ -350,13 +215,11 @@ PFN_vkVoidFunction TrackingHook(std::string_view name, Tracker& tracker) {
       AFTER(QueueWaitIdle, kPoll),
       AFTER(DeviceWaitIdle, kPoll),
   };
-  const auto find_in = [&](std::span<const Hook> hooks) {
-    const auto found = std::ranges::find(hooks, name, &Hook::first);
-    return found != hooks.end() ? found->second : nullptr;
-  };
-  if (const PFN_vkVoidFunction hook = find_in(kForDispatches); hook || !tracker.follows_data())
+  if (const PFN_vkVoidFunction hook = FindHook(name, {kForDispatches, PipelineHooks<Observed>()});
+      hook || !tracker.follows_data())
     return hook;
-  if (const PFN_vkVoidFunction hook = find_in(kForData); hook || !name.starts_with("vkCmd"))
+  if (const PFN_vkVoidFunction hook = FindHook(name, {kForData, BindingHooks<Observed>()});
+      hook || !name.starts_with("vkCmd"))
     return hook;
   const std::optional<PFN_vkVoidFunction> hook = EncodingHook(name);
   if (!hook) tracker.ForgoTwins();

@@ -91,10 +91,14 @@ std::vector<VkCommandBuffer> Tracker::CommandsOf(VkCommandPool pool) const {
   return handles;
 }
 
-void Tracker::BindPipeline(VkCommandBuffer handle, Object pipeline) {
+const std::shared_ptr<TrackedPipeline>& Tracker::Known(Object pipeline) {
   std::shared_ptr<TrackedPipeline>& known = pipelines_[pipeline];
   if (!known) known = std::make_shared<TrackedPipeline>();
-  BindingsOf(handle).pipeline = known;
+  return known;
+}
+
+void Tracker::BindPipeline(VkCommandBuffer handle, Object pipeline) {
+  BindingsOf(handle).pipeline = Known(pipeline);
 }
 
 void Tracker::BeforeDispatch(VkCommandBuffer handle, const DispatchCall& call) {

@@ -33,6 +33,7 @@ struct TrackedPipeline {
   std::string name;  // For debugging. It may be empty, and may come late.
   // Whatever the observer knows of it. Null until it knows something.
   std::shared_ptr<void> observed;
+  bool is_changed = false;  // Its code is the layer's.
 };
 
 // What a dispatch in a command buffer would use.
@@ -109,6 +110,7 @@ class Tracker {
   void AddPipeline(Object pipeline, const Request& request, Object module, const char* name);
   void SetName(Object object, const char* name);
   void Forget(Object object);
+  void MarkAsChanged(Object pipeline) { Known(pipeline)->is_changed = true; }
 
   void AddPool(VkCommandPool pool, const VkCommandPoolCreateInfo& info) { pools_[pool] = info; }
   void AddCommands(VkCommandBuffer handle, const VkCommandBufferAllocateInfo& info);
@@ -135,7 +137,7 @@ class Tracker {
 
   const Driver driver;
   Buffers buffers;
-  Descriptors descriptors{buffers};
+  Descriptors descriptors;
 
  private:
   struct Commands {
@@ -147,6 +149,7 @@ class Tracker {
     bool is_twin_broken = false;
   };
 
+  const std::shared_ptr<TrackedPipeline>& Known(Object pipeline);
   void AddRuns(Run run, std::vector<Run>& runs) const;
   bool WantsCopies(VkCommandBuffer handle) const;
 

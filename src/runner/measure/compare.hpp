@@ -78,6 +78,8 @@ Comparison Compare(vulkan::Device& device, const std::vector<Variant>& variants,
 struct WeightedWorkload {
   Workload workload;
   double seconds = 0;
+  std::function<void(Plan&)>
+      scramble;  // If set, it changes the contents, and the launch is not timed.
 };
 
 }  // namespace coopt::runner

@@ -34,7 +34,8 @@ std::string NameElement(const Field& field, std::uint64_t offset) {
   return name + "[" + std::to_string((offset - field.offset) / field.stride) + "]";
 }
 
-// What lies of the field from `start` on, with its offset counted from there.
+}  // namespace
+
 std::optional<Field> RestOf(Field field, std::uint64_t start) {
   if (field.offset < start) {
     if (field.stride == 0) return std::nullopt;
@@ -46,8 +47,6 @@ std::optional<Field> RestOf(Field field, std::uint64_t start) {
   field.offset -= start;
   return field;
 }
-
-}  // namespace
 
 void AddDifferences(const BufferLabel& label, std::uint64_t start, const Bytes& expected,
                     const Bytes& actual, const std::optional<Tolerance>& tolerance,

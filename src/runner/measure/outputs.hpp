@@ -26,7 +26,16 @@ struct Differences {
   std::uint64_t nans = 0;         // Of `count`, those whose actual value is NaN.
   std::uint64_t infinities = 0;   // And those where it is infinite.
   std::vector<Difference> first;  // By buffer and offset.
+
+  // Of another run, without forgetting that this one needed the tolerance.
+  void Take(Differences other) {
+    other.tolerated = std::max(other.tolerated, tolerated);
+    *this = std::move(other);
+  }
 };
+
+// What lies of the field from `start` on, with its offset counted from there.
+std::optional<reflect::Field> RestOf(reflect::Field field, std::uint64_t start);
 
 // Without a tolerance every bit counts. With one, floats may differ within it and all NaNs match.
 Differences FindDifferences(const std::vector<BufferLabel>& labels,

@@ -62,10 +62,12 @@ double Rig::PipelineSeconds() const {
   return seconds;
 }
 
-Stage::Pipeline Rig::Compile(const Words& words) const {
-  return std::make_shared<vulkan::Pipeline>(
-      device_, WithoutUnusedCapabilities(words, device_.info()),
-      formats::ResolveSettings(launches_[0].given.workload, words));
+Stage::Pipeline Rig::Compile(const Variant& variant) const {
+  const auto pipeline = std::make_shared<Stage::PipelineWithGrid>(
+      device_, WithoutUnusedCapabilities(variant.words, device_.info()),
+      formats::ResolveSettings(variant.Adapt(launches_[0].given.workload), variant.words));
+  pipeline->groups = variant.groups;
+  return pipeline;
 }
 
 Rig::Compiled& Rig::CompiledOf(std::size_t index) {
@@ -74,7 +76,7 @@ Rig::Compiled& Rig::CompiledOf(std::size_t index) {
   Compiled& compiled = index == 0 ? *original_ : compiled_[{variant.name, variant.words}];
   if (compiled.pipeline) return compiled;
   options_.progress({"running " + variant.name, index != 0 ? variant.name : ""});
-  compiled.pipeline = Compile(variant.words);
+  compiled.pipeline = Compile(variant);
   compiled.result = {.name = variant.name,
                      .identical = index != 0 && variant.words == variants_->front().words,
                      .made_for = variant.made_for,
@@ -85,7 +87,7 @@ Rig::Compiled& Rig::CompiledOf(std::size_t index) {
 
 void Rig::Note(const Stage::Check& check, VariantResult& result) {
   if (result.first_run_seconds == 0) result.first_run_seconds = check.first_run_seconds;
-  if (result.differences.count == 0) result.differences = check.differences;
+  if (result.differences.count == 0) result.differences.Take(check.differences);
   result.repeatable &= check.repeatable;
 }
 
@@ -114,9 +116,10 @@ std::string Rig::WithStage(Launch& launch, const std::function<void()>& work) {
         }
         options_.progress({"preparing the device"});
         const Workload& workload = launch.given.workload;
-        launch.stage = std::make_unique<Stage>(
-            device_, scanner_, MakePlan(workload, modules_, device_.info().max_buffer_size),
-            workload.tolerance);
+        Plan plan = MakePlan(workload, modules_, device_.info().max_buffer_size);
+        if (launch.given.scramble) launch.given.scramble(plan);
+        launch.stage =
+            std::make_unique<Stage>(device_, scanner_, std::move(plan), workload.tolerance);
         Compiled& original = CompiledOf(0);
         options_.progress({"running " + original.result.name});
         Note(launch.stage->RunOriginal(original.pipeline), original.result);
@@ -149,12 +152,21 @@ void Rig::Inspect(Launch& launch) {
   Stage& stage = *launch.stage;
   Comparison& result = of_original_;
   const Differences written = stage.Written();
-  // One launch that shows something is enough. Otherwise, the one that got furthest explains.
-  if (gap_ != Gap::kNone) {
-    const Gap gap = written.count == 0                                   ? Gap::kWroteNothing
-                    : written.count == written.nans + written.infinities ? Gap::kNoNumber
-                                                                         : FindGapInWork(launch);
-    if (gap == Gap::kNone || gap > gap_ || result.gap.empty()) {
+  // One launch that shows something is enough. Otherwise, the one that got furthest explains. A
+  // scrambled one comes last, and must show something itself.
+  const bool is_scrambled = launch.given.scramble != nullptr;
+  if (gap_ != Gap::kNone || is_scrambled) {
+    const std::uint64_t finite = written.count - written.nans - written.infinities;
+    const Gap gap = written.count == 0 ? Gap::kWroteNothing
+                    : finite == 0 || (is_scrambled && finite < written.nans)
+                        ? Gap::kNoNumber
+                        : FindGapInWork(launch);
+    if (is_scrambled && gap_ == Gap::kNone && gap != Gap::kNone) {
+      gap_ = gap;
+      result.gap =
+          "Nothing was compared: with random floats, the kernel's outputs show too little to tell "
+          "other constants by.";
+    } else if (gap == Gap::kNone || gap > gap_ || result.gap.empty()) {
       gap_ = gap;
       result.gap =
           Explain(gap, variants_->front().words, launch.given.workload, options_.is_recorded);
@@ -181,7 +193,7 @@ Gap Rig::FindGapInWork(Launch& launch) {
 
   options_.progress({"checking that the launch does the matrix work"});
   if (work.multiplies && !work.products_steer) {
-    if (!probe_) probe_ = Compile(WithoutProducts(words));
+    if (!probe_) probe_ = Compile({"", WithoutProducts(words)});
     return ProductsShow(launch.stage->ExpectedAgainst(probe_, ToleranceOfProducts(workload)))
                ? Gap::kNone
                : Gap::kNoProductInOutputs;
@@ -191,7 +203,7 @@ Gap Rig::FindGapInWork(Launch& launch) {
   const std::size_t mark = marked.bindings[slot] = marked.buffers.size();
   const Bytes unmarked = marked.buffers.emplace_back(sizeof(std::uint32_t));
   vulkan::Memory memory(device_, std::move(marked));
-  vulkan::Kernel kernel(device_, Compile(WithMarks(words, work.multiplies, slot)), memory);
+  vulkan::Kernel kernel(device_, Compile({"", WithMarks(words, work.multiplies, slot)}), memory);
   memory.Reset();
   kernel.Dispatch();
   if (memory.Read(mark, {0, unmarked.size()}) != unmarked) return Gap::kNone;
@@ -211,8 +223,8 @@ Comparison Rig::Compare(const std::vector<Variant>& variants, double seconds) {
   const bool is_first = modules_.empty();
   for (const Variant& variant : variants) {
     if (is_first && !variant.words.empty())
-      modules_.push_back(
-          ReflectSupported(device_.info(), variant.words, launches_[0].given.workload));
+      modules_.push_back(ReflectSupported(device_.info(), variant.words,
+                                          variant.Adapt(launches_[0].given.workload)));
   }
   if (options_.is_recorded && options_.timing.seconds > 0) scanner_.PrepareToEvict();
   for (Launch& launch : launches_) launch.is_pinned = false;
@@ -259,7 +271,8 @@ std::vector<Rig::Launch*> Rig::PinHeaviest(Comparison& comparison) {
       };
       launch.seconds = std::min({sample(), sample(), sample()});
     };
-    if (!launch.unfit.empty() || !WithStage(launch, prepare).empty()) continue;
+    if (launch.given.scramble || !launch.unfit.empty() || !WithStage(launch, prepare).empty())
+      continue;
     launch.is_pinned = true;
     launch.weight = launch.given.seconds / launch.seconds;
     if (is_cold)
@@ -278,7 +291,7 @@ std::vector<Rig::Launch*> Rig::PinHeaviest(Comparison& comparison) {
 void Rig::Time(Comparison& comparison, double seconds) {
   options_.progress({"timing"});
   const Stage::Pipeline original = CompiledOf(0).pipeline;
-  if (!control_) control_ = Compile(variants_->front().words);
+  if (!control_) control_ = Compile(variants_->front());
   const std::vector<Launch*> timed = PinHeaviest(comparison);
   const auto subject_of = [&](const Stage::Pipeline& pipeline) -> Subject {
     return [this, &timed, pipeline](std::uint32_t dispatches) {

@@ -43,7 +43,7 @@ class Rig {
     bool is_checked = false;
   };
 
-  Stage::Pipeline Compile(const Words& words) const;
+  Stage::Pipeline Compile(const Variant& variant) const;
   Compiled& CompiledOf(std::size_t variant);
   static void Note(const Stage::Check& check, VariantResult& result);
 

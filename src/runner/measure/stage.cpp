@@ -66,7 +66,7 @@ ByteRange Stage::AroundElements(std::size_t buffer, ByteRange range) const {
   if (range.size == 0) return {};
   const std::uint64_t before = std::min(range.offset, kLargestElement);
   return reflect::Intersection({range.offset - before, before + range.size + kLargestElement},
-                      {0, launch().SizeOf(buffer)});
+                               {0, launch().SizeOf(buffer)});
 }
 
 Differences Stage::Weigh(const Outputs& outputs, const Ranges& ranges) {
@@ -109,7 +109,7 @@ Stage::Check Stage::Repeat(const Pipeline& pipeline, Check check, const Outputs&
     if (!IsAny(ranges)) continue;
     check.repeatable = Weigh(first, ranges).count == 0;
     if (check.differences.count == 0)
-      check.differences = Weigh(expected_, Scan(expected_, /*margins=*/false));
+      check.differences.Take(Weigh(expected_, Scan(expected_, /*margins=*/false)));
   }
   return check;
 }

@@ -9,7 +9,11 @@ namespace coopt::runner {
 
 class Stage {
  public:
-  using Pipeline = std::shared_ptr<const vulkan::Pipeline>;
+  struct PipelineWithGrid : vulkan::Pipeline {
+    using vulkan::Pipeline::Pipeline;
+    std::optional<std::array<std::uint32_t, 3>> groups;  // In place of the launch's.
+  };
+  using Pipeline = std::shared_ptr<const PipelineWithGrid>;
 
   struct Check {
     Differences differences;  // From the expected outputs.
@@ -51,7 +55,7 @@ class Stage {
 
   struct Bound {
     Bound(vulkan::Device& device, const Pipeline& pipeline, vulkan::Memory& memory)
-        : kernel(device, pipeline, memory) {}
+        : kernel(device, pipeline, memory, pipeline->groups) {}
 
     vulkan::Kernel kernel;
     std::optional<double> seconds;  // Of its latest dispatch.

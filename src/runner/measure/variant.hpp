@@ -24,6 +24,15 @@ struct Variant {
   std::string name;
   Words words;  // Empty for one that failed earlier, and only keeps its place in the report.
   std::optional<MadeFor> made_for;
+  // In place of the workload's, if set.
+  std::uint32_t subgroup_size = 0;
+  std::optional<std::array<std::uint32_t, 3>> groups;
+
+  Workload Adapt(Workload workload) const {
+    if (subgroup_size != 0) workload.subgroup_size = subgroup_size;
+    workload.groups = groups.value_or(workload.groups);
+    return workload;
+  }
 };
 
 // The runner validates for Vulkan 1.3 unless told otherwise, and allows the layouts that it

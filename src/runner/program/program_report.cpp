@@ -12,10 +12,77 @@ std::string Name(KernelStatus status) {
   return kNames[static_cast<int>(status)];
 }
 
+void ProgramReport::SetCoverage(std::map<std::string, Coverage> found) {
+  constexpr double kLeastShare = 0.002;
+  coverage = std::move(found);
+  const Usage total = recording.Total();
+  for (const auto& [name, covered] : coverage) {
+    if (covered.space.empty() || !covered.obstacle.empty()) continue;
+    for (const auto& [launch_name, launch] : recording.kernels.at(name).launches) {
+      if (launch.has_workload && ShareOf(launch.usage, total) >= kLeastShare)
+        launches[name].push_back(launch_name);
+    }
+  }
+}
+
+std::vector<Job> ProgramReport::JobsOf(const RecordedKernel& kernel) const {
+  std::vector<Job> jobs;
+  if (kernel.has_matrices) jobs.push_back({&kernel});
+  if (!launches.contains(kernel.name)) return jobs;
+  for (const std::string& launch : launches.at(kernel.name)) jobs.push_back({&kernel, launch});
+  return jobs;
+}
+
+std::vector<Job> ProgramReport::Jobs() const {
+  std::vector<Job> jobs;
+  for (const RecordedKernel* kernel : recording.HottestFirst())
+    std::ranges::copy(JobsOf(*kernel), std::back_inserter(jobs));
+  std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) {
+    return std::pair(job.usage().seconds, job.usage().dispatches);
+  });
+  return jobs;
+}
+
+std::vector<const RecordedKernel*> ProgramReport::KernelsWithJobs() const {
+  std::vector<const RecordedKernel*> kernels = recording.HottestFirst();
+  std::erase_if(kernels, [&](const RecordedKernel* kernel) { return JobsOf(*kernel).empty(); });
+  return kernels;
+}
+
+const KernelResult& ProgramReport::ResultOf(const Job& job) const {
+  static const KernelResult kNone;
+  return results.contains(job.name()) ? results.at(job.name()) : kNone;
+}
+
 const KernelResult& ProgramReport::ResultOf(const RecordedKernel& kernel) const {
-  static const KernelResult kNone, kLeftAlone = {.status = KernelStatus::kNoMatrices};
-  if (!kernel.has_matrices) return kLeftAlone;
-  return results.contains(kernel.name) ? results.at(kernel.name) : kNone;
+  using enum KernelStatus;
+  static const KernelResult kLeftAlone = {.status = kNoMatrices};
+  constexpr KernelStatus kMostTelling[] = {kWinner,        kUnfinished, kTooNoisy,
+                                           kFailed,        kUnfaithful, kNothingCompared,
+                                           kNotReplayable, kPending,    kNoGain};
+  const std::vector<Job> jobs = JobsOf(kernel);
+  if (jobs.empty()) return kLeftAlone;
+  return ResultOf(std::ranges::min(jobs, {}, [&](const Job& job) {
+    const KernelResult& result = ResultOf(job);
+    return std::pair(std::ranges::find(kMostTelling, result.status),
+                     job.usage().seconds * (result.ratio.estimate - 1));
+  }));
+}
+
+std::pair<double, double> ProgramReport::CoveredAndSavedShares() const {
+  const Usage total = recording.Total();
+  double covered = 0, saved = 0;
+  for (const auto& [name, kernel] : recording.kernels) {
+    for (const auto& [launch_name, launch] : kernel.launches) {
+      const KernelResult& own = ResultOf({&kernel, launch_name});
+      const KernelResult& result =
+          own.status == KernelStatus::kWinner ? own : ResultOf({&kernel, ""});
+      if (result.status != KernelStatus::kWinner) continue;
+      covered += ShareOf(launch.usage, total);
+      if (launch.has_workload) saved += ShareOf(launch.usage, total) * (1 - result.ratio.estimate);
+    }
+  }
+  return {covered, saved};
 }
 
 std::size_t ProgramReport::Count(KernelStatus status) const {
@@ -30,28 +97,30 @@ bool ProgramReport::IsWhole(const RecordedKernel& kernel) const {
 
 std::size_t ProgramReport::CountIncomplete() const {
   return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
-    return entry.second.has_matrices && !IsWhole(entry.second);
+    return !JobsOf(entry.second).empty() && !IsWhole(entry.second);
   });
 }
 
 std::size_t ProgramReport::CountUnfinished() const {
   using enum KernelStatus;
   if (task != Task::kTune) return 0;
-  return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
-    const KernelResult& result = ResultOf(entry.second);
-    if (result.status == kNoGain) return !IsWhole(entry.second) || !result.left_out.empty();
+  const auto is_unfinished = [&](const Job& job) {
+    const KernelResult& result = ResultOf(job);
+    if (result.status == kNoGain) return !IsWhole(*job.kernel) || !result.left_out.empty();
     if (result.status == kWinner) return result.has_more_to_try || !result.too_slow.empty();
-    return result.status != kUnchanged && result.status != kTooNoisy &&
-           result.status != kNoMatrices;
+    return result.status != kUnchanged && result.status != kTooNoisy;
+  };
+  return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
+    return std::ranges::any_of(JobsOf(entry.second), is_unfinished);
   });
 }
 
 bool ProgramReport::CanGoOn() const {
-  const auto has_work = [](const auto& entry) {
-    return entry.second.CanGoOn() || !entry.second.too_slow.empty();
+  const auto has_work = [&](const Job& job) {
+    const KernelResult& result = ResultOf(job);
+    return result.status == KernelStatus::kPending || result.CanGoOn() || !result.too_slow.empty();
   };
-  return Count(KernelStatus::kPending) != 0 || std::ranges::any_of(results, has_work) ||
-         (timing && timing->is_too_noisy());
+  return std::ranges::any_of(Jobs(), has_work) || (timing && timing->is_too_noisy());
 }
 
 ProgramAnswer ProgramReport::Answer() const {

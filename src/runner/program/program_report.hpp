@@ -26,7 +26,7 @@ enum class KernelStatus {
   kUnfinished,  // The search ran out of time, with no winner so far.
   kTooNoisy,
   kNoGain,
-  kNoMatrices,  // It is left alone.
+  kNoMatrices,  // And no space covers it, so it is left alone.
   kWinner,
 };
 std::string Name(KernelStatus status);
@@ -79,9 +79,29 @@ struct KernelResult {
   std::set<std::string> left_out;  // Variants that took a worker down.
   std::set<std::string> too_slow;  // And those that took over half of this budget:
   double too_slow_for = 0;
+  std::string seeds;         // A profile of the earlier winners that it started from.
+  std::size_t rejected = 0;  // Candidates with other constants that were wrong, or added a fault.
 
   // Whether more time, in this budget, would take it further.
   bool CanGoOn() const { return has_more_to_try || status == KernelStatus::kTooNoisy; }
+};
+
+// The space that fits a kernel.
+struct Coverage {
+  std::string space;      // Empty for none.
+  std::size_t index = 0;  // Among those that were tried.
+  std::string obstacle;   // Why it is not used all the same.
+};
+
+// One piece of work: a matrix kernel on all its launches, or a search of one launch's constants.
+struct Job {
+  const RecordedKernel* kernel;
+  std::string launch;
+
+  const std::string& name() const { return launch.empty() ? kernel->name : launch; }
+  Usage usage() const {
+    return launch.empty() ? kernel->Total() : kernel->launches.at(launch).usage;
+  }
 };
 
 // Something that each run of the program gives.
@@ -101,6 +121,8 @@ struct ProgramTiming {
   bool is_per_dispatch = false;  // The GPU time is, since the two sides made more or fewer of them.
   std::size_t changed_pipelines = 0;
   bool has_own_variables = false;  // The change includes variables of the user's.
+  std::optional<double>
+      changed_share;  // Of the GPU time with the change, in the layer's own pipelines.
 
   const Quantity& decisive() const { return gpu ? *gpu : wall; }
   Verdict verdict() const;
@@ -116,17 +138,30 @@ struct ProgramReport {
   Task task = Task::kRecord;
   Recording recording;
   std::string settings;                         // All that a result depends on.
-  std::map<std::string, KernelResult> results;  // By kernel.
+  std::map<std::string, KernelResult> results;  // By job.
   std::string profile;                          // Its path.
   std::string how_to_use;                       // A command, without the program's arguments.
   std::string kept_in;                          // The folder from which the same command goes on.
   std::optional<ProgramTiming> timing;
 
+  std::map<std::string, Coverage> coverage;                  // By kernel, when tuning.
+  std::map<std::string, std::vector<std::string>> launches;  // By kernel, those that get a search.
+
+  // Chooses them.
+  void SetCoverage(std::map<std::string, Coverage> found);
+  std::vector<Job> JobsOf(const RecordedKernel& kernel) const;
+  std::vector<Job> Jobs() const;                               // The hottest first.
+  std::vector<const RecordedKernel*> KernelsWithJobs() const;  // So too.
+
+  const KernelResult& ResultOf(const Job& job) const;
+  // That of the job which says most about it.
   const KernelResult& ResultOf(const RecordedKernel& kernel) const;
-  std::size_t Count(KernelStatus status) const;
+  std::size_t Count(KernelStatus status) const;  // Of kernels.
+  // Of the recorded GPU time: what the winners are for, and what they save by replay's timings.
+  std::pair<double, double> CoveredAndSavedShares() const;
   // Whether all of its dispatches were recorded, and fit on the device.
   bool IsWhole(const RecordedKernel& kernel) const;
-  // Of the matrix kernels, those that are not.
+  // Of the kernels with jobs, those that are not.
   std::size_t CountIncomplete() const;
   // And those whose search neither found a winner nor came to its end, noise apart.
   std::size_t CountUnfinished() const;

@@ -13,8 +13,8 @@
 #include "src/platform/files.hpp"
 #include "src/runner/measure/stopwatch.hpp"
 #include "src/runner/program/known_programs.hpp"
-#include "src/runner/program/temporary_folder.hpp"
 #include "src/runner/worker/interrupts.hpp"
+#include "src/runner/worker/temporary_folder.hpp"
 
 namespace coopt::runner {
 namespace {

@@ -8,6 +8,8 @@
 #include "src/io/remarks.hpp"
 #include "src/io/text.hpp"
 #include "src/runner/measure/rig.hpp"
+#include "src/runner/program/coverage.hpp"
+#include "src/runner/program/launch_winner.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/tune/findings.hpp"
 #include "src/runner/tune/tuner.hpp"
@@ -120,7 +122,7 @@ class Replayer {
 
   void Explain(const Candidate& candidate) {
     const Result built =
-        BuildVariant(original_, kernel_.pipeline, candidate.recipe, /*with_remarks=*/true);
+        BuildForLaunch(original_, kernel_.pipeline, candidate.recipe, /*with_remarks=*/true);
     result_.variant = candidate.variant.name;
     result_.flags = candidate.Flags();
     result_.rewrites.clear();
@@ -131,6 +133,7 @@ class Replayer {
       (is_applied ? result_.rewrites : result_.obstacles).push_back(Summarize(cause));
     }
     const auto& [before, after, rewrites] = built.statistics;
+    if (!kernel_.has_matrices) return;
     result_.figures = {
         {"matrix loads", 1.0 * before.matrix_loads, 1.0 * after.matrix_loads},
         {"of those in loops", 1.0 * before.loop_matrix_loads, 1.0 * after.loop_matrix_loads}};
@@ -215,10 +218,33 @@ class Replayer {
       Conclude(so_far);
       options_.checkpoint(result_);
     };
+    SearchBase base = {plain, kernel_.pipeline, options_.candidates};
+    if (options_.space)
+      base.constants.emplace(*options_.space, original_, workloads_.at(0).workload,
+                             SubgroupSizesOf(kernel_));
+    base.seeds = Seeds();
     Conclude(TuneOnDevice(
-        device_, {plain, kernel_.pipeline, options_.candidates, workloads_, options_.comparing,
-                  options_.budget, options_.left_out, std::bind_front(&Replayer::Inspect, this),
-                  options_.findings, checkpoint}));
+        device_, {base, workloads_, options_.comparing, options_.budget, options_.left_out,
+                  std::bind_front(&Replayer::Inspect, this), options_.findings, checkpoint}));
+  }
+
+  std::uint64_t NameOfLaunch() const { return Hash(kernel_.launches.begin()->first); }
+
+  std::vector<Recipe> Seeds() const {
+    std::vector<Recipe> seeds;
+    for (const auto& [key, winner] : options_.seeds.winners) seeds.push_back(winner.recipe);
+    for (const auto& [key, launches] : options_.seeds.launches) {
+      for (const auto& [name, launch] : launches)
+        seeds.insert(name == NameOfLaunch() ? seeds.begin() : seeds.end(), launch.winner.recipe);
+    }
+    return seeds;
+  }
+
+  bool HasWonHere(const Variant& variant) const {
+    return std::ranges::any_of(options_.seeds.launches, [&](const auto& entry) {
+      return entry.second.contains(NameOfLaunch()) &&
+             entry.second.at(NameOfLaunch()).winner.result_hash == Hash(variant.words);
+    });
   }
 
   void Conclude(const Tuning& tuning) {
@@ -231,6 +257,7 @@ class Replayer {
     result_.findings = FormatFindings(tuning);
     result_.pipeline_seconds = tuning.pipeline_seconds;
     result_.wrong_variants.clear();
+    result_.rejected = 0;
     result_.profile.clear();
 
     const Trial* best = nullptr;
@@ -238,7 +265,14 @@ class Replayer {
       return trial.confirmation.value_or(*trial.timing);
     };
     for (const Trial& trial : tuning.trials) {
-      if (trial.standing == Standing::kWrongOutputs) {
+      if (trial.standing == Standing::kNotSimulated) {
+        result_.note = "'" + trial.candidate.variant.name +
+                       "' was faster, but cannot be simulated: " + trial.objection;
+        if (!tuning.is_out_of_budget) result_.status = KernelStatus::kNothingCompared;
+      } else if (trial.is_rejected() && trial.candidate.point &&
+                 !HasWonHere(trial.candidate.variant)) {
+        ++result_.rejected;
+      } else if (trial.is_rejected()) {
         result_.wrong_variants.push_back(trial.candidate.variant.name);
       } else if (trial.timing &&
                  (!best || timing_of(trial).ratio.estimate < timing_of(*best).ratio.estimate)) {
@@ -255,15 +289,26 @@ class Replayer {
       if (std::ranges::count(result_.obstacles, cause.code, &CauseSummary::code) == 0)
         result_.obstacles.push_back(cause);
     }
-    if (tuning.chosen != 0) KeepAsWinner(tuning.choice());
+    if (tuning.chosen == 0) return;
+    if (!options_.space || tuning.choice().point) return KeepAsWinner(tuning.trials[tuning.chosen]);
+    result_.note = "no other constants beat the winner of its whole pipeline";
   }
 
-  void KeepAsWinner(const Candidate& winner) {
+  void KeepAsWinner(const Trial& trial) {
+    const Candidate& chosen = trial.candidate;
     Profile::Key key = {kernel_.pipeline, result_.module_hash};
     key.pipeline.gpu = result_.gpu;
+    Profile::Winner winner = {chosen.recipe, Hash(chosen.variant.words),
+                              kernel_.Title() + (chosen.point ? " " + chosen.point->Name() : "") +
+                                  ": time " + Interval(result_.ratio)};
+    if (trial.needs_tolerance) winner.tolerance = workloads_[0].workload.tolerance;
     Profile profile;
-    profile.winners[key] = {winner.recipe, Hash(winner.variant.words),
-                            kernel_.Title() + ": time " + Interval(result_.ratio)};
+    if (chosen.point) {
+      profile.launches[key][NameOfLaunch()] =
+          DescribeLaunch(winner, original_, chosen.variant, workloads_[0].workload);
+    } else {
+      profile.winners[key] = winner;
+    }
     result_.profile = FormatProfile(profile);
     result_.status = KernelStatus::kWinner;
   }

@@ -15,9 +15,11 @@ struct ReplayOptions {
   CandidateOptions candidates;
   std::optional<Tolerance> tolerance;
   CompareOptions comparing;
-  double budget = 120;             // For tuning, in seconds.
-  std::set<std::string> left_out;  // Variants that took the device down before.
-  std::string findings;            // Of an earlier search, to go on from.
+  double budget = 120;               // For tuning, in seconds.
+  std::set<std::string> left_out;    // Variants that took the device down before.
+  std::string findings;              // Of an earlier search, to go on from.
+  std::optional<ParsedSpace> space;  // With one, the kernel has one launch, and that is searched.
+  Profile seeds;                     // Earlier winners of the kernel.
   // Gets what would stand if the search ended now.
   std::function<void(const KernelResult&)> checkpoint = [](const KernelResult&) {};
 };

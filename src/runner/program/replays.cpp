@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "coopt/coopt.hpp"
+#include "src/driver/hash.hpp"
 #include "src/formats/profile_file.hpp"
 #include "src/formats/recording_files.hpp"
 #include "src/io/file.hpp"
 #include "src/runner/measure/stopwatch.hpp"
+#include "src/runner/program/coverage.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
 #include "src/runner/worker/agenda.hpp"
@@ -30,10 +32,13 @@ ItemState StateOf(const KernelResult& result, bool retries_failures) {
 }
 
 // All that a worker needs of the index, which may be long.
-std::string IndexOf(RecordedKernel kernel) {
+std::string IndexOf(const Job& job) {
+  RecordedKernel kernel = *job.kernel;
   constexpr std::size_t kLongestLabel = 200;
   kernel.label.resize(std::min(kernel.label.size(), kLongestLabel));
-  std::erase_if(kernel.launches, [](const auto& launch) { return !launch.second.has_workload; });
+  std::erase_if(kernel.launches, [&](const auto& launch) {
+    return !launch.second.has_workload || (!job.launch.empty() && launch.first != job.launch);
+  });
   return formats::FormatRecording({.kernels = {{kernel.name, kernel}}}, -1);
 }
 
@@ -44,23 +49,29 @@ class Replays {
         report_{.task = plan.task,
                 .recording = formats::ReadRecording(plan.folder),
                 .profile = plan.profile},
-        order_(report_.recording.MatrixKernels()),
         total_(report_.recording.Total()) {
     constexpr const char* kNames[] = {"", "compare.json", "stats.json", "tune.json"};
     results_file_ = formats::PathWithin(
         plan.folder, fs::path(formats::kResultsFolder) / kNames[static_cast<int>(plan.task)]);
-    for (const RecordedKernel* kernel : order_) {
+    if (plan.task == Task::kTune)
+      report_.SetCoverage(
+          FindCoverage(plan.folder, report_.recording, plan.spaces, plan.tolerance, plan.notify));
+    order_ = report_.Jobs();
+    for (const RecordedKernel* kernel : report_.KernelsWithJobs())
       fingerprints_[kernel->name] = FingerprintOf(plan.folder, *kernel);
-      places_[kernel->name] = left_.size() + 1;
-      left_.push_back(kernel->name);
+    for (const Job& job : order_) {
+      places_[job.name()] = left_.size();
+      left_.push_back(job.name());
     }
   }
 
   ProgramReport Run() && {
+    if (plan_.task == Task::kTune && !report_.recording.kernels.empty())
+      plan_.notify("note", ScopeSentence(report_));
     if (!order_.empty()) FindDevice();
     if (!plan_.restart && fs::exists(results_file_)) Resume();
-    for (const RecordedKernel* kernel : order_) {
-      if (report_.ResultOf(*kernel).status == KernelStatus::kWinner) UpdateProfile(*kernel);
+    for (const Job& job : order_) {
+      if (report_.ResultOf(job).status == KernelStatus::kWinner) UpdateProfile(job);
     }
     if (plan_.task == Task::kTune) formats::EditProfile(plan_.profile, [](Profile&) {});
     Save();
@@ -75,48 +86,47 @@ class Replays {
 
   void RunRound() {
     double waiting = 0;
-    for (const std::string& name : left_) waiting += ShareOf(report_.recording.kernels.at(name));
+    for (const std::string& name : left_) waiting += ShareOf(order_[places_.at(name)]);
     for (const std::string& name : left_) {
-      const RecordedKernel& kernel = report_.recording.kernels.at(name);
-      const double share = std::min(1.0, ShareOf(kernel) / std::max(waiting, 1e-12));
-      waiting -= ShareOf(kernel);
+      const Job& job = order_[places_.at(name)];
+      const double share = std::min(1.0, ShareOf(job) / std::max(waiting, 1e-12));
+      waiting -= ShareOf(job);
       KernelResult result = {.status = KernelStatus::kNotReplayable};
-      if (kernel.Replayable().dispatches != 0 || plan_.task == Task::kStats) {
+      if (job.kernel->Replayable().dispatches != 0 || plan_.task == Task::kStats) {
         if (has_had_turn_ && Left() <= 0) continue;
-        result = Attempt(kernel, share * Left());
+        result = Attempt(job, share * Left());
       }
       if (result.status == KernelStatus::kPending) continue;
-      result.fingerprint = fingerprints_.at(name);
-      report_.results[name] = std::move(result);
-      UpdateProfile(kernel);
+      Keep(job, std::move(result));
       // The report grows with the kernels, so with many it is not written after each.
       constexpr double kWorkForEachSave = 20;
       if (since_save_.seconds() > kWorkForEachSave * save_seconds_) Save();
     }
   }
 
-  double ShareOf(const RecordedKernel& kernel) const {
-    return formats::ShareOf(kernel.Total(), total_);
-  }
+  double ShareOf(const Job& job) const { return formats::ShareOf(job.usage(), total_); }
 
   // A turn starts with the original and its control, and has to measure a candidate.
   std::vector<std::string> ThoseThatCanGoOn() const {
     constexpr double kPipelinesOfTurn = 3;
     std::vector<std::string> names;
-    for (const RecordedKernel* kernel : order_) {
-      const KernelResult& result = report_.ResultOf(*kernel);
-      if (result.CanGoOn() && !has_crashed_.contains(kernel->name) &&
+    for (const Job& job : order_) {
+      const KernelResult& result = report_.ResultOf(job);
+      if (result.CanGoOn() && !has_crashed_.contains(job.name()) &&
           Left() > 1 + kPipelinesOfTurn * result.pipeline_seconds)
-        names.push_back(kernel->name);
+        names.push_back(job.name());
     }
     return names;
   }
 
   void FindDevice() {
     const DeviceLabel device =
-        ParseDeviceReport(Workers::Ask({.device = order_[0]->pipeline.gpu.name})).label;
+        ParseDeviceReport(Workers::Ask({.device = order_[0].kernel->pipeline.gpu.name})).label;
     is_cpu_ = device.is_cpu();
     report_.settings = Version() + "; " + DeviceLine(device) + "; " + plan_.flags;
+    std::string spaces;
+    for (const SpaceFile& each : plan_.spaces) spaces += each.text;
+    if (!spaces.empty()) report_.settings += "; spaces " + FormatHash(Hash(spaces));
   }
 
   // Results can be made again, so those that do not fit are simply dropped.
@@ -130,11 +140,11 @@ class Replays {
     if (earlier.settings != report_.settings) return;
     std::vector<EarlierItem> items;
     items.reserve(order_.size());
-    for (const RecordedKernel* kernel : order_) {
-      const KernelResult& result = earlier.ResultOf(*kernel);
-      const bool is_outdated = result.fingerprint != fingerprints_.at(kernel->name);
+    for (const Job& job : order_) {
+      const KernelResult& result = earlier.ResultOf(job);
+      const bool is_outdated = result.fingerprint != fingerprints_.at(job.kernel->name);
       items.push_back(
-          {kernel->name, is_outdated ? ItemState::kNotReached : StateOf(result, plan_.resume)});
+          {job.name(), is_outdated ? ItemState::kNotReached : StateOf(result, plan_.resume)});
     }
     const auto left = WhatIsLeft(items, plan_.resume || plan_.keeps_finished);
     if (!left) return;
@@ -146,29 +156,60 @@ class Replays {
       result.too_slow.clear();
       result.has_more_to_try = true;
     }
-    plan_.notify("note", "continuing the earlier run: " + std::to_string(left_.size()) + " of " +
-                             std::to_string(order_.size()) + " kernels are left");
+    plan_.notify("note",
+                 "continuing the earlier run: " + std::to_string(left_.size()) + " of " +
+                     std::to_string(order_.size()) +
+                     (report_.launches.empty() ? " kernels are left" : " searches are left"));
   }
 
-  KernelResult Attempt(const RecordedKernel& kernel, double seconds) {
-    const KernelResult earlier = report_.ResultOf(kernel);
+  // The kernel's winners in the profile, for any GPU, and stale or not.
+  std::string SeedsOf(const Job& job) const {
+    constexpr std::size_t kMostOfOtherLaunches = 3;
+    const std::uint64_t module = Hash(formats::ReadRecordedModule(plan_.folder, *job.kernel));
+    const auto is_foreign = [&](const auto& entry) {
+      Profile::Key key = entry.first;
+      key.pipeline.gpu = job.kernel->pipeline.gpu;
+      return key != Profile::Key{job.kernel->pipeline, module};
+    };
+    Profile seeds = formats::ReadProfile(plan_.profile);
+    seeds.comments.clear();
+    std::erase_if(seeds.winners, is_foreign);
+    std::erase_if(seeds.launches,
+                  [&](const auto& entry) { return job.launch.empty() || is_foreign(entry); });
+    std::size_t others = 0;
+    for (auto& [key, launches] : seeds.launches) {
+      std::erase_if(launches, [&](const auto& entry) {
+        return entry.first != Hash(job.launch) && ++others > kMostOfOtherLaunches;
+      });
+    }
+    return FormatProfile(seeds);
+  }
+
+  KernelResult Attempt(const Job& job, double seconds) {
+    const RecordedKernel& kernel = *job.kernel;
+    KernelResult earlier = report_.ResultOf(job);
     const bool tunes = plan_.task == Task::kTune;
+    // Findings know candidates by their places, which other seeds would shift.
+    if (tunes && earlier.seeds.empty()) earlier.seeds = SeedsOf(job);
     Request request = {.item = kernel.name,
                        .device = kernel.pipeline.gpu.name,
                        .recording = plan_.folder.string(),
                        .budget = seconds,
                        .timeout = TimeoutFor(kernel),
                        .left_out = earlier.left_out,
-                       .kernel = IndexOf(kernel),
-                       .findings = earlier.findings};
+                       .kernel = IndexOf(job),
+                       .findings = earlier.findings,
+                       .seeds = earlier.seeds};
+    if (!job.launch.empty())
+      request.space = plan_.spaces[report_.coverage.at(kernel.name).index].text;
     request.left_out.insert(earlier.too_slow.begin(), earlier.too_slow.end());
     // A search keeps what it has found when it is cut off. Other work has to finish to get further.
     Patience patience = {.in_all = has_had_turn_ ? Left() : std::max(Left(), kLeastPatience),
                          .for_a_step = 60 + 4 * request.timeout,
                          .first_may_overrun = !tunes && !has_had_turn_};
     if (tunes) patience.for_a_variant = std::max(plan_.budget, kLeastPatience) / 2;
-    heading_ = "[" + std::to_string(places_.at(kernel.name)) + "/" + std::to_string(order_.size()) +
-               "] " + ShortTitle(kernel);
+    heading_ = "[" + std::to_string(places_.at(job.name()) + 1) + "/" +
+               std::to_string(order_.size()) + "] " + ShortTitle(job);
     Attempts attempts;
     try {
       attempts = workers_.Attempt(request, patience);
@@ -177,7 +218,7 @@ class Replays {
                   "\nRun the same command again to continue.");
     } catch (const ExitWith&) {
       if (const auto& so_far = workers_.latest_checkpoint()) {
-        KeepInterrupted(kernel, ResultOf(kernel, {.report = so_far}, earlier, patience));
+        Keep(job, ResultOf({.report = so_far}, earlier, patience));
       }
       Save();
       throw;
@@ -187,21 +228,22 @@ class Replays {
     // With no variant to blame, what was found stands, and another run may go on from there.
     if (tunes && !attempts.report && workers_.latest_checkpoint()) {
       attempts.report = workers_.latest_checkpoint();
-      has_crashed_.insert(kernel.name);
+      has_crashed_.insert(job.name());
     }
-    return ResultOf(kernel, attempts, earlier, patience);
+    return ResultOf(attempts, earlier, patience);
   }
 
-  void KeepInterrupted(const RecordedKernel& kernel, KernelResult result) {
-    result.fingerprint = fingerprints_.at(kernel.name);
-    report_.results[kernel.name] = std::move(result);
-    UpdateProfile(kernel);
+  void Keep(const Job& job, KernelResult result) {
+    result.fingerprint = fingerprints_.at(job.kernel->name);
+    report_.results[job.name()] = std::move(result);
+    UpdateProfile(job);
   }
 
-  KernelResult ResultOf(const RecordedKernel& kernel, const Attempts& attempts,
-                        const KernelResult& earlier, const Patience& patience) const {
+  KernelResult ResultOf(const Attempts& attempts, const KernelResult& earlier,
+                        const Patience& patience) const {
     KernelResult result = {.status = KernelStatus::kFailed};
-    if (attempts.report) result = ParseProgramJson(*attempts.report).results.at(kernel.name);
+    if (attempts.report) result = ParseResultJson(*attempts.report);
+    result.seeds = earlier.seeds;
     result.note = attempts.DescribeBefore(result.note);
     if (!attempts.failures.empty() && result.status == KernelStatus::kUnchanged)
       result.status = KernelStatus::kFailed;
@@ -265,27 +307,34 @@ class Replays {
   }
 
   // An earlier winner goes only if a whole search has found none, or a variant has gone wrong.
-  void UpdateProfile(const RecordedKernel& kernel) const {
+  void UpdateProfile(const Job& job) const {
     if (report_.task != Task::kTune) return;
-    const KernelResult& result = report_.ResultOf(kernel);
-    const bool is_settled = result.status == KernelStatus::kWinner ||
-                            (result.status == KernelStatus::kNoGain && report_.IsWhole(kernel) &&
-                             result.left_out.empty()) ||
-                            result.status == KernelStatus::kUnchanged;
+    const RecordedKernel& kernel = *job.kernel;
+    const KernelResult& result = report_.ResultOf(job);
+    const bool is_settled =
+        result.status == KernelStatus::kWinner ||
+        (result.status == KernelStatus::kNoGain &&
+         (!job.launch.empty() || report_.IsWhole(kernel)) && result.left_out.empty()) ||
+        result.status == KernelStatus::kUnchanged;
     if (!is_settled && result.wrong_variants.empty()) return;
     Profile::Key key = {kernel.pipeline, result.module_hash};
     key.pipeline.gpu = result.gpu;
     formats::EditProfile(plan_.profile, [&](Profile& profile) {
-      profile.winners.erase(key);
-      profile.winners.merge(ParseProfile(result.profile).winners);
+      Profile won = ParseProfile(result.profile);
+      if (job.launch.empty()) {
+        profile.winners.erase(key);
+        return profile.winners.merge(won.winners);
+      }
+      profile.launches[key].erase(Hash(job.launch));
+      profile.launches[key].merge(won.launches[key]);
     });
   }
 
   const ReplayPlan& plan_;
   ProgramReport report_;
-  const std::vector<const RecordedKernel*> order_;
+  std::vector<Job> order_;
   const Usage total_;
-  std::map<std::string, std::size_t> places_;  // In that order, from 1.
+  std::map<std::string, std::size_t> places_;  // In that order.
   std::vector<std::string> left_;
   fs::path results_file_;
   std::map<std::string, std::uint64_t> fingerprints_;  // By kernel.

@@ -4,6 +4,7 @@
 
 #include "src/runner/measure/progress.hpp"
 #include "src/runner/program/program_report.hpp"
+#include "src/runner/space/shelf.hpp"
 
 namespace coopt::runner {
 
@@ -20,6 +21,8 @@ struct ReplayPlan {
   bool keeps_finished = false;  // As `resume`, but what has failed is not tried again.
   Notify notify;
   Progress progress;
+  std::vector<SpaceFile> spaces;
+  std::optional<Tolerance> tolerance;
 };
 
 ProgramReport ReplayKernels(const ReplayPlan& plan);

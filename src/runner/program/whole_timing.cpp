@@ -8,8 +8,8 @@
 #include "src/formats/json_writer.hpp"
 #include "src/io/file.hpp"
 #include "src/runner/measure/stopwatch.hpp"
-#include "src/runner/program/temporary_folder.hpp"
 #include "src/runner/report/format.hpp"
+#include "src/runner/worker/temporary_folder.hpp"
 
 namespace coopt::runner {
 namespace {
@@ -88,6 +88,8 @@ class WholeTiming {
                          static_cast<double>(run.layer.dispatches)};
     RequireSuccess(run.status,
                    is_changed ? "with the layer's changes" : "without the layer's changes", log);
+    if (is_changed && run.layer.gpu_seconds > 0)
+      changed_share_ = run.layer.changed_seconds / run.layer.gpu_seconds;
     layer = std::move(run.layer);
     // A mistake here must not cost the verdict.
     try {
@@ -107,7 +109,7 @@ class WholeTiming {
     RunOnce(false, layer);
     RunOnce(true, layer);
     pair_seconds_ = clock.seconds();
-    changed_pipelines_ = layer.changed_pipelines;
+    changed_pipelines_ = layer.changed_pipelines + layer.switched_pipelines;
     for (const std::string& warning : layer.warnings) plan_.notify("warning", warning);
     if (!layer.was_loaded) plan_.notify("warning", WhyNotLoaded(plan_.command, sides_[1]));
     clock_ = {};
@@ -160,7 +162,8 @@ class WholeTiming {
                             .wall = column("wall time", kWallSeconds).value_or(Quantity()),
                             .gpu = column("GPU time", kGpuSeconds),
                             .changed_pipelines = changed_pipelines_,
-                            .has_own_variables = !plan_.variables.empty()};
+                            .has_own_variables = !plan_.variables.empty(),
+                            .changed_share = changed_share_};
     // A program that runs for a fixed time does more with faster kernels, in as much GPU time.
     const std::optional<Quantity> work = column("dispatches", kDispatches);
     if (timing.gpu && work && plan_.variables.empty() &&
@@ -183,6 +186,7 @@ class WholeTiming {
   const TemporaryFolder scratch_;
   std::vector<Pair> pairs_;
   std::size_t changed_pipelines_ = 0;
+  std::optional<double> changed_share_;
   double pair_seconds_ = 0;
   Stopwatch clock_;
 };

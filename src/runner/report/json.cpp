@@ -102,6 +102,12 @@ Json FiguresOf(const Estimate& estimate) {
   return json;
 }
 
+Json PointJson(const Point& point) {
+  Json values = Json::object();
+  for (const Point::Setting& each : point.settings) values[each.name] = each.value;
+  return {{"values", values}, {"groups", point.groups}};
+}
+
 }  // namespace
 
 std::string DevicesJson(const std::vector<vulkan::DeviceInfo>& devices) {
@@ -165,20 +171,26 @@ std::string TuningJson(const vulkan::DeviceInfo& device, const std::vector<std::
                                               {"same_bytes", trial.candidate.twins}});
     if (trial.timing) json.update(ToJson(*trial.timing));
     if (trial.estimate) json.update(FiguresOf(*trial.estimate));
+    if (tuning.own_point) json.update(PointJson(trial.candidate.point.value_or(*tuning.own_point)));
+    if (!trial.objection.empty()) json["objection"] = trial.objection;
   }
   if (tuning.original_seconds > 0) candidates[0]["seconds"] = tuning.original_seconds;
-  return JsonReport("tune",
-                    {{"device", ToJson(LabelOf(device))},
-                     {"targets", targets},
-                     {"method", tuning.estimated ? "estimates" : "timing"},
-                     {"chosen", tuning.choice().variant.name},
-                     {"flags", tuning.choice().Flags()},
-                     {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
-                     {"doubt", tuning.doubt},
-                     {"too_noisy", tuning.is_too_noisy()},
-                     {"out_of_budget", tuning.is_out_of_budget},
-                     {"left_out", tuning.left_out},
-                     {"candidates", candidates}});
+  return JsonReport(
+      "tune",
+      {{"device", ToJson(LabelOf(device))},
+       {"targets", targets},
+       {"method", tuning.estimated ? "estimates" : "timing"},
+       {"chosen", tuning.choice().variant.name},
+       {"flags", tuning.choice().Flags()},
+       {"confirmation", tuning.confirmation ? ToJson(*tuning.confirmation) : Json()},
+       {"doubt", tuning.doubt},
+       {"too_noisy", tuning.is_too_noisy()},
+       {"out_of_budget", tuning.is_out_of_budget},
+       {"left_out", tuning.left_out},
+       {"best",
+        tuning.own_point ? PointJson(tuning.choice().point.value_or(*tuning.own_point)) : Json()},
+       {"not_run", tuning.unbuilt},
+       {"candidates", candidates}});
 }
 
 std::string SuiteJson(const SuiteResult& suite) {

@@ -60,7 +60,7 @@ void WriteOverview(std::ostream& out, const ProgramReport& report) {
          "goes</h2>\n<table><tr><th>Kernel</th><th>Share</th><th>Result</th></tr>\n";
   for (const RecordedKernel* kernel : recording.HottestFirst()) {
     const KernelResult& result = report.ResultOf(*kernel);
-    if (!kernel->has_matrices) {
+    if (report.JobsOf(*kernel).empty()) {
       row(Escape(kernel->Title()), kernel->Total(), "", StatusSpan(result));
       continue;
     }
@@ -104,6 +104,8 @@ void WriteKernel(std::ostream& out, const ProgramReport& report, const RecordedK
   if (!result.note.empty()) out << "<p>" << Escape(result.note) << "</p>\n";
   for (const std::string& obstacle : ObstaclesOf(kernel, result))
     out << "<p>" << Escape(obstacle) << "</p>\n";
+  for (const std::string& line : LaunchLines(report, kernel))
+    out << "<p>" << Escape(line) << "</p>\n";
   if (!result.rewrites.empty()) {
     out << "<p class=\"quiet\">";
     const char* separator = "In the code, ";
@@ -140,8 +142,8 @@ std::string ProgramHtml(const ProgramReport& report) {
   if (!report.how_to_use.empty())
     out << "<p>To use it: <code>" << Escape(report.how_to_use) << "</code></p>\n";
   if (!report.recording.kernels.empty()) WriteOverview(out, report);
-  const std::vector<const RecordedKernel*> kernels = report.recording.MatrixKernels();
-  if (!kernels.empty()) out << "<h2>Matrix kernels</h2>\n";
+  const std::vector<const RecordedKernel*> kernels = report.KernelsWithJobs();
+  if (!kernels.empty()) out << "<h2>Kernels</h2>\n";
   for (const RecordedKernel* kernel : kernels) WriteKernel(out, report, *kernel);
   out << "<p class=\"quiet\">Ratios are the time after divided by the time before, with 99% "
          "intervals. "

@@ -39,7 +39,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, status, note, device, is_cpu, m
                                    verdict, figures, rewrites, obstacles, wrong_variants, profile,
                                    gpu, module_hash, unfit, addresses_tensors, tried,
                                    has_more_to_try, findings, pipeline_seconds, left_out, too_slow,
-                                   too_slow_for)
+                                   too_slow_for, seeds, rejected)
 
 namespace {
 
@@ -55,6 +55,7 @@ Json ProgramTimingJson(const ProgramTiming& timing) {
   Json json = {{"pairs", timing.pairs},
                {"verdict", Name(timing.verdict())},
                {"changed_pipelines", timing.changed_pipelines},
+               {"changed_share", timing.changed_share ? Json(*timing.changed_share) : Json()},
                {"seconds", timing.wall.before},
                {"ratio", Json(nlohmann::json(timing.wall.ratio))},
                {"gpu", timing.gpu ? QuantityJson(*timing.gpu) : Json()},
@@ -80,6 +81,14 @@ std::string ProgramJson(const ProgramReport& report) {
                                            {"not_replayable", ObstaclesOf(*kernel, {})}});
     if (!kernel->has_matrices) others += kernel->Total();
     json.update(Json(Plain(report.ResultOf(*kernel))));
+    if (const auto covered = report.coverage.find(kernel->name); covered != report.coverage.end())
+      json.update({{"space", covered->second.space}, {"space_obstacle", covered->second.obstacle}});
+    for (const Job& job :
+         report.launches.contains(kernel->name) ? report.JobsOf(*kernel) : std::vector<Job>()) {
+      json["searches"]
+          .emplace_back(Json{{"name", job.name()}, {"share", ShareOf(job.usage(), total)}})
+          .update(Json(Plain(report.ResultOf(job))));
+    }
   }
   const Json json = {
       {"version", kReportVersion},
@@ -94,16 +103,26 @@ std::string ProgramJson(const ProgramReport& report) {
       {"command", Json::array({report.recording.ProgramName()})},
       {"settings", report.settings},
       {"timing", report.timing ? ProgramTimingJson(*report.timing) : Json()},
+      {"covered_share", report.CoveredAndSavedShares().first},
       {"other_kernels_share", ShareOf(others, total)},
       {"kernels", kernels}};
   return Dump(json, 2) + "\n";
 }
 
+std::string ResultJson(const KernelResult& result) {
+  return Dump(Json(nlohmann::json(result)), -1);
+}
+
+KernelResult ParseResultJson(const std::string& text) { return nlohmann::json::parse(text); }
+
 ProgramReport ParseProgramJson(const std::string& text) {
   try {
     const auto json = nlohmann::json::parse(text);
     ProgramReport report = {.settings = json.at("settings")};
-    for (const auto& kernel : json.at("kernels")) report.results[kernel.at("name")] = kernel;
+    for (const auto& kernel : json.at("kernels")) {
+      for (const auto& job : kernel.value("searches", nlohmann::json::array({kernel})))
+        report.results[job.at("name")] = job;
+    }
     return report;
   } catch (const nlohmann::json::exception& error) {
     throw Error(error.what());

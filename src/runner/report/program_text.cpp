@@ -10,11 +10,12 @@ namespace {
 // The page and the JSON list them all.
 constexpr std::size_t kMostWithoutMatrices = 30;
 
-std::vector<const RecordedKernel*> KernelsToList(const Recording& recording) {
+std::vector<const RecordedKernel*> KernelsToList(const ProgramReport& report) {
   std::vector<const RecordedKernel*> listed;
   std::size_t others = 0;
-  for (const RecordedKernel* kernel : recording.HottestFirst()) {
-    if (kernel->has_matrices || ++others <= kMostWithoutMatrices) listed.push_back(kernel);
+  for (const RecordedKernel* kernel : report.recording.HottestFirst()) {
+    if (!report.JobsOf(*kernel).empty() || ++others <= kMostWithoutMatrices)
+      listed.push_back(kernel);
   }
   return listed;
 }
@@ -28,7 +29,7 @@ std::string KernelTable(const ProgramReport& report) {
   std::vector<std::vector<std::string>> rows = {{"kernel", "GPU time", "dispatches"}};
   if (report.task == Task::kCompare || report.task == Task::kTune)
     rows[0].insert(rows[0].end(), {"result", "before", "after", "ratio [99% interval]"});
-  const std::vector<const RecordedKernel*> listed = KernelsToList(recording);
+  const std::vector<const RecordedKernel*> listed = KernelsToList(report);
   for (const RecordedKernel* kernel : listed) {
     std::vector<std::string>& row = rows.emplace_back(start(ShortTitle(*kernel), kernel->Total()));
     const KernelResult& result = report.ResultOf(*kernel);
@@ -63,9 +64,10 @@ std::string Codes(const std::vector<CauseSummary>& causes) {
 
 std::string Details(const ProgramReport& report, const RecordedKernel& kernel) {
   using enum KernelStatus;
-  const KernelResult& result = report.ResultOf(kernel);
-  if (!kernel.has_matrices && report.task != Task::kRecord) return "";
-  std::vector<std::string> lines = ObstaclesOf(kernel, result);
+  const KernelResult& result = report.ResultOf(Job{&kernel});
+  std::vector<std::string> lines;
+  if (!report.JobsOf(kernel).empty() || report.task == Task::kRecord)
+    lines = ObstaclesOf(kernel, report.ResultOf(kernel));
   if (!result.note.empty()) lines.push_back(result.note);
   if (result.tried != 0)
     lines.push_back("candidates tried: " + std::to_string(result.tried) +
@@ -81,6 +83,7 @@ std::string Details(const ProgramReport& report, const RecordedKernel& kernel) {
              !result.obstacles.empty()) {
     lines.push_back("in the way: " + Codes(result.obstacles));
   }
+  std::ranges::copy(LaunchLines(report, kernel), std::back_inserter(lines));
   std::string text = lines.empty() ? "" : "\n" + Line(ShortTitle(kernel));
   for (const std::string& line : lines) text += "  " + Line(line);
   return text;
@@ -92,8 +95,7 @@ std::string ProgramText(const ProgramReport& report) {
   std::string text = Line(Headline(report));
   for (const std::string& caveat : Caveats(report)) text += Line(caveat);
   if (!report.recording.kernels.empty()) text += "\n" + KernelTable(report);
-  for (const RecordedKernel* kernel : KernelsToList(report.recording))
-    text += Details(report, *kernel);
+  for (const RecordedKernel* kernel : KernelsToList(report)) text += Details(report, *kernel);
   return report.how_to_use.empty() ? text
                                    : text + "\nTo use it:\n" + Line("  " + report.how_to_use);
 }

@@ -14,7 +14,12 @@ std::string Counted(std::uint64_t count, const std::string& one, const std::stri
   return std::to_string(count) + " " + (count == 1 ? one : many);
 }
 
-std::string Kernels(std::size_t count) { return Counted(count, "matrix kernel", "matrix kernels"); }
+std::string Kernels(const ProgramReport& report, std::size_t count) {
+  const std::string kernel =
+      std::ranges::all_of(report.KernelsWithJobs(), &RecordedKernel::has_matrices) ? "matrix kernel"
+                                                                                   : "kernel";
+  return Counted(count, kernel, kernel + "s");
+}
 
 std::string Evidence(const ProgramTiming& timing) {
   const Quantity& decisive = timing.decisive();
@@ -54,21 +59,18 @@ std::string QuantitySentence(const std::string& subject, const Quantity& quantit
 }
 
 std::string WinnersSentence(const ProgramReport& report) {
-  const Usage total = report.recording.Total();
-  double saved = 0;
-  for (const auto& [name, kernel] : report.recording.kernels) {
-    const KernelResult& result = report.ResultOf(kernel);
-    if (result.status == KernelStatus::kWinner)
-      saved += ShareOf(kernel.Replayable(), total) * (1 - result.ratio.estimate);
-  }
+  const auto [covered, saved] = report.CoveredAndSavedShares();
+  // A recording files dispatches under one launch that a winner of it does not take.
+  const std::string bound = report.launches.empty() ? "" : "up to ";
   return std::to_string(report.Count(KernelStatus::kWinner)) + " of " +
-         Kernels(report.recording.MatrixKernels().size()) +
-         " got faster in replay. Going by those timings, that saves " + Percent(saved) +
-         " of the recorded GPU time.";
+         Kernels(report, report.KernelsWithJobs().size()) +
+         " got faster in replay. The winners cover " + bound + Percent(covered) +
+         " of the recorded GPU time. Going by those timings, that saves " + bound + Percent(saved) +
+         " of it.";
 }
 
 std::string TuningSentence(const ProgramReport& report) {
-  const std::size_t all = report.recording.MatrixKernels().size();
+  const std::size_t all = report.KernelsWithJobs().size();
   switch (report.Answer()) {
     case ProgramAnswer::kFaster:
       return WinnersSentence(report) + " The program itself was not timed.";
@@ -76,20 +78,25 @@ std::string TuningSentence(const ProgramReport& report) {
       if (report.CountUnfinished() == 0)
         return "Unfinished: no winner so far, in a recording that was cut short.";
       return "Unfinished: no winner so far, and " + std::to_string(report.CountUnfinished()) +
-             " of " + Kernels(all) + (report.CanGoOn() ? " have not been" : " could not be") +
-             " searched in full.";
+             " of " + Kernels(report, all) +
+             (report.CanGoOn() ? " have not been" : " could not be") + " searched in full.";
     case ProgramAnswer::kTooNoisy:
       return "Too noisy to tell: for " + std::to_string(report.Count(KernelStatus::kTooNoisy)) +
-             " of " + Kernels(all) + ", the timings neither show a gain nor rule one out.";
+             " of " + Kernels(report, all) + ", the timings neither show a gain nor rule one out.";
     default:
-      if (all == 0) return "No gain: the program dispatched no kernel with cooperative matrices.";
+      if (all == 0)
+        return "No gain: the program dispatched no kernel with cooperative matrices, and none that "
+               "a space covers.";
+      if (!report.launches.empty())
+        return "No gain: the search is complete, and no variant that it tried beat the program's "
+               "own kernels.";
       return "No gain: the search is complete, and no variant beat the program's own kernels.";
   }
 }
 
 std::string ComparingSentence(const ProgramReport& report) {
   if (const std::size_t wrong = report.Count(KernelStatus::kDifferent)) {
-    return "Outputs DIFFER after optimizing in " + Kernels(wrong) + ".";
+    return "Outputs DIFFER after optimizing in " + Kernels(report, wrong) + ".";
   }
   const auto with = [&](Verdict verdict) {
     return std::to_string(std::ranges::count(
@@ -104,13 +111,14 @@ std::string ComparingSentence(const ProgramReport& report) {
     written += result.written;
     nans += result.nans;
   }
-  const std::size_t all = report.recording.MatrixKernels().size();
-  if (equal == 0) return "Nothing was compared, in any of " + Kernels(all) + ".";
+  const std::size_t all = report.KernelsWithJobs().size();
+  if (equal == 0) return "Nothing was compared, in any of " + Kernels(report, all) + ".";
   const std::string outputs =
       std::string(equal < all || report.CountIncomplete() != 0 ? "Not everything was compared. "
                                                                : "") +
-      "Outputs are equal in " + std::to_string(equal) + " of " + Kernels(all) + ", which changed " +
-      Elements(written) + ", " + (nans == 0 ? "none" : std::to_string(nans)) + " to NaN";
+      "Outputs are equal in " + std::to_string(equal) + " of " + Kernels(report, all) +
+      ", which changed " + Elements(written) + ", " + (nans == 0 ? "none" : std::to_string(nans)) +
+      " to NaN";
   const auto is_timed = [](const auto& entry) { return entry.second.seconds > 0; };
   if (std::ranges::none_of(report.results, is_timed)) return outputs + "; none was timed.";
   return outputs + "; timings show a gain in " + with(Verdict::kFaster) + " and a loss in " +
@@ -137,19 +145,26 @@ void AddTimingCaveats(const ProgramReport& report, const ProgramTiming& timing,
   if (timing.changed_pipelines == 0)
     caveats.emplace_back("The layer changed no pipeline in these runs.");
   if (report.Count(KernelStatus::kWinner) != 0) caveats.push_back(WinnersSentence(report));
+  if (timing.changed_pipelines != 0 && timing.changed_share)
+    caveats.push_back("With the layer, " + Percent(*timing.changed_share) +
+                      " of the GPU time is in the pipelines that it made.");
 }
 
 // What is left to do, and how.
 void AddOpenWork(const ProgramReport& report, std::vector<std::string>& caveats) {
-  const std::size_t left = report.Count(KernelStatus::kPending) +
-                           std::ranges::count_if(report.results, [](const auto& entry) {
-                             return entry.second.has_more_to_try;
-                           });
+  const auto is_left = [&](const Job& job) {
+    return report.ResultOf(job).status == KernelStatus::kPending ||
+           report.ResultOf(job).has_more_to_try;
+  };
+  const std::size_t left =
+      std::ranges::count_if(report.KernelsWithJobs(), [&](const RecordedKernel* kernel) {
+        return std::ranges::any_of(report.JobsOf(*kernel), is_left);
+      });
   if (left != 0 && report.task != Task::kRecord)
-    caveats.push_back("The budget ran out with " + Kernels(left) +
+    caveats.push_back("The budget ran out with " + Kernels(report, left) +
                       " to go. Raise --budget to get further in one run.");
   if (const std::size_t noisy = report.Count(KernelStatus::kTooNoisy))
-    caveats.push_back("The timings of " + Kernels(noisy) +
+    caveats.push_back("The timings of " + Kernels(report, noisy) +
                       " were too noisy. A quieter machine helps.");
   if (!report.kept_in.empty()) {
     caveats.push_back("Run the same command again to go on. Until then, " + report.kept_in +
@@ -213,15 +228,49 @@ std::string ShortTitle(const RecordedKernel& kernel) {
          (kernel.label.size() > kLongestLabel ? "..." : "");
 }
 
+std::string ShortTitle(const Job& job) {
+  return job.name() + ShortTitle(*job.kernel).substr(job.kernel->name.size());
+}
+
+std::vector<std::string> LaunchLines(const ProgramReport& report, const RecordedKernel& kernel) {
+  if (!report.coverage.contains(kernel.name)) return {};
+  const auto& [space, index, obstacle] = report.coverage.at(kernel.name);
+  if (!obstacle.empty())
+    return {(space.empty() ? "no space" : space) + " is not used: " + obstacle};
+  if (!report.launches.contains(kernel.name)) return {};
+  std::vector<std::string> lines = {"searched with " + space + ", launch by launch:"};
+  const Usage total = report.recording.Total();
+  for (const std::string& launch : report.launches.at(kernel.name)) {
+    const Job job = {&kernel, launch};
+    const KernelResult& result = report.ResultOf(job);
+    std::string line = launch.substr(std::min(launch.size(), kernel.name.size() + 1)) + " (" +
+                       Percent(ShareOf(job.usage(), total)) + "): " + StatusPhrase(result);
+    if (result.status == KernelStatus::kWinner)
+      line += ", " + Interval(result.ratio) + " with " + result.variant;
+    if (result.tried != 0)
+      line += "; " + std::to_string(result.tried) + " tried" +
+              (result.has_more_to_try ? " so far" : "");
+    if (result.rejected != 0) line += ", " + std::to_string(result.rejected) + " rejected as wrong";
+    lines.push_back(line + (result.note.empty() ? "" : "; " + result.note));
+  }
+  return lines;
+}
+
 std::string ScopeSentence(const ProgramReport& report) {
   using enum KernelStatus;
+  const auto is_open = [&](const Job& job) {
+    const KernelStatus status = report.ResultOf(job).status;
+    return status != kUnchanged && status != kUnfaithful && status != kNothingCompared &&
+           status != kNotReplayable;
+  };
   Usage matrices, open;
-  for (const RecordedKernel* kernel : report.recording.MatrixKernels()) {
-    const KernelStatus status = report.ResultOf(*kernel).status;
-    matrices += kernel->Total();
-    if (status != kUnchanged && status != kUnfaithful && status != kNothingCompared &&
-        status != kNotReplayable)
-      open += kernel->Replayable();
+  for (const RecordedKernel* kernel : report.KernelsWithJobs()) {
+    if (kernel->has_matrices) matrices += kernel->Total();
+    for (const Job& job : report.JobsOf(*kernel)) {
+      if (!is_open(job)) continue;
+      open += job.launch.empty() ? kernel->Replayable() : job.usage();
+      if (job.launch.empty()) break;
+    }
   }
   const Usage total = report.recording.Total();
   const std::string share = Percent(ShareOf(open, total)),
@@ -241,13 +290,13 @@ std::string Headline(const ProgramReport& report) {
   if (report.task == Task::kRecord) {
     Usage matrices;
     for (const RecordedKernel* kernel : recording.MatrixKernels()) matrices += kernel->Total();
-    return "Recorded " + Kernels(all) + ", with " + Percent(ShareOf(matrices, recording.Total())) +
-           " of the program's GPU time, and " +
+    return "Recorded " + Kernels(report, all) + ", with " +
+           Percent(ShareOf(matrices, recording.Total())) + " of the program's GPU time, and " +
            Counted(recording.kernels.size() - all, "other kernel", "other kernels") + ".";
   }
   if (all == 0) return "The program dispatched no kernel with cooperative matrices.";
   if (report.task == Task::kCompare) return ComparingSentence(report);
-  return "The compiler's figures, not timings, for " + Kernels(all) + ".";
+  return "The compiler's figures, not timings, for " + Kernels(report, all) + ".";
 }
 
 std::vector<std::string> Caveats(const ProgramReport& report) {
@@ -264,7 +313,7 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
     caveats.emplace_back(
         "The program left processes running. What they dispatch from then on is not recorded.");
   if (const std::size_t incomplete = report.CountIncomplete(); incomplete != 0)
-    caveats.push_back("Some dispatches of " + Kernels(incomplete) +
+    caveats.push_back("Some dispatches of " + Kernels(report, incomplete) +
                       " cannot be replayed, for the reasons below.");
 
   std::set<std::string> devices, advice;
@@ -276,13 +325,16 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
     for (std::string& each : AdviceOn(kernel, result)) advice.insert(std::move(each));
     faithful += result.matches_program ? 1 : 0;
     has_cpu_timings |= result.is_cpu && result.seconds > 0;
-    for (const std::string& variant : result.wrong_variants)
-      caveats.push_back("The variant '" + variant + "' of " + name +
-                        " gave other outputs, and was rejected.");
+    for (const Job& job : report.JobsOf(kernel)) {
+      for (const std::string& variant : report.ResultOf(job).wrong_variants)
+        caveats.push_back("The variant '" + variant + "' of " + job.name() +
+                          " gave other outputs, and was rejected.");
+    }
   }
   caveats.insert(caveats.end(), advice.begin(), advice.end());
   if (faithful != 0)
-    caveats.push_back("Replayed, " + Kernels(faithful) + " wrote just what the program's did.");
+    caveats.push_back("Replayed, " + Kernels(report, faithful) +
+                      " wrote just what the program's did.");
   if (recording.Total().seconds == 0 && recording.Total().dispatches != 0)
     caveats.emplace_back("The device kept no time, so shares are of dispatches.");
   for (const std::string& device : devices) caveats.push_back("Device: " + device);

@@ -102,37 +102,6 @@ Row FigureRow(const std::string& name, const std::vector<std::optional<double>>&
   return row;
 }
 
-std::string TrialTable(const Tuning& tuning) {
-  std::vector<Row> rows = {{"candidate", "standing"}};
-  if (tuning.estimated) {
-    rows[0].insert(rows[0].end(), kFigures.begin(), kFigures.end());
-  } else {
-    rows[0].insert(rows[0].end(), {"time", "ratio [99% interval]", "verdict"});
-  }
-  for (const Trial& trial : tuning.trials) {
-    Row& row = rows.emplace_back(Row{trial.candidate.variant.name, Name(trial.standing)});
-    if (const auto& timing = trial.timing) {
-      row.insert(row.end(),
-                 {Duration(timing->seconds), Interval(timing->ratio), Name(timing->verdict)});
-    }
-    if (!trial.estimate) continue;
-    for (const auto& figure : trial.estimate->figures) {
-      row.push_back(figure ? Fixed(*figure, 0) : "-");
-    }
-  }
-  if (tuning.original_seconds > 0) rows[1].push_back(Duration(tuning.original_seconds));
-  return Table(rows);
-}
-
-std::string AnswerOf(const Tuning& tuning) {
-  if (tuning.chosen != 0) return "Winner: " + tuning.choice().variant.name;
-  const std::string answer = tuning.is_out_of_budget   ? "Unfinished, with no winner so far"
-                             : tuning.is_too_noisy()   ? "Too noisy to tell"
-                             : tuning.left_out.empty() ? "No significant win"
-                                                       : "No win among those that ran";
-  return answer + ": the output is the original.";
-}
-
 }  // namespace
 
 std::string DevicesText(const std::vector<vulkan::DeviceInfo>& devices) {
@@ -202,39 +171,6 @@ std::string EstimatesText(const vulkan::DeviceInfo& device, const std::vector<Es
   }
   return Line("Compiler's counts and estimates, not timings, for " + DeviceLine(LabelOf(device))) +
          TargetLine(estimates) + "\n" + Table(rows);
-}
-
-std::string TuningText(const vulkan::DeviceInfo& device, const Tuning& tuning) {
-  const char* heading = tuning.estimated ? "Compiler's estimates, not timings, for " : "Device: ";
-  std::string text = Line(heading + DeviceLine(LabelOf(device))) + "\n" + TrialTable(tuning) + "\n";
-  for (const Trial& trial : tuning.trials) {
-    std::string twins;
-    for (const std::string& twin : trial.candidate.twins)
-      twins += (twins.empty() ? "" : ", ") + twin;
-    if (twins.empty()) continue;
-    text += Line("The same bytes as " + trial.candidate.variant.name + ": " + twins + ".");
-  }
-  for (const std::string& name : tuning.left_out)
-    text += Line("Left out, since it failed on the device: " + name + ".");
-  for (const Remark& refusal : tuning.refusals)
-    text += Line("Not tried: " + refusal.pass + ", since " + refusal.message + " (" + refusal.pass +
-                 "." + refusal.reason + ").");
-  if (!tuning.refusals.empty() && tuning.has_open_constants)
-    text += "Some constants are open, which may be the cause. --final-spec fixes them.\n";
-  if (tuning.estimated) {
-    text += "Nothing ran, so no outputs were checked.\n";
-  } else if (device.is_cpu()) {
-    text += "These are CPU timings: they do not predict a GPU's.\n";
-  }
-  if (!tuning.doubt.empty()) text += "No verdict: " + tuning.doubt + ".\n";
-  if (tuning.is_out_of_budget) text += std::string("Note: ") + kOutOfBudget + ".\n";
-  if (const auto& again = tuning.confirmation) {
-    text +=
-        "The leader, timed afresh: " + Interval(again->ratio) + ", " + Name(again->verdict) + ".\n";
-  }
-  if (tuning.is_too_noisy()) text += std::string("Note: ") + kTooNoisyToTell + ".\n";
-  return text + "\n" + Line(AnswerOf(tuning)) +
-         Line("Flags for spirv-coopt: " + CommandLine(tuning.choice().Flags()));
 }
 
 std::string SuiteText(const SuiteResult& suite) {

@@ -65,14 +65,14 @@ Candidate WithValidatorFlags(Candidate candidate, const Words& original, Options
 
 // For a pipeline, as a profile would.
 Candidate Make(const NamedRecipe& named, const Words& original, const PipelineIdentity* pipeline,
-               const CandidateOptions& options) {
-  const Result result = pipeline != nullptr ? BuildVariant(original, *pipeline, named.recipe)
+               const CandidateOptions& options, bool is_at_point = false) {
+  const Result result = pipeline != nullptr ? BuildForLaunch(original, *pipeline, named.recipe)
                                             : Build(original, named.recipe,
                                                     WithRunnersRules(RulesOf(options.validation)));
   if (!result.ok()) throw Error("cannot optimize: " + result.error);
   Candidate candidate = {{named.name, result.words}, named.recipe};
   if (pipeline == nullptr) return WithValidatorFlags(candidate, original, options.validation);
-  if (CountGains(result) == 0) candidate.variant.words = original;
+  if (CountGains(result) == 0 && !is_at_point) candidate.variant.words = original;
   return candidate;
 }
 
@@ -116,6 +116,49 @@ NamedRecipe Extend(const Candidate& plain, bool is_original, const Names& additi
   return named;
 }
 
+Candidate MakeAt(const Point& point, NamedRecipe named, const SearchBase& base) {
+  named.name = point.Name() + (named.name.empty() ? "" : " + " + named.name);
+  std::uint32_t subgroup_size = 0;
+  for (const auto& [name, id, value, is_changed] : point.settings) {
+    if (is_changed && id) named.recipe.spec[*id] = std::to_string(value);
+    if (is_changed && !id)
+      subgroup_size = named.recipe.subgroup_size = static_cast<std::uint32_t>(value);
+  }
+  Candidate candidate =
+      Make(named, base.plain[0].variant.words, base.pipeline ? &*base.pipeline : nullptr,
+           base.options, /*is_at_point=*/true);
+  const auto open = reflect::ReflectSpecConstants(candidate.variant.words);
+  for (const Point::Setting& each : point.settings) {
+    if (each.is_changed && each.id && open.contains(*each.id))
+      throw Error(each.name + " cannot be fixed in the module");
+  }
+  candidate.variant.subgroup_size = subgroup_size;
+  candidate.variant.groups = point.groups;
+  candidate.point = point;
+  return candidate;
+}
+
+// Adds its passes to `plain`, with today's assumptions, and returns their place there.
+std::size_t AddSeed(const Recipe& seed, const LaunchLimits& limits, SearchBase& base) {
+  const auto swizzles = [](const std::string& flag) { return flag.starts_with(kSwizzleFlag); };
+  if (seed.passes == Copying().passes || !std::ranges::all_of(seed.passes, IsOurs) ||
+      (limits.grid_rows == 0 && std::ranges::any_of(seed.passes, swizzles)))
+    return 0;
+  NamedRecipe named = {"the earlier winner's passes",
+                       RecipeFor(base.options, seed.target, seed.passes)};
+  if (seed.shared_memory) named.recipe.shared_memory = limits.shared_memory_bytes;
+  const auto known =
+      std::ranges::find(base.plain.begin() + 1, base.plain.end(), named.recipe, &Candidate::recipe);
+  if (known != base.plain.end()) return known - base.plain.begin();
+  try {
+    base.plain.push_back(Make(named, base.plain[0].variant.words,
+                              base.pipeline ? &*base.pipeline : nullptr, base.options));
+  } catch (const Error&) {
+    return 0;  // This release does not know its target, or the value of a pass.
+  }
+  return base.plain.size() - 1;
+}
+
 }  // namespace
 
 std::vector<std::string> Candidate::Flags() const {
@@ -143,20 +186,46 @@ std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIden
   return candidates;
 }
 
-SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIdentity> pipeline,
-                        CandidateOptions options, const LaunchLimits& limits) {
+SearchSpace SpaceAround(SearchBase base, const LaunchLimits& limits) {
   const std::vector<Names> axes = AxesFor(limits);
-  SearchSpace space = {{plain.size()}};
+  const std::size_t first_constant = axes.size() + 1;
+  SearchSpace space;
+  for (const Recipe& seed : base.seeds) {
+    Choice& choice = space.seeds.emplace_back(first_constant);
+    choice[0] = AddSeed(seed, limits, base);
+    if (base.constants)
+      std::ranges::copy(base.constants->OptionsOf(seed), std::back_inserter(choice));
+  }
+  space.sizes = {base.plain.size()};
   for (const Names& axis : axes) space.sizes.push_back(axis.size());
-  space.build = [axes, limits, plain = std::move(plain), pipeline = std::move(pipeline),
-                 options = std::move(options)](const Choice& choice) -> std::optional<Candidate> {
+  const auto shared = std::make_shared<const SearchBase>(std::move(base));
+  if (shared->constants) {
+    for (const auto& order : shared->constants->Orders()) space.sizes.push_back(order.size());
+    space.lattice.emplace(shared->constants->Orders(), [=](const Choice& choice) {
+      return shared->constants->At(std::span(choice).subspan(first_constant)).has_value();
+    });
+  }
+  space.build = [=, seeds = space.seeds](const Choice& choice) -> std::optional<Candidate> {
+    const auto& [plain, pipeline, options, constants, earlier] = *shared;
     Names additions;
     for (std::size_t i = 0; i < axes.size(); ++i) {
       if (choice[i + 1] != 0) additions.push_back(axes[i][choice[i + 1]]);
     }
-    if (additions.empty()) return plain[choice[0]];
-    return Make(Extend(plain[choice[0]], choice[0] == 0, additions, options, limits),
-                plain[0].variant.words, pipeline ? &*pipeline : nullptr, options);
+    const Candidate& start = plain[choice[0]];
+    NamedRecipe named = additions.empty() && choice[0] != 0
+                            ? NamedRecipe{start.variant.name, start.recipe}
+                            : Extend(start, choice[0] == 0, additions, options, limits);
+    const auto values = std::span(choice).subspan(first_constant);
+    if (constants && std::ranges::count(values, 0U) != std::ssize(values)) {
+      if (named.name.empty()) named.recipe.passes = Copying().passes;
+      const std::optional<Point> point = constants->At(values);
+      return point ? std::optional(MakeAt(*point, named, *shared)) : std::nullopt;
+    }
+    // A program's pipeline has a search of its own for the passes alone.
+    if (constants && pipeline && !named.name.empty() && std::ranges::count(seeds, choice) == 0)
+      return std::nullopt;
+    if (additions.empty()) return start;
+    return Make(named, plain[0].variant.words, pipeline ? &*pipeline : nullptr, options);
   };
   return space;
 }

@@ -8,6 +8,8 @@
 
 #include "coopt/profile.hpp"
 #include "src/runner/measure/variant.hpp"
+#include "src/runner/space/fitted_space.hpp"
+#include "src/runner/tune/lattice.hpp"
 
 namespace coopt::runner {
 
@@ -16,6 +18,7 @@ struct Candidate {
   Recipe recipe;
   std::vector<std::string> validator_flags;  // What spirv-coopt needs to accept the module.
   std::vector<std::string> twins;            // The names of later recipes that gave the same words.
+  std::optional<Point> point;                // If it has other constants, or another subgroup size.
 
   // With these, spirv-coopt turns the original into the variant.
   std::vector<std::string> Flags() const;
@@ -38,12 +41,11 @@ std::vector<Candidate> BuildCandidates(const Words& original, const CandidateOpt
 std::vector<Candidate> BuildCandidates(const Words& original, const PipelineIdentity& pipeline,
                                        const CandidateOptions& options, bool first_only);
 
-// One option for each axis. Option 0 changes nothing, so all of those are the original.
-using Choice = std::vector<std::size_t>;
-
 struct SearchSpace {
   std::vector<std::size_t> sizes;                                // Of the axes.
   std::function<std::optional<Candidate>(const Choice&)> build;  // Empty for one to leave out.
+  std::optional<Lattice> lattice;
+  std::vector<Choice> seeds;  // To try first.
 };
 
 // What the device and the dispatches allow the rewrites that only a timing can choose.
@@ -57,10 +59,18 @@ struct LaunchLimits {
   }
 };
 
-// One of `plain`, which BuildCandidates made with these arguments, and then padding, prefetch,
-// bands and loop hints.
-SearchSpace SpaceAround(std::vector<Candidate> plain, std::optional<PipelineIdentity> pipeline,
-                        CandidateOptions options, const LaunchLimits& limits);
+// What a search starts from.
+struct SearchBase {
+  std::vector<Candidate> plain;  // From BuildCandidates, with the next two.
+  std::optional<PipelineIdentity> pipeline;
+  CandidateOptions options;
+  std::optional<FittedSpace> constants;
+  std::vector<Recipe> seeds;  // Earlier winners.
+};
+
+// One of `plain`, then each of the tuner's passes, and then the constants. Building throws Error
+// if those make no module.
+SearchSpace SpaceAround(SearchBase base, const LaunchLimits& limits);
 
 // The flags as a POSIX shell reads them.
 std::string CommandLine(const std::vector<std::string>& flags);

@@ -33,7 +33,8 @@ std::string FormatFindings(const Tuning& tuning) {
         trial.standing == Standing::kWinner ? Standing::kFaster : trial.standing;
     trials.push_back({trial.choice, Hash(trial.candidate.variant.words), static_cast<int>(standing),
                       Pack(trial.timing), Pack(trial.confirmation), trial.is_undecided,
-                      trial.has_raced, trial.seconds});
+                      trial.has_raced, trial.seconds, trial.needs_tolerance, trial.is_vetted,
+                      trial.objection});
   }
   return formats::Dump({tuning.original_seconds, tuning.pipeline_seconds, trials}, -1);
 }
@@ -42,13 +43,16 @@ Findings ParseFindings(const std::string& text) try {
   const formats::Json json = formats::Json::parse(text);
   Findings findings = {.original_seconds = json.at(0), .pipeline_seconds = json.at(1)};
   for (const formats::Json& each : json.at(2)) {
-    const Trial trial = {.standing = Numbered(each.at(2), Standing::kUnconfirmed),
+    const Trial trial = {.standing = Numbered(each.at(2), Standing::kNotSimulated),
                          .timing = Unpack(each.at(3)),
                          .is_undecided = each.at(5),
                          .choice = each.at(0).get<Choice>(),
                          .confirmation = Unpack(each.at(4)),
                          .seconds = each.at(7),
-                         .has_raced = each.at(6)};
+                         .has_raced = each.at(6),
+                         .needs_tolerance = each.at(8),
+                         .is_vetted = each.at(9),
+                         .objection = each.at(10)};
     findings.trials.emplace_back(trial, each.at(1).get<std::uint64_t>());
   }
   return findings;

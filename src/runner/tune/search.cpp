@@ -39,8 +39,11 @@ class Search {
     tuning_.trials.at(kTheOriginal).standing = Standing::kOriginal;
     Recall(earlier);
     Checkpoint();
-    Climb(kTheOriginal);
-    while (Settle() && !tuning_.is_out_of_budget) Climb(Leader());
+    // A simulation may take all that is left of a budget, so one that is due comes first.
+    if (space_.lattice && Leader() != kTheOriginal) Settle();
+    Screen(space_.seeds);
+    Climb(space_.lattice ? Leader() : kTheOriginal);
+    while (Settle() && !tuning_.is_out_of_budget) Climb(NextCenter());
     return Concluded();
   }
 
@@ -80,16 +83,47 @@ class Search {
     return again && Wins(*again);
   }
 
-  // Goes on from each new leader, until that stays the same.
+  // Looks ever further round the center, and starts near again from each new leader.
   void Climb(TrialIndex start) {
-    for (TrialIndex at = start; !tuning_.is_out_of_budget && centers_.insert(at).second;
-         at = Leader()) {
-      const Choice center = tuning_.trials[at].choice;
-      Screen(Neighbors(center));
+    for (center_ = start; !tuning_.is_out_of_budget; center_ = NextCenter()) {
+      const Choice center = tuning_.trials[center_].choice;
+      const std::optional<std::vector<Choice>> ring = Ring(center, rings_[center_]++);
+      if (!ring) return;
+      Screen(*ring);
       if (tuning_.is_out_of_budget) return;
       DropLosers(center);
       Race(BestOfEachAxis(center));
     }
+  }
+
+  // Among constants there are so many equals that noise alone would keep the search moving.
+  TrialIndex NextCenter() const {
+    const bool stays = space_.lattice && tuning_.trials[center_].standing == Standing::kFaster &&
+                       RatioOf(Leader()).value_or(Ratio()).estimate >
+                           (1 - kNegligible) * RatioOf(center_).value_or(Ratio()).estimate;
+    return stays ? center_ : Leader();
+  }
+
+  std::optional<std::vector<Choice>> Ring(const Choice& center, int number) const {
+    if (!space_.lattice) return number == 0 ? std::optional(Neighbors(center)) : std::nullopt;
+    switch (number) {
+      case 0:
+        return space_.lattice->Steps(center);
+      case 1:
+        return space_.lattice->Leaps(center);
+      case 2:
+        return Neighbors(center);
+      case 3:
+        return space_.lattice->Diagonals(center);
+      case 4:
+        return space_.lattice->Scattered(center);
+      default:
+        return std::nullopt;
+    }
+  }
+
+  std::size_t AxesOfPasses() const {
+    return space_.sizes.size() - (space_.lattice ? space_.lattice->axes() : 0);
   }
 
   // Confirms the leader, or else times again what noise has left open. Returns whether it measured.
@@ -118,7 +152,7 @@ class Search {
   std::vector<Choice> Neighbors(const Choice& center) const {
     std::vector<Choice> neighbors;
     for (std::size_t option = 0; option < std::ranges::max(space_.sizes); ++option) {
-      for (std::size_t axis = 0; axis < center.size(); ++axis) {
+      for (std::size_t axis = 0; axis < AxesOfPasses(); ++axis) {
         if (option >= space_.sizes[axis] || losers_.contains({axis, option})) continue;
         neighbors.push_back(With(center, axis, option));
       }
@@ -138,7 +172,9 @@ class Search {
     if (!candidate) return false;
     std::vector<Trial>& trials = tuning_.trials;
     const auto twin = std::ranges::find_if(trials, [&](const Trial& trial) {
-      return trial.candidate.variant.words == candidate->variant.words;
+      const Variant &one = trial.candidate.variant, &other = candidate->variant;
+      return one.words == other.words && one.subgroup_size == other.subgroup_size &&
+             one.groups == other.groups;
     });
     tried_[choice] = twin - trials.begin();
     if (twin != trials.end()) {
@@ -198,7 +234,7 @@ class Search {
   std::optional<Ratio> RatioOf(TrialIndex index) const {
     if (index == kTheOriginal) return Ratio{1, 1, 1};
     const Trial& trial = tuning_.trials[index];
-    if (!trial.timing || trial.standing == Standing::kWrongOutputs) return std::nullopt;
+    if (!trial.timing || trial.is_rejected()) return std::nullopt;
     return trial.timing->ratio;
   }
   std::optional<Ratio> RatioOf(const Choice& choice) const {
@@ -207,7 +243,7 @@ class Search {
 
   void DropLosers(const Choice& center) {
     const double limit = kClearLoss * RatioOf(center).value_or(Ratio()).estimate;
-    for (std::size_t axis = 0; axis < center.size(); ++axis) {
+    for (std::size_t axis = 0; axis < AxesOfPasses(); ++axis) {
       for (std::size_t option = 0; option < space_.sizes[axis]; ++option) {
         const std::optional<Ratio> ratio = RatioOf(With(center, axis, option));
         if (ratio && ratio->low > limit) losers_.insert({axis, option});
@@ -278,6 +314,7 @@ class Search {
       Trial& trial = tuning_.trials[batch[i]];
       trial.seconds = std::max(trial.seconds, seconds);
       trial.is_undecided = false;
+      trial.needs_tolerance |= comparison.variants[i + 1].differences.tolerated != 0;
       if (comparison.variants[i + 1].differs()) trial.standing = Standing::kWrongOutputs;
     }
     if (comparison.timing) tuning_.doubt = comparison.timing->doubt;
@@ -314,8 +351,17 @@ class Search {
     Checkpoint();
   }
 
+  bool Vet(Trial& trial) const {
+    if (std::exchange(trial.is_vetted, true)) return true;
+    const std::optional<Objection> objection = bench_.vet(trial.candidate);
+    if (objection)
+      std::tie(trial.standing, trial.objection) = std::tie(objection->standing, objection->text);
+    return !objection;
+  }
+
   // Being picked as the best has flattered the leader, and so may the place of its code.
   void Confirm(TrialIndex leader) {
+    if (!Vet(tuning_.trials[leader])) return Checkpoint();
     bench_.forget_pipelines();
     const double seconds =
         std::max(limits_.seconds, std::min(tuning_.trials[leader].seconds, Left() / 2));
@@ -340,7 +386,8 @@ class Search {
   const std::function<double()> clock_;
   const double start_;
   Tuning tuning_;
-  std::set<TrialIndex> centers_;
+  TrialIndex center_ = kTheOriginal;
+  std::map<TrialIndex, int> rings_;  // How many have been tried round each center.
   std::map<Choice, TrialIndex> tried_;
   std::set<std::pair<std::size_t, std::size_t>> losers_;  // An axis and an option.
   int repeats_ = 0;

@@ -8,6 +8,11 @@
 
 namespace coopt::runner {
 
+struct Objection {
+  Standing standing;
+  std::string text;
+};
+
 struct Bench {
   // Each call is a fresh measurement of about so many seconds. The original is the first variant.
   std::function<Comparison(const std::vector<Variant>&, double seconds)> compare;
@@ -22,6 +27,10 @@ struct Bench {
   // Gets the result that would stand if the search ended now: at the start, and after each
   // measurement.
   std::function<void(const Tuning&)> checkpoint = [](const Tuning&) {};
+  // Sees each leader before it is confirmed.
+  std::function<std::optional<Objection>(const Candidate&)> vet = [](const Candidate&) {
+    return std::nullopt;
+  };
 };
 
 struct SearchLimits {

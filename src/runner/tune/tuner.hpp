@@ -8,13 +8,9 @@
 namespace coopt::runner {
 
 struct TuningTask {
-  // From BuildCandidates, with the next two.
-  std::vector<Candidate> plain;
-  std::optional<PipelineIdentity> pipeline;
-  CandidateOptions options;
-
-  std::vector<WeightedWorkload> workloads;
-  CompareOptions comparing;  // Its seconds are those of a measurement that decides.
+  SearchBase base;
+  std::vector<WeightedWorkload> workloads;  // With a space, just one.
+  CompareOptions comparing;                 // Its seconds are those of a measurement that decides.
   double budget = 120;
   std::set<std::string> left_out;  // Variants that took a worker down before.
   // Sees each comparison before the search does, and may end that by throwing.
@@ -22,6 +18,13 @@ struct TuningTask {
   std::string findings;  // Of an earlier search, to go on from.
   std::function<void(const Tuning&)> checkpoint = [](const Tuning&) {};
 };
+
+SubgroupSizes SubgroupSizesOf(const Words& module, const Workload& workload,
+                              const vulkan::DeviceInfo& device);
+
+// Why the space must not be used on the kernel, or nothing.
+std::string WhyNotCovered(const formats::Space& space, const Words& module,
+                          const std::string& entry_point);
 
 // Throws Error if the original differs from itself, or its outputs prove nothing.
 Tuning TuneOnDevice(vulkan::Device& device, TuningTask task);

@@ -20,8 +20,9 @@ Standing Weigh(const Estimate& candidate, const Estimate& original) {
 }  // namespace
 
 std::string Name(Standing standing) {
-  constexpr const char* kNames[] = {"original", "wrong-outputs", "more-spills", "no-win",
-                                    "faster",   "unconfirmed",   "winner"};
+  constexpr const char* kNames[] = {"original",   "wrong-outputs", "more-spills",
+                                    "no-win",     "faster",        "unconfirmed",
+                                    "adds-fault", "not-simulated", "winner"};
   return kNames[static_cast<int>(standing)];
 }
 

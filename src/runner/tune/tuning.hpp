@@ -18,8 +18,10 @@ enum class Standing {
   kWrongOutputs,
   kMoreSpills,
   kNoWin,
-  kFaster,       // Than the original, but another was faster still.
-  kUnconfirmed,  // It led, and the fresh measurement did not bear that out.
+  kFaster,        // Than the original, but another was faster still.
+  kUnconfirmed,   // It led, and the fresh measurement did not bear that out.
+  kAddsFault,     // In the simulator.
+  kNotSimulated,  // So it cannot win.
   kWinner,
 };
 std::string Name(Standing standing);
@@ -35,6 +37,14 @@ struct Trial {
   std::optional<SubjectTiming> confirmation;  // Its latest.
   double seconds = 0;                         // Of its longest measurement.
   bool has_raced = false;
+  bool needs_tolerance = false;
+  bool is_vetted = false;
+  std::string objection;  // The simulator's.
+
+  bool is_rejected() const {
+    return standing == Standing::kWrongOutputs || standing == Standing::kAddsFault ||
+           standing == Standing::kNotSimulated;
+  }
 };
 
 inline constexpr const char* kOutOfBudget =
@@ -56,6 +66,8 @@ struct Tuning {
   double pipeline_seconds = 0;        // The most that one candidate has added to a measurement.
   std::vector<Remark> refusals;       // Why padding or prefetch gave nothing to try.
   bool has_open_constants = false;
+  std::optional<Point> own_point;              // If a space was searched.
+  std::map<std::string, std::string> unbuilt;  // Why points of it were not tried, by their names.
 
   // Without a winner, whether a quieter machine might find one.
   bool is_too_noisy() const {

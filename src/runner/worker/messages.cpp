@@ -19,7 +19,9 @@ std::string FormatRequest(const Request& request) {
                         {"timeout", request.timeout},
                         {"left_out", request.left_out},
                         {"kernel", request.kernel},
-                        {"findings", request.findings}},
+                        {"findings", request.findings},
+                        {"space", request.space},
+                        {"seeds", request.seeds}},
                        -1);
 }
 
@@ -27,7 +29,8 @@ Request ParseRequest(const std::string& line) {
   const formats::Json json = formats::Json::parse(line);
   const std::vector<std::uint8_t> path = json.at("recording");
   return {json.at("item"),    json.at("device"),   {path.begin(), path.end()}, json.at("budget"),
-          json.at("timeout"), json.at("left_out"), json.at("kernel"),          json.at("findings")};
+          json.at("timeout"), json.at("left_out"), json.at("kernel"),          json.at("findings"),
+          json.at("space"),   json.at("seeds")};
 }
 
 std::string FormatLine(const Message& message) {

@@ -20,6 +20,8 @@ struct Request {
   std::set<std::string> left_out;  // Variants that took an earlier worker down.
   std::string kernel;              // A recording's index with that kernel alone.
   std::string findings;            // Of earlier searches.
+  std::string space;  // Its text. With one, the kernel has one launch, and that is searched.
+  std::string seeds;  // A profile of earlier winners.
 };
 
 struct Answer {

@@ -3,15 +3,20 @@
 #include <cmath>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
+#include "src/io/file.hpp"
 #include "src/platform/children.hpp"
 #include "src/runner/measure/stopwatch.hpp"
 #include "src/runner/worker/interrupts.hpp"
+#include "src/runner/worker/temporary_folder.hpp"
 
 namespace coopt::runner {
 namespace {
 
 constexpr const char* kRequestVariable = "COOPT_WORKER_REQUEST";
+// Windows' limit is a little higher. A longer request goes in a file, as "@PATH".
+constexpr std::size_t kLongestVariable = 30'000;
 
 // Of the time that is left, so that a worker mostly ends by itself.
 constexpr double kUsableShare = 0.9;
@@ -35,7 +40,12 @@ void Take(const Message& message, Ending& ending) {
 
 Ending RunWorker(const Request& request, const Patience& patience, const Send& watch) {
   platform::Variables environment = platform::AllVariables();
-  environment[kRequestVariable] = FormatRequest(request);
+  std::string& text = environment[kRequestVariable] = FormatRequest(request);
+  std::optional<TemporaryFolder> scratch;
+  if (text.size() > kLongestVariable) {
+    const std::string file = scratch.emplace() / "request";
+    io::WriteFile(file, std::exchange(text, "@" + file));
+  }
   platform::Child worker(platform::OwnCommand(), environment);
   const Stopwatch since_start;
   Stopwatch since_step;
@@ -128,7 +138,7 @@ Attempts Workers::Attempt(Request request, const Patience& patience) {
 std::optional<Request> OwnRequest() {
   const std::optional<std::string> line = platform::GetVariable(kRequestVariable);
   if (!line) return std::nullopt;
-  return ParseRequest(*line);
+  return ParseRequest(line->starts_with('@') ? io::ReadFile(line->substr(1)) : *line);
 }
 
 void Serve(const std::function<std::string(const Send&)>& work) {

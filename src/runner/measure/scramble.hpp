@@ -1,0 +1,22 @@
+// Other contents for a launch. A program's own may be too tame to tell two kernels apart, and
+// its outputs may hold the right values before the kernel has run.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "src/reflect/reach.hpp"
+#include "src/runner/measure/plan.hpp"
+
+namespace coopt::runner {
+
+// What a dispatch can touch of each binding. Empty if that cannot be told. With no subgroup size,
+// it holds for any.
+std::optional<std::map<reflect::Slot, reflect::Reach>> ReachOf(const Words& words,
+                                                               const Workload& workload);
+
+// Each float that is read becomes a random one of about its size, and what is only written becomes
+// random bytes. With `varies_integers`, so does the low byte of each in a binding without floats.
+void Scramble(const Words& words, const Workload& workload, bool varies_integers, Plan& plan);
+
+}  // namespace coopt::runner
