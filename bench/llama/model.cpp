@@ -49,11 +49,15 @@ struct Tensor {
 std::vector<Tensor> TensorsOf(const Shape& shape) {
   std::vector<Tensor> tensors;
   // A row that is no multiple of a large block gets a small one.
-  const auto add = [&](const std::string& name, bool is_precise, std::uint32_t columns, std::uint32_t rows) {
+  const auto add = [&](const std::string& name, bool is_precise, std::uint32_t columns,
+                       std::uint32_t rows) {
     const bool fits = columns % kQ4K.elements == 0;
-    tensors.push_back({name, is_precise ? (fits ? &kQ6K : &kQ8) : (fits ? &kQ4K : &kQ5), columns, rows});
+    tensors.push_back(
+        {name, is_precise ? (fits ? &kQ6K : &kQ8) : (fits ? &kQ4K : &kQ5), columns, rows});
   };
-  const auto add_norm = [&](const std::string& name) { tensors.push_back({name, &kF32, shape.width, 1}); };
+  const auto add_norm = [&](const std::string& name) {
+    tensors.push_back({name, &kF32, shape.width, 1});
+  };
   add("token_embd", shape.ties_output, shape.width, shape.words);
   if (!shape.ties_output) add("output", true, shape.width, shape.words);
   add_norm("output_norm");
@@ -85,21 +89,29 @@ class Writer {
   // Returns the size that the file must have.
   std::uint64_t Write(const Shape& shape, bool is_empty) {
     const std::vector<Tensor> tensors = TensorsOf(shape);
-    const std::map<std::string, std::string> texts = {{"general.architecture", "llama"}, {"tokenizer.ggml.model", "no_vocab"}};
+    const std::map<std::string, std::string> texts = {{"general.architecture", "llama"},
+                                                      {"tokenizer.ggml.model", "llama"}};
     const std::map<std::string, std::uint32_t> counts = {
-        {"general.file_type", 15}, {"llama.context_length", 8192}, {"llama.embedding_length", shape.width},
-        {"llama.feed_forward_length", shape.hidden}, {"llama.block_count", shape.layers}, {"llama.attention.head_count", shape.heads},
-        {"llama.attention.head_count_kv", shape.key_heads}, {"llama.vocab_size", shape.words}};
-    constexpr std::uint32_t kVersion = 3, kCount = 4, kFloat = 6, kText = 8;
+        {"general.file_type", 15},
+        {"llama.context_length", 8192},
+        {"llama.embedding_length", shape.width},
+        {"llama.feed_forward_length", shape.hidden},
+        {"llama.block_count", shape.layers},
+        {"llama.attention.head_count", shape.heads},
+        {"llama.attention.head_count_kv", shape.key_heads},
+        {"llama.vocab_size", shape.words}};
+    constexpr std::uint32_t kVersion = 3, kCount = 4, kFloat = 6;
     out_ << "GGUF";
-    Put(kVersion, std::uint64_t{tensors.size()}, std::uint64_t{texts.size() + counts.size() + 1});
+    Put(kVersion, std::uint64_t{tensors.size()}, std::uint64_t{texts.size() + counts.size() + 2});
     for (const auto& [key, text] : texts) Put(key, kText, text);
     for (const auto& [key, count] : counts) Put(key, kCount, count);
     Put(std::string("llama.attention.layer_norm_rms_epsilon"), kFloat, 1e-5F);
+    WriteTokens(shape.words);
 
     std::uint64_t size = 0;
     for (const Tensor& tensor : tensors) {
-      Put(tensor.name + ".weight", std::uint32_t{2}, tensor.columns, tensor.rows, tensor.type->number, size);
+      Put(tensor.name + ".weight", std::uint32_t{2}, tensor.columns, tensor.rows,
+          tensor.type->number, size);
       size = Aligned(size + tensor.blocks() * tensor.type->bytes);
     }
     const std::uint64_t start = Aligned(out_.tellp());
@@ -109,6 +121,8 @@ class Writer {
   }
 
  private:
+  static constexpr std::uint32_t kText = 8;
+
   static std::uint64_t Aligned(std::uint64_t offset) { return (offset + 31) / 32 * 32; }
 
   void PutOne(const std::string& text) {
@@ -118,6 +132,18 @@ class Writer {
   void PutOne(auto number) { out_.write(reinterpret_cast<const char*>(&number), sizeof number); }
   void Put(const auto&... values) { (PutOne(values), ...); }
 
+  // Each byte of a prompt is a token.
+  void WriteTokens(std::uint32_t count) {
+    constexpr std::uint32_t kArray = 9, kSpecial = 3;
+    Put(std::string("tokenizer.ggml.tokens"), kArray, kText, std::uint64_t{count});
+    for (const std::string special : {"<unk>", "<s>", "</s>"}) Put(special);
+    for (std::uint32_t i = 0; i < count - kSpecial; ++i) {
+      char name[16];
+      std::snprintf(name, sizeof name, "<0x%02X>", i);
+      Put(std::string(name));
+    }
+  }
+
   void WriteWeights(const Tensor& tensor) {
     const Type& type = *tensor.type;
     std::vector<std::uint64_t> words(tensor.blocks() * type.bytes / sizeof(std::uint64_t) + 1);
@@ -125,12 +151,14 @@ class Writer {
     auto* bytes = reinterpret_cast<std::uint8_t*>(words.data());
     const auto set_each = [&](ir::Scalar scalar, std::uint32_t offset, double value) {
       const std::uint64_t bits = Encode(scalar, value);
-      for (std::uint64_t block = 0; block < tensor.blocks(); ++block) WriteBits(scalar, bits, bytes + block * type.bytes + offset);
+      for (std::uint64_t block = 0; block < tensor.blocks(); ++block)
+        WriteBits(scalar, bits, bytes + block * type.bytes + offset);
     };
     for (const auto& [offset, scale] : type.scales) set_each(ir::Scalar::kF16, offset, scale);
     if (&type == &kF32) set_each(ir::Scalar::kF32, 0, 1);
     out_.seekp(static_cast<std::streamoff>(Aligned(out_.tellp())));
-    out_.write(reinterpret_cast<const char*>(bytes), static_cast<std::streamsize>(tensor.blocks() * type.bytes));
+    out_.write(reinterpret_cast<const char*>(bytes),
+               static_cast<std::streamsize>(tensor.blocks() * type.bytes));
   }
 
   std::ofstream out_;
@@ -151,7 +179,8 @@ int main(int argc, char** argv) {
   }
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(words[1], ignored))) {
-    std::fprintf(stderr, "coopt-model: %s exists; remove it or choose another name\n", words[1].c_str());
+    std::fprintf(stderr, "coopt-model: %s exists; remove it or choose another name\n",
+                 words[1].c_str());
     return 1;
   }
   try {

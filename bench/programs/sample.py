@@ -1,4 +1,4 @@
-"""Tunes coopt-sample with and without its wasteful kernel, and times what a profile costs."""
+"""Tunes coopt-sample with and without its poor kernels, and times what a profile costs."""
 
 import json
 import math
@@ -63,10 +63,9 @@ def overhead() -> float:
 
 def find_the_win() -> None:
     winners, timing = tune("wasteful")
-    if winners != ["sample_wasteful.comp"] or timing["verdict"] != "faster":
-        sys.exit(
-            f"the wasteful kernel alone must win and speed up the program: {winners}, {timing}"
-        )
+    poor = {f"sample_{name}.comp" for name in ("wasteful", "projection", "smooth")}
+    if set(winners) != poor or timing["verdict"] != "faster":
+        sys.exit(f"the poor kernels alone must win and speed up the program: {winners}, {timing}")
 
 
 def find_it_beside_a_busy_core() -> None:

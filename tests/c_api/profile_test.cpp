@@ -32,9 +32,9 @@ TEST(ProfileText, Version1OpensWhole) {
   const Profile::Winner& winner = profile.winners.at({pipeline, 0xAB});
   EXPECT_EQ(winner.recipe, Recipe{"nvidia"});
   EXPECT_EQ(winner.result_hash, 0xCDU);
-  EXPECT_EQ(FormatProfile(profile), kVersion1);
+  EXPECT_EQ(FormatProfile(profile), Replaced(kVersion1, "version 1", "version 2"));
   EXPECT_EQ(FormatProfile(ParseProfile("\xEF\xBB\xBF" + Replaced(kVersion1, "\n", "\r\n\r\n"))),
-            kVersion1);
+            FormatProfile(profile));
 }
 
 TEST(RecipeText, EveryMemberComesBackFromItsFlags) {
@@ -71,6 +71,18 @@ TEST(ProfileText, ANameCannotAddALine) {
   EXPECT_EQ(ParseProfile(FormatProfile(profile)).winners.size(), 1U);
 }
 
+TEST(ProfileText, Version2OpensWhole) {
+  constexpr const char* kVersion2 = R"(spirv-coopt-profile version 2
+launch gpu "G" vendor 1 device 2 driver 3 module 00000000000000ab entry "main" spec "0=8" subgroup 0 name 0000000000000001 call 0000000000000002 memory 0000000000000003 bindings "0.1.0>4096@0-4096 2.3.4=64@16-32" groups "4 8 1" require-subgroup 64 flags "--spec 0=16" result 00000000000000cd tolerance absolute 0.001 relative 0 note ""
+end
+)";
+  const Profile profile = ParseProfile(kVersion2);
+  EXPECT_EQ(FormatProfile(profile), kVersion2);
+  EXPECT_TRUE(profile.launches.begin()->second.at(1).bindings.at(1).is_exact);
+  EXPECT_THAT(ParseProfile(Replaced(kVersion2, "=64@", "<64@")).error,
+              HasSubstr("line 2: expected 'bindings'"));
+}
+
 class ProfileTest : public testing::Test {
  protected:
   ProfileTest() { profile_.winners[{pipeline_, Hash(module_)}] = {recipe_, Hash(best_)}; }
@@ -99,6 +111,18 @@ TEST_F(ProfileTest, AWinnerIsForItsOwnPipelineOnly) {
   EXPECT_EQ(Reason({pipeline_.gpu, "other", {{0, 2}}, 32}), "no-winner");
   EXPECT_EQ(Reason({{"GPU", 1, 2, 4}, "main", {{0, 2}}, 32}), "other-gpu");
   EXPECT_FALSE(ApplyProfile(profile_, best_, pipeline_, true, false).changed);
+}
+
+TEST_F(ProfileTest, AWinnerThatRoundsDifferentlyNeedsItsToleranceAgain) {
+  profile_.winners.begin()->second.tolerance = {0.5, 0.25};
+  const auto applies = [&](Tolerance tolerance) {
+    return ApplyProfile(profile_, module_, pipeline_, true, false, {.tolerance = tolerance})
+        .changed;
+  };
+  EXPECT_EQ(Reason(pipeline_), "not-allowed");
+  EXPECT_FALSE(applies({0.5, 0.2}));
+  EXPECT_FALSE(applies({0.4, 1}));
+  EXPECT_TRUE(applies({0.5, 0.25}));
 }
 
 TEST_F(ProfileTest, OnlyTheBytesThatWereMeasuredAreUsed) {

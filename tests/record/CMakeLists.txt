@@ -1,10 +1,10 @@
-add_executable(record_program host.cpp program.cpp)
+add_executable(record_program host.cpp planted.cpp program.cpp)
 target_link_libraries(record_program PRIVATE coopt coopt_test_compile coopt_vulkan)
 target_compile_options(record_program PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 set_target_properties(record_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 if(TARGET bench_test)
-  target_sources(bench_test PRIVATE record_test.cpp run_test.cpp)
+  target_sources(bench_test PRIVATE launch_test.cpp record_test.cpp run_test.cpp)
   target_compile_definitions(bench_test PRIVATE COOPT_RECORD_PROGRAM="$<TARGET_FILE:record_program>")
   add_dependencies(bench_test coopt-sample coopt_layer record_program)
 endif()

@@ -147,7 +147,8 @@ HostKernel Host::Kernel(const std::string& name, const KernelOptions& options) {
                               &kernel.set_layout, 1, &push}),
                       vkDestroyPipelineLayout);
 
-  const Words words = KernelWords(options.declarations);
+  const Words words =
+      options.source.empty() ? KernelWords(options.declarations) : CompileGlsl(options.source);
   const auto identity = static_cast<std::uint32_t>(Hash(name));
   const VkSpecializationMapEntry entry = {0, 0, sizeof identity};
   const VkSpecializationInfo constants = {1, &entry, sizeof identity, &identity};

@@ -27,6 +27,7 @@ struct KernelOptions {
   VkDescriptorSetLayoutCreateFlags flags = 0;
   bool is_shader_object = false;
   VkPipelineShaderStageCreateFlags stage_flags = 0;
+  std::string source;  // In place of the whole usual one.
 };
 
 class Host {

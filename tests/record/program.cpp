@@ -10,6 +10,7 @@
 
 #include "src/vulkan/device.hpp"
 #include "tests/record/host.hpp"
+#include "tests/record/planted.hpp"
 
 namespace coopt::test {
 namespace {
@@ -333,6 +334,7 @@ void Play(vulkan::Instance& instance, const std::string& name) {
       {"varying", Varying},
       {"based", Based},
       {"late", UpdatedLate}};
+  if (name.starts_with("planted")) return PlayPlanted(instance, name);
   if (name.starts_with("weights="))
     return Weights(instance, std::stoul(name.substr(name.find('=') + 1)));
   if (name.starts_with("to-end="))

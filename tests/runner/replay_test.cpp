@@ -58,7 +58,7 @@ TEST_F(ReplayTest, LaunchesCountByTheirTimeAndALoserLeavesTheProfile) {
 
   WriteIndex(1, 9);
   EXPECT_THAT(Run(0, tune_, Fault("clock")), testing::StartsWith("No gain"));
-  EXPECT_EQ(Get("a.profile"), "spirv-coopt-profile version 1\n" + foreign);
+  EXPECT_EQ(Get("a.profile"), "spirv-coopt-profile version 2\n" + foreign);
 }
 
 TEST_F(ReplayTest, AVariantThatDiffersOnAnyLaunchNeverWins) {

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "src/runner/worker/agenda.hpp"
@@ -26,12 +28,15 @@ struct SimulatedRun {
   Tuning tuning;
   double seconds = 0;
   std::set<Choice> timed;
+  std::size_t timings = 0;  // Of candidates, each time that one was measured.
 
   Choice choice() const { return ChoiceOf(tuning.choice().variant); }
 };
 
 SimulatedRun Simulate(int seed, const TimeOf& time_of, const SearchLimits& limits = {},
-                      const decltype(Bench::spills)& spills = {}) {
+                      const decltype(Bench::spills)& spills = {},
+                      SearchSpace space = {{kSizes.begin(), kSizes.end()}},
+                      const decltype(Bench::vet)& vet = Bench().vet) {
   NoisyDevice device(seed);
   SimulatedRun run;
   // Each pipeline is up to 0.3% off for good, by where its code lies.
@@ -43,15 +48,19 @@ SimulatedRun Simulate(int seed, const TimeOf& time_of, const SearchLimits& limit
   };
   const auto compare = [&](const std::vector<Variant>& variants, double seconds) {
     const Subject baseline = compile(variants[0]), control = compile(variants[0]);
+    run.timings += variants.size() - 1;
     std::vector<Subject> candidates(variants.size() - 1);
     std::transform(variants.begin() + 1, variants.end(), candidates.begin(), compile);
     return Comparison{.variants = std::vector<VariantResult>(variants.size()),
                       .timing = device.CompareAll(baseline, control, candidates, seconds)};
   };
-  const SearchSpace space = {{kSizes.begin(), kSizes.end()}, [](const Choice& choice) {
-                               return Candidate{{"", Words(choice.begin(), choice.end())}};
-                             }};
-  run.tuning = TuneByTiming(space, {compare, spills, [&] { return device.now(); }}, limits);
+  space.build = [](const Choice& choice) {
+    return Candidate{{"", Words(choice.begin(), choice.end())}};
+  };
+  run.tuning = TuneByTiming(
+      space,
+      {.compare = compare, .spills = spills, .clock = [&] { return device.now(); }, .vet = vet},
+      limits);
   run.seconds = device.now();
   return run;
 }
@@ -138,6 +147,122 @@ TEST(SearchTest, AClearLoserIsNotTriedWithOthers) {
   const SimulatedRun run = Simulate(
       1, [&](const Choice& choice) { return loses(choice) ? 1.5 : EachOptionGains(choice); });
   EXPECT_EQ(std::ranges::count_if(run.timed, loses), 1);
+}
+
+// Constants with ten values each. Time rises to all sides of one point, in valleys that run askew.
+// Each point is also up to 2% off by itself, and past a cliff it spills.
+class Terrain {
+ public:
+  static constexpr std::size_t kValues = 10;
+
+  Terrain(int seed, std::size_t axes) : seed_(seed) {
+    NoisyDevice dice(~seed);
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      best_.push_back(1 + 7 * dice.Uniform());
+      slopes_.push_back(0.01 + 0.03 * dice.Uniform());
+      skews_.push_back(dice.Uniform() - 0.5);
+      std::vector<std::size_t>& order = orders_.emplace_back(kValues - 1);
+      std::iota(order.begin(), order.end(), 1);
+      order.insert(order.begin() + static_cast<int>(kValues * dice.Uniform()), 0);
+    }
+  }
+
+  SearchSpace Space() const {
+    return {std::vector(orders_.size(), kValues), {}, Lattice(orders_, [](const Choice&) {
+              return true;
+            })};
+  }
+
+  double operator()(const Choice& choice) const {
+    return Time(choice) / Time(Choice(choice.size()));
+  }
+
+  double Optimum(Choice start = {}) const {
+    if (start.size() == orders_.size()) return (*this)(start);
+    double least = 1;
+    for (start.push_back(0); start.back() < kValues; ++start.back())
+      least = std::min(least, Optimum(start));
+    return least;
+  }
+
+ private:
+  double Time(const Choice& choice) const {
+    const auto off = [&](std::size_t axis) {
+      return static_cast<double>(std::ranges::find(orders_[axis], choice[axis]) -
+                                 orders_[axis].begin()) -
+             best_[axis];
+    };
+    double time = off(0) + off(1) > 3 ? 1.5 : 1;
+    std::uint64_t hash = seed_;
+    for (std::size_t axis = 0; axis < choice.size(); ++axis) {
+      time +=
+          slopes_[axis] * std::pow(off(axis) + skews_[axis] * off((axis + 1) % choice.size()), 2);
+      hash = (hash + choice[axis]) * 0x9E3779B97F4A7C15;
+      hash ^= hash >> 29;
+    }
+    return time * (1 + 0.02 * static_cast<double>(hash % 1024) / 1024);
+  }
+
+  int seed_;
+  std::vector<double> best_, slopes_, skews_;
+  std::vector<std::vector<std::size_t>> orders_;
+};
+
+constexpr SearchLimits kAmple = {3600, 1};
+
+TEST(SearchTest, GetsWithinThreePercentAmongTenThousandPointsInTwoHundredTimings) {
+  int close = 0;
+  std::size_t timings = 0;
+  for (int seed = 0; seed < kRuns; ++seed) {
+    const Terrain terrain(seed, 4);
+    const SimulatedRun run = Simulate(seed, terrain, kAmple, {}, terrain.Space());
+    close += run.timings <= 200 && terrain(run.choice()) <= 1.03 * terrain.Optimum() ? 1 : 0;
+    timings += run.timings;
+  }
+  RecordProperty("close", close);
+  RecordProperty("mean_timings", static_cast<int>(timings / kRuns));
+  EXPECT_GE(close, 90);
+}
+
+TEST(SearchTest, RarelyClaimsAWinnerAmongConstantsThatAreAllAlike) {
+  int claims = 0;
+  for (int seed = 0; seed < kRuns; ++seed)
+    claims += Simulate(
+                  seed, [](const Choice&) { return 1; }, kAmple, {}, Terrain(seed, 4).Space())
+                          .tuning.chosen != 0
+                  ? 1
+                  : 0;
+  RecordProperty("claims", claims);
+  EXPECT_LE(claims, 1);
+}
+
+TEST(SearchTest, AMillionPointsAreNotWalked) {
+  const Terrain terrain(1, 6);
+  const SimulatedRun run = Simulate(1, terrain, kAmple, {}, terrain.Space());
+  EXPECT_FALSE(run.tuning.is_out_of_budget);
+  EXPECT_LT(run.timings, 500U);
+  EXPECT_LT(terrain(run.choice()), 0.9);
+}
+
+TEST(SearchTest, ALeaderThatTheSimulatorRejectsGivesWayToTheNext) {
+  const Terrain terrain(1, 2);
+  const Choice best = Simulate(1, terrain, kAmple, {}, terrain.Space()).choice();
+  const SimulatedRun run =
+      Simulate(1, terrain, kAmple, {}, terrain.Space(), [&](const Candidate& leader) {
+        return ChoiceOf(leader.variant) == best
+                   ? std::optional(Objection{Standing::kAddsFault, "a race"})
+                   : std::nullopt;
+      });
+  EXPECT_NE(run.choice(), best);
+  EXPECT_LT(terrain(run.choice()), 1);
+}
+
+TEST(LatticeTest, OtherAxesGiveWayToARequirement) {
+  const Lattice lattice({{0, 1, 2}, {0, 1, 2}, {0, 1, 2}}, [](const Choice& each) {
+    return each[0] == each[1] && each[1] == each[2];
+  });
+  EXPECT_THAT(lattice.Steps({0, 0, 0}), testing::Each(Choice{1, 1, 1}));
+  EXPECT_THAT(lattice.Scattered({0, 0, 0}), testing::SizeIs(3));
 }
 
 TEST(AgendaTest, WhatWasNotReachedComesFirstAndMoreTimeOnlyAfterThat) {

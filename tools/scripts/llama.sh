@@ -22,7 +22,14 @@ use_llama() {
     "$root/usr/bin/llama-bench")
 }
 
-# The same on a GPU of use_shim_with_layer's. It exports what that takes.
+# Prints the path of llama-results, which saves a prompt's logits. It runs in place of llama-bench.
+llama_results() {
+  local root
+  root=$(DEBIAN_SUITES=forky debian_files llama-extra download llama.cpp-tools-extra llama.cpp-examples) &&
+    printf '%s\n' "$root/usr/bin/llama-results"
+}
+
+# use_llama on a GPU of use_shim_with_layer's. It exports what that takes.
 use_llama_on_shim() {
   local SHIM_LIBRARIES SHIM_PRELOAD
   use_shim_with_layer "$1"

@@ -5,8 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "src/ir/module.hpp"
 #include "src/runner/vocabulary.hpp"
+
+namespace coopt::ir {
+class Module;
+struct Instruction;
+}  // namespace coopt::ir
 
 namespace coopt::runner {
 
