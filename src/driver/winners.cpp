@@ -76,9 +76,7 @@ Result Remake(const Profile::Winner& winner, std::span<const std::uint32_t> word
     return LeftAlone(words, "stale", "a winner reorders workgroups, whose ids may now have a base");
   }
 
-  if (const auto& needed = winner.tolerance;
-      needed && (!allowed.tolerance || allowed.tolerance->absolute < needed->absolute ||
-                 allowed.tolerance->relative < needed->relative)) {
+  if (const auto& needed = winner.tolerance; needed && !Tolerates(allowed.tolerance, winner)) {
     std::ostringstream text;
     text << "a winner rounds differently, and needs a tolerance of " << needed->absolute
          << " absolute and " << needed->relative << " relative";
@@ -148,6 +146,12 @@ Result BuildForLaunch(std::span<const std::uint32_t> words, const PipelineIdenti
                {.specializations = {pipeline.constants.begin(), pipeline.constants.end()},
                 .validate = false,
                 .remarks = with_remarks});
+}
+
+bool Tolerates(const std::optional<Tolerance>& given, const Profile::Winner& winner) {
+  const std::optional<Tolerance>& needed = winner.tolerance;
+  return !needed ||
+         (given && given->absolute >= needed->absolute && given->relative >= needed->relative);
 }
 
 std::uint32_t CountGains(const Result& result) {

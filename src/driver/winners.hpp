@@ -24,6 +24,9 @@ Result BuildVariant(std::span<const std::uint32_t> words, const PipelineIdentity
 Result BuildForLaunch(std::span<const std::uint32_t> words, const PipelineIdentity& pipeline,
                       const Recipe& recipe, bool with_remarks = false);
 
+// Whether a user's tolerance allows the winner.
+bool Tolerates(const std::optional<Tolerance>& given, const Profile::Winner& winner);
+
 struct LaunchVariant {
   const Profile::LaunchWinner* launch;
   Result result;  // As ApplyProfile's.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "src/driver/hash.hpp"
 #include "src/formats/json_document.hpp"
 #include "src/formats/json_writer.hpp"
 #include "src/formats/recording_files.hpp"
@@ -56,6 +57,7 @@ Json ToJson(const RecordedKernel& kernel, const Usage& total) {
   for (const auto& [name, launch] : kernel.launches) {
     Json& item = json["launches"].emplace_back(Json{{"name", name}});
     Put(launch.usage, item);
+    for (const auto& [call, usage] : launch.calls) Put(usage, item["calls"][FormatHash(call)]);
     if (launch.has_workload) {
       item["workload"] = name + ".json";
     } else {
@@ -136,8 +138,14 @@ RecordedKernel ReadKernel(const JsonNode& node) {
     kernel.robustness.insert(name.String());
   for (const JsonNode& item : node.Get("launches").Items()) {
     const JsonNode* obstacle = item.Find("not_replayable");
-    kernel.launches[ReadName(item)] = {ReadUsage(item), obstacle == nullptr,
-                                       obstacle ? obstacle->String() : ""};
+    RecordedLaunch& launch = kernel.launches[ReadName(item)] = {
+        ReadUsage(item), obstacle == nullptr, obstacle ? obstacle->String() : ""};
+    if (item.Find("calls") == nullptr) continue;
+    for (const JsonNode& call : item.Get("calls").Members()) {
+      const std::optional<std::uint64_t> hash = ParseHash(call.key);
+      if (!hash) call.Fail("the key must be a hash");
+      launch.calls[*hash] = ReadUsage(call);
+    }
   }
   return kernel;
 }
@@ -198,6 +206,7 @@ void Recording::Merge(const Recording& part) {
     for (const auto& [launch_name, more] : news.launches) {
       RecordedLaunch& launch = kernel.launches[launch_name];
       launch.usage += more.usage;
+      for (const auto& [call, usage] : more.calls) launch.calls[call] += usage;
       launch.has_workload |= more.has_workload;
       if (!more.obstacle.empty()) launch.obstacle = more.obstacle;
     }

@@ -41,6 +41,9 @@ struct RecordedLaunch {
   Usage usage;
   bool has_workload = false;
   std::string obstacle;  // Why it has none.
+  // By their CallHasher's hash, the first few kinds of its dispatches that the layer can see
+  // through.
+  std::map<std::uint64_t, Usage> calls;
 };
 
 // What the layer goes by, beside the GPU's identity. Each is 0 if it is not known.

@@ -54,6 +54,21 @@ TEST_F(LaunchTest, AStaleWinnerIsLeftOutAndTriedFirst) {
   EXPECT_THAT(Switched(Get("a.profile")), HasSubstr("switched: same"));
 }
 
+TEST_F(LaunchTest, AWinnerThatTheNextSpaceLacksIsTriedAndKept) {
+  Tune("9");
+  io::WriteFile(folder_ / "s.json",
+                R"({"version": 1, "vary": {"WRONG": [1]}, "require": ["!WRONG"]})");
+  Run(0, "tune rec -o a.profile --seconds 0.2 --device lavapipe --space s.json");
+  EXPECT_THAT(Get("a.profile"), HasSubstr("--spec 1=9"));
+}
+
+TEST_F(LaunchTest, DispatchesThatTheLayerCannotSeeThroughAreNotClaimed) {
+  io::WriteFile(folder_ / "s.json", R"({"version": 1, "vary": {"WRONG": [1]}})");
+  EXPECT_THAT(Run(0, "run --tune --runs 0 --device lavapipe --space s.json -- " + program_ +
+                         "planted-indirect"),
+              AllOf(HasSubstr("No gain"), HasSubstr("cannot see through")));
+}
+
 TEST_F(LaunchTest, ASpaceThatFitsNoKernelIsNamedWithTheReason) {
   io::WriteFile(folder_ / "other.json", R"({"version": 1, "vary": {"BM": [1]}})");
   EXPECT_THAT(Run(0, "run --tune --space other.json --device lavapipe -- " + program_ + "planted"),

@@ -87,8 +87,8 @@ bool Dispatch(vulkan::Instance& instance, const Variation& how, float input) {
 }  // namespace
 
 void PlayPlanted(vulkan::Instance& instance, const std::string& name) {
-  if (name == "planted") {
-    Dispatch(instance, {}, 5);
+  if (name != "planted-others") {
+    Dispatch(instance, {.is_indirect = name == "planted-indirect"}, 5);
     return;
   }
   const Variation variations[] = {

@@ -7,8 +7,8 @@
 
 namespace coopt::test {
 
-// "planted" makes that launch. "planted-others" makes it among others that differ in one thing
-// each, and prints the names of those that the layer gave other constants.
+// "planted" and "planted-indirect" make that launch. "planted-others" makes it among others that
+// differ in one thing each, and prints the names of those that the layer gave other constants.
 void PlayPlanted(vulkan::Instance& instance, const std::string& name);
 
 }  // namespace coopt::test

@@ -73,8 +73,8 @@ TEST_F(RunTest, RunAppliesAProfilesWinnersAndTimesPairs) {
   io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
 
   Run(0,
-      "run --profile a.profile --runs 8 --json -- /bin/sh -c '\"$0\" 1 >>seen' '" COOPT_BIN_DIR
-      "/coopt-sample' --wasteful",
+      "run --profile a.profile --runs 8 --json -- /bin/sh -c '\"$0\" --wasteful 1 >>seen' "
+      "'" COOPT_BIN_DIR "/coopt-sample'",
       "MESA_SHADER_CACHE_DIR=cache");
   const json timing = json::parse(Get(".out"))["timing"];
   EXPECT_EQ(timing["changed_pipelines"], 1);

@@ -81,6 +81,23 @@ TEST_F(ConstantsTest, StaleOutputsDoNotHideASkippedStore) {
   EXPECT_EQ(StandingOfFast(), "wrong-outputs");
 }
 
+TEST_F(ConstantsTest, ZerosPastTheEndHideNoStrayAccess) {
+  const std::string padded =
+      R"({"binding": 0, "count": 128, "constant": 0}, {"binding": 1, "count": 128, "constant": 0})";
+  Kernel("dst[i] = src[i] + 1; if (FAST == 1) dst[64 + i] = 0;", padded);
+  EXPECT_EQ(StandingOfFast(), "wrong-outputs");
+  Kernel("dst[i] = src[i] + 1; if (FAST == 1) dst[i] += src[64 + i];", padded);
+  EXPECT_EQ(StandingOfFast(), "wrong-outputs");
+}
+
+TEST_F(ConstantsTest, IntegersBesideFloatsAreScrambledToo) {
+  Kernel("dst[i] = blocks[i].scale + (FAST == 0 ? blocks[i].offset : 0);",
+         R"({"binding": 3, "bytes": 512, "constant": 0})",
+         "struct B { float scale; uint offset; }; layout(binding = 3) readonly buffer Q { B "
+         "blocks[]; };");
+  EXPECT_EQ(StandingOfFast(), "wrong-outputs");
+}
+
 TEST_F(ConstantsTest, RobustnessDoesNotHideAStrayStore) {
   Kernel("dst[i] = src[i]; if (i == 63) dst[63 + FAST] = src[i];");
   EXPECT_EQ(StandingOfFast(), "adds-fault");
@@ -103,6 +120,9 @@ TEST_F(ConstantsTest, OtherRoundingNeedsATolerance) {
   Kernel("dst[i] = src[i] * (FAST == 0 ? 1.0 : 1.000001);");
   EXPECT_EQ(StandingOfFast(), "wrong-outputs");
   EXPECT_EQ(StandingOfFast("--relative-tolerance 1e-5"), "winner");
+  Kernel("dst[i] = src[i];");
+  EXPECT_THAT(Tune(0, "--vary FAST=1 --relative-tolerance 1e-5 --require 'has_tolerance || !FAST'"),
+              HasSubstr("needs the tolerance"));
 }
 
 TEST_F(ConstantsTest, AKernelThatItsDataSteersNeedsItsAuthorsWord) {

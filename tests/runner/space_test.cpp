@@ -114,11 +114,18 @@ TEST(FlowTest, FindsWhatABuffersContentsSteer) {
   EXPECT_THAT(steered("x[i] = x[n[i]];"), HasSubstr("where"));
   EXPECT_THAT(steered("if (i < n[0]) x[i] = 1;"), HasSubstr("stores"));
   EXPECT_THAT(steered("if (i < limit) x[i] = 1;"), HasSubstr("stores"));
+  EXPECT_THAT(steered("if (i < x[9]) x[i] = 1;"), HasSubstr("stores"));
+  EXPECT_THAT(steered("f(i);", "void f(uint i) { if (i >= n[0]) return; x[i] = 1; }"),
+              HasSubstr("stores"));
+  EXPECT_THAT(
+      steered("x[i] = f();",
+              "float f() { for (uint k = 0; k < M; ++k) { if (k >= n[0]) return k; } return 0; }"),
+      HasSubstr("loop"));
 }
 
 TEST(FlowTest, ValuesThatOnlyFlowThroughSteerNothing) {
   for (const char* body :
-       {"for (uint k = 0; k < M; ++k) x[i + k] = f(x[k], M);", "if (x[i] < 0) x[i] = 0;",
+       {"for (uint k = 0; k < M; ++k) x[i + k] = f(x[k], M);", "x[i] = x[i] < 0 ? -x[i] : 0;",
         "n[i] = n[i] > 5 ? n[i] * 3 : 1;", "if (i >= M) return; x[i] = table[n[i] % 2];"}) {
     EXPECT_EQ(WhatContentsSteer(
                   Kernel(body,

@@ -59,6 +59,7 @@ void Kernel::Reflect() {
     obstacle_ = ExplainRejection(words_, error.what());
     std::ranges::replace(obstacle_, '\n', ' ');
   }
+  hash_call_.emplace(*module_, description_.robustness, description_.flags.value());
   description_.label =
       pipeline.entry_point != "main" ? pipeline.entry_point : io::FileNameIn(module_->source_file);
 }
@@ -70,6 +71,21 @@ Dispatch Kernel::Resolve(const DispatchCall& call, const BoundSets& sets,
   Dispatch dispatch = ResolveDispatch(*module_, call, sets, push, buffers);
   description_.bindings_alias |= dispatch.BindingsOverlap();
   return dispatch;
+}
+
+std::optional<std::uint64_t> Kernel::CallOf(const Dispatch& dispatch, const BoundSets& sets,
+                                            Launch& launch) const {
+  constexpr std::size_t kMostCalls = 64;
+  const auto may_change = [&](const Dispatch::Binding& each) {
+    return sets.MayChange(each.slot.set);
+  };
+  if (dispatch.indirect || !dispatch.obstacle.empty() ||
+      std::ranges::any_of(dispatch.bindings, may_change))
+    return std::nullopt;
+  const std::uint64_t call = (*hash_call_)(dispatch.groups, dispatch.push);
+  if (launch.calls.size() < kMostCalls) launch.calls.insert(call);
+  if (!launch.calls.contains(call)) return std::nullopt;
+  return call;
 }
 
 void Kernel::Narrow(Dispatch& dispatch) {

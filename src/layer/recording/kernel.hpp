@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "src/formats/launch_rule.hpp"
 #include "src/layer/recording/snapshot.hpp"
 #include "src/layer/request.hpp"
 
@@ -33,6 +34,7 @@ class Kernel {
     std::optional<std::uint64_t> next_retake;
     std::uint64_t changed_pages = 0;  // By the copy that was saved, in these files.
     std::vector<std::string> files;
+    std::set<std::uint64_t> calls;
 
     bool WantsCopyIn(VkCommandBuffer commands);
     bool Wants(const Copy& copy) const { return !copy.is_spent && (copy.is_retake || !is_settled); }
@@ -49,6 +51,9 @@ class Kernel {
   Dispatch Resolve(const DispatchCall& call, const BoundSets& sets, const reflect::Bytes& push,
                    const Buffers& buffers);
   Launch& LaunchOf(Dispatch& dispatch);
+  // Empty for a dispatch that no winner of a launch would take, or one of too many kinds.
+  std::optional<std::uint64_t> CallOf(const Dispatch& dispatch, const BoundSets& sets,
+                                      Launch& launch) const;
   // Cuts its bindings down to what it can touch, where that can be told.
   void Narrow(Dispatch& dispatch);
 
@@ -58,6 +63,7 @@ class Kernel {
   formats::RecordedKernel description_;
   const Words words_;
   std::optional<reflect::ModuleInfo> module_;
+  std::optional<formats::CallHasher> hash_call_;
   std::string obstacle_;
   std::map<std::string, Launch> launches_;  // By shape or size class.
   std::map<std::string, Launch*> exact_;    // By the shape of their first dispatch, with its ends.

@@ -26,6 +26,8 @@ void Recorder::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
   if (Kernel* kernel = HistoryOf(*entry.pipeline).kernel.get()) {
     Dispatch dispatch = kernel->Resolve(call, bindings.sets, bindings.push, buffers_);
     entry.launch = &kernel->LaunchOf(dispatch);
+    if (!entry.pipeline->is_shader_object)
+      entry.call = kernel->CallOf(dispatch, bindings.sets, *entry.launch);
     if (entry.launch->WantsCopyIn(encoder.own))
       entry.copy =
           copier_.Plan(encoder.own, *kernel, *entry.launch, std::move(dispatch), bindings.sets);
@@ -62,8 +64,8 @@ VkCommandBuffer Recorder::OnBatch(std::span<const Run> runs) {
   for (const Run& run : runs) {
     if (!encoded_.contains(run.commands)) continue;
     const std::shared_ptr<Encoded> encoded = encoded_.at(run.commands);
-    for (const auto& [pipeline, launch, copy] : *encoded) {
-      ++UsageOf(*pipeline, launch).dispatches;
+    for (const auto& [pipeline, launch, copy, call] : *encoded) {
+      Charge(*pipeline, {launch, call}, {.dispatches = 1});
       if (!copy || !run.has_copies) continue;
       ++copy->under_way;
       copy->snapshot.CheckDescriptors();
@@ -101,10 +103,10 @@ void Recorder::OnFinished(const Encoded& encoded, bool has_copies,
 void Recorder::AddTime(const Entry& entry, double seconds) {
   TrackedPipeline& pipeline = *entry.pipeline;
   History& history = HistoryOf(pipeline);
-  UsageOf(pipeline, entry.launch).seconds += seconds;
-  if (!history.first_launch) history.first_launch = entry.launch;
+  Charge(pipeline, {entry.launch, entry.call}, {.seconds = seconds});
+  if (!history.first) history.first = {entry.launch, entry.call};
   if (const double refund = history.compile_time.Refund(driver_, seconds); refund > 0)
-    UsageOf(pipeline, *history.first_launch).seconds -= refund;
+    Charge(pipeline, *history.first, {.seconds = -refund});
 }
 
 formats::RecordedLaunch& Recorder::NewsOf(TrackedPipeline& pipeline, const Kernel::Launch& launch) {
@@ -118,8 +120,15 @@ formats::RecordedLaunch& Recorder::NewsOf(TrackedPipeline& pipeline, const Kerne
   return news;
 }
 
-formats::Usage& Recorder::UsageOf(TrackedPipeline& pipeline, const Kernel::Launch* launch) {
-  return launch != nullptr ? NewsOf(pipeline, *launch).usage : news_.others;
+void Recorder::Charge(TrackedPipeline& pipeline, const Account& account,
+                      const formats::Usage& usage) {
+  if (account.launch == nullptr) {
+    news_.others += usage;
+    return;
+  }
+  formats::RecordedLaunch& news = NewsOf(pipeline, *account.launch);
+  news.usage += usage;
+  if (account.call) news.calls[*account.call] += usage;
 }
 
 void Recorder::Flush() {

@@ -25,15 +25,21 @@ class Recorder final : public DispatchObserver {
   void Poll() override;
 
  private:
+  // What a dispatch counts towards.
+  struct Account {
+    const Kernel::Launch* launch = nullptr;
+    std::optional<std::uint64_t> call;
+  };
   struct History {
     std::shared_ptr<Kernel> kernel;  // Null if the layer did not get its code.
     CompileTime compile_time;
-    std::optional<const Kernel::Launch*> first_launch;
+    std::optional<Account> first;  // To be charged.
   };
   struct Entry {
     std::shared_ptr<TrackedPipeline> pipeline;
     Kernel::Launch* launch = nullptr;
     std::shared_ptr<Kernel::Copy> copy;
+    std::optional<std::uint64_t> call;
   };
 
   using Encoded = std::vector<Entry>;  // The dispatches of one command buffer.
@@ -45,7 +51,7 @@ class Recorder final : public DispatchObserver {
   void OnFinished(const Encoded& encoded, bool has_copies, const std::vector<double>& seconds);
   void AddTime(const Entry& entry, double seconds);
   formats::RecordedLaunch& NewsOf(TrackedPipeline& pipeline, const Kernel::Launch& launch);
-  formats::Usage& UsageOf(TrackedPipeline& pipeline, const Kernel::Launch* launch);
+  void Charge(TrackedPipeline& pipeline, const Account& account, const formats::Usage& usage);
   void Flush();
 
   const Driver& driver_;

@@ -23,6 +23,7 @@ void Tracker::Do(const std::function<void()>& work) noexcept {
 void Tracker::AddPipeline(Object pipeline, const Request& request, Object module,
                           const char* name) {
   const auto added = std::make_shared<TrackedPipeline>();
+  added->is_shader_object = pipeline.first == VK_OBJECT_TYPE_SHADER_EXT;
   if (module_names_.contains(module)) added->name = module_names_.at(module);
   if (name != nullptr) added->name = name;
   observer_->OnPipeline(*added, request);

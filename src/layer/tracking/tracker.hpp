@@ -34,6 +34,7 @@ struct TrackedPipeline {
   // Whatever the observer knows of it. Null until it knows something.
   std::shared_ptr<void> observed;
   bool is_changed = false;  // Its code is the layer's.
+  bool is_shader_object = false;
 };
 
 // What a dispatch in a command buffer would use.

@@ -95,21 +95,31 @@ class Flow {
     values_.insert(block->label);  // Which phis name.
   }
 
+  std::set<const ir::Block*> BlocksAfter(const ir::Instruction& branch, ir::Id stop) const {
+    std::set<const ir::Block*> blocks;
+    for (std::vector pending = {&branch}; !pending.empty();) {
+      const ir::Instruction& end = *pending.back();
+      pending.pop_back();
+      for (const ir::Operand& each : end.operands) {
+        if (!each.is_id || !labels_.contains(each.word) || each.word == stop) continue;
+        const ir::Block& next = module_.BlockOf(each.word);
+        if (blocks.insert(&next).second) pending.push_back(&next.terminator());
+      }
+    }
+    return blocks;
+  }
+
   void VisitBranch(const ir::Instruction& branch) {
     const ir::Instruction* merge = branch.block->merge();
     ends_loop |= merge == nullptr || merge->Is(ir::Op::OpLoopMerge);
     if (merge == nullptr || !branches_.insert(&branch).second) return;
-    std::set<const ir::Block*> arms;
-    for (std::vector pending = {&branch}; !pending.empty();) {
-      const ir::Instruction& end = *pending.back();
-      pending.pop_back();
-      ends_loop |= end.Is(ir::Op::OpReturn) && !callees_.contains(owners_.at(end.block));
-      for (const ir::Operand& each : end.operands) {
-        if (!each.is_id || !labels_.contains(each.word) || each.word == (*merge)[ir::kMergeBlock])
-          continue;
-        const ir::Block& arm = module_.BlockOf(each.word);
-        if (arms.insert(&arm).second) pending.push_back(&arm.terminator());
-      }
+    std::set<const ir::Block*> arms = BlocksAfter(branch, (*merge)[ir::kMergeBlock]);
+    const auto returns = [](const ir::Block* arm) {
+      return arm->terminator().Is(ir::Op::OpReturn) || arm->terminator().Is(ir::Op::OpReturnValue);
+    };
+    if (std::ranges::any_of(arms, returns)) {
+      ends_loop |= !callees_.contains(owners_.at(branch.block));
+      arms = BlocksAfter(branch, 0);  // All the rest of the function may not run.
     }
     ends_loop |= arms.contains(branch.block);
     for (const ir::Block* arm : arms) {
@@ -146,6 +156,7 @@ class Flow {
       values_.insert(owners_.at(instruction.block));
     if (behavior == kDebug || behavior == kControl) return;
     if (behavior == kCall) VisitCall(instruction, is_steered);
+    guards_store |= behavior == kImageWrite && is_steered;
     const bool reads = behavior == kLoad || behavior == kAtomic || behavior == kCopy;
     const bool writes = behavior == kStore || behavior == kAtomic || behavior == kCopy;
     if ((reads || writes) && IsBufferStorage(MemoryOf(instruction[ir::kPointer]).first)) {
@@ -155,6 +166,8 @@ class Flow {
                                (behavior != kAtomic && reaches(instruction.operands.subspan(rest)));
       guards_store |= writes && is_steered;
     }
+    picks_place_in_buffer |= behavior == kCopy && values_.contains(instruction[ir::kCopySource]) &&
+                             IsBufferStorage(MemoryOf(instruction[ir::kCopySource]).first);
     is_reached |=
         is_source_(instruction) ||
         (reads &&
@@ -180,26 +193,12 @@ class Flow {
   std::set<const ir::Block*> steered_;
 };
 
-// The storage that it reads a buffer's contents from, if it does.
-std::optional<spv::StorageClass> BufferReadBy(const ir::Module& module,
-                                              const ir::Instruction& instruction) {
+bool ReadsContents(const ir::Module& module, const ir::Instruction& instruction) {
   using enum analysis::Behavior;
   const analysis::Behavior behavior = analysis::BehaviorOf(module, instruction);
-  if (behavior == kImageRead) return spv::StorageClass::Image;
-  if (behavior != kLoad && behavior != kAtomic && behavior != kCopy) return std::nullopt;
-  const spv::StorageClass storage = ir::StorageOf(
-      module.TypeOf(instruction[behavior == kCopy ? std::size_t{ir::kCopySource} : ir::kPointer]));
-  if (!IsBufferStorage(storage)) return std::nullopt;
-  return storage;
-}
-
-bool HoldsOnlyFloats(const ir::Module& module, ir::Id type) {
-  if (type == 0) return false;
-  const ir::Instruction* at = &module.Def(type);
-  while (at->Is(ir::Op::OpTypeVector) || at->Is(ir::Op::OpTypeArray) ||
-         at->Is(ir::Op::OpTypeCooperativeMatrixKHR))
-    at = &module.Def(at->operands.front().word);
-  return at->Is(ir::Op::OpTypeFloat);
+  if (behavior != kLoad && behavior != kAtomic && behavior != kCopy) return behavior == kImageRead;
+  return IsBufferStorage(ir::StorageOf(
+      module.TypeOf(instruction[behavior == kCopy ? std::size_t{ir::kCopySource} : ir::kPointer])));
 }
 
 }  // namespace
@@ -240,18 +239,10 @@ bool ProductsSteer(const ir::Module& module, std::span<const ir::Instruction* co
 std::string WhatContentsSteer(const Words& words, const std::string& entry_point) {
   const auto module = ir::Read(words, SPV_ENV_UNIVERSAL_1_6);
   const std::vector<const ir::Instruction*> code = ReachableCode(*module, entry_point);
-  const Flow any(
-      *module, code,
-      [&](const ir::Instruction& each) { return BufferReadBy(*module, each).has_value(); }, true);
-  if (any.ends_loop) return "when a loop or the kernel ends";
-  if (any.picks_place_in_buffer) return "where it reads or writes";
-  // Random floats take both ways of a branch on them, but sizes stay as they are.
-  const auto reads_size = [&](const ir::Instruction& each) {
-    const auto storage = BufferReadBy(*module, each);
-    return storage &&
-           (storage == spv::StorageClass::Uniform || !HoldsOnlyFloats(*module, each.type));
-  };
-  return Flow(*module, code, reads_size, true).guards_store ? "whether it stores" : "";
+  const Flow flow(*module, code, std::bind_front(ReadsContents, std::cref(*module)), true);
+  if (flow.ends_loop) return "when a loop or the kernel ends";
+  if (flow.picks_place_in_buffer) return "where it reads or writes";
+  return flow.guards_store ? "whether it stores" : "";
 }
 
 }  // namespace coopt::runner

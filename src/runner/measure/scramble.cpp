@@ -33,13 +33,16 @@ std::vector<Stretch> StretchesOf(const Words& words, const Workload& workload, c
   for (const auto& [slot, buffer] : launch.bindings) {
     const reflect::Slot first = {slot.set, slot.binding};
     const auto resource = std::ranges::find(module.resources, first, &reflect::Resource::slot);
-    if (resource == module.resources.end() || (reach && !reach->contains(first))) continue;
+    if (resource == module.resources.end()) continue;
+    const bool is_followed = reach && (resource->kind == reflect::ResourceKind::kStorageBuffer ||
+                                       resource->kind == reflect::ResourceKind::kUniformBuffer);
+    if (is_followed && !reach->contains(first)) continue;
     Stretch stretch = {buffer, {0, launch.SizeOf(buffer)}, plan.labels[buffer].fields};
     if (launch.parts.contains(slot)) {
       stretch = {buffer, launch.parts.at(slot), resource->layout.fields};
       for (reflect::Field& field : stretch.fields) field.offset += stretch.range.offset;
     }
-    if (reach) {
+    if (is_followed) {
       const auto [begin, end, is_read] = reach->at(first);
       const std::uint64_t last = std::min(end, stretch.range.size), start = std::min(begin, last);
       stretch.range = {stretch.range.offset + start, last - start};
@@ -49,6 +52,19 @@ std::vector<Stretch> StretchesOf(const Words& words, const Workload& workload, c
     stretches.push_back(std::move(stretch));
   }
   return stretches;
+}
+
+// The filler is next to nothing as a float, so what lies near is given other contents too.
+void TakeInNearMargins(Plan& plan) {
+  constexpr std::uint64_t kNear = 16 << 20;
+  for (auto& [buffer, margins] : plan.launch.margins) {
+    const std::uint64_t before = std::min(margins.before, kNear),
+                        after = std::min(margins.after, kNear);
+    Bytes& bytes = plan.launch.buffers[buffer];
+    bytes = plan.launch.Contents(buffer, {margins.before - before, before + bytes.size() + after});
+    margins = {margins.before - before, margins.after - after};
+    plan.labels[buffer].first_kept = margins.before;
+  }
 }
 
 class Scrambler {
@@ -64,6 +80,13 @@ class Scrambler {
 
   void FillWithNoise(const Stretch& stretch) {
     std::ranges::generate(BytesOf(stretch), [&] { return static_cast<std::uint8_t>(engine_()); });
+  }
+
+  // Each is a NaN as any kind of float, so that not even a product with 0 hides a stray read.
+  void FillWithNans(std::size_t buffer) {
+    std::uint64_t offset = launch_.MarginsOf(buffer).before;
+    for (std::uint8_t& byte : launch_.buffers[buffer])
+      byte = offset++ % 2 == 0 ? static_cast<std::uint8_t>(engine_() | 0xF1) : 0xFF;
   }
 
   // Sizes only shrink, so that nothing overflows that did not. Masks keep their infinities.
@@ -89,9 +112,8 @@ class Scrambler {
     });
   }
 
-  void VaryIntegers(const Stretch& stretch, const reflect::Field& field) {
-    ForEach(stretch, field,
-            [&](std::uint8_t* bytes) { *bytes = static_cast<std::uint8_t>(engine_()); });
+  void VaryIntegers(const Stretch& stretch, const reflect::Field& field, std::uint8_t bits) {
+    ForEach(stretch, field, [&](std::uint8_t* bytes) { *bytes ^= engine_() & bits; });
   }
 
  private:
@@ -121,25 +143,32 @@ std::optional<std::map<reflect::Slot, reflect::Reach>> ReachOf(const Words& word
 
 void Scramble(const Words& words, const Workload& workload, bool varies_integers, Plan& plan) {
   const std::vector<Stretch> stretches = StretchesOf(words, workload, plan);
+  TakeInNearMargins(plan);
   Scrambler scrambler(plan.launch, workload.seed);
-  for (const Stretch& output : stretches) {
-    if (output.is_read) continue;
-    std::vector<std::pair<std::span<std::uint8_t>, Bytes>> inputs;
-    for (const Stretch& input : stretches) {
-      if (!input.is_read || input.buffer != output.buffer) continue;
-      const auto shared =
-          scrambler.BytesOf({input.buffer, Intersection(input.range, output.range)});
-      inputs.emplace_back(shared, Bytes(shared.begin(), shared.end()));
-    }
-    scrambler.FillWithNoise(output);
-    for (const auto& [place, bytes] : inputs) std::ranges::copy(bytes, place.begin());
+  std::vector<Bytes> inputs;
+  inputs.reserve(stretches.size());
+  for (const Stretch& each : stretches) {
+    const auto bytes = each.is_read ? scrambler.BytesOf(each) : std::span<std::uint8_t>();
+    inputs.emplace_back(bytes.begin(), bytes.end());
   }
+  for (std::size_t buffer = 0; buffer < plan.labels.size(); ++buffer)
+    scrambler.FillWithNans(buffer);
+  for (const Stretch& each : stretches) {
+    if (!each.is_read) scrambler.FillWithNoise(each);
+  }
+  for (std::size_t i = 0; i < stretches.size(); ++i)
+    std::ranges::copy(inputs[i], scrambler.BytesOf(stretches[i]).begin());
   for (const Stretch& input : stretches) {
-    const bool has_floats = std::ranges::any_of(input.fields, ir::IsFloat, &reflect::Field::type);
+    // Beside floats, what is declared as an integer may be one of them in another view.
+    const std::uint8_t bits =
+        std::ranges::any_of(input.fields, ir::IsFloat, &reflect::Field::type) ? 0x01 : 0xFF;
     for (const reflect::Field& field : input.fields) {
       if (!input.is_read || field.pointee) continue;
-      if (IsFloat(field.type)) scrambler.VaryFloats(input, field);
-      if (!has_floats && varies_integers) scrambler.VaryIntegers(input, field);
+      if (IsFloat(field.type)) {
+        scrambler.VaryFloats(input, field);
+      } else if (varies_integers) {
+        scrambler.VaryIntegers(input, field, bits);
+      }
     }
   }
   for (BufferLabel& label : plan.labels) label.after.reset();

@@ -15,8 +15,9 @@ namespace coopt::runner {
 std::optional<std::map<reflect::Slot, reflect::Reach>> ReachOf(const Words& words,
                                                                const Workload& workload);
 
-// Each float that is read becomes a random one of about its size, and what is only written becomes
-// random bytes. With `varies_integers`, so does the low byte of each in a binding without floats.
+// Each float that the kernel can read becomes a random one of about its size, what it can only
+// write becomes random bytes, and all else NaNs. With `varies_integers`, those that it can read get
+// random low bits.
 void Scramble(const Words& words, const Workload& workload, bool varies_integers, Plan& plan);
 
 }  // namespace coopt::runner

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/formats/contents.hpp"
 #include "src/formats/launch_rule.hpp"
 #include "src/formats/recording_files.hpp"
 #include "src/runner/tune/tuner.hpp"
@@ -11,9 +12,9 @@ namespace {
 
 // Returns whether it has other values than the kernel's own. Throws Misfit.
 bool FitToAll(const SpaceFile& file, const Words& module, const RecordedKernel& kernel,
-              std::span<const Workload> workloads) {
+              const std::map<std::string, Workload>& workloads) {
   bool has_choice = false;
-  for (const Workload& workload : workloads) {
+  for (const auto& [name, workload] : workloads) {
     const FittedSpace fitted(file.space, module, workload, SubgroupSizesOf(kernel));
     if (!fitted.own_failure().empty()) throw Misfit(fitted.own_failure());
     has_choice |=
@@ -22,11 +23,24 @@ bool FitToAll(const SpaceFile& file, const Words& module, const RecordedKernel& 
   return has_choice;
 }
 
-std::string WhyUnusable(const SpaceFile& file, const Words& module, const RecordedKernel& kernel) {
+// Fills in the launches, or else returns why there are none.
+std::string AddLaunches(const SpaceFile& file, const Words& words, const RecordedKernel& kernel,
+                        const std::map<std::string, Workload>& workloads, Coverage& coverage) {
   if (!kernel.flags) return "the recording lacks its pipeline's flags; record the program again";
-  const std::string why = formats::WhyOpaque(
-      reflect::Reflect(module, kernel.pipeline.constants, kernel.pipeline.entry_point));
-  return why.empty() ? WhyNotCovered(file.space.source, module, kernel.pipeline.entry_point) : why;
+  const reflect::ModuleInfo module =
+      reflect::Reflect(words, kernel.pipeline.constants, kernel.pipeline.entry_point);
+  std::string why = formats::WhyOpaque(module);
+  if (why.empty()) why = WhyNotCovered(file.space.source, words, kernel.pipeline.entry_point);
+  if (!why.empty()) return why;
+  const formats::CallHasher hash_call(module, kernel.robustness, *kernel.flags);
+  for (const auto& [name, workload] : workloads) {
+    const std::map<std::uint64_t, Usage>& calls = kernel.launches.at(name).calls;
+    const auto found = calls.find(hash_call(workload.groups, formats::PackValues(workload.push)));
+    if (found != calls.end()) coverage.launches[name] = found->second;
+  }
+  if (!coverage.launches.empty()) return "";
+  return "the layer cannot see through its dispatches, which are indirect, or have a shader object "
+         "or descriptors that may be updated after binding";
 }
 
 }  // namespace
@@ -54,15 +68,16 @@ std::map<std::string, Coverage> FindCoverage(const std::filesystem::path& folder
     Coverage& coverage = all[kernel->name];
     try {
       const Words module = formats::ReadRecordedModule(folder, *kernel);
-      std::vector<Workload> workloads;
+      std::map<std::string, Workload> workloads;
       for (const auto& [name, launch] : kernel->launches) {
         if (launch.has_workload)
-          workloads.emplace_back(formats::ReadRecordedWorkload(folder, name)).tolerance = tolerance;
+          (workloads[name] = formats::ReadRecordedWorkload(folder, name)).tolerance = tolerance;
       }
       for (std::size_t i = 0; i < spaces.size() && coverage.space.empty(); ++i) {
         try {
           if (!FitToAll(spaces[i], module, *kernel, workloads)) continue;
-          coverage = {spaces[i].name, i, WhyUnusable(spaces[i], module, *kernel)};
+          coverage = {spaces[i].name, i};
+          coverage.obstacle = AddLaunches(spaces[i], module, *kernel, workloads, coverage);
         } catch (const Misfit& misfit) {
           misfits[i].push_back(kernel->Title() + ": " + misfit.what());
         }

@@ -1,6 +1,7 @@
 #include "src/runner/program/program_report.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace coopt::runner {
 
@@ -18,18 +19,18 @@ void ProgramReport::SetCoverage(std::map<std::string, Coverage> found) {
   const Usage total = recording.Total();
   for (const auto& [name, covered] : coverage) {
     if (covered.space.empty() || !covered.obstacle.empty()) continue;
-    for (const auto& [launch_name, launch] : recording.kernels.at(name).launches) {
-      if (launch.has_workload && ShareOf(launch.usage, total) >= kLeastShare)
-        launches[name].push_back(launch_name);
+    for (const auto& [launch, usage] : covered.launches) {
+      if (ShareOf(usage, total) >= kLeastShare) launches[name].push_back(launch);
     }
   }
 }
 
 std::vector<Job> ProgramReport::JobsOf(const RecordedKernel& kernel) const {
   std::vector<Job> jobs;
-  if (kernel.has_matrices) jobs.push_back({&kernel});
+  if (kernel.has_matrices) jobs.push_back({&kernel, "", kernel.Total()});
   if (!launches.contains(kernel.name)) return jobs;
-  for (const std::string& launch : launches.at(kernel.name)) jobs.push_back({&kernel, launch});
+  for (const std::string& launch : launches.at(kernel.name))
+    jobs.push_back({&kernel, launch, coverage.at(kernel.name).launches.at(launch)});
   return jobs;
 }
 
@@ -38,7 +39,7 @@ std::vector<Job> ProgramReport::Jobs() const {
   for (const RecordedKernel* kernel : recording.HottestFirst())
     std::ranges::copy(JobsOf(*kernel), std::back_inserter(jobs));
   std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) {
-    return std::pair(job.usage().seconds, job.usage().dispatches);
+    return std::pair(job.usage.seconds, job.usage.dispatches);
   });
   return jobs;
 }
@@ -65,7 +66,7 @@ const KernelResult& ProgramReport::ResultOf(const RecordedKernel& kernel) const 
   return ResultOf(std::ranges::min(jobs, {}, [&](const Job& job) {
     const KernelResult& result = ResultOf(job);
     return std::pair(std::ranges::find(kMostTelling, result.status),
-                     job.usage().seconds * (result.ratio.estimate - 1));
+                     job.usage.seconds * (result.ratio.estimate - 1));
   }));
 }
 
@@ -73,13 +74,17 @@ std::pair<double, double> ProgramReport::CoveredAndSavedShares() const {
   const Usage total = recording.Total();
   double covered = 0, saved = 0;
   for (const auto& [name, kernel] : recording.kernels) {
-    for (const auto& [launch_name, launch] : kernel.launches) {
-      const KernelResult& own = ResultOf({&kernel, launch_name});
-      const KernelResult& result =
-          own.status == KernelStatus::kWinner ? own : ResultOf({&kernel, ""});
+    double rest = ShareOf(kernel.Total(), total), replayed = ShareOf(kernel.Replayable(), total);
+    const std::vector<Job> jobs = JobsOf(kernel);
+    // The winner of its passes comes last, and gets what those of its launches leave.
+    for (const Job& job : std::views::reverse(jobs)) {
+      const KernelResult& result = ResultOf(job);
       if (result.status != KernelStatus::kWinner) continue;
-      covered += ShareOf(launch.usage, total);
-      if (launch.has_workload) saved += ShareOf(launch.usage, total) * (1 - result.ratio.estimate);
+      const double share = ShareOf(job.usage, total);
+      covered += std::min(share, rest);
+      saved += std::min(share, replayed) * (1 - result.ratio.estimate);
+      rest -= share;
+      replayed -= share;
     }
   }
   return {covered, saved};

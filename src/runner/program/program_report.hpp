@@ -91,17 +91,17 @@ struct Coverage {
   std::string space;      // Empty for none.
   std::size_t index = 0;  // Among those that were tried.
   std::string obstacle;   // Why it is not used all the same.
+  std::map<std::string, Usage>
+      launches;  // Of each, the dispatches that are like the one that was copied.
 };
 
 // One piece of work: a matrix kernel on all its launches, or a search of one launch's constants.
 struct Job {
   const RecordedKernel* kernel;
   std::string launch;
+  Usage usage;  // That its winner would take.
 
   const std::string& name() const { return launch.empty() ? kernel->name : launch; }
-  Usage usage() const {
-    return launch.empty() ? kernel->Total() : kernel->launches.at(launch).usage;
-  }
 };
 
 // Something that each run of the program gives.

@@ -222,7 +222,7 @@ class Replayer {
     if (options_.space)
       base.constants.emplace(*options_.space, original_, workloads_.at(0).workload,
                              SubgroupSizesOf(kernel_));
-    base.seeds = Seeds();
+    AddSeeds(base);
     Conclude(TuneOnDevice(
         device_, {base, workloads_, options_.comparing, options_.budget, options_.left_out,
                   std::bind_front(&Replayer::Inspect, this), options_.findings, checkpoint}));
@@ -230,14 +230,17 @@ class Replayer {
 
   std::uint64_t NameOfLaunch() const { return Hash(kernel_.launches.begin()->first); }
 
-  std::vector<Recipe> Seeds() const {
-    std::vector<Recipe> seeds;
-    for (const auto& [key, winner] : options_.seeds.winners) seeds.push_back(winner.recipe);
+  void AddSeeds(SearchBase& base) const {
+    for (const auto& [key, winner] : options_.seeds.winners) base.seeds.push_back(winner.recipe);
     for (const auto& [key, launches] : options_.seeds.launches) {
-      for (const auto& [name, launch] : launches)
-        seeds.insert(name == NameOfLaunch() ? seeds.begin() : seeds.end(), launch.winner.recipe);
+      for (const auto& [name, launch] : launches) {
+        if (name == NameOfLaunch() && key.pipeline.gpu == result_.gpu) {
+          base.incumbent = launch;
+        } else {
+          base.seeds.push_back(launch.winner.recipe);
+        }
+      }
     }
-    return seeds;
   }
 
   bool HasWonHere(const Variant& variant) const {

@@ -4,6 +4,7 @@
 
 #include "coopt/coopt.hpp"
 #include "src/driver/hash.hpp"
+#include "src/driver/winners.hpp"
 #include "src/formats/profile_file.hpp"
 #include "src/formats/recording_files.hpp"
 #include "src/io/file.hpp"
@@ -104,7 +105,7 @@ class Replays {
     }
   }
 
-  double ShareOf(const Job& job) const { return formats::ShareOf(job.usage(), total_); }
+  double ShareOf(const Job& job) const { return formats::ShareOf(job.usage, total_); }
 
   // A turn starts with the original and its control, and has to measure a candidate.
   std::vector<std::string> ThoseThatCanGoOn() const {
@@ -173,13 +174,16 @@ class Replays {
     };
     Profile seeds = formats::ReadProfile(plan_.profile);
     seeds.comments.clear();
-    std::erase_if(seeds.winners, is_foreign);
+    std::erase_if(seeds.winners, [&](const auto& entry) {
+      return is_foreign(entry) || !Tolerates(plan_.tolerance, entry.second);
+    });
     std::erase_if(seeds.launches,
                   [&](const auto& entry) { return job.launch.empty() || is_foreign(entry); });
     std::size_t others = 0;
     for (auto& [key, launches] : seeds.launches) {
       std::erase_if(launches, [&](const auto& entry) {
-        return entry.first != Hash(job.launch) && ++others > kMostOfOtherLaunches;
+        return !Tolerates(plan_.tolerance, entry.second.winner) ||
+               (entry.first != Hash(job.launch) && ++others > kMostOfOtherLaunches);
       });
     }
     return FormatProfile(seeds);
@@ -321,11 +325,18 @@ class Replays {
     key.pipeline.gpu = result.gpu;
     formats::EditProfile(plan_.profile, [&](Profile& profile) {
       Profile won = ParseProfile(result.profile);
+      // One that needs a tolerance which this run lacks has not been tried.
+      const auto goes = [&](const Profile::Winner& earlier) {
+        return won.has_winners() || Tolerates(plan_.tolerance, earlier);
+      };
       if (job.launch.empty()) {
-        profile.winners.erase(key);
+        std::erase_if(profile.winners,
+                      [&](const auto& entry) { return entry.first == key && goes(entry.second); });
         return profile.winners.merge(won.winners);
       }
-      profile.launches[key].erase(Hash(job.launch));
+      std::erase_if(profile.launches[key], [&](const auto& entry) {
+        return entry.first == Hash(job.launch) && goes(entry.second.winner);
+      });
       profile.launches[key].merge(won.launches[key]);
     });
   }

@@ -86,7 +86,7 @@ std::string ProgramJson(const ProgramReport& report) {
     for (const Job& job :
          report.launches.contains(kernel->name) ? report.JobsOf(*kernel) : std::vector<Job>()) {
       json["searches"]
-          .emplace_back(Json{{"name", job.name()}, {"share", ShareOf(job.usage(), total)}})
+          .emplace_back(Json{{"name", job.name()}, {"share", ShareOf(job.usage, total)}})
           .update(Json(Plain(report.ResultOf(job))));
     }
   }

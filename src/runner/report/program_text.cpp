@@ -34,6 +34,8 @@ std::string KernelTable(const ProgramReport& report) {
     std::vector<std::string>& row = rows.emplace_back(start(ShortTitle(*kernel), kernel->Total()));
     const KernelResult& result = report.ResultOf(*kernel);
     if (report.task != Task::kRecord || !kernel->has_matrices) row.push_back(StatusPhrase(result));
+    if (report.task == Task::kTune && result.status == KernelStatus::kNoMatrices)
+      row.back() += ", no search";
     if (result.seconds == 0) continue;
     row.insert(row.end(),
                {Duration(result.seconds), Duration(result.seconds * result.ratio.estimate),

@@ -60,7 +60,7 @@ std::string QuantitySentence(const std::string& subject, const Quantity& quantit
 
 std::string WinnersSentence(const ProgramReport& report) {
   const auto [covered, saved] = report.CoveredAndSavedShares();
-  // A recording files dispatches under one launch that a winner of it does not take.
+  // Dispatches that look alike in a recording may still differ in their bindings.
   const std::string bound = report.launches.empty() ? "" : "up to ";
   return std::to_string(report.Count(KernelStatus::kWinner)) + " of " +
          Kernels(report, report.KernelsWithJobs().size()) +
@@ -234,17 +234,17 @@ std::string ShortTitle(const Job& job) {
 
 std::vector<std::string> LaunchLines(const ProgramReport& report, const RecordedKernel& kernel) {
   if (!report.coverage.contains(kernel.name)) return {};
-  const auto& [space, index, obstacle] = report.coverage.at(kernel.name);
+  const auto& [space, index, obstacle, usages] = report.coverage.at(kernel.name);
   if (!obstacle.empty())
     return {(space.empty() ? "no space" : space) + " is not used: " + obstacle};
   if (!report.launches.contains(kernel.name)) return {};
   std::vector<std::string> lines = {"searched with " + space + ", launch by launch:"};
   const Usage total = report.recording.Total();
   for (const std::string& launch : report.launches.at(kernel.name)) {
-    const Job job = {&kernel, launch};
+    const Job job = {&kernel, launch, usages.at(launch)};
     const KernelResult& result = report.ResultOf(job);
     std::string line = launch.substr(std::min(launch.size(), kernel.name.size() + 1)) + " (" +
-                       Percent(ShareOf(job.usage(), total)) + "): " + StatusPhrase(result);
+                       Percent(ShareOf(job.usage, total)) + "): " + StatusPhrase(result);
     if (result.status == KernelStatus::kWinner)
       line += ", " + Interval(result.ratio) + " with " + result.variant;
     if (result.tried != 0)
@@ -268,7 +268,7 @@ std::string ScopeSentence(const ProgramReport& report) {
     if (kernel->has_matrices) matrices += kernel->Total();
     for (const Job& job : report.JobsOf(*kernel)) {
       if (!is_open(job)) continue;
-      open += job.launch.empty() ? kernel->Replayable() : job.usage();
+      open += job.launch.empty() ? kernel->Replayable() : job.usage;
       if (job.launch.empty()) break;
     }
   }

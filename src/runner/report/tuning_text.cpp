@@ -33,9 +33,7 @@ std::string TrialTable(const Tuning& tuning) {
 std::string AnswerOf(const Tuning& tuning) {
   if (tuning.chosen != 0)
     return "Winner: " + tuning.choice().variant.name +
-           (tuning.trials[tuning.chosen].needs_tolerance
-                ? ". Its outputs match within the tolerance only."
-                : "");
+           (tuning.trials[tuning.chosen].needs_tolerance ? ". It needs the tolerance." : "");
   const std::string answer =
       tuning.is_out_of_budget ? "Unfinished, with no winner so far"
       : tuning.is_too_noisy() ? "Too noisy to tell"

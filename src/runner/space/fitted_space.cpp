@@ -70,8 +70,13 @@ FittedSpace::FittedSpace(ParsedSpace space, const Words& module, const Workload&
   }
 
   const Expression* failed = nullptr;
-  const Point own = Evaluate(std::vector<std::size_t>(varied_.size()), failed);
+  const Point own = Evaluate(std::vector<std::size_t>(varied_.size()), numbers_, failed);
   own_point_ = own;
+  for (std::size_t i = 0; i < derived_.size(); ++i)
+    own_point_.settings[varied_.size() + i] = {derived_[i].name, derived_[i].id, derived_[i].own};
+  // The first options stand for the kernel as it is, so what the space derives from those needs
+  // another.
+  if (!own.Name().empty()) varied_[0].values.push_back(varied_[0].own);
   for (std::size_t i = 0; i < derived_.size() && failed == nullptr; ++i) {
     if (own.settings[varied_.size() + i].is_changed) failed = &space_.derive[i];
   }
@@ -173,8 +178,7 @@ bool FittedSpace::CanHold(const Knob& knob, std::int64_t value) const {
          std::has_single_bit(static_cast<std::uint64_t>(value));
 }
 
-Point FittedSpace::Evaluate(Options options, const Expression*& failed) const {
-  Numbers numbers = numbers_;
+Point FittedSpace::Evaluate(Options options, Numbers numbers, const Expression*& failed) const {
   Point point = {.groups = own_groups_};
   const auto set = [&](const Knob& knob, std::int64_t value) {
     for (const std::string& name : knob.names) numbers[name] = static_cast<double>(value);
@@ -208,8 +212,14 @@ Point FittedSpace::Evaluate(Options options, const Expression*& failed) const {
 
 std::optional<Point> FittedSpace::At(Options options) const {
   const Expression* failed = nullptr;
-  Point point = Evaluate(options, failed);
+  Point point = Evaluate(options, numbers_, failed);
   if (failed != nullptr) return std::nullopt;
+  if (numbers_.at("has_tolerance") == 0) return point;
+  Numbers strict = numbers_;
+  strict["has_tolerance"] = 0;
+  const Point without = Evaluate(options, strict, failed);
+  point.needs_tolerance =
+      failed != nullptr || without.Name() != point.Name() || without.groups != point.groups;
   return point;
 }
 

@@ -37,6 +37,7 @@ struct Point {
   };
   std::vector<Setting> settings;
   std::array<std::uint32_t, 3> groups = {};
+  bool needs_tolerance = false;  // The space allows it only with one.
 
   std::string Name() const;  // "BM=64 BK=16": what it changes.
 };
@@ -78,7 +79,7 @@ class FittedSpace {
   void RequireNames(const Expression& expression) const;
   bool CanHold(const Knob& knob, std::int64_t value) const;
   // Goes on after a failure, the first of which it puts in `failed`.
-  Point Evaluate(Options options, const Expression*& failed) const;
+  Point Evaluate(Options options, Numbers numbers, const Expression*& failed) const;
 
   ParsedSpace space_;
   SubgroupSizes sizes_;

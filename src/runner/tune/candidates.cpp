@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 
 #include "coopt/coopt.hpp"
 #include "src/driver/pipeline.hpp"
@@ -159,6 +160,25 @@ std::size_t AddSeed(const Recipe& seed, const LaunchLimits& limits, SearchBase& 
   return base.plain.size() - 1;
 }
 
+Point PointOf(const Profile::LaunchWinner& launch) {
+  Point point = {.groups = launch.groups, .needs_tolerance = launch.winner.tolerance.has_value()};
+  for (const auto& [id, text] : launch.winner.recipe.spec)
+    point.settings.push_back(
+        {"c" + std::to_string(id), id, std::strtoll(text.c_str(), nullptr, 10), true});
+  if (launch.subgroup_size != 0)
+    point.settings.push_back({"subgroup_size", std::nullopt, launch.subgroup_size, true});
+  return point;
+}
+
+// What it changes, whatever the names.
+std::map<std::optional<std::uint32_t>, std::int64_t> ChangesOf(const Point& point) {
+  std::map<std::optional<std::uint32_t>, std::int64_t> changes;
+  for (const Point::Setting& each : point.settings) {
+    if (each.is_changed) changes[each.id] = each.value;
+  }
+  return changes;
+}
+
 }  // namespace
 
 std::vector<std::string> Candidate::Flags() const {
@@ -190,11 +210,29 @@ SearchSpace SpaceAround(SearchBase base, const LaunchLimits& limits) {
   const std::vector<Names> axes = AxesFor(limits);
   const std::size_t first_constant = axes.size() + 1;
   SearchSpace space;
+  if (base.incumbent) base.seeds.insert(base.seeds.begin(), base.incumbent->winner.recipe);
   for (const Recipe& seed : base.seeds) {
     Choice& choice = space.seeds.emplace_back(first_constant);
     choice[0] = AddSeed(seed, limits, base);
     if (base.constants)
       std::ranges::copy(base.constants->OptionsOf(seed), std::back_inserter(choice));
+  }
+  std::optional<Point> outsider;
+  if (base.incumbent && base.constants) {
+    Choice& choice = space.seeds[0];
+    const auto inside = base.constants->At(std::span(choice).subspan(first_constant));
+    outsider = PointOf(*base.incumbent);
+    if (inside && ChangesOf(*inside) == ChangesOf(*outsider) &&
+        inside->groups == outsider->groups) {
+      outsider.reset();
+    } else {
+      // A second copy of its passes gives it a choice of its own.
+      base.plain.push_back(Candidate(base.plain[choice[0]]));
+      if (choice[0] == 0) base.plain.back().recipe.passes = Copying().passes;
+      base.plain.back().variant.name = "the earlier winner's passes";
+      choice.assign(choice.size(), 0);
+      choice[0] = base.plain.size() - 1;
+    }
   }
   space.sizes = {base.plain.size()};
   for (const Names& axis : axes) space.sizes.push_back(axis.size());
@@ -206,7 +244,7 @@ SearchSpace SpaceAround(SearchBase base, const LaunchLimits& limits) {
     });
   }
   space.build = [=, seeds = space.seeds](const Choice& choice) -> std::optional<Candidate> {
-    const auto& [plain, pipeline, options, constants, earlier] = *shared;
+    const auto& [plain, pipeline, options, constants, earlier, incumbent] = *shared;
     Names additions;
     for (std::size_t i = 0; i < axes.size(); ++i) {
       if (choice[i + 1] != 0) additions.push_back(axes[i][choice[i + 1]]);
@@ -215,6 +253,7 @@ SearchSpace SpaceAround(SearchBase base, const LaunchLimits& limits) {
     NamedRecipe named = additions.empty() && choice[0] != 0
                             ? NamedRecipe{start.variant.name, start.recipe}
                             : Extend(start, choice[0] == 0, additions, options, limits);
+    if (outsider && choice == seeds[0]) return MakeAt(*outsider, named, *shared);
     const auto values = std::span(choice).subspan(first_constant);
     if (constants && std::ranges::count(values, 0U) != std::ssize(values)) {
       if (named.name.empty()) named.recipe.passes = Copying().passes;

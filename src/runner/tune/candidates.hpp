@@ -66,6 +66,8 @@ struct SearchBase {
   CandidateOptions options;
   std::optional<FittedSpace> constants;
   std::vector<Recipe> seeds;  // Earlier winners.
+  // That of this very launch. It is tried first, even if the space no longer has its values.
+  std::optional<Profile::LaunchWinner> incumbent;
 };
 
 // One of `plain`, then each of the tuner's passes, and then the constants. Building throws Error

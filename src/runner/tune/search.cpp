@@ -183,7 +183,9 @@ class Search {
       }
       return false;
     }
-    trials.push_back({.candidate = std::move(*candidate), .choice = choice});
+    const bool needs_tolerance = candidate->point && candidate->point->needs_tolerance;
+    trials.push_back(
+        {.candidate = std::move(*candidate), .choice = choice, .needs_tolerance = needs_tolerance});
     if (trials.size() > 1 && SpillsMore(trials.back()))
       trials.back().standing = Standing::kMoreSpills;
     return trials.back().standing != Standing::kMoreSpills;

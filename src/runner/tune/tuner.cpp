@@ -27,7 +27,7 @@ SearchSpace SpaceOf(const TuningTask& task, const vulkan::DeviceInfo& device,
   }
   SearchSpace space = SpaceAround(task.base, limits);
   const std::size_t axes = space.lattice ? space.lattice->axes() : 0;
-  space.build = [&, axes,
+  space.build = [&, axes, seeds = space.seeds,
                  build = std::move(space.build)](const Choice& choice) -> std::optional<Candidate> {
     task.comparing.progress({"optimizing"});
     try {
@@ -42,6 +42,7 @@ SearchSpace SpaceOf(const TuningTask& task, const vulkan::DeviceInfo& device,
     } catch (const std::runtime_error& error) {
       const auto point =
           axes != 0 ? task.base.constants->At(std::span(choice).last(axes)) : std::nullopt;
+      if (std::ranges::count(seeds, choice) != 0) return std::nullopt;
       if (!point || point->Name().empty()) throw;
       const std::string cause = error.what();
       unbuilt[point->Name()] = cause.substr(0, cause.find('\n'));
