@@ -1,6 +1,7 @@
 """Calibrates the register model on GEMMs, and judges the targets on attention kernels."""
 
 import itertools
+import random
 import re
 import statistics
 from collections.abc import Mapping
@@ -18,6 +19,19 @@ VARIANTS = {"direct": (0, 0, 0), "staged": (1, 0, 0), "reload_q": (0, 1, 0), "sp
 # Head dimension / 16, query tiles, key tiles.
 SHAPES = [(2, 2, 2), (4, 2, 2), (5, 2, 1), (6, 2, 2), (4, 3, 2), (4, 2, 4)]
 GEMM_SHAPES = [(2, 2), (3, 4), (4, 4), (5, 4), (4, 5), (6, 4), (5, 5), (7, 4), (5, 6), (6, 6)]
+MIXED_DEFINES: dict[str, list[object]] = {
+    "SUBGROUPS": [1, 2, 4],
+    "ROWS": [1, 2, 3, 4],
+    "COLUMNS": [1, 2, 3, 4],
+    "STEPS": [1, 2, 4],
+    "SUM": ["float", "float", "float16_t"],
+    "RIGHT_LAYOUT": [0, 1],
+    "MARKED": [0, 1],
+    "VECTORS": [0, 1],
+    "FIXED_LEFT": [0, 0, 1],
+    "LOADED_SUMS": [0, 0, 0, 1],
+    "RESCALED": [0, 0, 1],
+}
 
 
 def compile_kernel(source: Path, module: Path, defines: Mapping[str, object]) -> Path:
@@ -49,6 +63,17 @@ def other_attention_shapes(scratch: Path) -> list[Path]:
         )
         for shape, (variant, switches) in itertools.product(SHAPES, VARIANTS.items())
     ]
+
+
+def mixed_shapes(scratch: Path, seed: int, count: int) -> list[Path]:
+    """Each is named by its values, in the order of MIXED_DEFINES."""
+    draw = random.Random(seed)
+    modules = []
+    for _ in range(count):
+        defines = {name: draw.choice(values) for name, values in MIXED_DEFINES.items()}
+        module = scratch / f"{'-'.join(map(str, defines.values()))}.spv"
+        modules.append(compile_kernel(ROOT / "bench/pressure/mixed.comp", module, defines))
+    return modules
 
 
 def measure(modules: list[Path]) -> dict[str, list[Row]]:

@@ -15,6 +15,7 @@
 #include "passes/support/fold.hpp"
 #include "passes/support/preheader.hpp"
 #include "src/ir/types.hpp"
+#include "passes/support/seeds.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -36,6 +37,7 @@ struct Move {
 
 bool IsCandidate(const ir::Module& module, const Instruction& instruction) {
   if (instruction.type == 0 || !ir::IsMatrix(module.Def(instruction.type))) return false;
+  if (IsSeed(module, instruction)) return false;
   const analysis::Behavior behavior = analysis::BehaviorOf(module, instruction);
   return analysis::IsMatrixLoad(instruction) || behavior == analysis::Behavior::kPure ||
          behavior == analysis::Behavior::kCallback;
@@ -81,6 +83,7 @@ std::vector<Move> PlanMoves(Context& context, FunctionAnalyses& analyses, const 
     if (load && CounterOf(module, analyses.cfg(), loop) &&
         PartsBarriers(context, analyses, loop, *candidate))
       continue;
+    if (load && CostsCopiesIfKept(context, analyses, loop, *guard, *load)) continue;
     if (!budget.KeepAcrossLoop(*candidate, candidate->type, loop, &GpuModel::hoisting_registers))
       continue;
     const Reason& otherwise =

@@ -8,11 +8,15 @@
 // only ranked, and those that fit in registers are made.
 
 #include "passes/cost/budget.hpp"
+
+#include <ranges>
+
 #include "passes/cost/habits.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/reuses.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
+#include "passes/cost/traffic.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -116,8 +120,12 @@ bool IsEvident(const Context& context, FunctionAnalyses& analyses, const Instruc
                Instruction& load) {
   const Access access = *analysis::ViewAccess(analyses.module(), load);
   const analysis::Span between = {source.position, load.position};
+  const auto merges_it = [&](const GpuModel& gpu) {
+    return gpu.merges_nearby_loads != 0 ||
+           (gpu.merges_strided_loads != 0 && !IsAlongLanes(analyses.module(), access));
+  };
   return DriversReuse(context, analyses, access) ||
-         (std::ranges::all_of(context.gpus(), &GpuModel::merges_nearby_loads) &&
+         (std::ranges::all_of(context.gpus(), merges_it) &&
           source.block == load.block &&
           analyses.events().FindAnyChange(analyses.effects().RootOf(access), {&between, 1}) ==
               nullptr);
@@ -131,9 +139,35 @@ const Reason& ReasonFor(const Context& context, FunctionAnalyses& analyses, cons
                                                                                 : kLoadReused;
 }
 
+// Leaves out the reused loads of each loop in which they save too little together.
+void KeepWhatPays(std::vector<Reuse>& reuses, Context& context, FunctionAnalyses& analyses) {
+  std::map<const Block*, std::pair<const Loop*, std::uint64_t>> runs;  // In a trip of that loop.
+  std::map<std::uint32_t, std::pair<const Loop*, std::vector<SavingJudge::Saving>>> by_loop;
+  for (const Reuse& reuse : reuses) {
+    if (&ReasonFor(context, analyses, reuse) != &kLoadReused) continue;
+    const Block& block = *reuse.instruction->block;
+    const auto [known, is_new] = runs.try_emplace(&block);
+    auto& [loop, count] = known->second;
+    if (is_new) loop = RolledLoopFrom(analyses, analyses.cfg().LoopOf(block));
+    if (loop == nullptr) continue;
+    if (is_new) count = RunsPerTrip(analyses, block, loop);
+    by_loop[loop->index].first = loop;
+    by_loop[loop->index].second.push_back({reuse.instruction, count});
+  }
+  SavingJudge judge(context, analyses);
+  std::unordered_set<const Instruction*> declined;
+  for (const auto& [loop, savings] : std::views::values(by_loop)) {
+    if (judge.IsEnough(loop, savings)) continue;
+    for (const SavingJudge::Saving& saving : savings) declined.insert(saving.load);
+  }
+  std::erase_if(reuses, [&](const Reuse& reuse) { return declined.contains(reuse.instruction); });
+}
+
 std::vector<Reuse> PlanReuses(Context& context, FunctionAnalyses& analyses) {
   std::vector<Reuse> reuses = FindReuses(context, analyses);
   if (!reuses.empty() && !context.gpus().empty()) ChooseAmong(reuses, context, analyses);
+  // After another gain, the compiler gets changed code in any case.
+  if (AsksForSavings(context) && context.CountOf(Reason::kImproves) == 0) KeepWhatPays(reuses, context, analyses);
   const auto is_permitted = [&](const Reuse& reuse) {
     return context.Permit(ReasonFor(context, analyses, reuse), reuse.instruction,
                           reuse.supply.source);

@@ -30,6 +30,7 @@ void CacheSequences(FunctionSteps& steps);
 void RemoveDeadStores(FunctionSteps& steps);
 void ApplyFastMath(FunctionSteps& steps);
 void CleanUp(FunctionSteps& steps);
+void SeedAccumulators(FunctionSteps& steps);
 
 // What only a timing can choose. They see most after the last two.
 void Pad(ModuleSteps& steps);

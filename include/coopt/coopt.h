@@ -112,12 +112,16 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_BANKS = 13,                    // Of shared memory, 4 bytes each.
   COOPT_GPU_LANES_PER_LINE = 14,           // How many read one row or column of a tile together.
   COOPT_GPU_MERGES_READ_ONLY_LOADS = 15,   // If not 0, merge those whatever it costs.
+  COOPT_GPU_MISPLACES_FILLED_TILES = 16,   // If not 0, start accumulators from a multiply-add.
+  COOPT_GPU_SPLITS_NARROW_PHIS = 17,       // If not 0, a narrow operand in a phi costs copies.
+  COOPT_GPU_LEAST_SAVING_PERCENT = 18,     // Of a loop's memory instructions, to risk copies for.
+  COOPT_GPU_MERGES_STRIDED_LOADS = 19,     // If not 0, as 10, for tiles read across their lines.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 
 // Makes a custom target: changes one figure of every GPU in the present target, or of a default GPU
 // if that is "unlimited". Fails for an unknown property, for a value above 65536, and for 0 unless
-// it is a number of hoisting or reserved registers, or a property from 6 to 12, or 15.
+// it is a number of hoisting or reserved registers, or a property from 6 to 12, or from 15 on.
 coopt_status coopt_options_set_gpu_property(coopt_options* options, coopt_gpu_property property,
                                             uint32_t value);
 

@@ -46,6 +46,17 @@ struct GpuModel {
   std::uint32_t lanes_per_line = 1;
   // If not 0, its compiler merges the loads of buffers that nothing writes, whatever that costs.
   std::uint32_t merges_read_only_loads = 0;
+  // If not 0, its compiler may put an accumulator that starts as a fill in registers that its
+  // multiply-adds cannot use, and then copies it on every trip.
+  std::uint32_t misplaces_filled_tiles = 0;
+  // If not 0, its compiler takes an operand of 8- or 16-bit numbers apart at a phi, and puts it
+  // together again for each use.
+  std::uint32_t splits_narrow_phis = 0;
+  // If not 0, tiles are reused in a loop only to save at least this percentage of its memory
+  // instructions. Less may be lost in the copies that its compiler adds.
+  std::uint32_t least_saving_percent = 0;
+  // If not 0, its compiler merges nearby loads of a tile that it reads across its lines.
+  std::uint32_t merges_strided_loads = 0;
 };
 
 // What to optimize for. A rewrite that costs registers must fit on each of `gpus`. If there are

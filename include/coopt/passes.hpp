@@ -43,6 +43,7 @@ inline constexpr PassFactory CreateDeadStoresPass{"--coopt-dead-stores"};
 inline constexpr PassFactory CreateFastMathPass{"--coopt-fast-math"};
 inline constexpr PassFactory CreateUnreadSharedPass{"--coopt-unread-shared"};
 inline constexpr PassFactory CreateCleanupPass{"--coopt-cleanup"};
+inline constexpr PassFactory CreateSeedPass{"--coopt-seed"};
 
 // These are not in the pipeline, since each wins on some GPUs and loses on others. To give one a
 // value: PassFactory{"--coopt-pad=16"}().

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/support/context.hpp"
+#include "src/analysis/first_trip.hpp"
 
 namespace coopt::passes {
 
@@ -13,5 +14,32 @@ bool ReadsUnwrittenDescriptor(const FunctionAnalyses& analyses, const Access& lo
 // gives the remark.
 bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loop,
                    const Instruction& load);
+
+// Whether the compiler would spend more on copies than the load costs, if that were made ahead of
+// the loop, under the guard. If so, it gives the remark.
+bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop& loop, const analysis::Guard& guard, const Access& load);
+
+inline bool AsksForSavings(const Context& context) {
+  return std::ranges::any_of(context.gpus(), &GpuModel::least_saving_percent);
+}
+
+// Judges whether a saving is worth the copies that a compiler may add to a loop that has changed.
+class SavingJudge {
+ public:
+  SavingJudge(Context& context, FunctionAnalyses& analyses) : context_(context), analyses_(analyses) {}
+
+  // A load, and how many of its runs in one trip of the loop would go.
+  struct Saving {
+    Instruction* load;
+    std::uint64_t runs;
+  };
+  // A null loop is the function. A refusal gives the remark.
+  bool IsEnough(const Loop* loop, std::span<const Saving> savings);
+
+ private:
+  Context& context_;
+  FunctionAnalyses& analyses_;
+  std::map<std::pair<const Loop*, const GpuModel*>, std::uint64_t> traffic_;
+};
 
 }  // namespace coopt::passes

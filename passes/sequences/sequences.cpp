@@ -28,6 +28,7 @@
 #include "src/analysis/rounding.hpp"
 #include "src/ir/constant_builder.hpp"
 #include "src/ir/types.hpp"
+#include "passes/cost/traffic.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -171,8 +172,11 @@ class SequencePlanner {
       if (std::ranges::count(plan.loads, load) == 0)
         context_.Missed(kMayBeCutShort, load, outer_.header->merge());
     }
+    std::erase_if(plan.loads, [&](Instruction* load) {
+      return CostsCopiesIfKept(context_, analyses_, outer_, plan.guard, *analysis::ViewAccess(module_, *load));
+    });
     const bool is_wanted = std::ranges::all_of(plan.loads, is_sure) || IsOnlyBoundsChecked();
-    if (plan.loads.empty() || !ChooseLength(plan, budget, is_wanted) || !IsPermitted(plan)) {
+    if (plan.loads.empty() || !ChooseLength(plan, budget, is_wanted) || !SavesEnough(plan) || !IsPermitted(plan)) {
       return std::nullopt;
     }
     plan.is_entered_together = std::ranges::all_of(plan.loads, [&](const Instruction* load) {
@@ -257,6 +261,18 @@ class SequencePlanner {
     for (const Instruction* load : plan.loads)
       context_.Missed(kNoRegisters, load, outer_.header->merge());
     return false;
+  }
+
+  // Where the driver chooses how many tiles are kept, we cannot tell what that saves.
+  bool SavesEnough(const Plan& plan) {
+    const auto kept = ir::ConstantValue(module_, plan.kept);
+    if (!kept || !AsksForSavings(context_)) return true;
+    const Loop* rolled = RolledLoopFrom(analyses_, &outer_);
+const std::uint64_t runs = rolled == &outer_ ? 1 : RunsPerTrip(analyses_, *outer_.latch, rolled) - RunsPerTrip(analyses_, *outer_.entry, rolled);
+    std::vector<SavingJudge::Saving> savings;
+    savings.reserve(plan.loads.size());
+    for (Instruction* load : plan.loads) savings.push_back({load, *kept * runs});
+    return SavingJudge(context_, analyses_).IsEnough(rolled, savings);
   }
 
   bool IsPermitted(Plan& plan) {

@@ -87,6 +87,9 @@ class Context {
   bool DriversMergeReadOnlyLoads() const {
     return std::ranges::all_of(gpus_, &GpuModel::merges_read_only_loads);
   }
+  bool DriversMisplaceFills() const {
+    return !gpus_.empty() && std::ranges::all_of(gpus_, &GpuModel::misplaces_filled_tiles);
+  }
   // After a rewrite that drivers may not make, and without which they cannot make the evident ones.
   void GoBeyondDrivers() { is_beyond_drivers_ = true; }
   // Moves the remarks and rewrite counts to `result`. If the module is `discarded`, what was

@@ -18,6 +18,7 @@
 #include "src/analysis/dry_run.hpp"
 #include "src/analysis/local_variables.hpp"
 #include "src/ir/constants.hpp"
+#include "passes/cost/habits.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -71,6 +72,7 @@ class Chooser {
     });
     const std::vector<const Loop*> loops = LoopsBehind(variable.dynamic_indices, {});
     if (AreAllUnrollable(loops, *variable.declaration) && all_known) {
+      for (const Loop* loop : loops) indexing_.insert(loop->index);
       Choose(loops, kForPromotion, *variable.declaration);
     }
   }
@@ -78,12 +80,19 @@ class Chooser {
   void ForReuse() {
     std::map<const Loop*, std::uint64_t> savings;
     std::vector<const DryRun::Repeat*> reusable;
+    std::map<const Loop*, std::vector<SavingJudge::Saving>> by_rolled_loop;
     for (const DryRun::Repeat& repeat : run_.repeats) {
       if (!WouldBeReused(repeat)) continue;
       reusable.push_back(&repeat);
+      by_rolled_loop[RolledLoopAround(repeat)].push_back({repeat.second, repeat.count});
       for (const Loop* loop : repeat.loops) savings[loop] += repeat.count;
     }
+    SavingJudge judge(context_, analyses_);
+    std::map<const Loop*, bool> is_enough;
     for (const DryRun::Repeat* repeat : reusable) {
+      const auto [verdict, is_new] = is_enough.try_emplace(RolledLoopAround(*repeat));
+      if (is_new) verdict->second = judge.IsEnough(verdict->first, by_rolled_loop[verdict->first]);
+      if (!verdict->second) continue;
       const bool pays = std::ranges::all_of(repeat->loops, [&](const Loop* loop) {
         return savings[loop] * kLoadsPerSaving >= run_.loops[loop->index].loads;
       });
@@ -93,10 +102,23 @@ class Chooser {
     }
   }
 
+  bool GoesBeyondDrivers() const {
+    return std::ranges::any_of(chosen_, [&](const auto& each) {
+      return !WouldDriversUnroll(cfg_.constructs()[each.first]);
+    });
+  }
+
   const LoopsToUnroll& chosen() const { return chosen_; }
   std::uint64_t growth() const { return growth_; }
 
  private:
+  // The dry run took one trip of it. Null for the function.
+  const Loop* RolledLoopAround(const DryRun::Repeat& repeat) const {
+    const Loop* loop = repeat.loops.front()->outer_loop;
+    while (loop != nullptr && (run_.loops[loop->index].counted || !cfg_.IsReachable(*loop->latch))) loop = loop->outer_loop;
+    return loop;
+  }
+
   // `loops`, those whose counters `values` depend on, and those that decide when any of them ends.
   std::vector<const Loop*> LoopsBehind(std::vector<Id> values,
                                        const std::vector<const Loop*>& loops) {
@@ -242,12 +264,12 @@ class Chooser {
     return std::max(run_.loops[loop.index].trips - 1, 1U);
   }
 
-  bool WouldDriversUnroll(const Loop& loop, const Reason& reason) const {
+  bool WouldDriversUnroll(const Loop& loop) const {
     const auto does_unasked = [&](const GpuModel& gpu) {
       return Copies(loop) <= gpu.unrolled_trips;
     };
     return HasLoopControl(loop, spv::LoopControlMask::Unroll) ||
-           (&reason == &kForPromotion && std::ranges::all_of(context_.gpus(), does_unasked));
+           (indexing_.contains(loop.index) && std::ranges::all_of(context_.gpus(), does_unasked));
   }
 
   void Choose(std::vector<const Loop*> loops, const Reason& reason, const Instruction& goal) {
@@ -283,7 +305,7 @@ class Chooser {
     for (const Loop* loop : loops) {
       const DryRun::LoopFacts& facts = run_.loops[loop->index];
       chosen_[loop->index] = {facts.shape, facts.trips, Outliving(*loop)};
-      if (!WouldDriversUnroll(*loop, reason)) context_.GoBeyondDrivers();
+      
       if (loop != loops.front()) context_.Applied(reason, loop->header->merge(), &goal);
     }
   }
@@ -298,6 +320,7 @@ class Chooser {
   std::vector<std::vector<Id>> outliving_;
   LoopsToUnroll chosen_;
   std::set<std::uint32_t> declined_;
+  std::set<std::uint32_t> indexing_;  // Their counters index a matrix variable.
   std::uint64_t growth_ = 0;
 };
 
@@ -325,6 +348,7 @@ LoopsToUnroll ChooseLoops(Context& context, FunctionAnalyses& analyses) {
   // Reuse from trip to trip takes a further live tile, which such a target never grants.
   if (std::ranges::none_of(context.gpus(), &GpuModel::is_uncalibrated)) chooser.ForReuse();
   for (const LocalVariable& variable : blocked) chooser.ForPromotion(variable);
+  if (chooser.GoesBeyondDrivers()) context.GoBeyondDrivers();
   context.Grow(analyses.function(), chooser.growth());
   return chooser.chosen();
 }

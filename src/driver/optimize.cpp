@@ -48,6 +48,7 @@ class Job {
     }
     // What these did stays in any case, so this is the way back for the next pass.
     if (flag == kSpecializeFlag || IsForTuning(flag)) words();
+    if (flag == kPipelineFlag && context.DriversMisplaceFills()) RunOurs(kSeedFlag);
   }
 
   void RunStock(const std::vector<std::string>& flags) {

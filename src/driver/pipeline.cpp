@@ -57,6 +57,7 @@ constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory tha
                              passes::RemoveUnreadSharedMemory};
 constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
                          passes::ApplyFastMath};
+constexpr Pass kSeed{{kSeedFlag,  "For NVK, start accumulators from a multiply-add of zeros"}, passes::SeedAccumulators};
 
 constexpr Pass kPad{
     {"--coopt-pad", "Pad the rows of shared arrays; default: for the target's banks"},
@@ -81,10 +82,15 @@ constexpr std::array kForTuning = {&kPad, &kSwizzle, &kPrefetch, &kHintUnroll, &
 // These show them the kernel as a whole, and have no flags of their own.
 constexpr Pass kInlineAll{kInline.info, nullptr, passes::InlineAll};
 constexpr Pass kPromoteScalars{kPromote.info, passes::PromoteScalars};
+// For a pass that follows the pipeline, which has said what stands in the way of promotion.
+constexpr Pass kPromoteQuietly{kPromote.info, [](passes::FunctionSteps& steps) {
+  passes::Promote(steps);
+  steps.context().ForgetMissed();
+}};
 
 constexpr std::array kPasses = {
     &kSpecialize, &kInline,  &kLocalize,  &kPromote,    &kReorder,       &kNumber,       &kCarry,
-    &kHoist,      &kUnroll,  &kSequences, &kDeadStores, &kFastMath,      &kUnreadShared, &kCleanUp,
+    &kHoist,      &kUnroll,  &kSequences, &kDeadStores, &kFastMath,      &kUnreadShared, &kCleanUp, &kSeed,
     &kPad,        &kSwizzle, &kPrefetch,  &kHintUnroll, &kHintDontUnroll};
 
 constexpr std::uint32_t kLargestFlagValue = 65536;
@@ -107,8 +113,7 @@ std::optional<std::uint32_t> ValueOfFlag(std::string_view flag) {
 constexpr passes::Reason kOtherMemoryModel{
     "memory-model", "the module is left alone: its memory model is neither Vulkan nor GLSL450"};
 constexpr passes::Reason kLeftToDriver{"left-to-driver",
-                                       "the module is left alone: the target's compiler makes "
-                                       "these rewrites itself; --target generic makes them anyway"};
+                                       "the rewrites that were found are left to the target's compiler, which makes them itself; --target generic makes them anyway"};
 
 // The default pipeline. What opens the way comes first; each function then gets the
 // opening and rounds of the rest; and what can only be seen in the whole module comes last.
@@ -147,7 +152,7 @@ class PassManager {
     const Pass* pass = FindPass(flag);
     context_.set_flag_value(ValueOfFlag(flag));
     const bool changed = pass == nullptr     ? RunPipeline()
-                         : IsForTuning(flag) ? RunForTuning(*pass)
+                         : IsForTuning(flag) ? RunForTuning(*pass) : pass == &kSeed ? RunSeed()
                                              : Run(*pass);
     log_.Finish();
     return changed;
@@ -192,6 +197,11 @@ class PassManager {
     if (!Run(pass)) return false;
     Run(kCleanUp);
     return true;
+  }
+
+  bool RunSeed() {
+    Run(kPromoteQuietly);
+    return Run(kSeed);
   }
 
   // After any change it starts over, so a pass runs only once all before it have nothing left to
@@ -299,7 +309,7 @@ std::vector<std::string> PipelineWithout(std::string_view omitted) {
   }
   add(unroll + 1, kRound.end());
   add(kOnModuleLast.begin(), kOnModuleLast.end());
-  order.push_back(&kCleanUp);
+  order.insert(order.end(), {&kCleanUp, &kSeed});
 
   std::vector<std::string> flags;
   for (const Pass* pass : order) {

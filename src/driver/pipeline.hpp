@@ -14,6 +14,8 @@ class Context;
 constexpr std::string_view kPipelineFlag = "--coopt";
 constexpr std::string_view kSpecializeFlag = "--coopt-specialize";
 constexpr std::string_view kSwizzleFlag = "--coopt-swizzle";
+// It follows the pipeline, and stays even if that is undone.
+constexpr std::string_view kSeedFlag = "--coopt-seed";
 
 // Whether it names one of Passes(), with a value or without.
 bool IsOurs(std::string_view flag);

@@ -14,14 +14,22 @@ constexpr std::uint32_t kQualcomm = 0x5143;
 constexpr std::uint32_t kRadv = 3;
 constexpr std::uint32_t kNvk = 24;
 
+constexpr std::uint32_t kTripsThatMesaUnrolls = 32;
+
 GpuModel WithNvksHabits(GpuModel gpu) {
   gpu.promotes_variables = gpu.merges_read_only_loads = gpu.merges_barriers = 1;
+  gpu.misplaces_filled_tiles = gpu.merges_strided_loads = 1;
+  gpu.unrolled_trips = kTripsThatMesaUnrolls;
+  // A few more registers lower its occupancy, which takes a tenth of the memory instructions to excuse.
+  gpu.least_saving_percent = 10;
   return gpu;
 }
 
 GpuModel WithRadvsHabits(GpuModel gpu) {
   gpu.promotes_variables = gpu.merges_read_only_loads = gpu.merges_nearby_loads = 1;
-  gpu.unrolled_trips = 32;
+  gpu.unrolled_trips = kTripsThatMesaUnrolls;
+  gpu.splits_narrow_phis = 1;
+  gpu.least_saving_percent = 5;
   return gpu;
 }
 
@@ -54,7 +62,7 @@ std::vector<Target> BuiltInTargets() {
   // one.
   Target generic{"generic",
                  {WithNvksHabits(nvidia), WithRadvsHabits(rdna3), WithRadvsHabits(rdna4)}};
-  for (GpuModel& gpu : generic.gpus) gpu.promotes_variables = 0;
+  for (GpuModel& gpu : generic.gpus) gpu.promotes_variables = gpu.least_saving_percent = 0;
   return {generic,
           {nvidia.name, {nvidia}},
           {rdna3.name, {rdna3}},

@@ -56,14 +56,14 @@ coopt::Target Customize(coopt::Target target, coopt_gpu_property property, std::
                                                     &GpuModel::is_uncalibrated,
                                                     &GpuModel::banks,
                                                     &GpuModel::lanes_per_line,
-                                                    &GpuModel::merges_read_only_loads};
+                                                    &GpuModel::merges_read_only_loads, &GpuModel::misplaces_filled_tiles, &GpuModel::splits_narrow_phis, &GpuModel::least_saving_percent, &GpuModel::merges_strided_loads};
   constexpr std::uint32_t kLargest = 65536;
   const auto index = static_cast<std::uint32_t>(property);
   const std::string name = "GPU property " + std::to_string(index);
   if (index >= std::size(kMembers)) throw std::invalid_argument("unknown " + name);
   const bool may_be_zero =
       property == COOPT_GPU_HOISTING_REGISTERS || property == COOPT_GPU_RESERVED_REGISTERS ||
-      property == COOPT_GPU_MERGES_READ_ONLY_LOADS ||
+      property >= COOPT_GPU_MERGES_READ_ONLY_LOADS ||
       (property >= COOPT_GPU_REORDERS_FOR_OCCUPANCY && property < COOPT_GPU_BANKS);
   if (value > kLargest || (value == 0 && !may_be_zero)) {
     throw std::invalid_argument(name + " cannot be " + std::to_string(value));
