@@ -32,7 +32,8 @@ void ApplyFastMath(FunctionSteps& steps);
 void CleanUp(FunctionSteps& steps);
 void SeedAccumulators(FunctionSteps& steps);
 
-// What only a timing can choose. They see most after the last two.
+// What only a timing can choose. They see most after the last three.
+void Widen(ModuleSteps& steps);
 void Pad(ModuleSteps& steps);
 void Swizzle(ModuleSteps& steps);
 void Prefetch(FunctionSteps& steps);
@@ -40,5 +41,6 @@ void HintUnroll(FunctionSteps& steps);
 void HintDontUnroll(FunctionSteps& steps);
 void InlineAll(ModuleSteps& steps);
 void PromoteScalars(FunctionSteps& steps);
+void PromoteAllScalars(FunctionSteps& steps);
 
 }  // namespace coopt::passes

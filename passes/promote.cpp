@@ -232,13 +232,15 @@ std::vector<bool> FindOptionalState(FunctionAnalyses& analyses, const LocalVaria
   return is_switched;
 }
 
+bool IsFewScalars(const LocalVariable& variable) {
+  return !variable.holds_matrix && variable.slot_count <= kMaxScalarSlots;
+}
+
 // Drivers promote scalars as well as we do, so only those that the passes can learn from are taken.
 // With --fast-math, that is any.
 PromotionPlan PlanScalars(Context& context, FunctionAnalyses& analyses) {
   const LocalVariables& locals = analyses.locals();
-  std::vector<bool> wanted = Candidates(locals, [](const LocalVariable& variable) {
-    return !variable.holds_matrix && variable.slot_count <= kMaxScalarSlots;
-  });
+  std::vector<bool> wanted = Candidates(locals, IsFewScalars);
   if (std::ranges::find(wanted, true) != wanted.end() && !context.options().fast_math) {
     const std::vector<bool> relevant = FindRelevantScalars(analyses, locals);
     const std::vector<bool> optional = FindOptionalState(analyses, locals);
@@ -323,6 +325,13 @@ void PromoteScalars(FunctionSteps& steps) {
   if (steps.Run(Step{"promote scalars", PlanScalars, RewriteToSsa, Preserves::kControlFlow})) {
     FoldValues(steps);  // An index such as 2 * i + 1 may have become a constant.
   }
+}
+
+void PromoteAllScalars(FunctionSteps& steps) {
+  const auto plan = [](Context& context, FunctionAnalyses& analyses) {
+    return PromotionPlanner(analyses).Plan(context, Candidates(analyses.locals(), IsFewScalars));
+  };
+  steps.Run(Step{"promote all scalars", plan, RewriteToSsa, Preserves::kControlFlow});
 }
 
 void Promote(FunctionSteps& steps) {

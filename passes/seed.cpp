@@ -71,7 +71,7 @@ class SeedPlanner {
   void VisitStore(Instruction& store) {
     const Instruction& variable = analysis::OriginOf(module_, store[ir::kPointer]);
     std::vector<Instruction*>& fills = fills_[&variable];
-    if (IsZeroFill(module_, store[ir::kStored])) return fills.push_back(&store);
+    if (ir::IsZero(module_, store[ir::kStored])) return fills.push_back(&store);
     // A tile that is loaded in its place brings its own registers.
     if (analysis::IsMatrixLoad(module_.Def(store[ir::kStored]))) fills.clear();
     for (const Loop* loop = cfg_.LoopOf(*store.block); loop != nullptr; loop = loop->outer_loop) {
@@ -82,7 +82,7 @@ class SeedPlanner {
   }
 
   bool Offer(Instruction& user, std::size_t operand, const Loop& loop) {
-    if (!IsZeroFill(module_, user[operand])) return false;
+    if (!ir::IsZero(module_, user[operand]) || !ir::IsMatrix(module_.TypeOf(user[operand]))) return false;
     const Instruction& type = module_.TypeOf(user[operand]);
     // A narrower result takes the registers of the left operand, wherever those are.
     if (ir::PackedBytes(module_, module_.Def(type[ir::kComponent])) != 4) return false;

@@ -47,6 +47,7 @@ inline constexpr PassFactory CreateSeedPass{"--coopt-seed"};
 
 // These are not in the pipeline, since each wins on some GPUs and loses on others. To give one a
 // value: PassFactory{"--coopt-pad=16"}().
+inline constexpr PassFactory CreateWidenPass{"--coopt-widen"};
 inline constexpr PassFactory CreatePadPass{"--coopt-pad"};
 // Not for a pipeline that vkCmdDispatchBase may give a base.
 inline constexpr PassFactory CreateSwizzlePass{"--coopt-swizzle"};

@@ -16,6 +16,7 @@
 #include "src/analysis/built_ins.hpp"
 #include "src/analysis/global_uses.hpp"
 #include "src/ir/constants.hpp"
+#include "passes/support/entry_points.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -36,12 +37,6 @@ constexpr Reason kOneDimension{"one-dimensional",
                                "and the y of its workgroup"};
 
 constexpr std::uint32_t kDefaultBand = 8;
-
-// A variable, or a member of one.
-struct BuiltInSource {
-  const Instruction* variable = nullptr;
-  std::optional<std::uint32_t> member;
-};
 
 using IdReads = std::vector<std::pair<Instruction*, analysis::BuiltInRead>>;
 
@@ -106,44 +101,6 @@ const Instruction* FindObserverOfOrder(Context& context) {
     });
   }
   return observer;
-}
-
-std::vector<std::pair<BuiltIn, BuiltInSource>> BuiltInsIn(const ir::Module& module,
-                                                          const Instruction& variable) {
-  constexpr auto kBuiltIn = spv::Decoration::BuiltIn;
-  if (const Instruction* own = module.FindDecoration(variable.result, kBuiltIn)) {
-    return {{BuiltIn{own->operands.back().word}, {&variable}}};
-  }
-  std::vector<std::pair<BuiltIn, BuiltInSource>> members;
-  const Instruction& type = module.Def(module.Def(variable.type)[ir::kPointee]);
-  for (std::uint32_t i = 0; type.Is(Op::OpTypeStruct) && i < type.operands.size(); ++i) {
-    if (const Instruction* decoration = module.FindMemberDecoration(type.result, i, kBuiltIn)) {
-      members.push_back({BuiltIn{decoration->operands.back().word}, {&variable, i}});
-    }
-  }
-  return members;
-}
-
-// The size that all entry points share, or nothing.
-std::vector<Id> WorkgroupSizeOf(ir::Module& module) {
-  if (const auto decorated = module.workgroup_sizes(); !decorated.empty()) {
-    const bool is_one_constant =
-        decorated.size() == 1 && !module.Def(decorated[0]).Is(Op::OpVariable);
-    return is_one_constant ? std::vector{decorated[0]} : std::vector<Id>();
-  }
-  std::set<std::vector<Id>> sizes;
-  for (const Instruction* mode : module.preamble) {
-    if (!mode->Is(Op::OpExecutionMode) && !mode->Is(Op::OpExecutionModeId)) continue;
-    const spv::ExecutionMode kind{(*mode)[ir::kMode]};
-    if (kind != spv::ExecutionMode::LocalSize && kind != spv::ExecutionMode::LocalSizeId) continue;
-    std::vector<Id> size;
-    for (const ir::Operand& side : mode->operands.subspan(ir::kFirstModeValue)) {
-      if (side.is_id && ir::IntegerWidth(module.TypeOf(side.word)) != 32) return {};
-      size.push_back(side.is_id ? side.word : ir::UintConstant(module, side.word));
-    }
-    sizes.insert(std::move(size));
-  }
-  return sizes.size() == 1 ? *sizes.begin() : std::vector<Id>();
 }
 
 // Returns what is in the way.
@@ -234,7 +191,7 @@ class IdBuilder {
       entry->second =
           Apply(Op::OpIAdd, Load(built_in), Apply(Op::OpIMul, moved, Size(), vector_), vector_);
     }
-    return entry->second = Cast(entry->second, TypeOf(plan_.sources.at(built_in)));
+    return entry->second = Cast(entry->second, types_.at(built_in));
   }
 
  private:
@@ -271,14 +228,6 @@ class IdBuilder {
     return module_.Def(value).type == type ? value
                                            : builder_.Value(Op::OpBitcast, type, {Ref(value)});
   }
-  Id InputPointer(Id type) {
-    return module_.Intern(Op::OpTypePointer, 0, {Literal(spv::StorageClass::Input), Ref(type)});
-  }
-  Id TypeOf(const BuiltInSource& source) const {
-    const Id held = module_.Def(source.variable->type)[ir::kPointee];
-    return source.member ? ir::MemberType(module_.Def(held), *source.member) : held;
-  }
-
   Id Size() {
     const std::vector<Id>& size = plan_.size;
     if (size.size() == 1) return size[0];
@@ -288,22 +237,9 @@ class IdBuilder {
   }
 
   Id Load(BuiltIn built_in) {
-    BuiltInSource& source = plan_.sources[built_in];
-    if (source.variable == nullptr) {
-      const Id variable =
-          module_.AddGlobal(module_.Create(Op::OpVariable, InputPointer(vector_), module_.NewId(),
-                                           {Literal(spv::StorageClass::Input)}));
-      module_.AddAnnotation(
-          module_.Create(Op::OpDecorate, 0, 0,
-                         {Ref(variable), Literal(spv::Decoration::BuiltIn), Literal(built_in)}));
-      source.variable = &module_.Def(variable);
-    }
-    Id pointer = source.variable->result;
-    if (source.member) {
-      pointer = Apply(Op::OpAccessChain, pointer, ir::UintConstant(module_, *source.member),
-                      InputPointer(TypeOf(source)));
-    }
-    return Cast(builder_.Value(Op::OpLoad, TypeOf(source), {Ref(pointer)}), vector_);
+    const Id value = LoadBuiltIn(module_, builder_, built_in, vector_);
+    types_[built_in] = module_.Def(value).type;
+    return Cast(value, vector_);
   }
 
   ir::Module& module_;
@@ -311,22 +247,11 @@ class IdBuilder {
   ir::Builder builder_;
   const Id uint_;
   const Id vector_;
+  std::map<BuiltIn, Id> types_;  // As they are declared.
   const Id launched_;
   const Id swizzled_;
   std::map<BuiltIn, Id> new_values_;
 };
-
-void AddToInterfaces(ir::Module& module, Id variable) {
-  const auto names_it = [&](const ir::Operand& each) {
-    return each.is_id && each.word == variable;
-  };
-  for (Instruction* entry : module.preamble) {
-    if (!entry->Is(Op::OpEntryPoint) || std::ranges::any_of(entry->operands, names_it)) continue;
-    std::vector<ir::Operand> operands(entry->operands.begin(), entry->operands.end());
-    operands.push_back(Ref(variable));
-    module.SetOperands(*entry, operands);
-  }
-}
 
 void ApplySwizzle(ir::Module& module, SwizzlePlan& plan) {
   for (const auto& [function, reads] : plan.reads) {
@@ -339,9 +264,6 @@ void ApplySwizzle(ir::Module& module, SwizzlePlan& plan) {
         ir::Rewrite(module, *load, Op::OpCompositeExtract, {Ref(value), Literal(*read.component)});
       }
     }
-  }
-  for (const BuiltIn built_in : {BuiltIn::WorkgroupId, BuiltIn::NumWorkgroups}) {
-    AddToInterfaces(module, plan.sources.at(built_in).variable->result);
   }
 }
 

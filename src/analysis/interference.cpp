@@ -131,6 +131,16 @@ MaybeConflict Interference::Unasked(const Access& load, const Block& block) {
   return std::nullopt;
 }
 
+Region Interference::PhaseAround(const Loop& loop) {
+  const auto stops = SureBarriers(Space::kWorkgroup);
+  Region phase = paths_.Before(Point::End(*loop.entry), stops);
+  const Region after = paths_.After(Point::Start(*loop.merge), stops);
+  phase.spans.insert(phase.spans.end(), after.spans.begin(), after.spans.end());
+  phase.reaches_caller |= after.reaches_caller;
+  phase.truncated |= after.truncated;
+  return phase;
+}
+
 bool Interference::IsUnchangeable(const Access& load) const {
   const Root root = effects_.RootOf(load);
   // Nobody outside this module can write its shared memory.

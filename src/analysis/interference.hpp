@@ -69,6 +69,10 @@ class Interference {
   // nothing.
   MaybeConflict Unasked(const Access& load, const Block& block);
 
+  // All that any invocation can run, before and after a loop that the whole workgroup enters, with
+  // no barrier between that is sure to order shared memory.
+  Region PhaseAround(const Loop& loop);
+
   // Whether a callback of the instruction has effects, or reads what may change in the span.
   MaybeConflict InCallbacks(Instruction& instruction, Span span) const;
 

@@ -59,6 +59,7 @@ constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciproc
                          passes::ApplyFastMath};
 constexpr Pass kSeed{{kSeedFlag,  "For NVK, start accumulators from a multiply-add of zeros"}, passes::SeedAccumulators};
 
+constexpr Pass kWiden{{"--coopt-widen", "Have a staging loop load up to 16 bytes in each invocation"}, nullptr, passes::Widen};
 constexpr Pass kPad{
     {"--coopt-pad", "Pad the rows of shared arrays; default: for the target's banks"},
     nullptr,
@@ -77,11 +78,12 @@ constexpr Pass kHintUnroll{
     passes::HintUnroll};
 constexpr Pass kHintDontUnroll{{"--coopt-hint-dont-unroll", "Ask it not to"},
                                passes::HintDontUnroll};
-constexpr std::array kForTuning = {&kPad, &kSwizzle, &kPrefetch, &kHintUnroll, &kHintDontUnroll};
+constexpr std::array kForTuning = {&kWiden, &kPad, &kSwizzle, &kPrefetch, &kHintUnroll, &kHintDontUnroll};
 
 // These show them the kernel as a whole, and have no flags of their own.
 constexpr Pass kInlineAll{kInline.info, nullptr, passes::InlineAll};
 constexpr Pass kPromoteScalars{kPromote.info, passes::PromoteScalars};
+constexpr Pass kPromoteAllScalars{kPromote.info, passes::PromoteAllScalars};
 // For a pass that follows the pipeline, which has said what stands in the way of promotion.
 constexpr Pass kPromoteQuietly{kPromote.info, [](passes::FunctionSteps& steps) {
   passes::Promote(steps);
@@ -90,8 +92,7 @@ constexpr Pass kPromoteQuietly{kPromote.info, [](passes::FunctionSteps& steps) {
 
 constexpr std::array kPasses = {
     &kSpecialize, &kInline,  &kLocalize,  &kPromote,    &kReorder,       &kNumber,       &kCarry,
-    &kHoist,      &kUnroll,  &kSequences, &kDeadStores, &kFastMath,      &kUnreadShared, &kCleanUp, &kSeed,
-    &kPad,        &kSwizzle, &kPrefetch,  &kHintUnroll, &kHintDontUnroll};
+    &kHoist,      &kUnroll,  &kSequences, &kDeadStores, &kFastMath,      &kUnreadShared, &kCleanUp, &kSeed, &kWiden, &kPad,        &kSwizzle, &kPrefetch,  &kHintUnroll, &kHintDontUnroll};
 
 constexpr std::uint32_t kLargestFlagValue = 65536;
 
@@ -194,6 +195,8 @@ class PassManager {
     do {
       Run(kCleanUp);
     } while (Run(kPromoteScalars));
+    // Widening moves the data too, and not only its addresses.
+    if (&pass == &kWiden && Run(kPromoteAllScalars)) Run(kCleanUp);
     if (!Run(pass)) return false;
     Run(kCleanUp);
     return true;

@@ -120,6 +120,17 @@ Id Zero(Module& module, Id type) {
                        {Ref(Constant(module, definition[kComponent], 0))});
 }
 
+bool IsZero(const Module& module, Id id) {
+  const auto is_zero = [&](Id part) {
+    const Instruction& number = module.Def(part);
+    return number.Is(Op::OpConstantNull) ||
+           (number.Is(Op::OpConstant) && std::ranges::all_of(number.operands, [](Operand each) { return each.word == 0; }));
+  };
+  const Instruction& value = module.Def(id);
+  if (!value.Is(Op::OpConstantComposite) && !value.Is(Op::OpCompositeConstruct)) return is_zero(id);
+  return std::ranges::all_of(value.operands, [&](Operand each) { return is_zero(each.word); });
+}
+
 bool IsIntegerArithmetic(const Module& module, const Instruction& instruction) {
   const Op opcode = OperationOf(instruction).opcode;
   const bool known = opcode == Op::OpExtInst

@@ -44,6 +44,9 @@ Id Undef(Module& module, Id type);
 // For a matrix this is a fill, since drivers and spirv-opt crash on a null one.
 Id Zero(Module& module, Id type);
 
+// Whether it is a constant number, or a vector or matrix of them, whose bits are all zero.
+bool IsZero(const Module& module, Id id);
+
 // An instruction, or an OpSpecConstantOp, seen as an operation on values.
 struct Operation {
   Op opcode;
