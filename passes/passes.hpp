@@ -32,7 +32,7 @@ void ApplyFastMath(FunctionSteps& steps);
 void CleanUp(FunctionSteps& steps);
 void SeedAccumulators(FunctionSteps& steps);
 
-// What only a timing can choose. They see most after the last three.
+// What only a timing can choose. They see most after the last four.
 void Widen(ModuleSteps& steps);
 void Pad(ModuleSteps& steps);
 void Swizzle(ModuleSteps& steps);
@@ -42,5 +42,6 @@ void HintDontUnroll(FunctionSteps& steps);
 void InlineAll(ModuleSteps& steps);
 void PromoteScalars(FunctionSteps& steps);
 void PromoteAllScalars(FunctionSteps& steps);
+void OpenContinueConstructs(FunctionSteps& steps);
 
 }  // namespace coopt::passes

@@ -9,6 +9,9 @@
 // and reads that number back along its columns. That is a bijection of the band, so each id is
 // still seen by exactly one workgroup. Vulkan promises no order among workgroups, and kernels that
 // could tell the order anyway are refused. Ids that start at a base are outside this argument.
+//
+// A kernel that divides its x by a width has a grid of its own making in each row of the launch.
+// Its whole rows get the same bands. Any width gives a bijection, if all workgroups agree on it.
 
 #include <set>
 
@@ -17,6 +20,8 @@
 #include "src/analysis/global_uses.hpp"
 #include "src/ir/constants.hpp"
 #include "passes/support/entry_points.hpp"
+#include "passes/support/cloner.hpp"
+#include "passes/support/total.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -33,10 +38,11 @@ constexpr Reason kUnknownIdUse{
     "workgroups keep their order: an id is read other than by a load of it or of a constant "
     "component, or entry points differ in their kind, their workgroup size or their ids"};
 constexpr Reason kOneDimension{"one-dimensional",
-                               "workgroups keep their order: the kernel does not read both the x "
-                               "and the y of its workgroup"};
+                               "workgroups keep their order: the kernel neither reads both the x "
+                               "and the y of its workgroup, nor divides the x by a width that follows from constants and push constants"};
 
 constexpr std::uint32_t kDefaultBand = 8;
+constexpr std::size_t kLongestWidth = 64;  // In instructions.
 
 using IdReads = std::vector<std::pair<Instruction*, analysis::BuiltInRead>>;
 
@@ -45,6 +51,7 @@ struct SwizzlePlan {
   std::map<BuiltIn, BuiltInSource> sources;
   std::vector<std::pair<ir::Function*, IdReads>> reads;
   std::vector<Id> size;  // Of a workgroup: a vector, or three numbers.
+  std::vector<const Instruction*> width;  // For a linear id: what computes that, in order.
 
   bool empty() const { return reads.empty(); }
 };
@@ -145,15 +152,80 @@ const Instruction* FindIdReads(ir::Module& module, SwizzlePlan& plan) {
                                                               : nullptr;
 }
 
-bool ReadsTwoDimensions(const ir::Module& module, const SwizzlePlan& plan) {
-  std::set<std::uint32_t> components;
+// A bit for each component of the ids that is read.
+unsigned ComponentsRead(const ir::Module& module, const SwizzlePlan& plan) {
+  unsigned components = 0;
   for (const auto& [function, reads] : plan.reads) {
+    std::set<Id> vectors;
     for (const auto& [load, read] : reads) {
-      if (module.Def(load->type).Is(Op::OpTypeVector)) return true;
-      components.insert(*read.component);
+      if (module.Def(load->type).Is(Op::OpTypeVector)) {
+        vectors.insert(load->result);
+      } else {
+        components |= 1U << *read.component;
+      }
     }
+    ForEachInstruction(*function, [&](const Instruction& user) {
+      for (const ir::Operand& operand : user.operands) {
+        if (!operand.is_id || !vectors.contains(operand.word)) continue;
+        components |= user.Is(Op::OpCompositeExtract) ? 1U << std::min(user[ir::kExtractIndex], 2U) : ~0U;
+      }
+    });
   }
-  return components.contains(0) && components.contains(1);
+  return components;
+}
+
+// What computes the value from constants, push constants and the size of the grid, operands first.
+// Empty if it takes anything else, or could be undefined where the kernel does not compute it.
+std::vector<const Instruction*> ComputationOf(const ir::Module& module, Id value) {
+  std::vector<const Instruction*> code;
+  const auto is_done = [&](Id id) { return std::ranges::count(code, &module.Def(id)) != 0; };
+  for (std::vector<Id> pending = {value}; !pending.empty();) {
+    const Instruction& each = module.Def(pending.back());
+    const std::size_t waiting = pending.size();
+    if (each.block != nullptr) {
+      const auto read = analysis::BuiltInOf(module, each);
+      const bool is_shared_by_all = each.Is(Op::OpLoad) &&
+          (ir::StorageOf(module.TypeOf(each[ir::kPointer])) == spv::StorageClass::PushConstant ||
+           (read && read->built_in == BuiltIn::NumWorkgroups));
+      if ((!is_shared_by_all && !IsTotal(module, each)) || waiting + code.size() > kLongestWidth) return {};
+      for (const ir::Operand& operand : each.operands) {
+        if (operand.is_id && !is_done(operand.word)) pending.push_back(operand.word);
+      }
+    } else if (each.Is(Op::OpUndef) || each.Is(Op::OpFunctionParameter)) {
+      return {};
+    }
+    if (pending.size() != waiting) continue;
+    pending.pop_back();
+    if (!is_done(each.result)) code.push_back(&each);
+  }
+  return code;
+}
+
+// The first divisor of the x that will do.
+std::vector<const Instruction*> FindWidth(const ir::Module& module, const SwizzlePlan& plan) {
+  std::vector<const Instruction*> width;
+  for (const auto& [function, reads] : plan.reads) {
+    ForEachInstruction(*function, [&](const Instruction& each) {
+      const bool divides = each.opcode == Op::OpUDiv || each.opcode == Op::OpSDiv || each.opcode == Op::OpUMod || each.opcode == Op::OpSMod || each.opcode == Op::OpSRem;
+      if (!width.empty() || !divides || ir::IntegerWidth(module.Def(each.type)) != 32) return;
+      const Instruction* x = &module.Def(each[ir::kLeft]);
+      if (x->Is(Op::OpBitcast)) x = &module.Def((*x)[ir::kSource]);
+      const auto read = analysis::BuiltInOf(module, *x);
+      if (read && read->built_in == BuiltIn::WorkgroupId && read->component == 0U) {
+        width = ComputationOf(module, each[ir::kRight]);
+      }
+    });
+  }
+  return width;
+}
+
+bool FindGrid(const ir::Module& module, SwizzlePlan& plan) {
+  constexpr unsigned kXAndY = 3;
+  if ((ComponentsRead(module, plan) & kXAndY) == kXAndY) return true;
+  // Another entry point may not have the push constants.
+  if (std::ranges::count(module.preamble, Op::OpEntryPoint, &Instruction::opcode) > 1) return false;
+  plan.width = FindWidth(module, plan);
+  return !plan.width.empty();
 }
 
 SwizzlePlan PlanSwizzle(Context& context) {
@@ -162,7 +234,7 @@ SwizzlePlan PlanSwizzle(Context& context) {
     context.Missed(kUnknownIdUse, nullptr, blocker);
   } else if (const Instruction* observer = FindObserverOfOrder(context)) {
     context.Missed(kSeesOrder, nullptr, observer);
-  } else if (!ReadsTwoDimensions(context.module(), plan)) {
+  } else if (!FindGrid(context.module(), plan)) {
     context.Missed(kOneDimension, nullptr);
   } else if (context.Permit(kSwizzled, nullptr)) {
     return plan;
@@ -195,29 +267,54 @@ class IdBuilder {
   }
 
  private:
+  struct Place {
+    Id x;
+    Id y;
+  };
+
   Id Swizzle(Id grid) {
-    const auto choose = [&](Id condition, Id if_true, Id if_false) {
-      return builder_.Value(Op::OpSelect, uint_, {Ref(condition), Ref(if_true), Ref(if_false)});
-    };
-    const auto less = [&](Id a, Id b) {
-      return Apply(Op::OpULessThan, a, b, ir::BoolType(module_));
-    };
-    const auto constant = [&](std::uint32_t value) { return ir::UintConstant(module_, value); };
-    const Id width = Component(grid, 0), y = Component(launched_, 1), band = constant(plan_.band);
-    // A grid so wide that a band's count would overflow keeps bands of one row.
-    const Id fits = less(width, constant(analysis::Range::kMax / plan_.band));
-    const Id row = choose(fits, Apply(Op::OpUMod, y, band, uint_), constant(0));
-    const Id first = Apply(Op::OpISub, y, row, uint_);
-    const Id left = Apply(Op::OpISub, Component(grid, 1), first, uint_);
-    const Id rows = choose(fits, choose(less(left, band), left, band), constant(1));
-    const Id before = Apply(Op::OpIMul, row, width, uint_);
-    const Id number = Apply(Op::OpIAdd, before, Component(launched_, 0), uint_);
-    const Id new_x = Apply(Op::OpUDiv, number, rows, uint_);
-    const Id new_y = Apply(Op::OpIAdd, first, Apply(Op::OpUMod, number, rows, uint_), uint_);
-    return builder_.Value(Op::OpCompositeConstruct, vector_,
-                          {Ref(new_x), Ref(new_y), Ref(Component(launched_, 2))});
+    const Place own = {Component(launched_, 0), Component(launched_, 1)};
+    const Id width = Component(grid, 0);
+    const Place moved = plan_.width.empty() ? InBands(own, width, Component(grid, 1)) : Place{InLinearBands(own.x, width), own.y};
+    return builder_.Value(Op::OpCompositeConstruct, vector_, {Ref(moved.x), Ref(moved.y), Ref(Component(launched_, 2))});
   }
 
+  Place InBands(Place own, Id width, Id height) {
+    const Id band = Constant(plan_.band);
+    // A grid so wide that a band's count would overflow keeps bands of one row.
+    const Id fits = Less(width, Constant(analysis::Range::kMax / plan_.band));
+    const Id row = Choose(fits, Apply(Op::OpUMod, own.y, band, uint_), Constant(0));
+    const Id first = Apply(Op::OpISub, own.y, row, uint_);
+    const Id left = Apply(Op::OpISub, height, first, uint_);
+    const Id rows = Choose(fits, Choose(Less(left, band), left, band), Constant(1));
+    const Id before = Apply(Op::OpIMul, row, width, uint_);
+    const Id number = Apply(Op::OpIAdd, before, own.x, uint_);
+    const Id new_x = Apply(Op::OpUDiv, number, rows, uint_);
+    return {new_x, Apply(Op::OpIAdd, first, Apply(Op::OpUMod, number, rows, uint_), uint_)};
+  }
+
+  // Those after the last whole row keep their ids. They compute with row 0, which is always defined.
+  Id InLinearBands(Id id, Id count) {
+    Cloner cloner(module_);
+    for (const Instruction* each : plan_.width) {
+      if (each->block != nullptr) cloner.RemapOperands(builder_.Insert(cloner.Clone(*each)));
+    }
+    const Id given = Cast(cloner.CopyOf(plan_.width.back()->result), uint_);
+    const Id width = Choose(Less(Constant(0), given), given, Constant(1));
+    const Id height = Apply(Op::OpUDiv, count, width, uint_);
+    const Id y = Apply(Op::OpUDiv, id, width, uint_);
+    const Id is_in_whole_row = Less(y, height);
+    const Place own = {Apply(Op::OpUMod, id, width, uint_), Choose(is_in_whole_row, y, Constant(0))};
+    const Place moved = InBands(own, width, Choose(is_in_whole_row, height, Constant(1)));
+    const Id row_start = Apply(Op::OpIMul, moved.y, width, uint_);
+    return Choose(is_in_whole_row, Apply(Op::OpIAdd, row_start, moved.x, uint_), id);
+  }
+
+  Id Constant(std::uint32_t value) { return ir::UintConstant(module_, value); }
+  Id Less(Id a, Id b) { return Apply(Op::OpULessThan, a, b, ir::BoolType(module_)); }
+  Id Choose(Id condition, Id if_true, Id if_false) {
+    return builder_.Value(Op::OpSelect, uint_, {Ref(condition), Ref(if_true), Ref(if_false)});
+  }
   Id Apply(Op opcode, Id left, Id right, Id type) {
     return builder_.Value(opcode, type, {Ref(left), Ref(right)});
   }

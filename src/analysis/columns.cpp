@@ -79,6 +79,8 @@ int Columns::ZeroBitsOfAtom(Number atom, int depth) {
     case Op::OpBitwiseOr:
     case Op::OpBitwiseXor:
     case Op::OpUMod:
+    case Op::OpSMod:
+    case Op::OpSRem:
       return std::min(of(ir::kLeft), of(ir::kRight));
     case Op::OpUDiv:
     case Op::OpSDiv:

@@ -89,20 +89,38 @@ MaybeConflict Interference::Delaying(const Access& load, Point to) {
 
 // All subgroups run the same code, so a write that is ordered before the load, and would not be
 // before its new place, lies in the loop or on a way to it.
-MaybeConflict Interference::Advancing(const Access& load, const Loop& loop) {
+MaybeConflict Interference::Advancing(const Access& load, const Loop& loop, const Instruction* barrier) {
   if (load.is_volatile()) return Conflict{Kind::kVolatile, load.instruction};
   if (effects_.ReadsFixedMemory(load)) return std::nullopt;
   const Effects& anywhere = effects_.whole_module();
-  if (effects_.MaySeeOutsiders(load) || anywhere.polls || anywhere.fence) {
+  const Root root = effects_.RootOf(load);
+  if ((root.space != Space::kWorkgroup && effects_.MaySeeOutsiders(load)) || anywhere.polls || anywhere.fence) {
     return Conflict{Kind::kFence};
   }
-  const Root root = effects_.RootOf(load);
-  Region passed = paths_.Before(Point::End(*loop.entry), SureBarriers(root.space));
+  Region passed;
+  if (barrier == nullptr || !StaysBehindBarriers(load, loop, *barrier)) {
+    passed = paths_.Before(Point::End(*loop.entry), SureBarriers(root.space));
+  }
   if (passed.truncated) return Conflict{Kind::kLimit};
   if (passed.reaches_caller && !is_entry_point_) return Conflict{Kind::kUnsettled};
   passed.spans.insert(passed.spans.begin(), loop.span);
   const Instruction* write = events_.Find(kWrite, root, passed.spans);
   return write != nullptr ? MaybeConflict({Kind::kWrite, write}) : std::nullopt;
+}
+
+// Whether it is as well ordered after all that precedes the loop as it was. In the first trip it
+// passes no barrier, and in the others it still follows one that does all that any of them does.
+bool Interference::StaysBehindBarriers(const Access& load, const Loop& loop, const Instruction& barrier) const {
+  std::uint32_t end = load.instruction->position;
+  for (const Loop* inner = cfg_.LoopOf(*load.instruction->block); inner != &loop; inner = inner->outer_loop) {
+    end = inner->span.end;
+  }
+  if (!barrier.Is(Op::OpControlBarrier) || events_.FindBarrier(Scope::kSubgroup, {{{loop.span.begin, end}}}) != nullptr) return false;
+  return std::ranges::all_of(events_.barriers(Scope::kSubgroup), [&](std::uint32_t position) {
+    const Instruction& other = *cfg_.instructions()[position];
+    return !loop.Contains(other) || (other.Is(Op::OpControlBarrier) &&
+            std::ranges::equal(other.operands, barrier.operands, {}, &ir::Operand::word, &ir::Operand::word));
+  });
 }
 
 // That the input trusts barriers without semantics says nothing about a load that it never made.

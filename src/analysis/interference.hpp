@@ -62,9 +62,10 @@ class Interference {
   MaybeConflict Throughout(const Access& load, const Loop& loop);
   // Whether `load` can itself be made later, at `to`, which runs just as often.
   MaybeConflict Delaying(const Access& load, Point to);
-  // Whether `load`, of a buffer and in a loop that the whole workgroup enters, can be made earlier:
-  // anywhere in the loop or just before it, past its barriers.
-  MaybeConflict Advancing(const Access& load, const Loop& loop);
+  // Whether `load`, in a loop that the whole workgroup enters, can be made earlier: right after
+  // `barrier` in the trip before, which every trip that goes on passes, and for the first trip just
+  // before the loop. With no barrier, it is anywhere in the loop.
+  MaybeConflict Advancing(const Access& load, const Loop& loop, const Instruction* barrier);
   // Whether `load` can be made at the end of the block, at any place in its root, and race with
   // nothing.
   MaybeConflict Unasked(const Access& load, const Block& block);
@@ -109,6 +110,7 @@ class Interference {
                                  Point point, Grounds* grounds, Walk walk);
   MaybeConflict FindUnordered(const Access& access, MemoryEvents::Kind kind, Party party,
                               Point point, const Region& region, Grounds* grounds);
+  bool StaysBehindBarriers(const Access& load, const Loop& loop, const Instruction& barrier) const;
   bool IsUnchangeable(const Access& load) const;
   std::span<const std::uint32_t> OrderingBarriers(Space space, Party party);
   // Those of them that have the semantics for it, for a load that moves to where none was.

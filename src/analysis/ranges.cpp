@@ -16,6 +16,21 @@ constexpr std::uint64_t kMaxSigned = 0x7FFFFFFF;
 constexpr std::uint64_t kMaxInvocations = 4096;
 constexpr std::uint64_t kMaxSubgroupSize = 128;
 
+// What gives the same result where no operand is negative.
+Op UnsignedFormOf(Op opcode) {
+  switch (opcode) {
+    case Op::OpSDiv:
+      return Op::OpUDiv;
+    case Op::OpSMod:
+    case Op::OpSRem:
+      return Op::OpUMod;
+    case Op::OpShiftRightArithmetic:
+      return Op::OpShiftRightLogical;
+    default:
+      return opcode;
+  }
+}
+
 // For each dimension, a size that no entry point exceeds.
 std::array<std::uint64_t, 3> WorkgroupSizeBound(const ir::Module& module) {
   std::array<std::uint64_t, 3> bound{};
@@ -99,7 +114,11 @@ Range Ranges::OfAtom(const ValueNumbering::Value& atom, const Block& where, int 
   const auto operand = [&](std::size_t i) {
     return Compute(values_.Of(operation.operands[i].word), where, depth);
   };
-  switch (operation.opcode) {
+  const auto are_never_negative = [&] {
+    return operand(ir::kLeft).high <= kMaxSigned && operand(ir::kRight).high <= kMaxSigned;
+  };
+  const Op unsigned_form = UnsignedFormOf(operation.opcode);
+  switch (unsigned_form != operation.opcode && are_never_negative() ? unsigned_form : operation.opcode) {
     case Op::OpBitwiseAnd:
       return {0, std::min(operand(ir::kLeft).high, operand(ir::kRight).high)};
     case Op::OpUMod:

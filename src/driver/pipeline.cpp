@@ -84,6 +84,7 @@ constexpr std::array kForTuning = {&kWiden, &kPad, &kSwizzle, &kPrefetch, &kHint
 constexpr Pass kInlineAll{kInline.info, nullptr, passes::InlineAll};
 constexpr Pass kPromoteScalars{kPromote.info, passes::PromoteScalars};
 constexpr Pass kPromoteAllScalars{kPromote.info, passes::PromoteAllScalars};
+constexpr Pass kOpenContinueConstructs{kCleanUp.info, passes::OpenContinueConstructs};
 // For a pass that follows the pipeline, which has said what stands in the way of promotion.
 constexpr Pass kPromoteQuietly{kPromote.info, [](passes::FunctionSteps& steps) {
   passes::Promote(steps);
@@ -189,7 +190,8 @@ class PassManager {
 
   // Front ends hide counters and addresses in variables and calls.
   bool RunForTuning(const Pass& pass) {
-    if (&pass == &kSwizzle) return Run(pass);
+    // Bands of a grid in two dimensions need none of that.
+    if (&pass == &kSwizzle && Run(pass)) return true;
     Run(kInlineAll);
     Run(kPromoteScalars);
     do {
@@ -197,6 +199,7 @@ class PassManager {
     } while (Run(kPromoteScalars));
     // Widening moves the data too, and not only its addresses.
     if (&pass == &kWiden && Run(kPromoteAllScalars)) Run(kCleanUp);
+    if (&pass == &kPrefetch) Run(kOpenContinueConstructs);
     if (!Run(pass)) return false;
     Run(kCleanUp);
     return true;

@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
       ->transform(CLI::CheckedTransformer(drivers))
       ->option_text("never|sample|always");
   app.add_flag("--staging", campaign.first.staging,
-               "Kernels for padding, bands, prefetch and hints");
+               "Kernels for widening, padding, bands, prefetch and hints");
   app.add_flag("--no-shrink", campaign.no_shrink, "Save failing programs as they are");
   app.add_flag("--print", campaign.print, "Only print the programs");
   CLI11_PARSE(app, argc, argv);

@@ -85,18 +85,20 @@ std::vector<Configuration> TuningConfigurations(const Program& program, Random& 
       {"--coopt-pad", "--coopt-pad=8", "--coopt-pad=16", "--coopt-pad=16", "--coopt-pad=48"});
   const std::string swizzle = "--coopt-swizzle=" + std::to_string(random.Pick({2, 2, 3, 4, 8}));
   const std::string hint = random.Pick({"--coopt-hint-unroll", "--coopt-hint-dont-unroll"});
-  const std::string prefetch = "--coopt-prefetch";
+  const std::string prefetch = "--coopt-prefetch", widen = "--coopt-widen";
 
   // In the tuner's order.
-  std::vector<std::string> together = {hint, pad, prefetch, swizzle};
+  std::vector<std::string> together = {hint, widen, pad, prefetch, swizzle};
   if (random.Percent(50)) together.insert(together.begin() + 1, "--coopt");
-  std::vector<Configuration> all = {with(together), with({pad}), with({prefetch})};
+  std::vector<Configuration> all = {with(together), with({pad}), with({prefetch}), with({widen})};
+  if (random.Percent(40)) all.push_back(with({"-O", random.Pick({widen, pad, swizzle}), prefetch}));
   std::vector<std::string> mixed;
   for (std::uint32_t count = 2 + random.Below(4); count > 0; --count) {
-    mixed.push_back(random.Pick({pad, swizzle, hint, prefetch, AnyPass(random), AnyPass(random)}));
+    mixed.push_back(random.Pick({pad, swizzle, hint, prefetch, widen, AnyPass(random), AnyPass(random)}));
   }
   all.push_back(with(mixed));
   if (random.Percent(30)) all.back().options.rewrite_limit = random.Below(60);
+  all.push_back({OnGpu(specialized, "nvk")});
   return all;
 }
 

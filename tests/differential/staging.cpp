@@ -44,12 +44,13 @@ class StagingGenerator {
     if (random_.Percent(60)) arrays.push_back(ChooseArray("right"));
     Declare(arrays);
     string opening = "void main() {\n  const uint lane = gl_LocalInvocationIndex;\n" + Ids() +
-                     "  const uint slot = 256u * ((gl_WorkGroupID.z * gl_NumWorkGroups.y + y) * "
-                     "gl_NumWorkGroups.x + x);\n"
+                     "  const uint slot = 256u * " +
+                     (has_linear_id_ ? "gl_WorkGroupID.x;\n" : "((gl_WorkGroupID.z * gl_NumWorkGroups.y + y) * gl_NumWorkGroups.x + x);\n") +
                      "  const uint mine = slot + 128u + lane;\n"
                      "  uint cursor = 7u * x + 31u * y, total = 0u, k = 0u;\n"
                      "  Tile sum = Tile(0u);\n";
     for (const SharedRows& array : arrays) opening += Clear(array);
+    opening += "  if (lane < 16u) gathered[lane] = src[lane + x] % 24u;\n";
     program_.functions.push_back({opening + "  barrier();\n"});
     for (std::uint32_t loops = random_.Pick({1, 1, 1, 2}); loops > 0; --loops)
       Add(MainLoop(arrays));
@@ -70,6 +71,8 @@ class StagingGenerator {
       program_.groups = {random_.Pick({1U, 2U, 2U, 3U}), random_.Pick({1U, 2U, 3U, 3U, 5U}),
                          random_.Percent(10) ? 2U : 1U};
     }
+    has_linear_id_ = random_.Percent(20);
+    if (has_linear_id_) program_.groups = {random_.Pick({4U, 6U, 7U, 9U, 11U}), 1, 1};
     program_.specializations = {{0, random_.Below(4)}, {1, 2 + random_.Below(2)}};
     program_.dialect = {.ssa = random_.Percent(30),
                         .merged_blocks = random_.Percent(30),
@@ -97,7 +100,13 @@ class StagingGenerator {
            std::to_string(program_.invocations()) + "\n";
     if (program_.addresses != Addresses::kNone)
       text += "#define ADDRESSES\n#define ONLY_ADDRESSES\n";
-    text += "#include \"differential/prelude.glsl\"\nshared uint results[256];\n";
+    text += "#include \"differential/prelude.glsl\"\nshared uint results[256], gathered[16];\n";
+    if (program_.addresses == Addresses::kNone) {
+      text += "layout(binding = 0) buffer Halves { uint16_t src_halves[]; };\n"
+              "layout(binding = 0) buffer Shorts { uvec4 skipped; int16_t src_shorts[]; };\n"
+              "layout(binding = 0) buffer Octets { uint8_t src_bytes[]; };\n"
+              "layout(binding = 0) buffer Pairs { uvec2 src_pairs[]; };\n";
+    }
     for (const SharedRows& array : arrays) {
       text += "shared " + array.type() + " " + array.name + (array.has_halves ? "[2][" : "[") +
               Unsigned(array.length()) + "];\n";
@@ -108,6 +117,10 @@ class StagingGenerator {
   }
 
   string Ids() {
+    if (has_linear_id_) {
+      const string width = Pick({"2u", "three", "columns", "(five + 1u) / 2u", "five * 3u"});
+      return "  const uint x = gl_WorkGroupID.x % " + width + ", y = gl_WorkGroupID.x / " + width + ";\n";
+    }
     const string x = Pick({"gl_WorkGroupID.x", "gl_GlobalInvocationID.x / INVOCATIONS", "id.x"});
     const string y = Pick({"gl_WorkGroupID.y", "gl_GlobalInvocationID.y", "grid_row()", "id.y"});
     const bool copies = x == "id.x" || y == "id.y";
@@ -123,6 +136,32 @@ class StagingGenerator {
     return each + array.name + "[0][s] = " + array.name + "[1][s]" + value;
   }
 
+  // A word made from an element of the source, in one of its views.
+  string Element(const string& at) {
+    if (program_.addresses != Addresses::kNone) return "src[" + at + "]";
+    return Pick({"src[" + at + "]", "uint(src_halves[" + at + "])", "uint(int(src_shorts[" + at + "]))",
+                 "uint(src_bytes[" + at + "])", "src_pairs[(" + at + ") % 1024u].y"});
+  }
+
+  // Sets `word` from rows of the source, in which neighbors read neighbors. The pitches, offsets and
+  // bounds are multiples of 16, or of less, or odd.
+  string LoadFromRows() {
+    const auto size = [&] {
+      return Pick({"16u", "16u * one", "16u * three", "16u * one", "8u * three", "4u * five", "five", "17u"});
+    };
+    const string width = Pick({"16u", "16u", "8u", "4u", "32u"});
+    const string row = Pick({"s / " + width, "s / " + width + " + y", "min(s / " + width + ", three)", "gathered[s / " + width + " % 16u] % 8u"});
+    const string start = Pick({"k * 16u", "k * 16u", "k * 16u + 16u * x", "k", size()});
+    const string element = Element("row % 16u * " + size() + " + column");
+    const string bound = size();
+    const string guard = Pick({"row < five", "column < " + bound, "row < three && column < " + bound, "column <= " + bound + " - 1u", "column <= " + bound, "int(column) >= int(" + bound + ")", "s % 2u == 0u"});
+    return "uint row = " + row + ", column = " + start + " + s % " + width + ", word = 0u; " +
+           Pick({"word = " + element + ";", "if (" + guard + ") word = " + element + ";",
+                 "word = " + guard + " ? " + element + " * 3u + s : k;",
+                 "word = " + element + " + src[row] + lane;",
+                 "word = " + element + " + " + Pick({"gl_SubgroupID", "total", "src[s * 3u]"}) + ";"});
+  }
+
   // Sets `word`. Some of the guards alone keep the load within the buffer.
   string Load() {
     const string at = "uint at = " +
@@ -130,6 +169,8 @@ class StagingGenerator {
                             "cursor + k * five + s", "s"}) +
                       ", word = 1u; ";
     if (random_.Percent(6)) return at + "word = dst[mine] + src[at];";
+    if (random_.Percent(10)) return at + "word = src[gathered[s / 8u % 16u] * 32u + at];";
+    if (random_.Percent(12)) return at + "word = " + Element("at") + ";";
     if (program_.binds_work_twice && random_.Percent(70))
       return at + "word = spare[k * INVOCATIONS + lane];";
     if (random_.Percent(8)) {
@@ -162,7 +203,7 @@ class StagingGenerator {
                                "s % " + rows + " * " + pitch + " + s / " + rows,
                                Unsigned(array.rows * array.pitch - 1) + " - s"});
     const string target = array.half() + "[" + Pick({index, index, "int(" + index + ")"}) + "]";
-    const string load = Load();
+    const string load = random_.Percent(45) ? LoadFromRows() : Load();
     const string body = load + " " +
                         (array.element_words > 1 && random_.Percent(30)
                              ? target + ".y = word;"
@@ -233,6 +274,10 @@ class StagingGenerator {
     body += random_.Percent(90) ? "barrier();\n" : "if (three > one) barrier();\n";
     body += Maybe(8, "if (k != one) ");
     body += Multiply(arrays);
+    if (random_.Percent(20)) {
+      body += "barrier();\n" + Stage(arrays.back()) + "barrier();\n";
+      body += Multiply(arrays);
+    }
     if (!leads_with_barrier) body += "barrier();\n";
     body += Pick({"", "cursor += 16u;\n", "cursor += 16u;\n", "cursor += k * three;\n",
                   "cursor += src[k] % 8u;\n"});
@@ -283,6 +328,7 @@ class StagingGenerator {
 
   Random random_;
   Program program_;
+  bool has_linear_id_ = false;
 };
 
 }  // namespace

@@ -11,16 +11,20 @@
 // Interference::Advancing shows that no write can come between their two places. The copy that
 // makes them repeats every test on the way to them with the next trip's values (slice.hpp), so it
 // makes exactly the loads that this trip would, and each is read back under the same tests. A load
-// in an inner loop has a slot for each trip. Stores and barriers stay where they were.
+// in an inner loop has a slot for each trip. Stores and barriers stay where they were. A trip that
+// stages twice has the loads of each staging made after its own barrier.
 
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "passes/passes.hpp"
 #include "passes/support/preheader.hpp"
 #include "passes/tuning/prefetch/slice.hpp"
 #include "src/analysis/trip_bounds.hpp"
 #include "src/ir/constants.hpp"
+#include "passes/cost/budget.hpp"
+#include "passes/support/seeds.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -32,12 +36,12 @@ constexpr Reason kNoStagingLoop{
     "multiplies"};
 constexpr Reason kIrregularLoop{
     "irregular-loop",
-    "nothing is prefetched: the loop returns, may skip its multiply-adds, lies in a continue "
+    "nothing is prefetched: the loop returns, may skip its multiply-adds, has them in a continue "
     "construct, or is not run by the whole workgroup together"};
 constexpr Reason kNextTripUnknown{
     "next-trip-unknown",
     "it is not prefetched: its address, or whether the next trip gets to it, cannot be computed "
-    "before the multiply-adds, or depends on rounding"};
+    "before the multiply-adds, or depends on rounding or on memory that may change"};
 constexpr Reason kMayChange{
     "may-change",
     "it is not prefetched: the buffer may be written in the loop or just before it, or the load is "
@@ -47,15 +51,14 @@ constexpr Reason kUnboundedSlots{
     "it is not prefetched: a loop around it is marked DontUnroll, or no constant bounds its trips; "
     "--spec may fix one"};
 constexpr Reason kNoRegisterType{"opaque-member",
-                                 "it is not prefetched: it loads more than numbers, or numbers "
-                                 "that the module may only load, store and convert"};
+                                 "it is not prefetched: it loads more than numbers, or half floats in a module without the Float16 capability"};
 constexpr Reason kTooManyRegisters{"register-pressure",
-                                   "it is not prefetched: that would hold more than 128 registers"};
+                                   "it is not prefetched: the loads ahead would take more registers than the target has left, or than 128"};
 constexpr Reason kTooLongToCopy{
     "growth-limit",
     "it is not prefetched: unrolled, the loops around it would pass the growth limit; "
     "--unroll-limit raises it"};
-constexpr Reason kTooManyLoops{"analysis-limit", "only 32 loops of a function are prefetched"};
+constexpr Reason kTooManyLoops{"analysis-limit", "only 32 stagings of a function, and 512 loads of each, are prefetched"};
 
 constexpr std::uint32_t kMostRegisters = 128;
 // Each takes a walk over the function.
@@ -88,6 +91,15 @@ struct PrefetchPlan {
   bool empty() const { return loads.empty(); }
 };
 
+const Instruction& NumberIn(const ir::Module& module, const Instruction& type) {
+  return type.Is(Op::OpTypeVector) ? module.Def(type[ir::kElement]) : type;
+}
+
+// Integers that the module may only load, store and convert wait as words.
+bool WaitsAsWords(const ir::Module& module, const Instruction& type) {
+  return ir::IsOnlyForStorage(module, type) && NumberIn(module, type).Is(Op::OpTypeInt);
+}
+
 // 0 for what no variable can hold.
 std::uint32_t RegistersFor(const ir::Module& module, const Instruction& type) {
   std::uint32_t count = 1;
@@ -96,46 +108,83 @@ std::uint32_t RegistersFor(const ir::Module& module, const Instruction& type) {
        number = &module.Def((*number)[ir::kElement])) {
     count *= (*number)[ir::kSize];
   }
-  return ir::IsOnlyForStorage(module, type) ? 0
-                                            : (count * ir::PackedBytes(module, *number) + 3) / 4;
+  if (WaitsAsWords(module, type)) return count;
+  return ir::IsOnlyForStorage(module, type) ? 0 : (count * ir::PackedBytes(module, *number) + 3) / 4;
+}
+
+// Loads from a buffer, then a barrier, then the first of some multiply-adds.
+struct StagingPhase {
+  std::vector<Instruction*> loads;
+  const Instruction* barrier;
+  const Instruction* product;
+};
+
+// Within the loop, or null.
+const analysis::Construct* OutermostAround(const analysis::Cfg& cfg, const Loop& loop, const Instruction& instruction) {
+  const analysis::Construct* around = cfg.ConstructOf(*instruction.block);
+  if (around->header == instruction.block && !around->is_loop()) around = around->parent;
+  if (around == &loop) return nullptr;
+  while (around->parent != &loop) around = around->parent;
+  return around;
+}
+
+std::vector<StagingPhase> FindPhases(FunctionAnalyses& analyses, const Loop& loop) {
+  const analysis::Cfg& cfg = analyses.cfg();
+  const auto barriers = analyses.events().barriers(Scope::kWorkgroup);
+  std::optional<FirstTrip> first_trip;
+  std::vector<StagingPhase> phases;
+  std::uint32_t next_begin = loop.span.begin;
+  for (const Instruction* product : cfg.instructions(loop.span)) {
+    if (!product->Is(Op::OpCooperativeMatrixMulAddKHR) || IsSeed(analyses.module(), *product)) continue;
+    const std::uint32_t begin = std::exchange(next_begin, product->position);
+    const auto after = std::ranges::lower_bound(barriers, product->position);
+    if (after == barriers.begin() || after[-1] < begin) continue;
+    StagingPhase phase = {{}, cfg.instructions()[after[-1]], product};
+    // Where an inner loop holds the barrier and the product, that one does the staging.
+    const analysis::Construct* inner = OutermostAround(cfg, loop, *phase.barrier);
+    if (inner != nullptr && inner->is_loop() && inner->Contains(*product)) continue;
+    if (!first_trip) first_trip.emplace(analyses, loop);
+    for (Instruction* load : cfg.instructions({begin, phase.barrier->position})) {
+      const analysis::Span onward{load->position, phase.barrier->position};
+      if (load->Is(Op::OpLoad) &&
+          analyses.effects().RootOf((*load)[ir::kPointer]).space == analysis::Space::kBuffer &&
+          !first_trip->IsInvariant((*load)[ir::kPointer]) &&
+          analyses.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup}, {&onward, 1})) {
+        phase.loads.push_back(load);
+      }
+    }
+    if (!phase.loads.empty()) phases.push_back(std::move(phase));
+  }
+  return phases;
+}
+
+// spirv-opt makes a loop's last block its continue target, with all that the block holds.
+std::vector<const Loop*> FindLoopsToOpen(Context& /*context*/, FunctionAnalyses& analyses) {
+  const analysis::Cfg& cfg = analyses.cfg();
+  std::vector<const Loop*> loops;
+  for (const Loop* loop : cfg.loops()) {
+    const auto last = cfg.instructions({analysis::SpanOf(*loop->continue_target).begin, loop->span.end});
+    if (std::ranges::count(last, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode) != 0 && !ShapeOf(cfg, *loop).has_continue) {
+      loops.push_back(loop);
+    }
+  }
+  return loops;
+}
+
+void OpenLoops(FunctionAnalyses& analyses, std::span<const Loop* const> loops) {
+  for (const Loop* loop : loops) {
+    ir::MoveBodyOutOfContinueConstruct(analyses.module(), analyses.function(), *loop->header, *loop->latch);
+  }
 }
 
 class LoopPlanner {
  public:
-  LoopPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop)
+  LoopPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop, const StagingPhase& phase)
       : context_(context),
         analyses_(analyses),
         module_(analyses.module()),
         cfg_(analyses.cfg()),
-        loop_(loop) {}
-
-  // Whether it stages a buffer at all.
-  bool FindStaging() {
-    const auto code = cfg_.instructions(loop_.span);
-    const auto product =
-        std::ranges::find(code, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode);
-    if (product == code.end()) return false;
-    const auto barriers = analyses_.events().barriers(Scope::kWorkgroup);
-    const auto after = std::ranges::lower_bound(barriers, (*product)->position);
-    if (after == barriers.begin() || after[-1] < loop_.span.begin) return false;
-    barrier_ = cfg_.instructions()[after[-1]];
-    product_ = *product;
-    const FirstTrip first_trip(analyses_, loop_);
-    for (Instruction* load : cfg_.instructions({loop_.span.begin, barrier_->position})) {
-      if (!load->Is(Op::OpLoad) || !IsFromBuffer(*load) ||
-          first_trip.IsInvariant((*load)[ir::kPointer])) {
-        continue;
-      }
-      const analysis::Span onward{load->position, barrier_->position};
-      if (analyses_.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup},
-                                  {&onward, 1})) {
-        candidates_.push_back(load);
-      }
-    }
-    // Where an inner loop holds the barrier and the product, that one does the staging.
-    const analysis::Construct* inner = OutermostAround(*barrier_);
-    return !candidates_.empty() && !(inner && inner->is_loop() && inner->Contains(*product_));
-  }
+        loop_(loop), phase_(phase) {}
 
   PrefetchPlan Plan() {
     PrefetchPlan plan = {&loop_, FindPlace()};
@@ -143,36 +192,28 @@ class LoopPlanner {
       context_.Missed(kIrregularLoop, loop_.header->merge());
       return {};
     }
-    if (const Instruction* blocker = plan.slice.emplace(analyses_, loop_, *plan.place).AddExits()) {
+    const bool is_sure = cfg_.Dominates(*phase_.barrier, *plan.place);
+    plan.slice.emplace(analyses_, loop_, *plan.place, is_sure ? phase_.barrier : nullptr);
+    if (const Instruction* blocker = plan.slice->AddExits()) {
       context_.Missed(kNextTripUnknown, loop_.header->merge(), blocker);
       return {};
     }
-    candidates_.resize(std::min(candidates_.size(), kMostLoads));
-    for (Instruction* load : candidates_) PlanLoad(*load, plan);
+    const std::vector<std::int64_t> excess = RegisterBudget(context_, analyses_).Excess();
+    if (!excess.empty()) room_ = std::clamp<std::int64_t>(-std::ranges::max(excess), 0, kMostRegisters);
+    const std::size_t count = std::min(phase_.loads.size(), kMostLoads);
+    for (Instruction* load : std::span(phase_.loads).first(count)) PlanLoad(*load, plan);
+    if (count < phase_.loads.size()) context_.Missed(kTooManyLoops, phase_.loads[count]);
     return plan;
   }
 
  private:
-  bool IsFromBuffer(const Instruction& load) const {
-    return analyses_.effects().RootOf(load[ir::kPointer]).space == analysis::Space::kBuffer;
-  }
-
-  // Within the loop, or null.
-  const analysis::Construct* OutermostAround(const Instruction& instruction) const {
-    const analysis::Construct* around = cfg_.ConstructOf(*instruction.block);
-    if (around->header == instruction.block && !around->is_loop()) around = around->parent;
-    if (around == &loop_) return nullptr;
-    while (around->parent != &loop_) around = around->parent;
-    return around;
-  }
-
   // Right after the barrier, or after the construct that holds it. Null if that will not do.
   Instruction* FindPlace() const {
-    Instruction* place = cfg_.instructions()[barrier_->position + 1];
-    if (const analysis::Construct* around = OutermostAround(*barrier_)) {
+    Instruction* place = cfg_.instructions()[phase_.barrier->position + 1];
+    if (const analysis::Construct* around = OutermostAround(cfg_, loop_, *phase_.barrier)) {
       place = around->merge->instructions[around->merge->phis().size()];
     }
-    if (place->position > product_->position || OutermostAround(*place) != nullptr) return nullptr;
+    if (place->position > phase_.product->position || OutermostAround(cfg_, loop_, *place) != nullptr) return nullptr;
     const analysis::Uniformity& uniformity = analyses_.uniformity();
     const bool is_regular = loop_.entry != nullptr && !loop_.escapes &&
                             cfg_.RunsEveryTrip(*place->block, loop_) &&
@@ -184,7 +225,7 @@ class LoopPlanner {
 
   void PlanLoad(Instruction& load, PrefetchPlan& plan) {
     const Access access = *analysis::ViewAccess(module_, load);
-    if (const auto conflict = analyses_.interference().Advancing(access, loop_)) {
+    if (const auto conflict = plan.slice->WhatChanges(access)) {
       return context_.Missed(*conflict, load, &kMayChange);
     }
     std::uint64_t registers = RegistersFor(module_, module_.Def(load.type));
@@ -207,12 +248,12 @@ class LoopPlanner {
       registers = std::min<std::uint64_t>(registers * *trips, kMostRegisters + 1);
       staged.loops.insert(staged.loops.begin(), {inner, *trips});
     }
-    if (registers_ + registers > kMostRegisters) return context_.Missed(kTooManyRegisters, &load);
+    if (registers > room_) return context_.Missed(kTooManyRegisters, &load);
     if (const Instruction* blocker = plan.slice->Add(load)) {
       return context_.Missed(kNextTripUnknown, &load, blocker);
     }
     if (!context_.Permit(kPrefetched, &load)) return;
-    registers_ += registers;
+    room_ -= registers;
     for (const InnerLoop& inner : staged.loops) PlanTripLimit(*inner.loop, plan);
     plan.loads.push_back(std::move(staged));
   }
@@ -232,10 +273,8 @@ class LoopPlanner {
   const ir::Module& module_;
   const analysis::Cfg& cfg_;
   const Loop& loop_;
-  const Instruction* barrier_ = nullptr;  // The last before the first multiply-add.
-  const Instruction* product_ = nullptr;
-  std::vector<Instruction*> candidates_;
-  std::uint64_t registers_ = 0;
+  const StagingPhase& phase_;
+  std::uint64_t room_ = kMostRegisters;
 };
 
 class Prefetcher {
@@ -253,11 +292,7 @@ class Prefetcher {
     stores.reserve(plan_.loads.size());
     for (const StagedLoad& staged : plan_.loads) stores.push_back(&StoreToSlot(staged));
     const Slice::Copy first = plan_.slice->ForFirstTrip(), next = plan_.slice->ForNextTrip();
-    for (Instruction* store : stores) {
-      ir::Rewrite(module_, module_.Def((*store)[ir::kStored]), Op::OpLoad,
-                  {Ref((*store)[ir::kPointer])});
-      store->removed = true;
-    }
+    for (std::size_t i = 0; i < stores.size(); ++i) ReadFromSlot(*plan_.loads[i].load, *stores[i]);
     Splice(first, preheader.Here().block().terminator());
     Splice(next, *plan_.place);
   }
@@ -300,7 +335,7 @@ class Prefetcher {
 
   Instruction& StoreToSlot(const StagedLoad& staged) {
     const Instruction& load = *staged.load;
-    Id type = load.type;
+    Id type = SlotTypeOf(load);
     for (const InnerLoop& inner : std::views::reverse(staged.loops)) {
       type = module_.Intern(Op::OpTypeArray, 0,
                             {Ref(type), Ref(ir::UintConstant(module_, inner.trips))});
@@ -313,11 +348,26 @@ class Prefetcher {
                  ir::FunctionPointerType(module_, type), {Ref(slot), Ref(trip)});
     }
     const std::vector<Instruction*>& code = load.block->instructions;
-    Instruction& store =
-        ir::Builder::Before(module_, *std::ranges::find(code, &load)[1])
-            .Insert(module_.Create(Op::OpStore, 0, 0, {Ref(slot), Ref(load.result)}));
+    const Instruction& next = *std::ranges::find(code, &load)[1];
+    const Id value = type == load.type ? load.result : Add(ir::Builder::Before(module_, next), Op::OpUConvert, type, {Ref(load.result)});
+    Instruction& store = ir::Builder::Before(module_, next).Insert(module_.Create(Op::OpStore, 0, 0, {Ref(slot), Ref(value)}));
     plan_.slice->Include(store);
     return store;
+  }
+
+  Id SlotTypeOf(const Instruction& load) {
+    const Instruction& type = module_.Def(load.type);
+    if (!WaitsAsWords(module_, type)) return load.type;
+    return type.Is(Op::OpTypeVector) ? module_.Intern(Op::OpTypeVector, 0, {Ref(uint_), Literal(type[ir::kSize])}) : uint_;
+  }
+
+  void ReadFromSlot(Instruction& load, Instruction& store) {
+    store.removed = true;
+    const Id slot = store[ir::kPointer];
+    if (SlotTypeOf(load) == load.type) return ir::Rewrite(module_, load, Op::OpLoad, {Ref(slot)});
+    const Id words = ir::Builder::Before(module_, load).Value(Op::OpLoad, SlotTypeOf(load), {Ref(slot)});
+    const bool is_signed = NumberIn(module_, module_.Def(load.type))[ir::kSignedness] != 0;
+    ir::Rewrite(module_, load, is_signed ? Op::OpSConvert : Op::OpUConvert, {Ref(words)});
   }
 
   void Splice(const Slice::Copy& copy, Instruction& before) {
@@ -337,18 +387,23 @@ class Prefetcher {
 
 }  // namespace
 
+void OpenContinueConstructs(FunctionSteps& steps) {
+  steps.Run(Step{"open continue constructs", FindLoopsToOpen, OpenLoops});
+}
+
 void Prefetch(FunctionSteps& steps) {
-  std::set<Id> seen;  // By header.
-  int staging_loops = 0;
+  std::set<std::pair<Id, const Instruction*>> seen;  // By header and barrier.
+  int stagings = 0;
   const auto plan = [&](Context& context, FunctionAnalyses& analyses) -> PrefetchPlan {
     for (const Loop* loop : analyses.cfg().loops()) {
-      LoopPlanner planner(context, analyses, *loop);
-      if (!seen.insert(loop->header->label).second || !planner.FindStaging()) continue;
-      if (++staging_loops > kMostLoops) {
-        context.Missed(kTooManyLoops, loop->header->merge());
-        break;
+      for (const StagingPhase& phase : FindPhases(analyses, *loop)) {
+        if (!seen.emplace(loop->header->label, phase.barrier).second) continue;
+        if (++stagings > kMostLoops) {
+          context.Missed(kTooManyLoops, loop->header->merge());
+          return {};
+        }
+        if (PrefetchPlan made = LoopPlanner(context, analyses, *loop, phase).Plan(); !made.empty()) return made;
       }
-      if (PrefetchPlan made = planner.Plan(); !made.empty()) return made;
     }
     return {};
   };
@@ -356,7 +411,7 @@ void Prefetch(FunctionSteps& steps) {
     Prefetcher(analyses, made).Apply();
   };
   while (steps.Run(Step{"prefetch", plan, apply})) continue;
-  if (staging_loops == 0) {
+  if (stagings == 0) {
     steps.context().Missed(kNoStagingLoop, steps.analyses().function().definition);
   }
 }

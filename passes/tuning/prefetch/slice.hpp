@@ -14,8 +14,13 @@ namespace coopt::passes {
 class Slice {
  public:
   // The head is what comes before `end`. Every trip that goes on passes that, and it lies in no
-  // construct within the loop. Nothing leaves the loop but by its merge.
-  Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end);
+  // construct within the loop. Nothing leaves the loop but by its merge. `barrier` is one that
+  // is sure to run in each trip before `end`, or null.
+  Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end, const Instruction* barrier);
+
+  analysis::MaybeConflict WhatChanges(const Access& load) const {
+    return analyses_.interference().Advancing(load, loop_, barrier_);
+  }
 
   // Each returns what cannot be computed ahead, and then adds nothing. The exits come first.
   const Instruction* AddExits();
@@ -63,6 +68,7 @@ class Slice {
   const analysis::Cfg& cfg_;
   const Loop& loop_;
   const Instruction& end_;
+  const Instruction* barrier_;
   std::vector<analysis::LoopShape::Test> tests_in_tail_;
   std::unordered_set<const Instruction*> needed_;  // A construct's merge instruction stands for it.
   std::vector<const Instruction*> unsettled_;

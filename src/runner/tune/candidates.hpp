@@ -55,7 +55,8 @@ struct LaunchLimits {
 
   // Only for a dispatch that is sure to have no base.
   void AddGrid(const std::array<std::uint32_t, 3>& groups) {
-    if (groups[0] > 1) grid_rows = std::max(grid_rows, groups[1]);
+    // A kernel may make rows of its own out of a single one.
+    if (groups[0] > 1) grid_rows = std::max(grid_rows, groups[1] > 1 ? groups[1] : groups[0] / 2);
   }
 };
 

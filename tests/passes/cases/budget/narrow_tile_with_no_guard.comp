@@ -1,0 +1,19 @@
+#version 450
+// flags: --target=radv-rdna3
+// expect: hoist.load-hoisted loop_loads==0
+#include "../product.glsl"
+
+#define Left coopmat<float16_t, gl_ScopeSubgroup, 8, 8, gl_MatrixUseA>
+shared float16_t stage[64];
+
+void main() {
+  for (uint s = lane; s < 64; s += 16) stage[s] = float16_t(s);
+  barrier();
+  Tile sum = Tile(1.0);
+  for (uint k = 0; k < 5; ++k) {
+    Left left;
+    LOAD(left, stage, 0);
+    sum = coopMatMulAdd(left, Ones(B), sum);
+  }
+  OUTPUT(Tile(sum), 0);
+}

@@ -1,0 +1,19 @@
+#version 450
+// A second declaration of it would have to be Aliased.
+// flags: --coopt-widen
+// expect: unchanged widen.not-contiguous
+#include "../product.glsl"
+
+shared float stage[64];
+
+void main() {
+  Tile sum = Tile(0.0);
+  for (uint k = 0; k < three; ++k) {
+    for (uint s = lane; s < 64; s += 16) stage[s] = src[k * 64 + s];
+    barrier();
+    MULTIPLY(sum, stage, 0, 8);
+    barrier();
+  }
+  src[lane] = 0.0;
+  OUTPUT(sum, 0);
+}
