@@ -122,7 +122,7 @@ bool IsEvident(const Context& context, FunctionAnalyses& analyses, const Instruc
   const analysis::Span between = {source.position, load.position};
   const auto merges_it = [&](const GpuModel& gpu) {
     return gpu.merges_nearby_loads != 0 ||
-           (gpu.merges_strided_loads != 0 && !IsAlongLanes(analyses.module(), access));
+           (gpu.merges_strided_loads != 0 && IsOperand(analyses.module(), access) && !IsAlongLanes(analyses.module(), access));
   };
   return DriversReuse(context, analyses, access) ||
          (std::ranges::all_of(context.gpus(), merges_it) &&

@@ -115,7 +115,7 @@ typedef enum coopt_gpu_property {
   COOPT_GPU_MISPLACES_FILLED_TILES = 16,   // If not 0, start accumulators from a multiply-add.
   COOPT_GPU_SPLITS_NARROW_PHIS = 17,       // If not 0, a narrow operand in a phi costs copies.
   COOPT_GPU_LEAST_SAVING_PERCENT = 18,     // Of a loop's memory instructions, to risk copies for.
-  COOPT_GPU_MERGES_STRIDED_LOADS = 19,     // If not 0, as 10, for tiles read across their lines.
+  COOPT_GPU_MERGES_STRIDED_LOADS = 19,     // If not 0, as 10, for operands read across their lines.
   COOPT_GPU_MAX_ENUM = 0x7FFFFFFF
 } coopt_gpu_property;
 

@@ -55,7 +55,7 @@ struct GpuModel {
   // If not 0, tiles are reused in a loop only to save at least this percentage of its memory
   // instructions. Less may be lost in the copies that its compiler adds.
   std::uint32_t least_saving_percent = 0;
-  // If not 0, its compiler merges nearby loads of a tile that it reads across its lines.
+  // If not 0, its compiler merges nearby loads of an operand that it reads across its lines.
   std::uint32_t merges_strided_loads = 0;
 };
 

@@ -4,7 +4,6 @@
 
 #include "src/ir/types.hpp"
 #include "passes/cost/traffic.hpp"
-#include "src/ir/constants.hpp"
 #include "src/analysis/induction.hpp"
 
 namespace coopt::passes {
@@ -94,7 +93,7 @@ bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loo
 bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop& loop, const analysis::Guard& guard, const Access& load) {
   const ir::Module& module = context.module();
   const Instruction& type = module.Def(load.type);
-  if (ir::ConstantValue(module, type[ir::kUse]) == static_cast<unsigned>(spv::CooperativeMatrixUse::MatrixAccumulatorKHR)) return false;
+  if (!IsOperand(module, load)) return false;
   // A narrow result takes the registers of an operand that dies, and a kept one does not.
   const Instruction* product = context.DriversMisplaceFills() ? FirstProductIn(analyses, loop) : nullptr;
   if (product != nullptr && IsNarrow(module, module.Def(product->type))) {

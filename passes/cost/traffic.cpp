@@ -14,6 +14,11 @@ constexpr std::uint64_t kMostRuns = 1 << 20;
 
 }  // namespace
 
+bool IsOperand(const ir::Module& module, const Access& access) {
+  const auto use = ir::ConstantValue(module, module.Def(access.type)[ir::kUse]);
+  return use != static_cast<unsigned>(spv::CooperativeMatrixUse::MatrixAccumulatorKHR);
+}
+
 bool IsAlongLanes(const ir::Module& module, const Access& access) {
   using enum spv::CooperativeMatrixUse;
   const auto use = ir::ConstantValue(module, module.Def(access.type)[ir::kUse]);

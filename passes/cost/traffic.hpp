@@ -8,6 +8,9 @@ namespace coopt::passes {
 // The numbers of a matrix type that one invocation holds.
 std::uint64_t ElementsHeld(const ir::Module& module, const Instruction& matrix, const GpuModel& gpu);
 
+// Whether the tile is an A or a B.
+bool IsOperand(const ir::Module& module, const Access& access);
+
 // Whether the numbers that an invocation holds of the tile lie side by side in memory.
 bool IsAlongLanes(const ir::Module& module, const Access& access);
 

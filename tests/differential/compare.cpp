@@ -30,6 +30,7 @@ constexpr std::uint32_t kChanceOfRepeat = 25;  // For the checks that run the op
 constexpr const char* kPreloaded = "sequences.sequence-preloaded";
 constexpr const char* kPadded = "pad.rows-padded";
 constexpr const char* kReordered = "swizzle.workgroups-reordered";
+constexpr const char* kWidened = "widen.loop-widened";
 
 simulator::Settings SettingsOf(const Program& program) {
   return {.matrices_keep_order = program.omits_subgroup_barriers,
@@ -188,7 +189,7 @@ class Comparison {
       options.specializations.try_emplace(id);
     }
     RequireValid(output);
-    RequireSameInterface(input_, output, options, /*may_grow=*/rewrites_.contains(kReordered));
+    RequireSameInterface(input_, output, options, /*may_grow=*/rewrites_.contains(kReordered) || rewrites_.contains(kWidened));
     Announce("the simulator");
     ++verdict_.simulated;
     for (const bool is_second : {false, true})

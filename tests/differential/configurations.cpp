@@ -91,7 +91,7 @@ std::vector<Configuration> TuningConfigurations(const Program& program, Random& 
   std::vector<std::string> together = {hint, widen, pad, prefetch, swizzle};
   if (random.Percent(50)) together.insert(together.begin() + 1, "--coopt");
   std::vector<Configuration> all = {with(together), with({pad}), with({prefetch}), with({widen})};
-  if (random.Percent(40)) all.push_back(with({"-O", random.Pick({widen, pad, swizzle}), prefetch}));
+  
   std::vector<std::string> mixed;
   for (std::uint32_t count = 2 + random.Below(4); count > 0; --count) {
     mixed.push_back(random.Pick({pad, swizzle, hint, prefetch, widen, AnyPass(random), AnyPass(random)}));

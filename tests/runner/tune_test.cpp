@@ -169,14 +169,14 @@ TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
     limits.AddGrid(groups);
     return SpaceAround({BuildCandidates(words, options), std::nullopt, options}, limits);
   };
-  constexpr std::size_t kBands = 3;
-  EXPECT_EQ(space_for({64, 1, 1}).sizes[kBands], 1);
+  constexpr std::size_t kBands = 4;
+  EXPECT_EQ(space_for({8, 1, 1}).sizes[kBands], 3) << "the kernel may make rows of a linear id";
   EXPECT_EQ(space_for({1, 64, 1}).sizes[kBands], 1);
   EXPECT_EQ(space_for({4, 4, 1}).sizes[kBands], 3);
   EXPECT_EQ(
-      CommandLine(space_for({64, 64, 1}).build({1, 2, 1, 1, 2}).value_or(Candidate()).Flags()),
-      "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-pad=16 "
-      "--coopt-prefetch --coopt-swizzle=8");
+      CommandLine(space_for({64, 64, 1}).build({1, 1, 2, 1, 1, 2}).value_or(Candidate()).Flags()),
+      "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-widen "
+"--coopt-pad=16 --coopt-prefetch --coopt-swizzle=8");
 }
 
 TEST(TuneTest, FlagsAreQuotedForAShell) {

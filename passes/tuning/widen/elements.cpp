@@ -108,7 +108,7 @@ const Instruction* Elements::Examine(std::vector<Id> values, const IsAligned& is
     if (!variations_.try_emplace(value.result).second) continue;
     if (found.size() == kMostValues || (!IsGiven(value) && !CanRepeat(value))) return &value;
     found.push_back(&value);
-    std::ranges::copy(InputsOf(value), std::back_inserter(values));
+    std::ranges::copy(inputs_[value.result] = InputsOf(value), std::back_inserter(values));
   }
   std::ranges::stable_sort(found, {}, [](const Instruction* each) {
     return each->block != nullptr ? each->position + 1 : 0;
@@ -161,7 +161,7 @@ Variation Elements::Evaluate(const Instruction& value, const IsAligned& is_align
   // Runs may take different ways to a phi.
   if (value.Is(Op::OpPhi) && !variation.is_given) variation.kind = Variation::kPerRun;
   if (analysis::RecurrenceOf(loop_, value)) variation.kind = Variation::kPerElement;
-  for (const Id input : InputsOf(value)) {
+  for (const Id input : inputs(value.result)) {
     variation.kind = std::max(variation.kind, Of(input).kind);
     variation.is_rounded |= Of(input).is_rounded;
   }
@@ -191,10 +191,10 @@ std::optional<Sum> Elements::SumOf(const Instruction& value) const {
       return element % invocations / digit->divisor % digit->modulus;
     }));
   }
-  const std::vector<Id> inputs = InputsOf(value);
-  if (inputs.empty()) return std::nullopt;
-  const auto& left = Of(inputs.front()).sum;
-  const auto& right = Of(inputs.back()).sum;
+  const std::vector<Id>& operands = inputs(value.result);
+  if (operands.empty()) return std::nullopt;
+  const auto& left = Of(operands.front()).sum;
+  const auto& right = Of(operands.back()).sum;
   if (analysis::RecurrenceOf(loop_, value)) {
     const auto trip_of = [&](std::size_t element) { return element / invocations; };
     return Plus(left, Times(right, Alone(MakeTable(grid_.count, trip_of))));
@@ -220,7 +220,7 @@ std::optional<Sum> Elements::SumOf(const Instruction& value) const {
 std::optional<Sum> Elements::Tabulate(const Instruction& value) const {
   if (!ir::IsIntegerArithmetic(module_, value)) return std::nullopt;
   std::vector<const Table*> tables;
-  for (const Id input : InputsOf(value)) {
+  for (const Id input : inputs(value.result)) {
     if (module_.Def(input).Is(Op::OpExtInstImport)) continue;
     if (tables.emplace_back(Of(input).table()) == nullptr) return std::nullopt;
   }

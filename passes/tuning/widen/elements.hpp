@@ -72,6 +72,8 @@ class Elements {
   const Variation& Of(Id id) const { return variations_.at(id); }
   // Null for a value that only a given one depends on.
   const Variation* Find(Id id) const { return variations_.contains(id) ? &Of(id) : nullptr; }
+  // What it is computed from. For a recurrence, that is its first value and its step.
+  const std::vector<Id>& inputs(Id id) const { return inputs_.at(id); }
   // What must be computed anew for a run, in order.
   std::span<const Instruction* const> code() const { return code_; }
 
@@ -90,6 +92,7 @@ class Elements {
   const Loop& loop_;
   ElementGrid grid_;
   std::unordered_map<Id, Variation> variations_;
+  std::unordered_map<Id, std::vector<Id>> inputs_;
   std::vector<const Instruction*> code_;
 };
 

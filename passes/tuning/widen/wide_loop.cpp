@@ -118,11 +118,12 @@ class WideLoop {
       const Id index = Apply(builder, Op::OpUMod, element(), grid_.invocations());
       return As(builder, value.type, Apply(builder, Op::OpUMod, Apply(builder, Op::OpUDiv, index, digit->divisor), digit->modulus));
     }
-    if (const auto recurrence = RecurrenceOf(loop_, value)) {
+    if (RecurrenceOf(loop_, value)) {
+ const std::vector<Id>& inputs = elements_.inputs(value.result);
       const Id trip = Apply(builder, Op::OpUDiv, first_element_, grid_.invocations());
-      const Id step = At(builder, StepOf(module_, loop_, value), place);
+      const Id step = At(builder, inputs.back(), place);
       const Id added = builder.Value(Op::OpIMul, uint_, {Ref(trip), Ref(step)});
-      const Id first = At(builder, recurrence->first, place);
+      const Id first = At(builder, inputs.front(), place);
       return builder.Value(Op::OpIAdd, value.type, {Ref(first), Ref(added)});
     }
     return CopyAt(builder, value, place);

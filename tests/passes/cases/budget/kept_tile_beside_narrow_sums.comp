@@ -16,5 +16,6 @@ void main() {
     LOAD(left, stage, 0);
     sum = coopMatMulAdd(left, Ones(B), sum);
   }
-  OUTPUT(Tile(sum), 0);
+  const Tile result = Tile(sum);
+  OUTPUT(result, 0);
 }

@@ -1,7 +1,7 @@
 #version 450
-// Each trip stages twice, as attention does for K and then V.
+// Each trip stages twice, as attention does for K and then V. Each staging's loop gets two copies.
 // flags: --coopt-prefetch
-// expect: prefetch.load-prefetched loops==11
+// expect: prefetch.load-prefetched loops==7
 #include "../product.glsl"
 
 shared float stage[64];

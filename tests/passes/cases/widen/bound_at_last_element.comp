@@ -12,7 +12,7 @@ shared float stage[64];
 void main() {
   Tile sum = Tile(0.0);
   for (uint k = 0; k < three; ++k) {
-    for (uint s = lane; s < 64; s += 16) stage[s] = s <= SIZE ? src[k * 64 + s] : 1.0;
+    for (uint s = lane; s < 64; s += 16) stage[s] = s <= SIZE * one - 1 ? src[k * 64 + s] : 1.0;
     barrier();
     MULTIPLY(sum, stage, 0, 8);
     barrier();
