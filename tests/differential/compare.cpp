@@ -241,8 +241,8 @@ class Comparison {
       if (std::ranges::all_of(reads, [&](auto read) { return earlier.contains(read); })) return;
       throw std::runtime_error("a subgroup reads a word that it did not read before");
     };
-    // Those two rewrites give a word another reader, or another address.
-    const bool is_reordered = rewrites_.contains(kReordered);
+    // Those three rewrites give a word another reader, or another address.
+    const bool is_reordered = rewrites_.contains(kReordered) || rewrites_.contains(kWidened);
     if (!is_reordered) require_within(outcome.buffer_reads, expected.buffer_reads);
     if (rewrites_.contains(kPreloaded)) return;
     if (!is_reordered && !rewrites_.contains(kPadded))

@@ -55,7 +55,8 @@ bool Alignment::Require(const Elements& elements, const Sum& sum) {
     if (lacking == 1 || std::ranges::any_of(factors, [&](Id each) { return IsMultiple(each, lacking); })) continue;
     MultipleTest test = {{}, lacking - 1};
     for (const Id factor : factors) {
-      if (elements.Of(factor).kind != Variation::kUniform) continue;
+      // Invocations that have no element make the test too.
+      if (analyses_.uniformity().OfValue(factor) != Scope::kWorkgroup) continue;
       const Id tested = WithSameRemainder(factor, lacking);
       if (availability_.Has(tested, /*has_trips=*/true)) test.factors.push_back(tested);
     }

@@ -130,11 +130,11 @@ bool IsEnteredByAll(FunctionAnalyses& analyses, const Loop& loop) {
   const auto decides_alike = [&](const Block* block) {
     return cfg.Successors(*block).size() < 2 || uniformity.OfValue(block->terminator()[ir::kCondition]) == Scope::kWorkgroup;
   };
-  // A branch counts unless its construct is sure to be left by its merge, apart from the loop.
+  // A branch may part them within a construct that only its merge leaves, and that lacks the loop.
   return std::ranges::all_of(cfg.blocks().first(outermost->merge->index), [&](const Block* block) {
     const analysis::Construct* around = cfg.ConstructOf(*block);
-    return decides_alike(block) || loop.Contains(*block) ||
-           (around != nullptr && !around->escapes && !around->Contains(*loop.header));
+    while (around != nullptr && around->escapes) around = around->parent;
+    return decides_alike(block) || loop.Contains(*block) || (around != nullptr && !around->Contains(*loop.header));
   });
 }
 

@@ -158,12 +158,29 @@ class WideningPlanner {
   int count_ = 0;
 };
 
+// An invocation may later overwrite what it used to load itself. Another one loads that now, and
+// the staging's own barrier need not order buffers.
+void OrderLoadsBeforeLaterWrites(const WideningPlan& plan, Block& exit) {
+  ir::Module& module = plan.analyses->module();
+  const analysis::ModuleEffects& effects = plan.analyses->effects();
+  const auto may_be_overwritten = [&](const Instruction* each) {
+    if (!each->Is(Op::OpLoad)) return false;
+    const analysis::Root root = effects.RootOf((*each)[ir::kPointer]);
+    return root.space == analysis::Space::kBuffer && effects.whole_module().MayWrite(root);
+  };
+  if (std::ranges::none_of(plan.stagings, [&](const Staging& staging) { return std::ranges::any_of(staging.elements.code(), may_be_overwritten); })) return;
+  const Id scope = ir::UintConstant(module, static_cast<unsigned>(spv::Scope::Workgroup));
+  const Id semantics = ir::UintConstant(module, effects.OrderingSemantics(analysis::Space::kBuffer));
+  ir::Builder::BeforeExit(module, exit).Effect(Op::OpControlBarrier, {Ref(scope), Ref(scope), Ref(semantics)});
+}
+
 void ApplyWidening(ir::Module& module, WideningPlan& plan, WideViews& views) {
   FunctionAnalyses& analyses = *plan.analyses;
   Preheader outer(analyses, *plan.versioned);
   std::deque<Preheader> inner;
   for (const Staging& staging : plan.stagings) inner.emplace_back(analyses, *staging.loop);
   const VersionedLoop versioned = Version(analyses, *plan.versioned, outer, TestFor(module, outer, plan.stagings));
+  OrderLoadsBeforeLaterWrites(plan, *versioned.exit);
   for (std::size_t i = 0; i < inner.size(); ++i) {
     const Staging& staging = plan.stagings[i];
     const Loop& loop = *staging.loop;

@@ -1,7 +1,7 @@
 #version 450
 // Only the length of the buffer is left to test, once for the outer loop.
 // flags: --coopt-widen
-// expect: widen.loop-widened OpArrayLength==1 loops==4
+// expect: widen.loop-widened OpArrayLength==1 loops==4 barriers==4
 // has: OpLoad %v4uint
 #include "../product.glsl"
 
