@@ -53,6 +53,13 @@ def scalar_arrays(scratch: Path) -> list[Path]:
     ]
 
 
+def prone_to_copies(scratch: Path) -> list[Path]:
+    return [
+        compile_kernel(ROOT / f"bench/pressure/{name}.comp", scratch / f"{name}.spv", {})
+        for name in ("cached_left_tiles", "parked_accumulators")
+    ]
+
+
 def other_attention_shapes(scratch: Path) -> list[Path]:
     names = ["DEPTH", "STRIPS", "KEYS", "STAGED", "RELOAD_Q", "SPILLED_OUTPUT"]
     return [
@@ -101,6 +108,13 @@ def shapes_section(scratch: Path) -> str:
     return judged(measure(other_attention_shapes(scratch)))
 
 
+def drawn_section(scratch: Path) -> str:
+    """The rules were made while looking at the draws 1 and 2. Take a new one after changing them."""
+    modules = mixed_shapes(scratch, seed=3, count=100)
+    job = Job(["own"], ["--assume-in-bounds"], stock=False)
+    return judged({gpu: job.measure_all(gpu, modules) for gpu in TITLES})
+
+
 def live_registers(optimizer: Path, module: Path) -> dict[str, int]:
     text = run(optimizer, module, "--print-analysis")
     return {name: int(live) for name, live in re.findall(r"registers on (\S+): (\d+) live", text)}
@@ -132,6 +146,7 @@ def registers_section(scratch: Path, optimizer: Path) -> str:
 def all_kernels(scratch: Path) -> dict[str, list[Change]]:
     """Each kernel of ours that the results list, and every eighth of ggml's matmuls, alone."""
     ours = attention_cases(scratch) + scalar_arrays(scratch) + other_attention_shapes(scratch)
+    ours += prone_to_copies(scratch)
     matmuls = estimates.ggml_matmuls(scratch)[::8]
     changes = {}
     for gpu, title in TITLES.items():

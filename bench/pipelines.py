@@ -31,8 +31,10 @@ class Group:
 
 def measure(gpu: str, module: Path) -> Change:
     """With the flags by which the runner makes what the layer does."""
-    flags = ["--json", "--skip-validation", "--assume-in-bounds", f"--target={OWN_TARGETS[gpu]}"]
+    flags = ["--json", "--skip-validation", f"--target={OWN_TARGETS[gpu]}"]
     workload = module.with_suffix(".json")
+    if not json.loads(workload.read_text()).get("robustness"):
+        flags.append("--assume-in-bounds")
     report = run(ROOT / "tools/mesa", gpu, "stats", module, "--workload", workload, *flags)
     before, after = json.loads(report)["variants"]
     return Change(before, after)

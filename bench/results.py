@@ -96,6 +96,7 @@ SECTIONS: dict[str, Callable[[Path], str]] = {
     "suite": suite,
     "attention": cost_model.cases_section,
     "shapes": cost_model.shapes_section,
+    "drawn": cost_model.drawn_section,
     "registers": lambda path: cost_model.registers_section(path, RUNNER.with_name("spirv-coopt")),
     "calibration": calibration,
 }

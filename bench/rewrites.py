@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from cost_model import compile_kernel
 from estimates import OWN_TARGETS, ROOT, TITLES, ToolError, given_modules, run, table
 from load_order import order_of
 from machine_code import Change
@@ -16,10 +17,12 @@ from results import replace_section
 
 BUILD = FOLDER.parent
 BENCH = BUILD / "bin/spirv-coopt-bench"
-REWRITES = ["pad", "swizzle", "prefetch", "hint-unroll", "hint-dont-unroll"]
+REWRITES = ["widen", "pad", "swizzle", "prefetch", "hint-unroll", "hint-dont-unroll"]
 SHARED_MEMORY = {"rdna3": 65536, "rdna4": 65536, "ampere": 49152}
 # Push constants for ncnn's two kinds of convolution, by the name of one. Captures hold no launch.
 CONVOLUTIONS = {b"outw\0": "20,20,400,8,8,64", b"outcstep\0": "256,256,256"}
+# By the constant that chooses the weights of ggml's matmul.
+GGML_TYPES = {2: "Q4_0", 8: "Q8_0", 12: "Q4_K", 14: "Q6_K"}
 
 
 def fires(gpu: str, module: Path, name: str, output: Path, *flags: str) -> bool:
@@ -71,13 +74,13 @@ def executions(_: Path) -> str:
     recordings = sorted(BUILD.glob("programs/*/recording"))
     total = sum(len(list(each.glob("*.spv"))) for each in recordings)
     # On lavapipe's small tiles, the target's choice is often no padding.
-    alone = ["pad=16", "swizzle=2", *REWRITES[2:]]
+    alone = ["widen", "pad=16", "swizzle=2", *REWRITES[3:]]
     rows = [
         [
             ", ".join(f"`{name}`" for name in names),
             f"{sum(changed_kernels(each, names) for each in recordings)} of {total}",
         ]
-        for names in [[name] for name in alone] + [alone[:3]]
+        for names in [[name] for name in alone] + [alone[:4]]
     ]
     return table(["Passes", "Recorded kernels that change"], rows)
 
@@ -118,7 +121,7 @@ def conflicts(scratch: Path) -> str:
 
 def prefetched(gpu: str, module: Path, scratch: Path) -> list[str]:
     output, listings = scratch / "out.spv", Path(tempfile.mkdtemp(dir=scratch))
-    if not fires(gpu, module, "prefetch", output, "--assume-bindings-distinct"):
+    if not fires(gpu, module, "prefetch", output):
         raise ToolError(f"nothing is prefetched in {module}")
     flags = [f"--workload={module.with_suffix('.json')}", f"--listings={listings}", "--json"]
     report = run(ROOT / "tools/mesa", gpu, "stats", module, output, *flags, "--skip-validation")
@@ -144,17 +147,41 @@ def machine_code(scratch: Path) -> str:
         # The quantized ones name their blocks.
         (f16,) = (m for m in captured(gpu, "ggml-matmul") if b"block_q" not in m.read_bytes())
         kernels = {"ggml's f16 matmul": f16}
+        for module in captured(gpu, "ggml-matmul"):
+            weights = json.loads(module.with_suffix(".json").read_text())["spec"].get("12")
+            if module != f16 and weights in GGML_TYPES:
+                kernels[f"ggml's {GGML_TYPES[weights]} matmul"] = module
         kernels["gemm_staged_direct"] = scratch / gpu / "gemm_staged_direct.spv"
         rows += [[name, title, *prefetched(gpu, each, scratch)] for name, each in kernels.items()]
     header = ["Prefetched", "GPU", "Loads ahead", "Multiply-adds before the wait"]
     return table([*header, "Spills", "Registers", "Occupancy", "Instructions"], sorted(rows))
 
 
+def widening(scratch: Path) -> str:
+    source, rows = ROOT / "bench/pressure/staged_gemm.comp", []
+    for guarded in (0, 1):
+        plain = compile_kernel(source, scratch / "plain.spv", {"GUARDED": guarded})
+        by_source = compile_kernel(source, scratch / "wide.spv", {"GUARDED": guarded, "WIDE": 1})
+        widened = scratch / "widened.spv"
+        run(BUILD / "bin/spirv-coopt", plain, "-o", widened, "--coopt-widen")
+        for gpu, title in TITLES.items():
+            report = run(ROOT / "tools/mesa", gpu, "stats", plain, by_source, widened, "--json")
+            (before,), (theirs,), versions = (
+                sorted(loop["instructions"] for loop in variant["main_loop"]["loops"])
+                for variant in json.loads(report)["variants"]
+            )
+            wide, other = versions
+            counts = map(str, (before, theirs, wide, other))
+            rows.append([title, "yes" if guarded else "no", *counts, f"{wide / theirs:.2f}"])
+    header = ["GPU", "Guards", "Input", "Source rewrite", "Widened", "Its other version"]
+    return table([*header, "Widened ÷ source rewrite"], sorted(rows))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("tools/dev/measure/rewrites", description=__doc__)
     parser.add_argument("--update-docs", action="store_true")
     arguments = parser.parse_args()
-    for section in firing, executions, conflicts, machine_code:
+    for section in firing, executions, widening, conflicts, machine_code:
         with tempfile.TemporaryDirectory() as scratch:
             text = section(Path(scratch))
         print(text, flush=True)
