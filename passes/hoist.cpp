@@ -14,8 +14,8 @@
 #include "passes/passes.hpp"
 #include "passes/support/fold.hpp"
 #include "passes/support/preheader.hpp"
-#include "src/ir/types.hpp"
 #include "passes/support/seeds.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {

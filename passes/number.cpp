@@ -7,16 +7,15 @@
 // any path between them, or at any barrier. That is FindReuses' part. Here the legal reuses are
 // only ranked, and those that fit in registers are made.
 
-#include "passes/cost/budget.hpp"
-
 #include <ranges>
 
+#include "passes/cost/budget.hpp"
 #include "passes/cost/habits.hpp"
+#include "passes/cost/traffic.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/reuses.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/edit.hpp"
-#include "passes/cost/traffic.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -122,11 +121,11 @@ bool IsEvident(const Context& context, FunctionAnalyses& analyses, const Instruc
   const analysis::Span between = {source.position, load.position};
   const auto merges_it = [&](const GpuModel& gpu) {
     return gpu.merges_nearby_loads != 0 ||
-           (gpu.merges_strided_loads != 0 && IsOperand(analyses.module(), access) && !IsAlongLanes(analyses.module(), access));
+           (gpu.merges_strided_loads != 0 && IsOperand(analyses.module(), access) &&
+            !IsAlongLanes(analyses.module(), access));
   };
   return DriversReuse(context, analyses, access) ||
-         (std::ranges::all_of(context.gpus(), merges_it) &&
-          source.block == load.block &&
+         (std::ranges::all_of(context.gpus(), merges_it) && source.block == load.block &&
           analyses.events().FindAnyChange(analyses.effects().RootOf(access), {&between, 1}) ==
               nullptr);
 }
@@ -141,14 +140,15 @@ const Reason& ReasonFor(const Context& context, FunctionAnalyses& analyses, cons
 
 // Leaves out the reused loads of each loop in which they save too little together.
 void KeepWhatPays(std::vector<Reuse>& reuses, Context& context, FunctionAnalyses& analyses) {
-  std::map<const Block*, std::pair<const Loop*, std::uint64_t>> runs;  // In a trip of that loop.
+  // By the innermost loop: the rolled one around it, and its trips in one of that.
+  std::map<const Loop*, std::pair<const Loop*, std::uint64_t>> runs;
   std::map<std::uint32_t, std::pair<const Loop*, std::vector<SavingJudge::Saving>>> by_loop;
   for (const Reuse& reuse : reuses) {
     if (&ReasonFor(context, analyses, reuse) != &kLoadReused) continue;
     const Block& block = *reuse.instruction->block;
-    const auto [known, is_new] = runs.try_emplace(&block);
+    const auto [known, is_new] = runs.try_emplace(analyses.cfg().LoopOf(block));
     auto& [loop, count] = known->second;
-    if (is_new) loop = RolledLoopFrom(analyses, analyses.cfg().LoopOf(block));
+    if (is_new) loop = RolledLoopFrom(analyses, known->first);
     if (loop == nullptr) continue;
     if (is_new) count = RunsPerTrip(analyses, block, loop);
     by_loop[loop->index].first = loop;
@@ -167,7 +167,8 @@ std::vector<Reuse> PlanReuses(Context& context, FunctionAnalyses& analyses) {
   std::vector<Reuse> reuses = FindReuses(context, analyses);
   if (!reuses.empty() && !context.gpus().empty()) ChooseAmong(reuses, context, analyses);
   // After another gain, the compiler gets changed code in any case.
-  if (AsksForSavings(context) && context.CountOf(Reason::kImproves) == 0) KeepWhatPays(reuses, context, analyses);
+  if (AsksForSavings(context) && context.CountOf(Reason::kImproves) == 0)
+    KeepWhatPays(reuses, context, analyses);
   const auto is_permitted = [&](const Reuse& reuse) {
     return context.Permit(ReasonFor(context, analyses, reuse), reuse.instruction,
                           reuse.supply.source);

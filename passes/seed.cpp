@@ -12,11 +12,11 @@
 #include <map>
 
 #include "passes/cost/budget.hpp"
+#include "passes/cost/traffic.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/seeds.hpp"
 #include "src/ir/constants.hpp"
 #include "src/ir/types.hpp"
-#include "passes/cost/traffic.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -82,7 +82,8 @@ class SeedPlanner {
   }
 
   bool Offer(Instruction& user, std::size_t operand, const Loop& loop) {
-    if (!ir::IsZero(module_, user[operand]) || !ir::IsMatrix(module_.TypeOf(user[operand]))) return false;
+    if (!ir::IsZero(module_, user[operand]) || !ir::IsMatrix(module_.TypeOf(user[operand])))
+      return false;
     const Instruction& type = module_.TypeOf(user[operand]);
     // A narrower result takes the registers of the left operand, wherever those are.
     if (ir::PackedBytes(module_, module_.Def(type[ir::kComponent])) != 4) return false;
@@ -132,9 +133,10 @@ void PlantSeeds(FunctionAnalyses& analyses, std::span<const Seed> seeds) {
     for (const std::size_t side : {ir::kLeft, ir::kRight, ir::kAccumulator}) {
       operands[side] = Ref(ir::Zero(module, module.Def((*product)[side]).type));
     }
-    ir::Builder builder = user->Is(Op::OpPhi)
-                              ? ir::Builder::BeforeExit(module, *module.PlaceOfUse(*user, operand).block)
-                              : ir::Builder::Before(module, *user);
+    ir::Builder builder =
+        user->Is(Op::OpPhi)
+            ? ir::Builder::BeforeExit(module, *module.PlaceOfUse(*user, operand).block)
+            : ir::Builder::Before(module, *user);
     Instruction* seed = module.Create(product->opcode, product->type, module.NewId(), operands);
     user->operands[operand] = Ref(builder.Insert(seed).result);
   }

@@ -2,9 +2,9 @@
 
 #include <ranges>
 
-#include "src/ir/types.hpp"
 #include "passes/cost/traffic.hpp"
 #include "src/analysis/induction.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -31,7 +31,8 @@ bool IsNarrow(const ir::Module& module, const Instruction& matrix) {
 
 const Instruction* FirstProductIn(FunctionAnalyses& analyses, const Loop& loop) {
   const auto inside = analyses.cfg().instructions(loop.span);
-  const auto product = std::ranges::find(inside, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode);
+  const auto product =
+      std::ranges::find(inside, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode);
   return product != inside.end() ? *product : nullptr;
 }
 
@@ -41,7 +42,8 @@ bool FollowsLoadedSum(FunctionAnalyses& analyses, const Loop& loop) {
   const auto loads_it = [&](const Instruction* each) {
     return analysis::IsMatrixLoad(*each) && each->type == product->type;
   };
-  return product != nullptr && std::ranges::any_of(analyses.cfg().instructions({0, loop.span.begin}), loads_it);
+  return product != nullptr &&
+         std::ranges::any_of(analyses.cfg().instructions({0, loop.span.begin}), loads_it);
 }
 
 // Whether constants and specialization constants decide it, so that the driver sees no phi.
@@ -90,12 +92,14 @@ bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loo
   return false;
 }
 
-bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop& loop, const analysis::Guard& guard, const Access& load) {
+bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+                       const analysis::Guard& guard, const Access& load) {
   const ir::Module& module = context.module();
   const Instruction& type = module.Def(load.type);
   if (!IsOperand(module, load)) return false;
   // A narrow result takes the registers of an operand that dies, and a kept one does not.
-  const Instruction* product = context.DriversMisplaceFills() ? FirstProductIn(analyses, loop) : nullptr;
+  const Instruction* product =
+      context.DriversMisplaceFills() ? FirstProductIn(analyses, loop) : nullptr;
   if (product != nullptr && IsNarrow(module, module.Def(product->type))) {
     context.Missed(kDisplacesSums, load.instruction, product);
     return true;
@@ -104,7 +108,9 @@ bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop&
     return gpu.splits_narrow_phis != 0 &&
            ElementsHeld(module, type, gpu) > InstructionsFor(module, load, gpu);
   };
-  if (!IsNarrow(module, type) || std::ranges::none_of(context.gpus(), copies_more) || FoldsAway(module, loop, guard)) return false;
+  if (!IsNarrow(module, type) || std::ranges::none_of(context.gpus(), copies_more) ||
+      FoldsAway(module, loop, guard))
+    return false;
   context.Missed(kCopiedAtPhi, load.instruction);
   return true;
 }
@@ -125,7 +131,8 @@ bool SavingJudge::IsEnough(const Loop* loop, std::span<const Saving> savings) {
     }
     if (100 * saved >= gpu.least_saving_percent * traffic->second) continue;
     context_.Missed(kSavesTooLittle,
-                    "about " + std::to_string(saved) + " of " + std::to_string(traffic->second) + " memory instructions",
+                    "about " + std::to_string(saved) + " of " + std::to_string(traffic->second) +
+                        " memory instructions",
                     savings.front().load);
     return false;
   }

@@ -17,7 +17,8 @@ bool PartsBarriers(Context& context, FunctionAnalyses& analyses, const Loop& loo
 
 // Whether the compiler would spend more on copies than the load costs, if that were made ahead of
 // the loop, under the guard. If so, it gives the remark.
-bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop& loop, const analysis::Guard& guard, const Access& load);
+bool CostsCopiesIfKept(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+                       const analysis::Guard& guard, const Access& load);
 
 inline bool AsksForSavings(const Context& context) {
   return std::ranges::any_of(context.gpus(), &GpuModel::least_saving_percent);
@@ -26,7 +27,8 @@ inline bool AsksForSavings(const Context& context) {
 // Judges whether a saving is worth the copies that a compiler may add to a loop that has changed.
 class SavingJudge {
  public:
-  SavingJudge(Context& context, FunctionAnalyses& analyses) : context_(context), analyses_(analyses) {}
+  SavingJudge(Context& context, FunctionAnalyses& analyses)
+      : context_(context), analyses_(analyses) {}
 
   // A load, and how many of its runs in one trip of the loop would go.
   struct Saving {

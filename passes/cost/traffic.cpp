@@ -27,8 +27,8 @@ bool IsAlongLanes(const ir::Module& module, const Access& access) {
   return layout && *use == static_cast<unsigned>(*layout == 0 ? MatrixAKHR : MatrixBKHR);
 }
 
-
-std::uint64_t ElementsHeld(const ir::Module& module, const Instruction& matrix, const GpuModel& gpu) {
+std::uint64_t ElementsHeld(const ir::Module& module, const Instruction& matrix,
+                           const GpuModel& gpu) {
   const std::uint64_t bytes = 4 * std::uint64_t{analysis::RegistersOf(module, matrix.result, gpu)};
   return bytes / std::max(ir::PackedBytes(module, module.Def(matrix[ir::kComponent])), 1U);
 }
@@ -45,7 +45,8 @@ std::uint64_t InstructionsFor(const ir::Module& module, const Access& access, co
 bool IsShort(FunctionAnalyses& analyses, const Loop& loop) {
   const analysis::Cfg& cfg = analyses.cfg();
   return !cfg.IsReachable(*loop.latch) || KnownEndOf(analyses.module(), cfg, loop, kShortLoop) ||
-         (HasLoopControl(loop, spv::LoopControlMask::Unroll) && CounterOf(analyses.module(), cfg, loop));
+         (HasLoopControl(loop, spv::LoopControlMask::Unroll) &&
+          CounterOf(analyses.module(), cfg, loop));
 }
 
 const Loop* RolledLoopFrom(FunctionAnalyses& analyses, const Loop* loop) {

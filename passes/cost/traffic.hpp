@@ -6,7 +6,8 @@
 namespace coopt::passes {
 
 // The numbers of a matrix type that one invocation holds.
-std::uint64_t ElementsHeld(const ir::Module& module, const Instruction& matrix, const GpuModel& gpu);
+std::uint64_t ElementsHeld(const ir::Module& module, const Instruction& matrix,
+                           const GpuModel& gpu);
 
 // Whether the tile is an A or a B.
 bool IsOperand(const ir::Module& module, const Access& access);

@@ -21,6 +21,7 @@
 
 #include "passes/cost/budget.hpp"
 #include "passes/cost/habits.hpp"
+#include "passes/cost/traffic.hpp"
 #include "passes/passes.hpp"
 #include "passes/sequences/constant_tile.hpp"
 #include "passes/support/preheader.hpp"
@@ -28,7 +29,6 @@
 #include "src/analysis/rounding.hpp"
 #include "src/ir/constant_builder.hpp"
 #include "src/ir/types.hpp"
-#include "passes/cost/traffic.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -173,10 +173,12 @@ class SequencePlanner {
         context_.Missed(kMayBeCutShort, load, outer_.header->merge());
     }
     std::erase_if(plan.loads, [&](Instruction* load) {
-      return CostsCopiesIfKept(context_, analyses_, outer_, plan.guard, *analysis::ViewAccess(module_, *load));
+      return CostsCopiesIfKept(context_, analyses_, outer_, plan.guard,
+                               *analysis::ViewAccess(module_, *load));
     });
     const bool is_wanted = std::ranges::all_of(plan.loads, is_sure) || IsOnlyBoundsChecked();
-    if (plan.loads.empty() || !ChooseLength(plan, budget, is_wanted) || !SavesEnough(plan) || !IsPermitted(plan)) {
+    if (plan.loads.empty() || !ChooseLength(plan, budget, is_wanted) || !SavesEnough(plan) ||
+        !IsPermitted(plan)) {
       return std::nullopt;
     }
     plan.is_entered_together = std::ranges::all_of(plan.loads, [&](const Instruction* load) {
@@ -268,7 +270,10 @@ class SequencePlanner {
     const auto kept = ir::ConstantValue(module_, plan.kept);
     if (!kept || !AsksForSavings(context_)) return true;
     const Loop* rolled = RolledLoopFrom(analyses_, &outer_);
-const std::uint64_t runs = rolled == &outer_ ? 1 : RunsPerTrip(analyses_, *outer_.latch, rolled) - RunsPerTrip(analyses_, *outer_.entry, rolled);
+    const std::uint64_t runs = rolled == &outer_
+                                   ? 1
+                                   : RunsPerTrip(analyses_, *outer_.latch, rolled) -
+                                         RunsPerTrip(analyses_, *outer_.entry, rolled);
     std::vector<SavingJudge::Saving> savings;
     savings.reserve(plan.loads.size());
     for (Instruction* load : plan.loads) savings.push_back({load, *kept * runs});

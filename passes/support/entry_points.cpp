@@ -28,7 +28,7 @@ std::vector<Id> WorkgroupSizeOf(ir::Module& module) {
 }
 
 std::vector<std::pair<spv::BuiltIn, BuiltInSource>> BuiltInsIn(const ir::Module& module,
-                                                          const Instruction& variable) {
+                                                               const Instruction& variable) {
   constexpr auto kBuiltIn = spv::Decoration::BuiltIn;
   if (const Instruction* own = module.FindDecoration(variable.result, kBuiltIn)) {
     return {{spv::BuiltIn{own->operands.back().word}, {&variable}}};
@@ -45,7 +45,9 @@ std::vector<std::pair<spv::BuiltIn, BuiltInSource>> BuiltInsIn(const ir::Module&
 
 Id LoadBuiltIn(ir::Module& module, ir::Builder& builder, spv::BuiltIn built_in, Id type) {
   constexpr auto kInput = spv::StorageClass::Input;
-  const auto pointer_to = [&](Id pointee) { return module.Intern(Op::OpTypePointer, 0, {Literal(kInput), Ref(pointee)}); };
+  const auto pointer_to = [&](Id pointee) {
+    return module.Intern(Op::OpTypePointer, 0, {Literal(kInput), Ref(pointee)});
+  };
   BuiltInSource source;
   for (const Instruction* each : module.globals) {
     if (!each->Is(Op::OpVariable) || spv::StorageClass{(*each)[ir::kStorage]} != kInput) continue;
@@ -55,8 +57,11 @@ Id LoadBuiltIn(ir::Module& module, ir::Builder& builder, spv::BuiltIn built_in, 
   }
   if (source.variable == nullptr) {
     const Id pointer_type = pointer_to(type);
-    const Id variable = module.AddGlobal(module.Create(Op::OpVariable, pointer_type, module.NewId(), {Literal(kInput)}));
-    module.AddAnnotation(module.Create(Op::OpDecorate, 0, 0, {Ref(variable), Literal(spv::Decoration::BuiltIn), Literal(built_in)}));
+    const Id variable = module.AddGlobal(
+        module.Create(Op::OpVariable, pointer_type, module.NewId(), {Literal(kInput)}));
+    module.AddAnnotation(
+        module.Create(Op::OpDecorate, 0, 0,
+                      {Ref(variable), Literal(spv::Decoration::BuiltIn), Literal(built_in)}));
     source.variable = &module.Def(variable);
   }
   Id pointer = source.variable->result;
@@ -64,7 +69,8 @@ Id LoadBuiltIn(ir::Module& module, ir::Builder& builder, spv::BuiltIn built_in, 
   type = module.Def(source.variable->type)[ir::kPointee];
   if (source.member) {
     type = ir::MemberType(module.Def(type), *source.member);
-    pointer = builder.Value(Op::OpAccessChain, pointer_to(type), {Ref(pointer), Ref(ir::UintConstant(module, *source.member))});
+    pointer = builder.Value(Op::OpAccessChain, pointer_to(type),
+                            {Ref(pointer), Ref(ir::UintConstant(module, *source.member))});
   }
   return builder.Value(Op::OpLoad, type, {Ref(pointer)});
 }
@@ -72,10 +78,12 @@ Id LoadBuiltIn(ir::Module& module, ir::Builder& builder, spv::BuiltIn built_in, 
 void AddToInterfaces(ir::Module& module, Id variable, Id beside) {
   for (Instruction* entry : module.preamble) {
     const auto lists = [&](Id id) {
-      return std::ranges::any_of(entry->operands, [&](ir::Operand each) { return each.is_id && each.word == id; });
+      return std::ranges::any_of(entry->operands,
+                                 [&](ir::Operand each) { return each.is_id && each.word == id; });
     };
-    if (!entry->Is(Op::OpEntryPoint) || lists(variable) || (beside != 0 && !lists(beside))) continue;
-std::vector<ir::Operand> operands(entry->operands.begin(), entry->operands.end());
+    if (!entry->Is(Op::OpEntryPoint) || lists(variable) || (beside != 0 && !lists(beside)))
+      continue;
+    std::vector<ir::Operand> operands(entry->operands.begin(), entry->operands.end());
     operands.push_back(Ref(variable));
     module.SetOperands(*entry, operands);
   }

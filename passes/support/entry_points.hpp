@@ -17,7 +17,8 @@ struct BuiltInSource {
 };
 
 // The built-ins that an Input variable holds.
-std::vector<std::pair<spv::BuiltIn, BuiltInSource>> BuiltInsIn(const ir::Module& module, const Instruction& variable);
+std::vector<std::pair<spv::BuiltIn, BuiltInSource>> BuiltInsIn(const ir::Module& module,
+                                                               const Instruction& variable);
 
 // Loads it in the type that it is declared with. If it is not declared, it is now, with `type`.
 // The module must have one entry point, or one declaration of it that is no member.

@@ -1,8 +1,8 @@
 #include "passes/support/reuses.hpp"
 
+#include "passes/support/seeds.hpp"
 #include "passes/support/tile_sources.hpp"
 #include "src/ir/types.hpp"
-#include "passes/support/seeds.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -22,7 +22,8 @@ class Finder {
       for (Instruction* instruction : block->instructions) {
         if (analysis::IsMatrixLoad(*instruction) || analysis::IsMatrixStore(*instruction)) {
           VisitAccess(*analysis::ViewAccess(module_, *instruction));
-        } else if (instruction->type != 0 && ir::IsMatrix(module_.Def(instruction->type)) && !IsSeed(module_, *instruction)) {
+        } else if (instruction->type != 0 && ir::IsMatrix(module_.Def(instruction->type)) &&
+                   !IsSeed(module_, *instruction)) {
           VisitOperation(*instruction);
         }
       }

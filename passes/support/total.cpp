@@ -18,7 +18,8 @@ bool IsTotal(const ir::Module& module, const Instruction& value) {
       return true;
     case Op::OpUDiv:
     case Op::OpSDiv:
-      return right() > 0U && right() <= analysis::Range::kMax / 2 && ir::IntegerWidth(module.Def(value.type)) == 32;
+      return right() > 0U && right() <= analysis::Range::kMax / 2 &&
+             ir::IntegerWidth(module.Def(value.type)) == 32;
     case Op::OpShiftRightLogical:
     case Op::OpShiftRightArithmetic:
       return right() && right() < ir::IntegerWidth(module.Def(value.type));

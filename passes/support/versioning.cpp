@@ -35,7 +35,8 @@ bool CanVersion(FunctionAnalyses& analyses, const Loop& loop) {
              analyses.uniformity().OfBlock(*loop.merge) == Scope::kWorkgroup;
   ForEachUseOutside(analyses, loop, [&](const Instruction& user, ir::Operand operand) {
     const Instruction& type = module.TypeOf(operand.word);
-    can = can && (IsDebug(module, user) || (ir::CanBePhi(type) && !ir::IsOnlyForStorage(module, type)));
+    can = can &&
+          (IsDebug(module, user) || (ir::CanBePhi(type) && !ir::IsOnlyForStorage(module, type)));
   });
   return can;
 }
@@ -46,12 +47,16 @@ void ForgetDescriptionsOf(FunctionAnalyses& analyses, const Loop& loop) {
   });
 }
 
-VersionedLoop Version(FunctionAnalyses& analyses, const Loop& loop, Preheader& preheader, Id condition) {
+VersionedLoop Version(FunctionAnalyses& analyses, const Loop& loop, Preheader& preheader,
+                      Id condition) {
   ir::Module& module = analyses.module();
   const analysis::Cfg& cfg = analyses.cfg();
-  const auto new_block = [&]() -> Block& { return *analyses.function().blocks.emplace_back(module.CreateBlock()); };
+  const auto new_block = [&]() -> Block& {
+    return *analyses.function().blocks.emplace_back(module.CreateBlock());
+  };
   Block& fork = preheader.Here().block();
-  Block &entry = new_block(), &other_entry = new_block(), &exit = new_block(), &other_exit = new_block(), &join = new_block();
+  Block &entry = new_block(), &other_entry = new_block(), &exit = new_block(),
+        &other_exit = new_block(), &join = new_block();
 
   // The merge block may head a loop or continue one, so the versions join in a block before it.
   const Block& leaving = *cfg.Predecessors(*loop.merge)[0];
@@ -65,16 +70,19 @@ VersionedLoop Version(FunctionAnalyses& analyses, const Loop& loop, Preheader& p
   ir::Builder::AtEnd(module, join).Branch(*loop.merge);
   ir::RenamePredecessor(module, join, leaving.label);
   ir::Builder::BeforeExit(module, fork).Effect(Op::OpSelectionMerge, {Ref(join.label), Literal(0)});
-  ir::Rewrite(module, fork.terminator(), Op::OpBranchConditional, {Ref(condition), Ref(entry.label), Ref(other_entry.label)});
+  ir::Rewrite(module, fork.terminator(), Op::OpBranchConditional,
+              {Ref(condition), Ref(entry.label), Ref(other_entry.label)});
 
   Cloner cloner(module);
   cloner.Substitute(entry.label, other_entry.label);
   cloner.Substitute(exit.label, other_exit.label);
   std::vector<Instruction*> clones;
-  for (const Block* original : cfg.blocks().subspan(loop.header->index, loop.merge->index - loop.header->index)) {
+  for (const Block* original :
+       cfg.blocks().subspan(loop.header->index, loop.merge->index - loop.header->index)) {
     ir::Builder builder = ir::Builder::AtEnd(module, new_block());
     cloner.Substitute(original->label, builder.block().label);
-    for (const Instruction* each : original->instructions) clones.push_back(&builder.Insert(cloner.Clone(*each)));
+    for (const Instruction* each : original->instructions)
+      clones.push_back(&builder.Insert(cloner.Clone(*each)));
   }
   for (Instruction* clone : clones) cloner.RemapOperands(*clone);
   ir::Builder::AtEnd(module, other_entry).Branch(module.BlockOf(cloner.CopyOf(loop.header->label)));
@@ -84,10 +92,12 @@ VersionedLoop Version(FunctionAnalyses& analyses, const Loop& loop, Preheader& p
   ForEachUseOutside(analyses, loop, [&](Instruction& user, ir::Operand& operand) {
     if (user.removed) return;
     Id& phi = phis[operand.word];
-    
+
     if (phi == 0) {
-      phi = ir::Builder::AfterPhis(module, join).Value(Op::OpPhi, module.Def(operand.word).type,
-          {operand, Ref(exit.label), Ref(cloner.CopyOf(operand.word)), Ref(other_exit.label)});
+      phi = ir::Builder::AfterPhis(module, join)
+                .Value(Op::OpPhi, module.Def(operand.word).type,
+                       {operand, Ref(exit.label), Ref(cloner.CopyOf(operand.word)),
+                        Ref(other_exit.label)});
     }
     operand.word = phi;
   });

@@ -20,6 +20,7 @@ struct VersionedLoop {
 
 // The loop itself runs where `condition` holds, which must be the same in the whole workgroup, and
 // a copy elsewhere. Nothing in the loop may have been edited since the analyses were made.
-VersionedLoop Version(FunctionAnalyses& analyses, const Loop& loop, Preheader& preheader, Id condition);
+VersionedLoop Version(FunctionAnalyses& analyses, const Loop& loop, Preheader& preheader,
+                      Id condition);
 
 }  // namespace coopt::passes

@@ -16,12 +16,12 @@
 #include <set>
 
 #include "passes/passes.hpp"
+#include "passes/support/cloner.hpp"
+#include "passes/support/entry_points.hpp"
+#include "passes/support/total.hpp"
 #include "src/analysis/built_ins.hpp"
 #include "src/analysis/global_uses.hpp"
 #include "src/ir/constants.hpp"
-#include "passes/support/entry_points.hpp"
-#include "passes/support/cloner.hpp"
-#include "passes/support/total.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -39,7 +39,8 @@ constexpr Reason kUnknownIdUse{
     "component, or entry points differ in their kind, their workgroup size or their ids"};
 constexpr Reason kOneDimension{"one-dimensional",
                                "workgroups keep their order: the kernel neither reads both the x "
-                               "and the y of its workgroup, nor divides the x by a width that follows from constants and push constants"};
+                               "and the y of its workgroup, nor divides the x by a width that "
+                               "follows from constants and push constants"};
 
 constexpr std::uint32_t kDefaultBand = 8;
 constexpr std::size_t kLongestWidth = 64;  // In instructions.
@@ -50,7 +51,7 @@ struct SwizzlePlan {
   std::uint32_t band = 0;
   std::map<BuiltIn, BuiltInSource> sources;
   std::vector<std::pair<ir::Function*, IdReads>> reads;
-  std::vector<Id> size;  // Of a workgroup: a vector, or three numbers.
+  std::vector<Id> size;                   // Of a workgroup: a vector, or three numbers.
   std::vector<const Instruction*> width;  // For a linear id: what computes that, in order.
 
   bool empty() const { return reads.empty(); }
@@ -167,7 +168,8 @@ unsigned ComponentsRead(const ir::Module& module, const SwizzlePlan& plan) {
     ForEachInstruction(*function, [&](const Instruction& user) {
       for (const ir::Operand& operand : user.operands) {
         if (!operand.is_id || !vectors.contains(operand.word)) continue;
-        components |= user.Is(Op::OpCompositeExtract) ? 1U << std::min(user[ir::kExtractIndex], 2U) : ~0U;
+        components |=
+            user.Is(Op::OpCompositeExtract) ? 1U << std::min(user[ir::kExtractIndex], 2U) : ~0U;
       }
     });
   }
@@ -184,10 +186,12 @@ std::vector<const Instruction*> ComputationOf(const ir::Module& module, Id value
     const std::size_t waiting = pending.size();
     if (each.block != nullptr) {
       const auto read = analysis::BuiltInOf(module, each);
-      const bool is_shared_by_all = each.Is(Op::OpLoad) &&
+      const bool is_shared_by_all =
+          each.Is(Op::OpLoad) &&
           (ir::StorageOf(module.TypeOf(each[ir::kPointer])) == spv::StorageClass::PushConstant ||
            (read && read->built_in == BuiltIn::NumWorkgroups));
-      if ((!is_shared_by_all && !IsTotal(module, each)) || waiting + code.size() > kLongestWidth) return {};
+      if ((!is_shared_by_all && !IsTotal(module, each)) || waiting + code.size() > kLongestWidth)
+        return {};
       for (const ir::Operand& operand : each.operands) {
         if (operand.is_id && !is_done(operand.word)) pending.push_back(operand.word);
       }
@@ -206,7 +210,9 @@ std::vector<const Instruction*> FindWidth(const ir::Module& module, const Swizzl
   std::vector<const Instruction*> width;
   for (const auto& [function, reads] : plan.reads) {
     ForEachInstruction(*function, [&](const Instruction& each) {
-      const bool divides = each.opcode == Op::OpUDiv || each.opcode == Op::OpSDiv || each.opcode == Op::OpUMod || each.opcode == Op::OpSMod || each.opcode == Op::OpSRem;
+      const bool divides = each.opcode == Op::OpUDiv || each.opcode == Op::OpSDiv ||
+                           each.opcode == Op::OpUMod || each.opcode == Op::OpSMod ||
+                           each.opcode == Op::OpSRem;
       if (!width.empty() || !divides || ir::IntegerWidth(module.Def(each.type)) != 32) return;
       const Instruction* x = &module.Def(each[ir::kLeft]);
       if (x->Is(Op::OpBitcast)) x = &module.Def((*x)[ir::kSource]);
@@ -275,8 +281,10 @@ class IdBuilder {
   Id Swizzle(Id grid) {
     const Place own = {Component(launched_, 0), Component(launched_, 1)};
     const Id width = Component(grid, 0);
-    const Place moved = plan_.width.empty() ? InBands(own, width, Component(grid, 1)) : Place{InLinearBands(own.x, width), own.y};
-    return builder_.Value(Op::OpCompositeConstruct, vector_, {Ref(moved.x), Ref(moved.y), Ref(Component(launched_, 2))});
+    const Place moved = plan_.width.empty() ? InBands(own, width, Component(grid, 1))
+                                            : Place{InLinearBands(own.x, width), own.y};
+    return builder_.Value(Op::OpCompositeConstruct, vector_,
+                          {Ref(moved.x), Ref(moved.y), Ref(Component(launched_, 2))});
   }
 
   Place InBands(Place own, Id width, Id height) {
@@ -293,7 +301,8 @@ class IdBuilder {
     return {new_x, Apply(Op::OpIAdd, first, Apply(Op::OpUMod, number, rows, uint_), uint_)};
   }
 
-  // Those after the last whole row keep their ids. They compute with row 0, which is always defined.
+  // Those after the last whole row keep their ids. They compute with row 0, which is always
+  // defined.
   Id InLinearBands(Id id, Id count) {
     Cloner cloner(module_);
     for (const Instruction* each : plan_.width) {
@@ -304,7 +313,8 @@ class IdBuilder {
     const Id height = Apply(Op::OpUDiv, count, width, uint_);
     const Id y = Apply(Op::OpUDiv, id, width, uint_);
     const Id is_in_whole_row = Less(y, height);
-    const Place own = {Apply(Op::OpUMod, id, width, uint_), Choose(is_in_whole_row, y, Constant(0))};
+    const Place own = {Apply(Op::OpUMod, id, width, uint_),
+                       Choose(is_in_whole_row, y, Constant(0))};
     const Place moved = InBands(own, width, Choose(is_in_whole_row, height, Constant(1)));
     const Id row_start = Apply(Op::OpIMul, moved.y, width, uint_);
     return Choose(is_in_whole_row, Apply(Op::OpIAdd, row_start, moved.x, uint_), id);

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "passes/cost/code_size.hpp"
+#include "passes/cost/habits.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/fold.hpp"
 #include "passes/unroll/loop_ends.hpp"
@@ -18,7 +19,6 @@
 #include "src/analysis/dry_run.hpp"
 #include "src/analysis/local_variables.hpp"
 #include "src/ir/constants.hpp"
-#include "passes/cost/habits.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -115,7 +115,8 @@ class Chooser {
   // The dry run took one trip of it. Null for the function.
   const Loop* RolledLoopAround(const DryRun::Repeat& repeat) const {
     const Loop* loop = repeat.loops.front()->outer_loop;
-    while (loop != nullptr && (run_.loops[loop->index].counted || !cfg_.IsReachable(*loop->latch))) loop = loop->outer_loop;
+    while (loop != nullptr && (run_.loops[loop->index].counted || !cfg_.IsReachable(*loop->latch)))
+      loop = loop->outer_loop;
     return loop;
   }
 
@@ -305,7 +306,7 @@ class Chooser {
     for (const Loop* loop : loops) {
       const DryRun::LoopFacts& facts = run_.loops[loop->index];
       chosen_[loop->index] = {facts.shape, facts.trips, Outliving(*loop)};
-      
+
       if (loop != loops.front()) context_.Applied(reason, loop->header->merge(), &goal);
     }
   }

@@ -89,12 +89,14 @@ MaybeConflict Interference::Delaying(const Access& load, Point to) {
 
 // All subgroups run the same code, so a write that is ordered before the load, and would not be
 // before its new place, lies in the loop or on a way to it.
-MaybeConflict Interference::Advancing(const Access& load, const Loop& loop, const Instruction* barrier) {
+MaybeConflict Interference::Advancing(const Access& load, const Loop& loop,
+                                      const Instruction* barrier) {
   if (load.is_volatile()) return Conflict{Kind::kVolatile, load.instruction};
   if (effects_.ReadsFixedMemory(load)) return std::nullopt;
   const Effects& anywhere = effects_.whole_module();
   const Root root = effects_.RootOf(load);
-  if ((root.space != Space::kWorkgroup && effects_.MaySeeOutsiders(load)) || anywhere.polls || anywhere.fence) {
+  if ((root.space != Space::kWorkgroup && effects_.MaySeeOutsiders(load)) || anywhere.polls ||
+      anywhere.fence) {
     return Conflict{Kind::kFence};
   }
   Region passed;
@@ -110,16 +112,21 @@ MaybeConflict Interference::Advancing(const Access& load, const Loop& loop, cons
 
 // Whether it is as well ordered after all that precedes the loop as it was. In the first trip it
 // passes no barrier, and in the others it still follows one that does all that any of them does.
-bool Interference::StaysBehindBarriers(const Access& load, const Loop& loop, const Instruction& barrier) const {
+bool Interference::StaysBehindBarriers(const Access& load, const Loop& loop,
+                                       const Instruction& barrier) const {
   std::uint32_t end = load.instruction->position;
-  for (const Loop* inner = cfg_.LoopOf(*load.instruction->block); inner != &loop; inner = inner->outer_loop) {
+  for (const Loop* inner = cfg_.LoopOf(*load.instruction->block); inner != &loop;
+       inner = inner->outer_loop) {
     end = inner->span.end;
   }
-  if (!barrier.Is(Op::OpControlBarrier) || events_.FindBarrier(Scope::kSubgroup, {{{loop.span.begin, end}}}) != nullptr) return false;
+  if (!barrier.Is(Op::OpControlBarrier) ||
+      events_.FindBarrier(Scope::kSubgroup, {{{loop.span.begin, end}}}) != nullptr)
+    return false;
   return std::ranges::all_of(events_.barriers(Scope::kSubgroup), [&](std::uint32_t position) {
     const Instruction& other = *cfg_.instructions()[position];
     return !loop.Contains(other) || (other.Is(Op::OpControlBarrier) &&
-            std::ranges::equal(other.operands, barrier.operands, {}, &ir::Operand::word, &ir::Operand::word));
+                                     std::ranges::equal(other.operands, barrier.operands, {},
+                                                        &ir::Operand::word, &ir::Operand::word));
   });
 }
 

@@ -118,7 +118,8 @@ Range Ranges::OfAtom(const ValueNumbering::Value& atom, const Block& where, int 
     return operand(ir::kLeft).high <= kMaxSigned && operand(ir::kRight).high <= kMaxSigned;
   };
   const Op unsigned_form = UnsignedFormOf(operation.opcode);
-  switch (unsigned_form != operation.opcode && are_never_negative() ? unsigned_form : operation.opcode) {
+  switch (unsigned_form != operation.opcode && are_never_negative() ? unsigned_form
+                                                                    : operation.opcode) {
     case Op::OpBitwiseAnd:
       return {0, std::min(operand(ir::kLeft).high, operand(ir::kRight).high)};
     case Op::OpUMod:

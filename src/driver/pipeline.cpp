@@ -57,9 +57,13 @@ constexpr Pass kUnreadShared{{"--coopt-unread-shared", "Remove shared memory tha
                              passes::RemoveUnreadSharedMemory};
 constexpr Pass kFastMath{{"--coopt-fast-math", "With --fast-math, hoist reciprocals and products"},
                          passes::ApplyFastMath};
-constexpr Pass kSeed{{kSeedFlag,  "For NVK, start accumulators from a multiply-add of zeros"}, passes::SeedAccumulators};
+constexpr Pass kSeed{{kSeedFlag, "For NVK, start accumulators from a multiply-add of zeros"},
+                     passes::SeedAccumulators};
 
-constexpr Pass kWiden{{"--coopt-widen", "Have a staging loop load up to 16 bytes in each invocation"}, nullptr, passes::Widen};
+constexpr Pass kWiden{
+    {"--coopt-widen", "Have a staging loop load up to 16 bytes in each invocation"},
+    nullptr,
+    passes::Widen};
 constexpr Pass kPad{
     {"--coopt-pad", "Pad the rows of shared arrays; default: for the target's banks"},
     nullptr,
@@ -78,7 +82,8 @@ constexpr Pass kHintUnroll{
     passes::HintUnroll};
 constexpr Pass kHintDontUnroll{{"--coopt-hint-dont-unroll", "Ask it not to"},
                                passes::HintDontUnroll};
-constexpr std::array kForTuning = {&kWiden, &kPad, &kSwizzle, &kPrefetch, &kHintUnroll, &kHintDontUnroll};
+constexpr std::array kForTuning = {&kWiden,    &kPad,        &kSwizzle,
+                                   &kPrefetch, &kHintUnroll, &kHintDontUnroll};
 
 // These show them the kernel as a whole, and have no flags of their own.
 constexpr Pass kInlineAll{kInline.info, nullptr, passes::InlineAll};
@@ -87,13 +92,15 @@ constexpr Pass kPromoteAllScalars{kPromote.info, passes::PromoteAllScalars};
 constexpr Pass kOpenContinueConstructs{kCleanUp.info, passes::OpenContinueConstructs};
 // For a pass that follows the pipeline, which has said what stands in the way of promotion.
 constexpr Pass kPromoteQuietly{kPromote.info, [](passes::FunctionSteps& steps) {
-  passes::Promote(steps);
-  steps.context().ForgetMissed();
-}};
+                                 passes::Promote(steps);
+                                 steps.context().ForgetMissed();
+                               }};
 
 constexpr std::array kPasses = {
-    &kSpecialize, &kInline,  &kLocalize,  &kPromote,    &kReorder,       &kNumber,       &kCarry,
-    &kHoist,      &kUnroll,  &kSequences, &kDeadStores, &kFastMath,      &kUnreadShared, &kCleanUp, &kSeed, &kWiden, &kPad,        &kSwizzle, &kPrefetch,  &kHintUnroll, &kHintDontUnroll};
+    &kSpecialize,   &kInline,     &kLocalize,      &kPromote,   &kReorder,    &kNumber,
+    &kCarry,        &kHoist,      &kUnroll,        &kSequences, &kDeadStores, &kFastMath,
+    &kUnreadShared, &kCleanUp,    &kSeed,          &kWiden,     &kPad,        &kSwizzle,
+    &kPrefetch,     &kHintUnroll, &kHintDontUnroll};
 
 constexpr std::uint32_t kLargestFlagValue = 65536;
 
@@ -114,8 +121,10 @@ std::optional<std::uint32_t> ValueOfFlag(std::string_view flag) {
 
 constexpr passes::Reason kOtherMemoryModel{
     "memory-model", "the module is left alone: its memory model is neither Vulkan nor GLSL450"};
-constexpr passes::Reason kLeftToDriver{"left-to-driver",
-                                       "the rewrites that were found are left to the target's compiler, which makes them itself; --target generic makes them anyway"};
+constexpr passes::Reason kLeftToDriver{
+    "left-to-driver",
+    "the rewrites that were found are left to the target's compiler, which makes them itself; "
+    "--target generic makes them anyway"};
 
 // The default pipeline. What opens the way comes first; each function then gets the
 // opening and rounds of the rest; and what can only be seen in the whole module comes last.
@@ -154,7 +163,8 @@ class PassManager {
     const Pass* pass = FindPass(flag);
     context_.set_flag_value(ValueOfFlag(flag));
     const bool changed = pass == nullptr     ? RunPipeline()
-                         : IsForTuning(flag) ? RunForTuning(*pass) : pass == &kSeed ? RunSeed()
+                         : IsForTuning(flag) ? RunForTuning(*pass)
+                         : pass == &kSeed    ? RunSeed()
                                              : Run(*pass);
     log_.Finish();
     return changed;
@@ -207,6 +217,7 @@ class PassManager {
 
   bool RunSeed() {
     Run(kPromoteQuietly);
+    Run(kCleanUp);
     return Run(kSeed);
   }
 

@@ -20,7 +20,8 @@ GpuModel WithNvksHabits(GpuModel gpu) {
   gpu.promotes_variables = gpu.merges_read_only_loads = gpu.merges_barriers = 1;
   gpu.misplaces_filled_tiles = gpu.merges_strided_loads = 1;
   gpu.unrolled_trips = kTripsThatMesaUnrolls;
-  // A few more registers lower its occupancy, which takes a tenth of the memory instructions to excuse.
+  // A few more registers lower its occupancy, which takes a tenth of the memory instructions to
+  // excuse.
   gpu.least_saving_percent = 10;
   return gpu;
 }

@@ -124,7 +124,8 @@ bool IsZero(const Module& module, Id id) {
   const auto is_zero = [&](Id part) {
     const Instruction& number = module.Def(part);
     return number.Is(Op::OpConstantNull) ||
-           (number.Is(Op::OpConstant) && std::ranges::all_of(number.operands, [](Operand each) { return each.word == 0; }));
+           (number.Is(Op::OpConstant) &&
+            std::ranges::all_of(number.operands, [](Operand each) { return each.word == 0; }));
   };
   const Instruction& value = module.Def(id);
   if (!value.Is(Op::OpConstantComposite) && !value.Is(Op::OpCompositeConstruct)) return is_zero(id);

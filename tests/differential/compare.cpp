@@ -189,7 +189,8 @@ class Comparison {
       options.specializations.try_emplace(id);
     }
     RequireValid(output);
-    RequireSameInterface(input_, output, options, /*may_grow=*/rewrites_.contains(kReordered) || rewrites_.contains(kWidened));
+    RequireSameInterface(input_, output, options, /*may_grow=*/rewrites_.contains(kReordered) ||
+                                                      rewrites_.contains(kWidened));
     Announce("the simulator");
     ++verdict_.simulated;
     for (const bool is_second : {false, true})

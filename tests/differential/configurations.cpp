@@ -91,10 +91,11 @@ std::vector<Configuration> TuningConfigurations(const Program& program, Random& 
   std::vector<std::string> together = {hint, widen, pad, prefetch, swizzle};
   if (random.Percent(50)) together.insert(together.begin() + 1, "--coopt");
   std::vector<Configuration> all = {with(together), with({pad}), with({prefetch}), with({widen})};
-  
+
   std::vector<std::string> mixed;
   for (std::uint32_t count = 2 + random.Below(4); count > 0; --count) {
-    mixed.push_back(random.Pick({pad, swizzle, hint, prefetch, widen, AnyPass(random), AnyPass(random)}));
+    mixed.push_back(
+        random.Pick({pad, swizzle, hint, prefetch, widen, AnyPass(random), AnyPass(random)}));
   }
   all.push_back(with(mixed));
   if (random.Percent(30)) all.back().options.rewrite_limit = random.Below(60);

@@ -71,7 +71,8 @@ TEST(Generated, StagingKernelsKeepTheirMeaningAndEveryTuningPassFindsWork) {
   for (const Verdict& verdict : ExpectSound({.driver = Driver::kNever, .staging = true}, 40)) {
     tally.Add(verdict);
   }
-  for (const char* pass : {"widen", "seed", "pad", "swizzle", "prefetch", "hint-unroll", "hint-dont-unroll"}) {
+  for (const char* pass :
+       {"widen", "seed", "pad", "swizzle", "prefetch", "hint-unroll", "hint-dont-unroll"}) {
     EXPECT_GE(tally.Programs(Topic::kRewrite, pass), 5U) << pass;
   }
 }

@@ -43,12 +43,15 @@ class StagingGenerator {
     std::vector<SharedRows> arrays = {ChooseArray("left")};
     if (random_.Percent(60)) arrays.push_back(ChooseArray("right"));
     Declare(arrays);
-    string opening = "void main() {\n  const uint lane = gl_LocalInvocationIndex;\n" + Ids() +
-                     "  const uint slot = 256u * " +
-                     (has_linear_id_ ? "gl_WorkGroupID.x;\n" : "((gl_WorkGroupID.z * gl_NumWorkGroups.y + y) * gl_NumWorkGroups.x + x);\n") +
-                     "  const uint mine = slot + 128u + lane;\n"
-                     "  uint cursor = 7u * x + 31u * y, total = 0u, k = 0u;\n"
-                     "  Tile sum = Tile(0u);\n";
+    string opening =
+        "void main() {\n  const uint lane = gl_LocalInvocationIndex;\n" + Ids() +
+        "  const uint slot = 256u * " +
+        (has_linear_id_
+             ? "gl_WorkGroupID.x;\n"
+             : "((gl_WorkGroupID.z * gl_NumWorkGroups.y + y) * gl_NumWorkGroups.x + x);\n") +
+        "  const uint mine = slot + 128u + lane;\n"
+        "  uint cursor = 7u * x + 31u * y, total = 0u, k = 0u;\n"
+        "  Tile sum = Tile(0u);\n";
     for (const SharedRows& array : arrays) opening += Clear(array);
     opening += "  if (lane < 16u) gathered[lane] = src[lane + x] % 24u;\n";
     program_.functions.push_back({opening + "  barrier();\n"});
@@ -102,10 +105,11 @@ class StagingGenerator {
       text += "#define ADDRESSES\n#define ONLY_ADDRESSES\n";
     text += "#include \"differential/prelude.glsl\"\nshared uint results[256], gathered[16];\n";
     if (program_.addresses == Addresses::kNone) {
-      text += "layout(binding = 0) buffer Halves { uint16_t src_halves[]; };\n"
-              "layout(binding = 0) buffer Shorts { uvec4 skipped; int16_t src_shorts[]; };\n"
-              "layout(binding = 0) buffer Octets { uint8_t src_bytes[]; };\n"
-              "layout(binding = 0) buffer Pairs { uvec2 src_pairs[]; };\n";
+      text +=
+          "layout(binding = 0) buffer Halves { uint16_t src_halves[]; };\n"
+          "layout(binding = 0) buffer Shorts { uvec4 skipped; int16_t src_shorts[]; };\n"
+          "layout(binding = 0) buffer Octets { uint8_t src_bytes[]; };\n"
+          "layout(binding = 0) buffer Pairs { uvec2 src_pairs[]; };\n";
     }
     for (const SharedRows& array : arrays) {
       text += "shared " + array.type() + " " + array.name + (array.has_halves ? "[2][" : "[") +
@@ -119,7 +123,8 @@ class StagingGenerator {
   string Ids() {
     if (has_linear_id_) {
       const string width = Pick({"2u", "three", "columns", "(five + 1u) / 2u", "five * 3u"});
-      return "  const uint x = gl_WorkGroupID.x % " + width + ", y = gl_WorkGroupID.x / " + width + ";\n";
+      return "  const uint x = gl_WorkGroupID.x % " + width + ", y = gl_WorkGroupID.x / " + width +
+             ";\n";
     }
     const string x = Pick({"gl_WorkGroupID.x", "gl_GlobalInvocationID.x / INVOCATIONS", "id.x"});
     const string y = Pick({"gl_WorkGroupID.y", "gl_GlobalInvocationID.y", "grid_row()", "id.y"});
@@ -139,27 +144,35 @@ class StagingGenerator {
   // A word made from an element of the source, in one of its views.
   string Element(const string& at) {
     if (program_.addresses != Addresses::kNone) return "src[" + at + "]";
-    return Pick({"src[" + at + "]", "uint(src_halves[" + at + "])", "uint(int(src_shorts[" + at + "]))",
-                 "uint(src_bytes[" + at + "])", "src_pairs[(" + at + ") % 1024u].y"});
+    return Pick({"src[" + at + "]", "uint(src_halves[" + at + "])",
+                 "uint(int(src_shorts[" + at + "]))", "uint(src_bytes[" + at + "])",
+                 "src_pairs[(" + at + ") % 1024u].y"});
   }
 
-  // Sets `word` from rows of the source, in which neighbors read neighbors. The pitches, offsets and
-  // bounds are multiples of 16, or of less, or odd.
+  // Sets `word` from rows of the source, in which neighbors read neighbors. The pitches, offsets
+  // and bounds are multiples of 16, or of less, or odd.
   string LoadFromRows() {
     const auto size = [&] {
-      return Pick({"16u", "16u * one", "16u * three", "16u * one", "8u * three", "4u * five", "five", "17u"});
+      return Pick({"16u", "16u * one", "16u * three", "16u * one", "8u * three", "4u * five",
+                   "five", "17u"});
     };
     const string width = Pick({"16u", "16u", "8u", "4u", "32u"});
-    const string row = Pick({"s / " + width, "s / " + width + " + y", "min(s / " + width + ", three)", "gathered[s / " + width + " % 16u] % 8u"});
+    const string row =
+        Pick({"s / " + width, "s / " + width + " + y", "min(s / " + width + ", three)",
+              "gathered[s / " + width + " % 16u] % 8u"});
     const string start = Pick({"k * 16u", "k * 16u", "k * 16u + 16u * x", "k", size()});
     const string element = Element("row % 16u * " + size() + " + column");
     const string bound = size();
-    const string guard = Pick({"row < five", "column < " + bound, "row < three && column < " + bound, "column <= " + bound + " - 1u", "column <= " + bound, "int(column) >= int(" + bound + ")", "s % 2u == 0u"});
+    const string guard =
+        Pick({"row < five", "column < " + bound, "row < three && column < " + bound,
+              "column <= " + bound + " - 1u", "column <= " + bound,
+              "int(column) >= int(" + bound + ")", "s % 2u == 0u"});
     return "uint row = " + row + ", column = " + start + " + s % " + width + ", word = 0u; " +
            Pick({"word = " + element + ";", "if (" + guard + ") word = " + element + ";",
                  "word = " + guard + " ? " + element + " * 3u + s : k;",
                  "word = " + element + " + src[row] + lane;",
-                 "word = " + element + " + " + Pick({"gl_SubgroupID", "total", "src[s * 3u]"}) + ";"});
+                 "word = " + element + " + " + Pick({"gl_SubgroupID", "total", "src[s * 3u]"}) +
+                     ";"});
   }
 
   // Sets `word`. Some of the guards alone keep the load within the buffer.

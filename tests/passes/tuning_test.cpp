@@ -53,9 +53,11 @@ TEST(Swizzle, PutsTheWholeRowsOfALinearIdInBands) {
       Tile tile = Tile(0.0);
       order[1 + order[0]++] = gl_WorkGroupID.x / three * 10 + gl_WorkGroupID.x % three;
     })");
-  const Inputs inputs = {.groups = {11, 1, 1}, .push = {3, 0, 1, 5}, .buffers = std::vector(3, Bytes(4 * 12))};
+  const Inputs inputs = {
+      .groups = {11, 1, 1}, .push = {3, 0, 1, 5}, .buffers = std::vector(3, Bytes(4 * 12))};
   const Words swizzled = RunFlag(input, "--coopt-swizzle=2").words;
-  EXPECT_THAT(FromBytes<std::uint32_t>(simulator::Simulate(swizzled, {{}, 8}, LaunchOf(inputs), {}).buffers[2]),
+  EXPECT_THAT(FromBytes<std::uint32_t>(
+                  simulator::Simulate(swizzled, {{}, 8}, LaunchOf(inputs), {}).buffers[2]),
               testing::ElementsAre(11, 0, 10, 1, 11, 2, 12, 20, 21, 22, 30, 31));
 }
 
@@ -100,7 +102,8 @@ TEST(AfterStockPasses, EachPassStillFindsItsWork) {
   inputs.groups = {7, 1, 1};
   const std::vector<Bytes> expected = Execute(stock, inputs);
   ASSERT_NE(expected, inputs.buffers);
-  for (const char* flag : {"--coopt-widen", "--coopt-pad=16", "--coopt-prefetch", "--coopt-swizzle=2"}) {
+  for (const char* flag :
+       {"--coopt-widen", "--coopt-pad=16", "--coopt-prefetch", "--coopt-swizzle=2"}) {
     const Result result = RunFlag(stock, flag);
     ASSERT_TRUE(result.changed) << flag << Describe(result);
     EXPECT_EQ(Execute(result.words, inputs), expected) << flag;
@@ -111,16 +114,20 @@ TEST(Widen, MakesAQuarterOfTheLoadsAtMostAndLeavesOddSizesToTheOriginalLoop) {
   const Words input = CompileFile("bench/pressure/staged_gemm.comp");
   const Words widened = RunFlag(input, "--coopt-widen").words;
   std::vector<std::uint16_t> halves(1 << 14);
-  for (std::size_t i = 0; i < halves.size(); ++i) halves[i] = static_cast<std::uint16_t>(0x3000 + i % 1021);
+  for (std::size_t i = 0; i < halves.size(); ++i)
+    halves[i] = static_cast<std::uint16_t>(0x3000 + i % 1021);
   const auto loads = [&](std::uint32_t n, std::uint32_t k, std::size_t missing) {
-    const Bytes operand = ToBytes(std::vector(halves.begin(), halves.end() - std::ptrdiff_t(missing)));
-    const Inputs inputs = {.groups = {2, 2, 1}, .push = {100, n, k}, .buffers = {operand, operand, Bytes(1 << 16)}};
+    const Bytes operand =
+        ToBytes(std::vector(halves.begin(), halves.end() - std::ptrdiff_t(missing)));
+    const Inputs inputs = {
+        .groups = {2, 2, 1}, .push = {100, n, k}, .buffers = {operand, operand, Bytes(1 << 16)}};
     const simulator::Outcome before = simulator::Simulate(input, {{}, 32}, LaunchOf(inputs), {});
     const simulator::Outcome after = simulator::Simulate(widened, {{}, 32}, LaunchOf(inputs), {});
     EXPECT_THAT(after.faults, testing::IsEmpty());
     EXPECT_NE(after.buffers[2], inputs.buffers[2]);
     EXPECT_EQ(after.buffers, before.buffers);
-    return static_cast<double>(after.counts.global.loads.accesses) / static_cast<double>(before.counts.global.loads.accesses);
+    return static_cast<double>(after.counts.global.loads.accesses) /
+           static_cast<double>(before.counts.global.loads.accesses);
   };
   EXPECT_LE(loads(72, 80, 0), 0.25);
   EXPECT_EQ(loads(72, 81, 0), 1);

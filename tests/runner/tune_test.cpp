@@ -176,7 +176,7 @@ TEST(TuneTest, TheSpaceAddsWhatTheDeviceAndTheGridAllow) {
   EXPECT_EQ(
       CommandLine(space_for({64, 64, 1}).build({1, 1, 2, 1, 1, 2}).value_or(Candidate()).Flags()),
       "--target nvidia --shared-memory 40000 --coopt-hint-dont-unroll --coopt --coopt-widen "
-"--coopt-pad=16 --coopt-prefetch --coopt-swizzle=8");
+      "--coopt-pad=16 --coopt-prefetch --coopt-swizzle=8");
 }
 
 TEST(TuneTest, FlagsAreQuotedForAShell) {

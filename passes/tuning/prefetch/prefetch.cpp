@@ -18,13 +18,13 @@
 #include <set>
 #include <utility>
 
+#include "passes/cost/budget.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/preheader.hpp"
+#include "passes/support/seeds.hpp"
 #include "passes/tuning/prefetch/slice.hpp"
 #include "src/analysis/trip_bounds.hpp"
 #include "src/ir/constants.hpp"
-#include "passes/cost/budget.hpp"
-#include "passes/support/seeds.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -51,14 +51,17 @@ constexpr Reason kUnboundedSlots{
     "it is not prefetched: a loop around it is marked DontUnroll, or no constant bounds its trips; "
     "--spec may fix one"};
 constexpr Reason kNoRegisterType{"opaque-member",
-                                 "it is not prefetched: it loads more than numbers, or half floats in a module without the Float16 capability"};
+                                 "it is not prefetched: it loads more than numbers, or half floats "
+                                 "in a module without the Float16 capability"};
 constexpr Reason kTooManyRegisters{"register-pressure",
-                                   "it is not prefetched: the loads ahead would take more registers than the target has left, or than 128"};
+                                   "it is not prefetched: the loads ahead would take more "
+                                   "registers than the target has left, or than 128"};
 constexpr Reason kTooLongToCopy{
     "growth-limit",
     "it is not prefetched: unrolled, the loops around it would pass the growth limit; "
     "--unroll-limit raises it"};
-constexpr Reason kTooManyLoops{"analysis-limit", "only 32 stagings of a function, and 512 loads of each, are prefetched"};
+constexpr Reason kTooManyLoops{
+    "analysis-limit", "only 32 stagings of a function, and 512 loads of each, are prefetched"};
 
 constexpr std::uint32_t kMostRegisters = 128;
 // Each takes a walk over the function.
@@ -109,7 +112,8 @@ std::uint32_t RegistersFor(const ir::Module& module, const Instruction& type) {
     count *= (*number)[ir::kSize];
   }
   if (WaitsAsWords(module, type)) return count;
-  return ir::IsOnlyForStorage(module, type) ? 0 : (count * ir::PackedBytes(module, *number) + 3) / 4;
+  return ir::IsOnlyForStorage(module, type) ? 0
+                                            : (count * ir::PackedBytes(module, *number) + 3) / 4;
 }
 
 // Loads from a buffer, then a barrier, then the first of some multiply-adds.
@@ -120,7 +124,8 @@ struct StagingPhase {
 };
 
 // Within the loop, or null.
-const analysis::Construct* OutermostAround(const analysis::Cfg& cfg, const Loop& loop, const Instruction& instruction) {
+const analysis::Construct* OutermostAround(const analysis::Cfg& cfg, const Loop& loop,
+                                           const Instruction& instruction) {
   const analysis::Construct* around = cfg.ConstructOf(*instruction.block);
   if (around->header == instruction.block && !around->is_loop()) around = around->parent;
   if (around == &loop) return nullptr;
@@ -135,7 +140,8 @@ std::vector<StagingPhase> FindPhases(FunctionAnalyses& analyses, const Loop& loo
   std::vector<StagingPhase> phases;
   std::uint32_t next_begin = loop.span.begin;
   for (const Instruction* product : cfg.instructions(loop.span)) {
-    if (!product->Is(Op::OpCooperativeMatrixMulAddKHR) || IsSeed(analyses.module(), *product)) continue;
+    if (!product->Is(Op::OpCooperativeMatrixMulAddKHR) || IsSeed(analyses.module(), *product))
+      continue;
     const std::uint32_t begin = std::exchange(next_begin, product->position);
     const auto after = std::ranges::lower_bound(barriers, product->position);
     if (after == barriers.begin() || after[-1] < begin) continue;
@@ -149,7 +155,8 @@ std::vector<StagingPhase> FindPhases(FunctionAnalyses& analyses, const Loop& loo
       if (load->Is(Op::OpLoad) &&
           analyses.effects().RootOf((*load)[ir::kPointer]).space == analysis::Space::kBuffer &&
           !first_trip->IsInvariant((*load)[ir::kPointer]) &&
-          analyses.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup}, {&onward, 1})) {
+          analyses.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup},
+                                 {&onward, 1})) {
         phase.loads.push_back(load);
       }
     }
@@ -163,8 +170,10 @@ std::vector<const Loop*> FindLoopsToOpen(Context& /*context*/, FunctionAnalyses&
   const analysis::Cfg& cfg = analyses.cfg();
   std::vector<const Loop*> loops;
   for (const Loop* loop : cfg.loops()) {
-    const auto last = cfg.instructions({analysis::SpanOf(*loop->continue_target).begin, loop->span.end});
-    if (std::ranges::count(last, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode) != 0 && !ShapeOf(cfg, *loop).has_continue) {
+    const auto last =
+        cfg.instructions({analysis::SpanOf(*loop->continue_target).begin, loop->span.end});
+    if (std::ranges::count(last, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode) != 0 &&
+        !ShapeOf(cfg, *loop).has_continue) {
       loops.push_back(loop);
     }
   }
@@ -173,18 +182,21 @@ std::vector<const Loop*> FindLoopsToOpen(Context& /*context*/, FunctionAnalyses&
 
 void OpenLoops(FunctionAnalyses& analyses, std::span<const Loop* const> loops) {
   for (const Loop* loop : loops) {
-    ir::MoveBodyOutOfContinueConstruct(analyses.module(), analyses.function(), *loop->header, *loop->latch);
+    ir::MoveBodyOutOfContinueConstruct(analyses.module(), analyses.function(), *loop->header,
+                                       *loop->latch);
   }
 }
 
 class LoopPlanner {
  public:
-  LoopPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop, const StagingPhase& phase)
+  LoopPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+              const StagingPhase& phase)
       : context_(context),
         analyses_(analyses),
         module_(analyses.module()),
         cfg_(analyses.cfg()),
-        loop_(loop), phase_(phase) {}
+        loop_(loop),
+        phase_(phase) {}
 
   PrefetchPlan Plan() {
     PrefetchPlan plan = {&loop_, FindPlace()};
@@ -199,7 +211,8 @@ class LoopPlanner {
       return {};
     }
     const std::vector<std::int64_t> excess = RegisterBudget(context_, analyses_).Excess();
-    if (!excess.empty()) room_ = std::clamp<std::int64_t>(-std::ranges::max(excess), 0, kMostRegisters);
+    if (!excess.empty())
+      room_ = std::clamp<std::int64_t>(-std::ranges::max(excess), 0, kMostRegisters);
     const std::size_t count = std::min(phase_.loads.size(), kMostLoads);
     for (Instruction* load : std::span(phase_.loads).first(count)) PlanLoad(*load, plan);
     if (count < phase_.loads.size()) context_.Missed(kTooManyLoops, phase_.loads[count]);
@@ -213,7 +226,9 @@ class LoopPlanner {
     if (const analysis::Construct* around = OutermostAround(cfg_, loop_, *phase_.barrier)) {
       place = around->merge->instructions[around->merge->phis().size()];
     }
-    if (place->position > phase_.product->position || OutermostAround(cfg_, loop_, *place) != nullptr) return nullptr;
+    if (place->position > phase_.product->position ||
+        OutermostAround(cfg_, loop_, *place) != nullptr)
+      return nullptr;
     const analysis::Uniformity& uniformity = analyses_.uniformity();
     const bool is_regular = loop_.entry != nullptr && !loop_.escapes &&
                             cfg_.RunsEveryTrip(*place->block, loop_) &&
@@ -349,8 +364,11 @@ class Prefetcher {
     }
     const std::vector<Instruction*>& code = load.block->instructions;
     const Instruction& next = *std::ranges::find(code, &load)[1];
-    const Id value = type == load.type ? load.result : Add(ir::Builder::Before(module_, next), Op::OpUConvert, type, {Ref(load.result)});
-    Instruction& store = ir::Builder::Before(module_, next).Insert(module_.Create(Op::OpStore, 0, 0, {Ref(slot), Ref(value)}));
+    const Id value = type == load.type ? load.result
+                                       : Add(ir::Builder::Before(module_, next), Op::OpUConvert,
+                                             type, {Ref(load.result)});
+    Instruction& store = ir::Builder::Before(module_, next)
+                             .Insert(module_.Create(Op::OpStore, 0, 0, {Ref(slot), Ref(value)}));
     plan_.slice->Include(store);
     return store;
   }
@@ -358,14 +376,17 @@ class Prefetcher {
   Id SlotTypeOf(const Instruction& load) {
     const Instruction& type = module_.Def(load.type);
     if (!WaitsAsWords(module_, type)) return load.type;
-    return type.Is(Op::OpTypeVector) ? module_.Intern(Op::OpTypeVector, 0, {Ref(uint_), Literal(type[ir::kSize])}) : uint_;
+    return type.Is(Op::OpTypeVector)
+               ? module_.Intern(Op::OpTypeVector, 0, {Ref(uint_), Literal(type[ir::kSize])})
+               : uint_;
   }
 
   void ReadFromSlot(Instruction& load, Instruction& store) {
     store.removed = true;
     const Id slot = store[ir::kPointer];
     if (SlotTypeOf(load) == load.type) return ir::Rewrite(module_, load, Op::OpLoad, {Ref(slot)});
-    const Id words = ir::Builder::Before(module_, load).Value(Op::OpLoad, SlotTypeOf(load), {Ref(slot)});
+    const Id words =
+        ir::Builder::Before(module_, load).Value(Op::OpLoad, SlotTypeOf(load), {Ref(slot)});
     const bool is_signed = NumberIn(module_, module_.Def(load.type))[ir::kSignedness] != 0;
     ir::Rewrite(module_, load, is_signed ? Op::OpSConvert : Op::OpUConvert, {Ref(words)});
   }
@@ -402,7 +423,8 @@ void Prefetch(FunctionSteps& steps) {
           context.Missed(kTooManyLoops, loop->header->merge());
           return {};
         }
-        if (PrefetchPlan made = LoopPlanner(context, analyses, *loop, phase).Plan(); !made.empty()) return made;
+        if (PrefetchPlan made = LoopPlanner(context, analyses, *loop, phase).Plan(); !made.empty())
+          return made;
       }
     }
     return {};

@@ -5,12 +5,14 @@
 
 namespace coopt::passes {
 
-Slice::Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end, const Instruction* barrier)
+Slice::Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end,
+             const Instruction* barrier)
     : analyses_(analyses),
       module_(analyses.module()),
       cfg_(analyses.cfg()),
       loop_(loop),
-      end_(end), barrier_(barrier) {}
+      end_(end),
+      barrier_(barrier) {}
 
 const Instruction* Slice::AddExits() {
   // Without its OpLoopMerge, only a branch that may break is still structured.
@@ -51,7 +53,8 @@ bool Slice::CanBeRepeated(const Instruction& instruction) const {
   const Access load = *analysis::ViewAccess(module_, module_.Def(instruction.result));
   const analysis::Root root = analyses_.effects().RootOf(load);
   if (load.is_volatile()) return false;
-  if (root.space == analysis::Space::kBuffer || root.space == analysis::Space::kWorkgroup) return !WhatChanges(load);
+  if (root.space == analysis::Space::kBuffer || root.space == analysis::Space::kWorkgroup)
+    return !WhatChanges(load);
   if (root.is_shared()) return analyses_.effects().ReadsFixedMemory(load);
   return analyses_.events().Find(analysis::MemoryEvents::kWrite, root, {&loop_.span, 1}) == nullptr;
 }

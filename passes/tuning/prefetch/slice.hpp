@@ -16,7 +16,8 @@ class Slice {
   // The head is what comes before `end`. Every trip that goes on passes that, and it lies in no
   // construct within the loop. Nothing leaves the loop but by its merge. `barrier` is one that
   // is sure to run in each trip before `end`, or null.
-  Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end, const Instruction* barrier);
+  Slice(FunctionAnalyses& analyses, const Loop& loop, const Instruction& end,
+        const Instruction* barrier);
 
   analysis::MaybeConflict WhatChanges(const Access& load) const {
     return analyses_.interference().Advancing(load, loop_, barrier_);

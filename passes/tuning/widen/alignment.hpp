@@ -21,7 +21,8 @@ struct MultipleTest {
 // Which uniform values can be computed ahead of a loop, with no load that the input does not make.
 class Availability {
  public:
-  Availability(FunctionAnalyses& analyses, const Loop& loop) : analyses_(analyses), loop_(loop), first_trip_(analyses, loop) {}
+  Availability(FunctionAnalyses& analyses, const Loop& loop)
+      : analyses_(analyses), loop_(loop), first_trip_(analyses, loop) {}
 
   // With `has_trips`, some invocation is sure to run a whole trip.
   bool Has(Id value, bool has_trips);
@@ -37,7 +38,10 @@ class Availability {
 class Alignment {
  public:
   Alignment(FunctionAnalyses& analyses, const Loop& loop)
-      : analyses_(analyses), loop_(loop), availability_(analyses, loop), columns_(analyses.module(), analyses.values(), analyses.ranges()) {}
+      : analyses_(analyses),
+        loop_(loop),
+        availability_(analyses, loop),
+        columns_(analyses.module(), analyses.values(), analyses.ranges()) {}
 
   // Adds the tests that it takes, if any will do.
   bool Require(const Elements& elements, const Sum& sum);
@@ -45,7 +49,9 @@ class Alignment {
   const std::set<MultipleTest>& tests() const { return tests_; }
 
  private:
-  bool IsMultiple(Id value, std::uint32_t of) { return columns_.Last(value, of, *loop_.header) == 0; }
+  bool IsMultiple(Id value, std::uint32_t of) {
+    return columns_.Last(value, of, *loop_.header) == 0;
+  }
   Id WithSameRemainder(Id value, std::uint32_t modulus);
 
   FunctionAnalyses& analyses_;

@@ -69,7 +69,8 @@ bool IsWord(const ir::Module& module, const Instruction& value) {
 
 // Front ends leave that where a constant sets the width of a unit.
 bool IsDivisionByOne(const ir::Module& module, const Instruction& value) {
-  return (value.Is(Op::OpUDiv) || value.Is(Op::OpSDiv)) && ir::ConstantValue(module, value[ir::kRight]) == 1U;
+  return (value.Is(Op::OpUDiv) || value.Is(Op::OpSDiv)) &&
+         ir::ConstantValue(module, value[ir::kRight]) == 1U;
 }
 
 bool IsSumOrProduct(const ir::Module& module, const Instruction& value) {
@@ -81,7 +82,8 @@ bool IsSumOrProduct(const ir::Module& module, const Instruction& value) {
 
 }  // namespace
 
-std::optional<ElementGrid::Digit> ElementGrid::DigitOf(const ir::Module& module, const Instruction& value) const {
+std::optional<ElementGrid::Digit> ElementGrid::DigitOf(const ir::Module& module,
+                                                       const Instruction& value) const {
   const auto read = IsWord(module, value) ? analysis::BuiltInOf(module, value) : std::nullopt;
   if (!read || !read->component || *read->component > 2) return std::nullopt;
   if (read->built_in == spv::BuiltIn::LocalInvocationIndex) return Digit{1, invocations()};
@@ -122,7 +124,8 @@ const Instruction* Elements::Examine(std::vector<Id> values, const IsAligned& is
 }
 
 bool Elements::IsGiven(const Instruction& value) const {
-  return !loop_.Contains(value) && analyses_.uniformity().OfValue(value.result) == Scope::kWorkgroup;
+  return !loop_.Contains(value) &&
+         analyses_.uniformity().OfValue(value.result) == Scope::kWorkgroup;
 }
 
 bool Elements::CanRepeat(Instruction& value) const {
@@ -132,7 +135,8 @@ bool Elements::CanRepeat(Instruction& value) const {
   if (!loop_.Contains(value)) return false;
   if (value.Is(Op::OpPhi)) {
     if (value.block == loop_.header) return StepOf(module_, loop_, value) != 0;
-    return analyses_.cfg().HeadedBy(*value.block) == nullptr && !ir::IsPointer(module_.Def(value.type));
+    return analyses_.cfg().HeadedBy(*value.block) == nullptr &&
+           !ir::IsPointer(module_.Def(value.type));
   }
   if (!value.Is(Op::OpLoad)) return value.Is(Op::OpUndef);
   const Access load = *analysis::ViewAccess(module_, value);
@@ -141,11 +145,14 @@ bool Elements::CanRepeat(Instruction& value) const {
     return analyses_.uniformity().OfValue(value.result) == Scope::kWorkgroup;
   }
   const analysis::Space space = analyses_.effects().RootOf(load).space;
-  return space == analysis::Space::kConstant || space == analysis::Space::kBuffer || space == analysis::Space::kWorkgroup;
+  return space == analysis::Space::kConstant || space == analysis::Space::kBuffer ||
+         space == analysis::Space::kWorkgroup;
 }
 
 std::vector<Id> Elements::InputsOf(const Instruction& value) const {
-  if (value.block == nullptr || grid_.DigitOf(module_, value) || (IsGiven(value) && !IsSumOrProduct(module_, value))) return {};
+  if (value.block == nullptr || grid_.DigitOf(module_, value) ||
+      (IsGiven(value) && !IsSumOrProduct(module_, value)))
+    return {};
   if (const auto recurrence = analysis::RecurrenceOf(loop_, value)) {
     return {recurrence->first, StepOf(module_, loop_, value)};
   }
@@ -165,7 +172,9 @@ Variation Elements::Evaluate(const Instruction& value, const IsAligned& is_align
     variation.kind = std::max(variation.kind, Of(input).kind);
     variation.is_rounded |= Of(input).is_rounded;
   }
-  variation.is_rounded |= !variation.is_given && analysis::BehaviorOf(module_, value) == analysis::Behavior::kPure && analysis::MayRound(module_, value);
+  variation.is_rounded |= !variation.is_given &&
+                          analysis::BehaviorOf(module_, value) == analysis::Behavior::kPure &&
+                          analysis::MayRound(module_, value);
   if (variation.sum) {
     Classify(variation);
     if (!IsWord(module_, value)) variation.stride.reset();
@@ -242,7 +251,8 @@ void Elements::Classify(Variation& variation) const {
     for (const Id factor : factors) variation.kind = std::max(variation.kind, Of(factor).kind);
     if (table.size() == 1) continue;
     const auto stride = StrideOf(table, grid_.run);
-    variation.kind = std::max(variation.kind, stride == 0U ? Variation::kPerRun : Variation::kPerElement);
+    variation.kind =
+        std::max(variation.kind, stride == 0U ? Variation::kPerRun : Variation::kPerElement);
     // The term without factors comes first.
     if (stride != 0U) variation.stride = factors.empty() ? stride : std::nullopt;
   }

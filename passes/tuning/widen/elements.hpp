@@ -1,7 +1,8 @@
 // How the values of a staging loop vary from element to element. An element is one invocation's
 // trip, and they are numbered trip by trip. A run is so many elements in a row.
 //   for (i = id; i < 2048; i += 128)       i / 32 is a table of numbers, the same within runs of 8.
-//     a[(top + i / 32) * k + i % 32]       The index is top * k + (i / 32) * k + (i % 32), and grows by
+//     a[(top + i / 32) * k + i % 32]       The index is top * k + (i / 32) * k + (i % 32), and
+//     grows by
 //                                          1 within a run.
 #pragma once
 

@@ -9,6 +9,7 @@ namespace coopt::passes {
 bool IsEnteredByAll(FunctionAnalyses& analyses, const Loop& loop);
 
 // `stores` are all of the loop's. A refusal gives a remark.
-bool CanRedeal(Context& context, FunctionAnalyses& analyses, const Loop& loop, const Elements& elements, std::span<const Access> stores);
+bool CanRedeal(Context& context, FunctionAnalyses& analyses, const Loop& loop,
+               const Elements& elements, std::span<const Access> stores);
 
 }  // namespace coopt::passes

@@ -10,18 +10,23 @@ namespace {
 
 constexpr Reason kIrregular{
     "irregular-loop",
-    "it is not widened: the loop has another exit than a test at its top, is not entered by the whole workgroup together, or does more than load, compute and store to shared memory"};
+    "it is not widened: the loop has another exit than a test at its top, is not entered by the "
+    "whole workgroup together, or does more than load, compute and store to shared memory"};
 constexpr Reason kOpenCount{
     "unknown-trip-count",
-    "it is not widened: constants and the local id do not decide which invocations make which trips, or those are not the first so many, up to 32,768; --spec may fix a size"};
+    "it is not widened: constants and the local id do not decide which invocations make which "
+    "trips, or those are not the first so many, up to 32,768; --spec may fix a size"};
 constexpr Reason kOwnValue{
     "depends-on-invocation",
-    "it is not widened: a value that is stored, or used after the loop, depends on more than the trip, the local id and what the whole workgroup shares"};
-constexpr Reason kSplitRun{
-    "guard-splits-run", "it is not widened: a branch may go both ways within a run, or it or an address depends on rounding"};
-constexpr Reason kNoRun{
-    "not-contiguous",
-    "it is not widened: no load takes neighboring elements, of 8 bytes or fewer and from an aligned start, for neighboring invocations, out of the array that ends a storage buffer which the module never writes"};
+    "it is not widened: a value that is stored, or used after the loop, depends on more than the "
+    "trip, the local id and what the whole workgroup shares"};
+constexpr Reason kSplitRun{"guard-splits-run",
+                           "it is not widened: a branch may go both ways within a run, or it or an "
+                           "address depends on rounding"};
+constexpr Reason kNoRun{"not-contiguous",
+                        "it is not widened: no load takes neighboring elements, of 8 bytes or "
+                        "fewer and from an aligned start, for neighboring invocations, out of the "
+                        "array that ends a storage buffer which the module never writes"};
 
 constexpr std::uint32_t kMostElements = 32768;
 constexpr std::uint32_t kMostInvocations = 4096;
@@ -32,7 +37,8 @@ std::optional<ElementGrid> GridOfWorkgroup(ir::Module& module) {
   std::vector<Id> sides = WorkgroupSizeOf(module);
   if (sides.size() == 1) {
     const Instruction& vector = module.Def(sides[0]);
-    if (!vector.Is(Op::OpConstantComposite) && !vector.Is(Op::OpSpecConstantComposite)) return std::nullopt;
+    if (!vector.Is(Op::OpConstantComposite) && !vector.Is(Op::OpSpecConstantComposite))
+      return std::nullopt;
     sides.clear();
     for (const ir::Operand& side : vector.operands) sides.push_back(side.word);
   }
@@ -50,7 +56,12 @@ std::optional<ElementGrid> GridOfWorkgroup(ir::Module& module) {
 class StagingPlanner {
  public:
   StagingPlanner(Context& context, FunctionAnalyses& analyses, const Loop& loop)
-      : context_(context), analyses_(analyses), module_(analyses.module()), cfg_(analyses.cfg()), loop_(loop), shape_(ShapeOf(cfg_, loop)) {}
+      : context_(context),
+        analyses_(analyses),
+        module_(analyses.module()),
+        cfg_(analyses.cfg()),
+        loop_(loop),
+        shape_(ShapeOf(cfg_, loop)) {}
 
   std::optional<Staging> Plan() {
     if (const Instruction* blocker = ReadLoop()) return Refuse(kIrregular, blocker);
@@ -59,11 +70,14 @@ class StagingPlanner {
     if (!grid || !CountElements(*grid)) return Refuse(kOpenCount, shape_.tests[0].branch);
 
     std::optional<Staging> staging;
-    for (grid->run = LongestRun(); grid->run > 1 && !staging && refusal_ != &kOwnValue; grid->run /= 2) {
-      if (grid->count % grid->run == 0 && grid->invocations() % grid->run == 0) TryRuns(*grid, staging);
+    for (grid->run = LongestRun(); grid->run > 1 && !staging && refusal_ != &kOwnValue;
+         grid->run /= 2) {
+      if (grid->count % grid->run == 0 && grid->invocations() % grid->run == 0)
+        TryRuns(*grid, staging);
     }
     if (!staging) return Refuse(*refusal_, blocker_);
-    return CanRedeal(context_, analyses_, loop_, staging->elements, stores_) ? std::move(staging) : std::nullopt;
+    return CanRedeal(context_, analyses_, loop_, staging->elements, stores_) ? std::move(staging)
+                                                                             : std::nullopt;
   }
 
  private:
@@ -86,7 +100,9 @@ class StagingPlanner {
       const analysis::Behavior behavior = analysis::BehaviorOf(module_, *each);
       if (each->Is(Op::OpStore)) {
         const Access store = *analysis::ViewAccess(module_, *each);
-        if (analyses_.effects().RootOf(store).space != analysis::Space::kWorkgroup || store.is_volatile() || !cfg_.Dominates(body, *each->block)) return each;
+        if (analyses_.effects().RootOf(store).space != analysis::Space::kWorkgroup ||
+            store.is_volatile() || !cfg_.Dominates(body, *each->block))
+          return each;
         stores_.push_back(store);
       } else if (each->Is(Op::OpLoad)) {
         if (!analyses_.effects().CanDrop(*analysis::ViewAccess(module_, *each))) return each;
@@ -94,7 +110,8 @@ class StagingPlanner {
         if (each == test) continue;
         if (!cfg_.Dominates(body, *each->block)) return each;
         branches_.push_back(each);
-      } else if (behavior != kPure && behavior != kValue && behavior != kControl && behavior != kDebug) {
+      } else if (behavior != kPure && behavior != kValue && behavior != kControl &&
+                 behavior != kDebug) {
         return each;
       }
     }
@@ -103,9 +120,13 @@ class StagingPlanner {
 
   const Instruction* FindUseAfterLoop() const {
     for (const Instruction* user : cfg_.instructions()) {
-      if (loop_.Contains(*user) || analysis::BehaviorOf(module_, *user) == analysis::Behavior::kDebug) continue;
+      if (loop_.Contains(*user) ||
+          analysis::BehaviorOf(module_, *user) == analysis::Behavior::kDebug)
+        continue;
       for (const ir::Operand& operand : user->operands) {
-        if (operand.is_id && module_.Def(operand.word).type != 0 && loop_.Contains(module_.Def(operand.word))) return user;
+        if (operand.is_id && module_.Def(operand.word).type != 0 &&
+            loop_.Contains(module_.Def(operand.word)))
+          return user;
       }
     }
     return nullptr;
@@ -119,25 +140,31 @@ class StagingPlanner {
     grid.count = (*trips + 1) * invocations;
     const Id condition = shape_.tests[0].condition();
     Elements all(analyses_, loop_, grid);
-    if (all.Examine({condition}, [](const Elements&, const Sum&) { return false; }) != nullptr) return false;
+    if (all.Examine({condition}, [](const Elements&, const Sum&) { return false; }) != nullptr)
+      return false;
     const Table* outcomes = all.Of(condition).table();
     if (outcomes == nullptr) return false;
-    const auto stays = [&](std::uint32_t outcome) { return (outcome != 0) == shape_.tests[0].stays_if; };
+    const auto stays = [&](std::uint32_t outcome) {
+      return (outcome != 0) == shape_.tests[0].stays_if;
+    };
     grid.count = static_cast<std::uint32_t>(std::ranges::count_if(*outcomes, stays));
-    return outcomes->size() > 1 && grid.count <= *trips * invocations && std::ranges::is_partitioned(*outcomes, stays);
+    return outcomes->size() > 1 && grid.count <= *trips * invocations &&
+           std::ranges::is_partitioned(*outcomes, stays);
   }
 
   std::optional<BufferElement> AsWidenable(const Instruction& each) const {
     if (!each.Is(Op::OpLoad)) return std::nullopt;
     const Access load = *analysis::ViewAccess(module_, module_.Def(each.result));
     // Two declarations of memory that is written would have to be marked Aliased.
-    return analyses_.effects().ReadsUnwrittenBinding(load) ? AsBufferElement(module_, load) : std::nullopt;
+    return analyses_.effects().ReadsUnwrittenBinding(load) ? AsBufferElement(module_, load)
+                                                           : std::nullopt;
   }
 
   std::uint32_t LongestRun() const {
     std::uint32_t run = 1;
     for (const Instruction* each : cfg_.instructions(loop_.span)) {
-      if (const auto element = AsWidenable(*each)) run = std::max(run, kWidestLoad / element->bytes);
+      if (const auto element = AsWidenable(*each))
+        run = std::max(run, kWidestLoad / element->bytes);
     }
     return run;
   }
@@ -169,7 +196,8 @@ class StagingPlanner {
       }
     }
     if (wide_loads.empty()) return;
-    staging.emplace(&loop_, shape_.tests[0], std::move(elements), std::move(wide_loads), alignment.tests());
+    staging.emplace(&loop_, shape_.tests[0], std::move(elements), std::move(wide_loads),
+                    alignment.tests());
   }
 
   const Instruction* FindUnevenControl(const Elements& elements) const {
@@ -201,10 +229,15 @@ bool IsStagingLoop(FunctionAnalyses& analyses, const Loop& loop) {
   using analysis::MemoryEvents;
   const MemoryEvents& events = analyses.events();
   const std::span<const analysis::Span> code(&loop.span, 1);
-  const auto is_plain = [](const Instruction& each) { return each.Is(Op::OpLoad) || each.Is(Op::OpStore); };
-  const auto is_inner = [&](const Loop* other) { return other != &loop && loop.Contains(*other->header); };
+  const auto is_plain = [](const Instruction& each) {
+    return each.Is(Op::OpLoad) || each.Is(Op::OpStore);
+  };
+  const auto is_inner = [&](const Loop* other) {
+    return other != &loop && loop.Contains(*other->header);
+  };
   return events.Find(MemoryEvents::kRead, {analysis::Space::kBuffer}, code, is_plain) != nullptr &&
-         events.Find(MemoryEvents::kWrite, {analysis::Space::kWorkgroup}, code, is_plain) != nullptr &&
+         events.Find(MemoryEvents::kWrite, {analysis::Space::kWorkgroup}, code, is_plain) !=
+             nullptr &&
          events.FindBarrier(Scope::kSubgroup, code) == nullptr &&
          std::ranges::none_of(analyses.cfg().loops(), is_inner);
 }

@@ -1,4 +1,5 @@
-// Whether a loop's elements can be dealt to the invocations in runs, and how. widen.cpp has the argument.
+// Whether a loop's elements can be dealt to the invocations in runs, and how. widen.cpp has the
+// argument.
 #pragma once
 
 #include "passes/tuning/widen/alignment.hpp"

@@ -1,7 +1,7 @@
 #include "passes/tuning/widen/wide_loop.hpp"
 
-#include "src/ir/constants.hpp"
 #include "passes/support/entry_points.hpp"
+#include "src/ir/constants.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -14,10 +14,21 @@ constexpr std::uint32_t kMostUnrolledTrips = 16;
 class WideLoop {
  public:
   WideLoop(FunctionAnalyses& analyses, const Staging& staging, const Block& exit, WideViews& views)
-      : module_(analyses.module()), function_(analyses.function()), cfg_(analyses.cfg()), staging_(staging), loop_(*staging.loop), elements_(staging.elements), grid_(elements_.grid()), exit_(exit), views_(views), uint_(ir::UintType(module_)), is_needed_(elements_.code().begin(), elements_.code().end()) {}
+      : module_(analyses.module()),
+        function_(analyses.function()),
+        cfg_(analyses.cfg()),
+        staging_(staging),
+        loop_(*staging.loop),
+        elements_(staging.elements),
+        grid_(elements_.grid()),
+        exit_(exit),
+        views_(views),
+        uint_(ir::UintType(module_)),
+        is_needed_(elements_.code().begin(), elements_.code().end()) {}
 
   void Build(Block& entry) {
-    const auto originals = cfg_.blocks().subspan(loop_.header->index, loop_.merge->index - loop_.header->index);
+    const auto originals =
+        cfg_.blocks().subspan(loop_.header->index, loop_.merge->index - loop_.header->index);
     for (const Block* original : originals) blocks_[original->label] = &NewBlock();
     Block& header = NewBlock();
     Block& start = NewBlock();
@@ -33,7 +44,8 @@ class WideLoop {
     header_ = &header;
     for (const Block* original : originals) CopyBlock(*original);
     ir::Builder::BeforeExit(module_, *blocks_.at(loop_.latch->label))
-        .Insert(module_.Create(Op::OpIAdd, uint_, next, {Ref(counter), Ref(Uint(grid_.invocations()))}));
+        .Insert(module_.Create(Op::OpIAdd, uint_, next,
+                               {Ref(counter), Ref(Uint(grid_.invocations()))}));
   }
 
  private:
@@ -43,25 +55,32 @@ class WideLoop {
     return builder.Value(opcode, uint_, {Ref(left), Ref(Uint(right))});
   }
   Id As(ir::Builder& builder, Id type, Id value) {
-    return module_.Def(value).type == type ? value : builder.Value(Op::OpBitcast, type, {Ref(value)});
+    return module_.Def(value).type == type ? value
+                                           : builder.Value(Op::OpBitcast, type, {Ref(value)});
   }
 
   // Where all invocations make the same trips, the counter starts from 0, so that drivers see that.
   Id BuildHeader(Block& entry, Block& header, Block& start, Id next) {
     const std::uint32_t runs = grid_.count / grid_.run, invocations = grid_.invocations();
     ir::Builder before = ir::Builder::BeforeExit(module_, entry);
-    const Id own = As(before, uint_, LoadBuiltIn(module_, before, spv::BuiltIn::LocalInvocationIndex, uint_));
+    const Id own =
+        As(before, uint_, LoadBuiltIn(module_, before, spv::BuiltIn::LocalInvocationIndex, uint_));
     entry.terminator().operands[ir::kBranchTarget] = Ref(header.label);
     const bool is_even = runs % invocations == 0;
 
     ir::Builder top = ir::Builder::AtEnd(module_, header);
-    const Id counter = top.Value(Op::OpPhi, uint_, {Ref(is_even ? Uint(0) : own), Ref(entry.label), Ref(next), Ref(blocks_.at(loop_.latch->label)->label)});
+    const Id counter = top.Value(Op::OpPhi, uint_,
+                                 {Ref(is_even ? Uint(0) : own), Ref(entry.label), Ref(next),
+                                  Ref(blocks_.at(loop_.latch->label)->label)});
     run_ = is_even ? top.Value(Op::OpIAdd, uint_, {Ref(counter), Ref(own)}) : counter;
-    const Id goes_on = top.Value(Op::OpULessThan, ir::BoolType(module_), {Ref(counter), Ref(Uint(runs))});
+    const Id goes_on =
+        top.Value(Op::OpULessThan, ir::BoolType(module_), {Ref(counter), Ref(Uint(runs))});
     using enum spv::LoopControlMask;
     auto control = runs <= kMostUnrolledTrips * invocations ? Unroll : MaskNone;
     if (HasLoopControl(loop_, DontUnroll)) control = DontUnroll;
-    top.Effect(Op::OpLoopMerge, {Ref(exit_.label), Ref(blocks_.at(loop_.continue_target->label)->label), Literal(control)});
+    top.Effect(
+        Op::OpLoopMerge,
+        {Ref(exit_.label), Ref(blocks_.at(loop_.continue_target->label)->label), Literal(control)});
     top.Effect(Op::OpBranchConditional, {Ref(goes_on), Ref(start.label), Ref(exit_.label)});
     return counter;
   }
@@ -70,7 +89,9 @@ class WideLoop {
     ir::Builder builder = ir::Builder::AtEnd(module_, *blocks_.at(original.label));
     const Instruction& test = *staging_.test.branch;
     for (const Instruction* each : original.instructions) {
-      if (each == loop_.header->merge() || RecurrenceOf(loop_, *each) || each == test.block->merge()) continue;
+      if (each == loop_.header->merge() || RecurrenceOf(loop_, *each) ||
+          each == test.block->merge())
+        continue;
       if (each == &test) {
         builder.Branch(*blocks_.at(test[ir::Arm(staging_.test.stays_if)]));
       } else if (each->Is(Op::OpStore)) {
@@ -90,36 +111,43 @@ class WideLoop {
       if (!module_.Def(operand.word).Is(Op::OpLabel)) {
         operand.word = At(builder, operand.word, 0);
       } else {
-        operand.word = (operand.word == loop_.header->label ? header_ : blocks_.at(operand.word))->label;
+        operand.word =
+            (operand.word == loop_.header->label ? header_ : blocks_.at(operand.word))->label;
       }
     }
     builder.Insert(copy);
   }
 
   void Compute(ir::Builder& builder, const Instruction& value) {
-    if (const auto load = staging_.wide_loads.find(value.result); load != staging_.wide_loads.end()) {
-      words_[value.result] = views_.Load(builder, load->second, At(builder, load->second.index, 0), grid_.run);
+    if (const auto load = staging_.wide_loads.find(value.result);
+        load != staging_.wide_loads.end()) {
+      words_[value.result] =
+          views_.Load(builder, load->second, At(builder, load->second.index, 0), grid_.run);
       return;
     }
     if (value.Is(Op::OpPhi) && value.block != loop_.header && JoinWords(builder, value)) return;
     const Variation& variation = elements_.Of(value.result);
     const bool is_one = variation.kind != Variation::kPerElement || variation.stride;
     std::vector<Id> copies;
-    for (std::uint32_t place = 0; place < (is_one ? 1 : grid_.run); ++place) copies.push_back(ComputeAt(builder, value, place));
+    for (std::uint32_t place = 0; place < (is_one ? 1 : grid_.run); ++place)
+      copies.push_back(ComputeAt(builder, value, place));
     values_[value.result] = std::move(copies);
   }
 
   Id ComputeAt(ir::Builder& builder, const Instruction& value, std::uint32_t place) {
     const auto element = [&] { return Apply(builder, Op::OpIAdd, first_element_, place); };
-    if (const Table* table = elements_.Of(value.result).table(); table != nullptr && CountsElements(value, *table)) {
+    if (const Table* table = elements_.Of(value.result).table();
+        table != nullptr && CountsElements(value, *table)) {
       return As(builder, value.type, Apply(builder, Op::OpIAdd, element(), table->front()));
     }
     if (const auto digit = grid_.DigitOf(module_, value)) {
       const Id index = Apply(builder, Op::OpUMod, element(), grid_.invocations());
-      return As(builder, value.type, Apply(builder, Op::OpUMod, Apply(builder, Op::OpUDiv, index, digit->divisor), digit->modulus));
+      return As(builder, value.type,
+                Apply(builder, Op::OpUMod, Apply(builder, Op::OpUDiv, index, digit->divisor),
+                      digit->modulus));
     }
     if (RecurrenceOf(loop_, value)) {
- const std::vector<Id>& inputs = elements_.inputs(value.result);
+      const std::vector<Id>& inputs = elements_.inputs(value.result);
       const Id trip = Apply(builder, Op::OpUDiv, first_element_, grid_.invocations());
       const Id step = At(builder, inputs.back(), place);
       const Id added = builder.Value(Op::OpIMul, uint_, {Ref(trip), Ref(step)});
@@ -132,7 +160,8 @@ class WideLoop {
   // Whether it is the element's number, plus a constant.
   bool CountsElements(const Instruction& value, const Table& table) const {
     const auto breaks_off = [](std::uint32_t a, std::uint32_t b) { return b != a + 1; };
-    return ir::IntegerWidth(module_.Def(value.type)) == 32 && table.size() > 1 && std::ranges::adjacent_find(table, breaks_off) == table.end();
+    return ir::IntegerWidth(module_.Def(value.type)) == 32 && table.size() > 1 &&
+           std::ranges::adjacent_find(table, breaks_off) == table.end();
   }
 
   Id CopyAt(ir::Builder& builder, const Instruction& original, std::uint32_t place) {
@@ -169,7 +198,8 @@ class WideLoop {
       operands.push_back(Ref(words_.contains(value) ? words_.at(value) : ir::Zero(module_, type)));
       operands.push_back(Ref(blocks_.at(phi[ir::PhiParent(edge)])->label));
     }
-    words_[phi.result] = builder.Insert(module_.Create(Op::OpPhi, type, module_.NewId(), operands)).result;
+    words_[phi.result] =
+        builder.Insert(module_.Create(Op::OpPhi, type, module_.NewId(), operands)).result;
     return true;
   }
 
@@ -182,7 +212,8 @@ class WideLoop {
     if (found->second.size() > 1) return found->second[place];
     const std::uint32_t added = place * elements_.Of(value).stride.value_or(0);
     if (added == 0) return found->second[0];
-    return builder.Value(Op::OpIAdd, type, {Ref(found->second[0]), Ref(ir::Constant(module_, type, added))});
+    return builder.Value(Op::OpIAdd, type,
+                         {Ref(found->second[0]), Ref(ir::Constant(module_, type, added))});
   }
 
   ir::Module& module_;
@@ -207,8 +238,9 @@ class WideLoop {
 
 }  // namespace
 
-void ReplaceByWideLoop(FunctionAnalyses& analyses, const Staging& staging, Block& entry, const Block& exit, WideViews& views) {
- WideLoop(analyses, staging, exit, views).Build(entry);
+void ReplaceByWideLoop(FunctionAnalyses& analyses, const Staging& staging, Block& entry,
+                       const Block& exit, WideViews& views) {
+  WideLoop(analyses, staging, exit, views).Build(entry);
 }
 
 }  // namespace coopt::passes

@@ -7,6 +7,7 @@ namespace coopt::passes {
 
 // `entry` holds only a branch to the loop, which now leaves to `exit`. The old loop's blocks stay,
 // unreachable.
-void ReplaceByWideLoop(FunctionAnalyses& analyses, const Staging& staging, Block& entry, const Block& exit, WideViews& views);
+void ReplaceByWideLoop(FunctionAnalyses& analyses, const Staging& staging, Block& entry,
+                       const Block& exit, WideViews& views);
 
 }  // namespace coopt::passes

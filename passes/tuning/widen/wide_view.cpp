@@ -13,11 +13,13 @@ constexpr std::uint32_t kWordBytes = 4;
 constexpr std::uint32_t kVersionWithFullInterfaces = 0x10400;
 
 Id VectorOf(ir::Module& module, Id component, std::uint32_t count) {
-  return count == 1 ? component : module.Intern(Op::OpTypeVector, 0, {Ref(component), Literal(count)});
+  return count == 1 ? component
+                    : module.Intern(Op::OpTypeVector, 0, {Ref(component), Literal(count)});
 }
 
 Id BufferPointerTo(ir::Module& module, Id type) {
-  return module.Intern(Op::OpTypePointer, 0, {Literal(spv::StorageClass::StorageBuffer), Ref(type)});
+  return module.Intern(Op::OpTypePointer, 0,
+                       {Literal(spv::StorageClass::StorageBuffer), Ref(type)});
 }
 
 Id WordAt(ir::Module& module, ir::Builder& builder, Id words, std::uint32_t place) {
@@ -30,7 +32,8 @@ Id WordAt(ir::Module& module, ir::Builder& builder, Id words, std::uint32_t plac
 std::optional<ElementPath> PathOf(const ir::Module& module, Id pointer) {
   ElementPath path = {&module.Def(pointer)};
   while (path.variable->Is(Op::OpAccessChain) || path.variable->Is(Op::OpInBoundsAccessChain)) {
-    for (const ir::Operand& index : std::views::reverse(path.variable->operands.subspan(ir::kFirstIndex))) {
+    for (const ir::Operand& index :
+         std::views::reverse(path.variable->operands.subspan(ir::kFirstIndex))) {
       path.indices.insert(path.indices.begin(), index.word);
     }
     path.variable = &module.Def((*path.variable)[ir::kBase]);
@@ -53,7 +56,8 @@ std::optional<BufferElement> AsBufferElement(const ir::Module& module, const Acc
     return std::nullopt;
   }
   const Instruction* stride = module.FindDecoration(array.result, spv::Decoration::ArrayStride);
-  const Instruction* offset = module.FindMemberDecoration(block.result, member, spv::Decoration::Offset);
+  const Instruction* offset =
+      module.FindMemberDecoration(block.result, member, spv::Decoration::Offset);
   const Instruction& type = module.Def(load.type);
   const std::uint32_t bytes = ir::PackedBytes(module, type);
   const bool is_unpackable = (!ir::IsOnlyForStorage(module, type) || type.Is(Op::OpTypeInt)) &&
@@ -62,10 +66,12 @@ std::optional<BufferElement> AsBufferElement(const ir::Module& module, const Acc
       (*stride)[ir::kDecorationValue] != bytes || !is_unpackable) {
     return std::nullopt;
   }
-  return BufferElement{path->variable, member, (*offset)[ir::kMemberDecorationValue], bytes, path->indices[1]};
+  return BufferElement{path->variable, member, (*offset)[ir::kMemberDecorationValue], bytes,
+                       path->indices[1]};
 }
 
-Id WideViews::Load(ir::Builder& builder, const BufferElement& element, Id index, std::uint32_t run) {
+Id WideViews::Load(ir::Builder& builder, const BufferElement& element, Id index,
+                   std::uint32_t run) {
   const Id word = ir::UintType(module_);
   const Id words = VectorOf(module_, word, element.bytes * run / kWordBytes);
   Id& variable = variables_[{element.variable->result, words}];
@@ -86,10 +92,12 @@ Id WideViews::Declare(const BufferElement& element, Id words) {
     module_.AddAnnotation(module_.Create(opcode, 0, 0, operands));
   };
   const Id array = add_type(Op::OpTypeRuntimeArray, words);
-  annotate(Op::OpDecorate, {Ref(array), Literal(ArrayStride), Literal(ir::PackedBytes(module_, module_.Def(words)))});
+  annotate(Op::OpDecorate, {Ref(array), Literal(ArrayStride),
+                            Literal(ir::PackedBytes(module_, module_.Def(words)))});
   const Id block = add_type(Op::OpTypeStruct, array);
   annotate(Op::OpDecorate, {Ref(block), Literal(Block)});
-  annotate(Op::OpMemberDecorate, {Ref(block), Literal(0), Literal(Offset), Literal(element.offset)});
+  annotate(Op::OpMemberDecorate,
+           {Ref(block), Literal(0), Literal(Offset), Literal(element.offset)});
   const Id original = module_.Def(element.variable->type)[ir::kPointee];
   for (const spv::Decoration promise : {NonWritable, Restrict, Aliased, Coherent}) {
     if (module_.FindMemberDecoration(original, element.member, promise) != nullptr) {
@@ -99,7 +107,8 @@ Id WideViews::Declare(const BufferElement& element, Id words) {
   Instruction* variable = module_.Clone(*element.variable);
   variable->type = BufferPointerTo(module_, block);
   module_.AddGlobal(variable);
-  if (module_.header[1] >= kVersionWithFullInterfaces) AddToInterfaces(module_, variable->result, element.variable->result);
+  if (module_.header[1] >= kVersionWithFullInterfaces)
+    AddToInterfaces(module_, variable->result, element.variable->result);
   return variable->result;
 }
 
@@ -110,7 +119,8 @@ Id Unpack(ir::Module& module, ir::Builder& builder, Id words, Id type, std::uint
   Id part = WordAt(module, builder, words, place * bytes / kWordBytes);
   if (bytes > kWordBytes) {
     const Id high = WordAt(module, builder, words, place * bytes / kWordBytes + 1);
-    part = builder.Value(Op::OpCompositeConstruct, VectorOf(module, uint, 2), {Ref(part), Ref(high)});
+    part =
+        builder.Value(Op::OpCompositeConstruct, VectorOf(module, uint, 2), {Ref(part), Ref(high)});
   }
   if (bytes >= kWordBytes) {
     return module.Def(part).type == type ? part : builder.Value(Op::OpBitcast, type, {Ref(part)});
@@ -119,9 +129,11 @@ Id Unpack(ir::Module& module, ir::Builder& builder, Id words, Id type, std::uint
   if (ir::IsOnlyForStorage(module, definition)) {
     const Id shift = ir::UintConstant(module, 8 * bytes * in_word);
     const Id low = builder.Value(Op::OpShiftRightLogical, uint, {Ref(part), Ref(shift)});
-    return builder.Value(definition[ir::kSignedness] != 0 ? Op::OpSConvert : Op::OpUConvert, type, {Ref(low)});
+    return builder.Value(definition[ir::kSignedness] != 0 ? Op::OpSConvert : Op::OpUConvert, type,
+                         {Ref(low)});
   }
-  const Id numbers = builder.Value(Op::OpBitcast, VectorOf(module, type, kWordBytes / bytes), {Ref(part)});
+  const Id numbers =
+      builder.Value(Op::OpBitcast, VectorOf(module, type, kWordBytes / bytes), {Ref(part)});
   return builder.Value(Op::OpCompositeExtract, type, {Ref(numbers), Literal(in_word)});
 }
 

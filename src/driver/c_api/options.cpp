@@ -56,7 +56,11 @@ coopt::Target Customize(coopt::Target target, coopt_gpu_property property, std::
                                                     &GpuModel::is_uncalibrated,
                                                     &GpuModel::banks,
                                                     &GpuModel::lanes_per_line,
-                                                    &GpuModel::merges_read_only_loads, &GpuModel::misplaces_filled_tiles, &GpuModel::splits_narrow_phis, &GpuModel::least_saving_percent, &GpuModel::merges_strided_loads};
+                                                    &GpuModel::merges_read_only_loads,
+                                                    &GpuModel::misplaces_filled_tiles,
+                                                    &GpuModel::splits_narrow_phis,
+                                                    &GpuModel::least_saving_percent,
+                                                    &GpuModel::merges_strided_loads};
   constexpr std::uint32_t kLargest = 65536;
   const auto index = static_cast<std::uint32_t>(property);
   const std::string name = "GPU property " + std::to_string(index);

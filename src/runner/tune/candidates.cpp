@@ -95,7 +95,8 @@ std::vector<Names> AxesFor(const LaunchLimits& limits) {
     // From the first that holds the whole grid on, all are the same.
     if (band / 2 < limits.grid_rows) bands.push_back("swizzle=" + std::to_string(band));
   }
-  return {{"", "widen"}, {"", "pad", "pad=16", "pad=32"},
+  return {{"", "widen"},
+          {"", "pad", "pad=16", "pad=32"},
           {"", "prefetch"},
           bands,
           {"", "hint-unroll", "hint-dont-unroll"}};
