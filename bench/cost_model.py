@@ -109,7 +109,7 @@ def shapes_section(scratch: Path) -> str:
 
 
 def drawn_section(scratch: Path) -> str:
-    """The rules were made while looking at the draws 1 and 2. Take a new one after changing them."""
+    """The rules were made on the draws 1 and 2. Take a new one after fitting them to this."""
     modules = mixed_shapes(scratch, seed=3, count=100)
     job = Job(["own"], ["--assume-in-bounds"], stock=False)
     return judged({gpu: job.measure_all(gpu, modules) for gpu in TITLES})

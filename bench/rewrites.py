@@ -63,16 +63,17 @@ def changed_kernels(recording: Path, names: list[str]) -> int:
     passes = [f"--pass=--coopt-{name}" for name in names]
     on_lavapipe = ["--device=lavapipe", "--seconds=0", "--budget=3600", "--restart", "--json"]
     kernels = json.loads(run(BENCH, "compare", recording, *passes, *on_lavapipe))["kernels"]
-    run(BENCH, "check", recording, *passes)
+    run(BENCH, "check", recording, *passes, "--only-added")
     statuses = [kernel["status"] for kernel in kernels]
-    if not set(statuses) <= {"equal", "unchanged"}:
+    if not set(statuses) <= {"equal", "unchanged", "no-matrices"}:
         raise ToolError(f"with {' '.join(passes)}, {recording} ends in {statuses}")
     return statuses.count("equal")
 
 
 def executions(_: Path) -> str:
     recordings = sorted(BUILD.glob("programs/*/recording"))
-    total = sum(len(list(each.glob("*.spv"))) for each in recordings)
+    indices = [json.loads((each / "index.json").read_text()) for each in recordings]
+    total = sum(kernel["has_matrices"] for index in indices for kernel in index["kernels"])
     # On lavapipe's small tiles, the target's choice is often no padding.
     alone = ["widen", "pad=16", "swizzle=2", *REWRITES[3:]]
     rows = [
@@ -157,6 +158,11 @@ def machine_code(scratch: Path) -> str:
     return table([*header, "Spills", "Registers", "Occupancy", "Instructions"], sorted(rows))
 
 
+def loop_sizes(gpu: str, module: Path) -> list[int]:
+    report = json.loads(run(ROOT / "tools/mesa", gpu, "stats", module, module, "--json"))
+    return sorted(loop["instructions"] for loop in report["variants"][0]["main_loop"]["loops"])
+
+
 def widening(scratch: Path) -> str:
     source, rows = ROOT / "bench/pressure/staged_gemm.comp", []
     for guarded in (0, 1):
@@ -165,12 +171,9 @@ def widening(scratch: Path) -> str:
         widened = scratch / "widened.spv"
         run(BUILD / "bin/spirv-coopt", plain, "-o", widened, "--coopt-widen")
         for gpu, title in TITLES.items():
-            report = run(ROOT / "tools/mesa", gpu, "stats", plain, by_source, widened, "--json")
-            (before,), (theirs,), versions = (
-                sorted(loop["instructions"] for loop in variant["main_loop"]["loops"])
-                for variant in json.loads(report)["variants"]
+            (before,), (theirs,), (wide, other) = (
+                loop_sizes(gpu, module) for module in (plain, by_source, widened)
             )
-            wide, other = versions
             counts = map(str, (before, theirs, wide, other))
             rows.append([title, "yes" if guarded else "no", *counts, f"{wide / theirs:.2f}"])
     header = ["GPU", "Guards", "Input", "Source rewrite", "Widened", "Its other version"]

@@ -3,6 +3,7 @@
 #include "src/analysis/pressure.hpp"
 #include "src/analysis/trip_bounds.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {

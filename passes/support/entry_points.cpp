@@ -3,6 +3,7 @@
 #include <set>
 
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 

@@ -1,6 +1,7 @@
 #include "passes/support/total.hpp"
 
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "src/analysis/induction.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {

@@ -16,15 +16,14 @@
 
 #include <ranges>
 #include <set>
-#include <utility>
 
 #include "passes/cost/budget.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/preheader.hpp"
-#include "passes/support/seeds.hpp"
 #include "passes/tuning/prefetch/slice.hpp"
 #include "src/analysis/trip_bounds.hpp"
 #include "src/ir/constants.hpp"
+#include "passes/tuning/prefetch/phases.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -95,7 +94,7 @@ struct PrefetchPlan {
 };
 
 const Instruction& NumberIn(const ir::Module& module, const Instruction& type) {
-  return type.Is(Op::OpTypeVector) ? module.Def(type[ir::kElement]) : type;
+  return module.Def(type.Is(Op::OpTypeVector) ? type[ir::kElement] : type.result);
 }
 
 // Integers that the module may only load, store and convert wait as words.
@@ -114,77 +113,6 @@ std::uint32_t RegistersFor(const ir::Module& module, const Instruction& type) {
   if (WaitsAsWords(module, type)) return count;
   return ir::IsOnlyForStorage(module, type) ? 0
                                             : (count * ir::PackedBytes(module, *number) + 3) / 4;
-}
-
-// Loads from a buffer, then a barrier, then the first of some multiply-adds.
-struct StagingPhase {
-  std::vector<Instruction*> loads;
-  const Instruction* barrier;
-  const Instruction* product;
-};
-
-// Within the loop, or null.
-const analysis::Construct* OutermostAround(const analysis::Cfg& cfg, const Loop& loop,
-                                           const Instruction& instruction) {
-  const analysis::Construct* around = cfg.ConstructOf(*instruction.block);
-  if (around->header == instruction.block && !around->is_loop()) around = around->parent;
-  if (around == &loop) return nullptr;
-  while (around->parent != &loop) around = around->parent;
-  return around;
-}
-
-std::vector<StagingPhase> FindPhases(FunctionAnalyses& analyses, const Loop& loop) {
-  const analysis::Cfg& cfg = analyses.cfg();
-  const auto barriers = analyses.events().barriers(Scope::kWorkgroup);
-  std::optional<FirstTrip> first_trip;
-  std::vector<StagingPhase> phases;
-  std::uint32_t next_begin = loop.span.begin;
-  for (const Instruction* product : cfg.instructions(loop.span)) {
-    if (!product->Is(Op::OpCooperativeMatrixMulAddKHR) || IsSeed(analyses.module(), *product))
-      continue;
-    const std::uint32_t begin = std::exchange(next_begin, product->position);
-    const auto after = std::ranges::lower_bound(barriers, product->position);
-    if (after == barriers.begin() || after[-1] < begin) continue;
-    StagingPhase phase = {{}, cfg.instructions()[after[-1]], product};
-    // Where an inner loop holds the barrier and the product, that one does the staging.
-    const analysis::Construct* inner = OutermostAround(cfg, loop, *phase.barrier);
-    if (inner != nullptr && inner->is_loop() && inner->Contains(*product)) continue;
-    if (!first_trip) first_trip.emplace(analyses, loop);
-    for (Instruction* load : cfg.instructions({begin, phase.barrier->position})) {
-      const analysis::Span onward{load->position, phase.barrier->position};
-      if (load->Is(Op::OpLoad) &&
-          analyses.effects().RootOf((*load)[ir::kPointer]).space == analysis::Space::kBuffer &&
-          !first_trip->IsInvariant((*load)[ir::kPointer]) &&
-          analyses.events().Find(analysis::MemoryEvents::kWrite, {analysis::Space::kWorkgroup},
-                                 {&onward, 1})) {
-        phase.loads.push_back(load);
-      }
-    }
-    if (!phase.loads.empty()) phases.push_back(std::move(phase));
-  }
-  return phases;
-}
-
-// spirv-opt makes a loop's last block its continue target, with all that the block holds.
-std::vector<const Loop*> FindLoopsToOpen(Context& /*context*/, FunctionAnalyses& analyses) {
-  const analysis::Cfg& cfg = analyses.cfg();
-  std::vector<const Loop*> loops;
-  for (const Loop* loop : cfg.loops()) {
-    const auto last =
-        cfg.instructions({analysis::SpanOf(*loop->continue_target).begin, loop->span.end});
-    if (std::ranges::count(last, Op::OpCooperativeMatrixMulAddKHR, &Instruction::opcode) != 0 &&
-        !ShapeOf(cfg, *loop).has_continue) {
-      loops.push_back(loop);
-    }
-  }
-  return loops;
-}
-
-void OpenLoops(FunctionAnalyses& analyses, std::span<const Loop* const> loops) {
-  for (const Loop* loop : loops) {
-    ir::MoveBodyOutOfContinueConstruct(analyses.module(), analyses.function(), *loop->header,
-                                       *loop->latch);
-  }
 }
 
 class LoopPlanner {
@@ -407,10 +335,6 @@ class Prefetcher {
 };
 
 }  // namespace
-
-void OpenContinueConstructs(FunctionSteps& steps) {
-  steps.Run(Step{"open continue constructs", FindLoopsToOpen, OpenLoops});
-}
 
 void Prefetch(FunctionSteps& steps) {
   std::set<std::pair<Id, const Instruction*>> seen;  // By header and barrier.

@@ -3,6 +3,7 @@
 #include "src/analysis/built_ins.hpp"
 #include "src/analysis/rounding.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {

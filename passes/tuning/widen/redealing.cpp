@@ -2,6 +2,7 @@
 
 #include "passes/tuning/widen/wide_view.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {

@@ -4,6 +4,7 @@
 #include "passes/tuning/widen/redealing.hpp"
 #include "src/analysis/trip_bounds.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -47,7 +48,8 @@ std::optional<ElementGrid> GridOfWorkgroup(ir::Module& module) {
   std::uint64_t invocations = 1;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const auto side = ir::ConstantValue(module, sides[i]);
-    if (!side || *side == 0 || (invocations *= *side) > kMostInvocations) return std::nullopt;
+    if (!side || *side == 0 || *side > kMostInvocations / invocations) return std::nullopt;
+ invocations *= *side;
     grid.workgroup[i] = static_cast<std::uint32_t>(*side);
   }
   return grid;

@@ -2,6 +2,7 @@
 
 #include "passes/support/entry_points.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {
@@ -128,10 +129,9 @@ class WideLoop {
     if (value.Is(Op::OpPhi) && value.block != loop_.header && JoinWords(builder, value)) return;
     const Variation& variation = elements_.Of(value.result);
     const bool is_one = variation.kind != Variation::kPerElement || variation.stride;
-    std::vector<Id> copies;
-    for (std::uint32_t place = 0; place < (is_one ? 1 : grid_.run); ++place)
-      copies.push_back(ComputeAt(builder, value, place));
-    values_[value.result] = std::move(copies);
+    std::vector<Id> copies(is_one ? 1 : grid_.run);
+ for (std::uint32_t place = 0; place < copies.size(); ++place) copies[place] = ComputeAt(builder, value, place);
+values_[value.result] = std::move(copies);
   }
 
   Id ComputeAt(ir::Builder& builder, const Instruction& value, std::uint32_t place) {

@@ -1,9 +1,11 @@
 #include "passes/tuning/widen/wide_view.hpp"
 
 #include <bit>
+#include <ranges>
 
 #include "passes/support/entry_points.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {

@@ -22,6 +22,7 @@
 #include "passes/tuning/widen/wide_loop.hpp"
 #include "src/ir/block_order.hpp"
 #include "src/ir/constants.hpp"
+#include "src/ir/types.hpp"
 
 namespace coopt::passes {
 namespace {
