@@ -15,6 +15,7 @@ struct StagingPhase {
 std::vector<StagingPhase> FindPhases(FunctionAnalyses& analyses, const Loop& loop);
 
 // The outermost construct within the loop that holds the instruction, or null.
-const analysis::Construct* OutermostAround(const analysis::Cfg& cfg, const Loop& loop, const Instruction& instruction);
+const analysis::Construct* OutermostAround(const analysis::Cfg& cfg, const Loop& loop,
+                                           const Instruction& instruction);
 
 }  // namespace coopt::passes

@@ -20,10 +20,10 @@
 #include "passes/cost/budget.hpp"
 #include "passes/passes.hpp"
 #include "passes/support/preheader.hpp"
+#include "passes/tuning/prefetch/phases.hpp"
 #include "passes/tuning/prefetch/slice.hpp"
 #include "src/analysis/trip_bounds.hpp"
 #include "src/ir/constants.hpp"
-#include "passes/tuning/prefetch/phases.hpp"
 
 namespace coopt::passes {
 namespace {

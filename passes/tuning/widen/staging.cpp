@@ -49,7 +49,7 @@ std::optional<ElementGrid> GridOfWorkgroup(ir::Module& module) {
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const auto side = ir::ConstantValue(module, sides[i]);
     if (!side || *side == 0 || *side > kMostInvocations / invocations) return std::nullopt;
- invocations *= *side;
+    invocations *= *side;
     grid.workgroup[i] = static_cast<std::uint32_t>(*side);
   }
   return grid;

@@ -130,8 +130,9 @@ class WideLoop {
     const Variation& variation = elements_.Of(value.result);
     const bool is_one = variation.kind != Variation::kPerElement || variation.stride;
     std::vector<Id> copies(is_one ? 1 : grid_.run);
- for (std::uint32_t place = 0; place < copies.size(); ++place) copies[place] = ComputeAt(builder, value, place);
-values_[value.result] = std::move(copies);
+    for (std::uint32_t place = 0; place < copies.size(); ++place)
+      copies[place] = ComputeAt(builder, value, place);
+    values_[value.result] = std::move(copies);
   }
 
   Id ComputeAt(ir::Builder& builder, const Instruction& value, std::uint32_t place) {
