@@ -233,9 +233,10 @@ std::string Blocks::NewTile(const std::string& type) {
 
 std::string Blocks::NewTiles(const std::string& type, const Expression& length) {
   std::string name = NewName("m");
+  const char* fill = random.Percent(60) ? "(0);\n" : "(1);\n";
   locals_ += "  " + type + " " + name + "[" + Print(length) +
              "];\n  [[unroll]] for (uint r = 0; r < " + Print(length) + "; r++) " + name +
-             "[r] = " + type + "(1);\n";
+             "[r] = " + type + fill;
   return name;
 }
 

@@ -17,9 +17,10 @@ constexpr Reason kUsedInPhase{
     "used-before-barrier",
     "it is not widened: what it stores may be read or written again, with no workgroup barrier "
     "between; an invocation could count on having stored it itself"};
-constexpr Reason kSourceWritten{"may-change",
-                                "it is not widened: what it loads may be written before the next "
-                                "barrier or earlier, or is coherent"};
+constexpr Reason kSourceWritten{
+    "may-change",
+    "it is not widened: the module writes a binding that the loop loads, the load is coherent, or "
+    "its memory may be written earlier or before the next barrier"};
 
 // Where a store goes in its variable: what the whole workgroup adds to each index, and the rest of
 // each for one element.
@@ -131,6 +132,8 @@ analysis::MaybeConflict FindWriteOfSource(FunctionAnalyses& analyses, const Loop
     if (effects.MaySeeOutsiders(load)) return analysis::Conflict{Kind::kFence};
     const analysis::Region earlier = analyses.paths().Before(Point::End(*loop.entry), {});
     if (earlier.truncated) return analysis::Conflict{Kind::kLimit};
+    // A later write to the very binding is likely to be of what the invocation has loaded.
+    if (!effects.ReadsUnwrittenBinding(load)) return analysis::Conflict{Kind::kWrite};
     phase.insert(phase.end(), earlier.spans.begin(), earlier.spans.end());
   }
   const Instruction* write =
