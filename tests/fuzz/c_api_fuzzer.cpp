@@ -48,7 +48,7 @@ coopt_status SetAnything(coopt_options* options, Random& random) {
                                                  number, AnyText(random, {"NAVI31", "GFX1201"}));
     case 4:
       return coopt_options_set_gpu_property(
-          options, static_cast<coopt_gpu_property>(random.Below(16)), number);
+          options, static_cast<coopt_gpu_property>(random.Below(21)), number);
     case 5:
       return coopt_options_set_target_env(options,
                                           AnyText(random, {"vulkan1.3", "spv1.6", "vulkan1.0"}));
