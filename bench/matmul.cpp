@@ -144,7 +144,7 @@ std::string SimulateTensorMatmul(std::span<const Module> modules) {
   // Of its four workgroups, one takes the path without clamping.
   constexpr Shape kShape = {100, 90, 320};
   const Specializations constants = {{0, 128}, {1, 64}, {2, 64}, {3, 32}, {4, 1}, {5, 1}};
-  std::mt19937 random(kShape.m);
+  std::mt19937 random(kShape.m);  // NOLINT(bugprone-random-generator-seed): repeatable.
   const std::vector<float> a = RandomOperand(std::size_t{kShape.m} * kShape.k, random),
                            b = RandomOperand(std::size_t{kShape.n} * kShape.k, random);
   const std::vector<float> product = Product(a, b, kShape);

@@ -97,7 +97,7 @@ class LaunchTrial {
     const std::uint64_t blocks = dice_();
     for (std::uint32_t i = 0; i < keys * rows; ++i) {
       if (i % keys != 0 && ((blocks >> i % keys / kBlock % 64 & 1) != 0 || dice_() % 8 == 0))
-        Put(3, i, Scalar::kF16, Encode(Scalar::kF16, -INFINITY));
+        Put(3, i, Scalar::kF16, Encode(Scalar::kF16, -std::numeric_limits<double>::infinity()));
     }
   }
 

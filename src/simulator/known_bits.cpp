@@ -27,14 +27,14 @@ Cell WithUnknownBits(std::uint64_t bits, std::uint64_t unknown, std::uint32_t un
   return {bits, undefined_by, known};
 }
 
-std::uint64_t UnknownBitsAfter(Op opcode, const Arguments& operands,
+std::uint64_t UnknownBitsAfter(Op opcode, const Arguments& arguments,
                                const std::array<std::uint64_t, 4>& unknown, std::uint32_t width) {
   using enum spv::Op;
   const auto [a, b, c, d] = unknown;
-  const std::uint64_t left = operands[0].bits, right = operands[1].bits;
+  const std::uint64_t left = arguments[0].bits, right = arguments[1].bits;
   // These only move the bits of their first operands, by the amounts that the others give.
   const auto moved = [&](std::size_t count, std::uint64_t doubt) {
-    Arguments masks = operands;
+    Arguments masks = arguments;
     for (std::size_t i = 0; i < count; ++i) masks[i].bits = unknown[i];
     return doubt != 0 ? kAll
                       : CalculationOf(opcode)(masks, ir::IntegerType(width, false)).value_or(kAll);

@@ -16,7 +16,7 @@ Cell WithUnknownBits(std::uint64_t bits, std::uint64_t unknown, std::uint32_t un
                      std::uint32_t width);
 
 // The undefined bits of a result of `width` bits, from those of the operands.
-std::uint64_t UnknownBitsAfter(Op opcode, const Arguments& operands,
+std::uint64_t UnknownBitsAfter(Op opcode, const Arguments& arguments,
                                const std::array<std::uint64_t, 4>& unknown, std::uint32_t width);
 
 }  // namespace coopt::simulator

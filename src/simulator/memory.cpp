@@ -59,7 +59,8 @@ std::optional<Cell> Memory::Read(Address address, std::uint32_t size) {
         value.undefined_by = page.shadow->blames[at / kWordBytes].undefined_by;
       }
       shift += 8;
-    } while (++byte < end && byte % kPageBytes != 0);
+      ++byte;
+    } while (byte < end && byte % kPageBytes != 0);
   }
   return unknown == 0 ? value : WithUnknownBits(value.bits, unknown, value.undefined_by, 8 * size);
 }

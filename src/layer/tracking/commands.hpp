@@ -23,7 +23,7 @@ std::optional<PFN_vkVoidFunction> EncodingHook(std::string_view name);
 VKAPI_ATTR void VKAPI_CALL CmdExecuteCommands(VkCommandBuffer commands, std::uint32_t count,
                                               const VkCommandBuffer* secondaries);
 VKAPI_ATTR VkResult VKAPI_CALL QueueSubmit(VkQueue queue, std::uint32_t count,
-                                           const VkSubmitInfo* batches, VkFence fence);
+                                           const VkSubmitInfo* given, VkFence fence);
 VKAPI_ATTR VkResult VKAPI_CALL QueueSubmit2(VkQueue queue, std::uint32_t count,
                                             const VkSubmitInfo2* batches, VkFence fence);
 VKAPI_ATTR VkResult VKAPI_CALL QueueSubmit2KHR(VkQueue queue, std::uint32_t count,

@@ -44,7 +44,7 @@ class Rig {
   };
 
   Stage::Pipeline Compile(const Variant& variant) const;
-  Compiled& CompiledOf(std::size_t variant);
+  Compiled& CompiledOf(std::size_t index);
   static void Note(const Stage::Check& check, VariantResult& result);
 
   // Calls `work` with the launch on the device, taking others off until it fits. Returns why it

@@ -28,6 +28,7 @@ std::vector<Stretch> StretchesOf(const Words& words, const Workload& workload, c
   const reflect::ModuleInfo module =
       reflect::Reflect(words, formats::ResolveSettings(workload, words).spec, workload.entry_point);
   std::vector<Stretch> stretches;
+  stretches.reserve(launch.addresses.size() + launch.bindings.size());
   for (const reflect::AddressPatch& patch : launch.addresses)
     stretches.push_back({patch.buffer, given(patch.buffer), plan.labels[patch.buffer].fields});
   for (const auto& [slot, buffer] : launch.bindings) {

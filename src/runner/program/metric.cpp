@@ -27,7 +27,7 @@ double Metric::FindIn(const std::string& output) const {
     line.erase(0, line.size() - std::min(line.size(), kLongestLine));
     for (std::sregex_iterator match(line.begin(), line.end(), expression_), end; match != end;
          ++match) {
-      if (match->length() != 0) found = io::Trim(match->str(match->size() > 1 ? 1 : 0));
+      if (!match->str().empty()) found = io::Trim(match->str(match->size() > 1 ? 1 : 0));
     }
   }
   if (!found)

@@ -76,8 +76,8 @@ std::vector<Choice> Lattice::Scattered(const Choice& center) const {
   constexpr std::size_t kMostLooks = 20'000, kSmall = 64, kFew = 8;
   double points = 1;
   for (const std::vector<std::size_t>& order : orders_) points *= static_cast<double>(order.size());
-  std::mt19937_64 engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): a search that goes on must meet
-                           // the same points.
+  // A search that goes on must meet the same points.
+  std::mt19937_64 engine;  // NOLINT(bugprone-random-generator-seed)
   std::vector<Choice> choices;
   for (std::size_t look = 0;
        static_cast<double>(look) < std::min<double>(points, kMostLooks) && choices.size() <= kSmall;

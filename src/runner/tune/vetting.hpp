@@ -7,7 +7,7 @@
 namespace coopt::runner {
 
 // Throws Error if it passes a limit of the device, or needs more of the launch than the original.
-void RequireRunnable(const Variant& original, const Variant& variant, const Workload& workload,
+void RequireRunnable(const Variant& original, const Variant& variant, const Workload& given,
                      const vulkan::DeviceInfo& device);
 
 // Simulates the first workgroup, the last, and the last along each axis. The workload must give a
