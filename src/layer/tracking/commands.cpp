@@ -1,7 +1,7 @@
 #include "src/layer/tracking/commands.hpp"
 
-#include <deque>
 #include <algorithm>
+#include <deque>
 
 #include "src/layer/chain.hpp"
 
