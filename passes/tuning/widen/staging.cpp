@@ -1,5 +1,7 @@
 #include "passes/tuning/widen/staging.hpp"
 
+#include <algorithm>
+
 #include "passes/support/entry_points.hpp"
 #include "passes/tuning/widen/redealing.hpp"
 #include "src/analysis/trip_bounds.hpp"
@@ -188,12 +190,14 @@ class StagingPlanner {
     std::map<Id, BufferElement> wide_loads;
     for (const Instruction* each : elements.code()) {
       const auto element = AsWidenable(*each);
-      if (!element || elements.Of(element->index).stride != 1U) continue;
+      // The index of a pointer that was made before the loop has not been examined.
+      const Variation* index = element ? elements.Find(element->index) : nullptr;
+      if (index == nullptr || index->stride != 1U) continue;
       const std::uint32_t bytes = element->bytes * grid.run;
       // A shorter run serves this load too.
       if (bytes > kWidestLoad && element->bytes < kWidestLoad) return;
       if (bytes >= kNarrowestLoad && bytes <= kWidestLoad && element->offset % bytes == 0 &&
-          alignment.Require(elements, *elements.Of(element->index).sum)) {
+          alignment.Require(elements, *index->sum)) {
         wide_loads.emplace(each->result, *element);
       }
     }

@@ -14,6 +14,7 @@
 // array's length is a multiple of the run, so it lies in bounds or out of them as a whole. What
 // constants do not show is tested (alignment.hpp), once for the loop around if that is possible.
 
+#include <algorithm>
 #include <deque>
 
 #include "passes/cost/code_size.hpp"
@@ -98,6 +99,17 @@ Id TestFor(ir::Module& module, Preheader& preheader, const std::deque<Staging>& 
                                 {Ref(remainders), Ref(ir::UintConstant(module, 0))});
 }
 
+// The barrier that orders such a write after the loads stands at the versioned loop's exit.
+bool MayOverwriteSource(FunctionAnalyses& analyses, const Loop& outer, const Staging& staging) {
+  return std::ranges::any_of(staging.elements.code(), [&](const Instruction* each) {
+    if (!each->Is(Op::OpLoad)) return false;
+    const analysis::Root root = analyses.effects().RootOf((*each)[ir::kPointer]);
+    return root.space == analysis::Space::kBuffer &&
+           analyses.events().Find(analysis::MemoryEvents::kWrite, root,
+                                  std::span(&outer.span, 1)) != nullptr;
+  });
+}
+
 class WideningPlanner {
  public:
   WideningPlan Plan(Context& context) {
@@ -133,18 +145,19 @@ class WideningPlanner {
         GrowthOf(analyses, outer, plan.stagings) > context.RoomToGrow(analyses.function()))
       return;
     Availability availability(analyses, outer);
-    const auto is_testable = [&](const Staging& staging) {
+    const auto can_share = [&](const Staging& staging) {
+      if (MayOverwriteSource(analyses, outer, staging)) return false;
       return std::ranges::all_of(staging.tests, [&](const MultipleTest& test) {
         return std::ranges::all_of(
             test.factors, [&](Id each) { return availability.Has(each, /*has_trips=*/false); });
       });
     };
-    if (!is_testable(plan.stagings.front())) return;
+    if (!can_share(plan.stagings.front())) return;
     plan.versioned = &outer;
     for (const Loop* loop : analyses.cfg().loops()) {
       if (loop->outer_loop != &outer) continue;
       std::optional<Staging> staging = Consider(context, analyses, *loop);
-      if (staging && is_testable(*staging)) {
+      if (staging && can_share(*staging)) {
         plan.stagings.push_back(std::move(*staging));
       } else if (staging) {
         seen_.erase(loop->header->label);  // It gets a test of its own.
