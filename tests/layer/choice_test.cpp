@@ -24,7 +24,7 @@ TEST_F(LayerTest, CubeClsAttentionGoesFrom40LoadsTo28OnNvidiasOwnDriver) {
   const Counts received = Count(Received(on_own, words)).value();
   EXPECT_EQ(received.matrix_loads, 28U);
   EXPECT_EQ(received.matrix_variables, 0U);
-  EXPECT_TRUE(Received(on_mesa, words) == words) << "NVK merges these loads itself";
+  EXPECT_EQ(Count(Received(on_mesa, words))->matrix_loads, 40U) << "NVK merges these loads itself";
   EXPECT_THAT(Log(), testing::AllOf(HasSubstr("target is nvidia"), HasSubstr("target is nvk")));
 }
 

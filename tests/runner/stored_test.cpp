@@ -1,5 +1,7 @@
 // The files in tests/stored, which an earlier release made.
 #include "coopt/profile.hpp"
+#include "src/driver/hash.hpp"
+#include "src/driver/winners.hpp"
 #include "src/formats/recording_files.hpp"
 #include "tests/runner/bench_fixture.hpp"
 
@@ -22,16 +24,25 @@ TEST_F(BenchTest, AStoredRecordingOpensWhole) {
   EXPECT_THAT(Compare(1, "rec"), HasSubstr(file.filename().string() + " is cut short"));
 }
 
-TEST(StoredProfile, GivesItsWinnerAndIsWrittenBackAsItWas) {
+TEST(StoredProfile, OpensWholeAndAppliesOnlyTheBytesThatWereMeasured) {
   const std::string text = io::ReadFile(SourcePath("tests/stored/sample.profile"));
-  const Profile profile = ParseProfile(text);
-  EXPECT_EQ(FormatProfile(profile), text);
+  Profile profile = ParseProfile(text);
+  EXPECT_EQ(FormatProfile(profile), "spirv-coopt-profile version 2" + text.substr(text.find('\n')));
   const Words words =
       io::ReadModule(SourcePath("tests/stored/recording/956b8ec113536ee5.spv").string());
   ASSERT_EQ(profile.winners.size(), 1U);
-  const Result result = ApplyProfile(profile, words, profile.winners.begin()->first.pipeline, true,
-                                     false, {.distinct_bindings = true});
-  EXPECT_EQ(result.remarks.at(0).reason, "winner");
+  auto& [key, winner] = *profile.winners.begin();
+  const auto apply = [&] {
+    return ApplyProfile(profile, words, key.pipeline, true, false, {.distinct_bindings = true});
+  };
+  // The passes have changed since it was measured.
+  EXPECT_EQ(apply().remarks.at(0).reason, "stale");
+  EXPECT_FALSE(apply().changed);
+
+  Recipe recipe = winner.recipe;
+  recipe.assume_bindings_distinct = true;
+  winner.result_hash = Hash(BuildVariant(words, key.pipeline, recipe).words);
+  EXPECT_EQ(apply().remarks.at(0).reason, "winner");
 }
 
 }  // namespace
