@@ -39,7 +39,9 @@ TEST(StoredProfile, OpensWholeAndAppliesOnlyTheBytesThatWereMeasured) {
   EXPECT_EQ(apply().remarks.at(0).reason, "stale");
   EXPECT_FALSE(apply().changed);
 
+  // What its flags meant in version 1.
   Recipe recipe = winner.recipe;
+  recipe.target = "radv-rdna3";
   recipe.assume_bindings_distinct = true;
   winner.result_hash = Hash(BuildVariant(words, key.pipeline, recipe).words);
   EXPECT_EQ(apply().remarks.at(0).reason, "winner");
