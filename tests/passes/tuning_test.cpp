@@ -98,6 +98,7 @@ TEST(AfterStockPasses, EachPassStillFindsItsWork) {
       OUTPUT(sum, gl_WorkGroupID.x);
     })");
   const Words stock = Optimize(input, {.passes = {"-O"}}).words;
+  if (const std::string why = WhyNotExecutable(stock); !why.empty()) GTEST_SKIP() << why;
   Inputs inputs = StandardInputs();
   inputs.groups = {7, 1, 1};
   const std::vector<Bytes> expected = Execute(stock, inputs);
