@@ -28,7 +28,7 @@ configure_binding() {
     generated=$(cached spirv-tools-generated fill_generated_headers "$sources" "$prefix") || exit
   # Unoptimized code compiles several times sooner. NDEBUG must match the libraries. Both prefixes
   # hold a SPIRV-Tools, so CMake cannot order the run path by itself.
-  configure "$COOPT_BINDING_BUILD" "$prefix" -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG \
+  configure "$COOPT_BINDING_BUILD" "$prefix" -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG "${COOPT_WHOLE_TARGETS[@]}" \
     -DCOOPT_BUILD_{TOOLS,RUNNER,LAYER,BENCHMARKS}=OFF -DCOOPT_INSTALL=OFF -DCMAKE_SKIP_BUILD_RPATH=ON \
     "-DCMAKE_EXE_LINKER_FLAGS=\"-Wl,-rpath,$prefix/lib:$COOPT_PREFIX/lib\"" \
     "-DCOOPT_SPIRV_TOOLS_SOURCE_DIR=$sources/spirv-tools" "-DCOOPT_SPIRV_TOOLS_BINARY_DIR=$generated"

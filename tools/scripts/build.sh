@@ -69,6 +69,10 @@ dependency_arguments() {
     "-DCOOPT_VOLK_DIR=$volk/usr/include" "-DCOOPT_MUPARSER_DIR=$muparser" "-DCOOPT_PATCHELF=$patchelf/bin/patchelf"
 }
 
+# For a build that is seldom repeated: each target is one unit, so its templates are instantiated once.
+# shellcheck disable=SC2034
+COOPT_WHOLE_TARGETS=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+
 # configure FOLDER PREFIX [CMAKE_ARGUMENT...]: PREFIX supplies SPIRV-Tools.
 configure() {
   local compiler lines dependencies
