@@ -154,6 +154,12 @@ bool Tolerates(const std::optional<Tolerance>& given, const Profile::Winner& win
          (given && given->absolute >= needed->absolute && given->relative >= needed->relative);
 }
 
+bool Allows(const Allowances& allowed, const Profile::Winner& winner) {
+  const Recipe& recipe = winner.recipe;
+  return Tolerates(allowed.tolerance, winner) && (allowed.fast_math || !recipe.fast_math) &&
+         (allowed.distinct_bindings || recipe.assume_bindings_distinct != true);
+}
+
 std::uint32_t CountGains(const Result& result) {
   std::uint32_t gains = 0;
   for (const auto& [reason, count] : result.statistics.rewrites) {

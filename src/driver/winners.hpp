@@ -26,6 +26,8 @@ Result BuildForLaunch(std::span<const std::uint32_t> words, const PipelineIdenti
 
 // Whether a user's tolerance allows the winner.
 bool Tolerates(const std::optional<Tolerance>& given, const Profile::Winner& winner);
+// That, and all that its recipe assumes.
+bool Allows(const Allowances& allowed, const Profile::Winner& winner);
 
 struct LaunchVariant {
   const Profile::LaunchWinner* launch;

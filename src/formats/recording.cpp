@@ -165,6 +165,11 @@ Recording ParseRecording(std::string_view text, const std::string& origin) {
     recording.was_ended_by_user = node->Boolean();
   if (const JsonNode* node = root.Find("lacks_children"))
     recording.lacks_children = node->Boolean();
+  if (root.Find("limit_mib") != nullptr) recording.limit_mebibytes = ReadU32(root, "limit_mib");
+  if (const JsonNode* list = root.Find("files")) {
+    for (const JsonNode& item : list->Items())
+      recording.files[item.Get("path").String()] = item.Get("stamp").String();
+  }
   if (const JsonNode* list = root.Find("variables")) {
     for (const JsonNode& item : list->Items()) recording.variables.push_back(item.String());
   }
@@ -197,6 +202,7 @@ std::string Recording::ProgramName() const {
 void Recording::Merge(const Recording& part) {
   devices += part.devices;
   others += part.others;
+  files.insert(part.files.begin(), part.files.end());
   for (const auto& [name, news] : part.kernels) {
     const auto [entry, is_new] = kernels.try_emplace(name, news);
     if (is_new) continue;
@@ -272,6 +278,10 @@ std::string FormatRecording(const Recording& recording, int indent) {
   if (recording.is_cut_short) json["cut_short"] = true;
   if (recording.was_ended_by_user) json["ended_by_user"] = true;
   if (recording.lacks_children) json["lacks_children"] = true;
+  if (recording.limit_mebibytes != kDefaultRecordingMebibytes)
+    json["limit_mib"] = recording.limit_mebibytes;
+  for (const auto& [path, stamp] : recording.files)
+    json["files"].push_back({{"path", path}, {"stamp", stamp}});
   const Usage total = recording.Total();
   for (const RecordedKernel* kernel : recording.HottestFirst()) {
     json["kernels"].push_back(ToJson(*kernel, total));

@@ -80,6 +80,9 @@ struct RecordedKernel {
 inline constexpr const char* kCutShort =
     "The recording was cut short, and may lack kernels. Record the program again.";
 
+// How the layer's warning starts if it has missed something.
+inline constexpr const char* kIncomplete = "the recording will be incomplete: ";
+
 inline constexpr const char* kNotSeenToFinish =
     "the program was not seen to finish a dispatch that was being copied";
 
@@ -92,6 +95,9 @@ struct Recording {
   bool is_cut_short = false;       // The program had not done all that it was to be recorded for.
   bool was_ended_by_user = false;  // With Ctrl-C, so the program may never end by itself.
   bool lacks_children = false;     // It left processes running, whose later work is not here.
+  std::uint32_t limit_mebibytes = kDefaultRecordingMebibytes;  // That it was made with.
+  // By path, the StampOf() the program, its libraries, and the files on its command line.
+  std::map<std::string, std::string> files;
 
   // Without its arguments, which may hold secrets. Reports give no more.
   std::string ProgramName() const;

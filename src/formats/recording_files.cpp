@@ -99,6 +99,14 @@ std::string ChangedWords(std::span<const char> before, std::span<const char> aft
   return bits;
 }
 
+std::string StampOf(const fs::path& file) {
+  std::error_code absent;
+  const std::uintmax_t size = fs::file_size(file, absent);
+  if (absent) return "";
+  return std::to_string(size) + " " +
+         std::to_string(fs::last_write_time(file, absent).time_since_epoch().count());
+}
+
 std::uint64_t FingerprintOf(const fs::path& folder, const RecordedKernel& kernel) {
   std::string all = FormatRecording({.kernels = {{kernel.name, kernel}}}, -1);
   try {
@@ -107,10 +115,8 @@ std::uint64_t FingerprintOf(const fs::path& folder, const RecordedKernel& kernel
       if (!launch.has_workload) continue;
       all += io::ReadFile(PathWithin(folder, name + ".json"));
       // These may hold gigabytes.
-      for (const fs::path& file : FilesOf(ReadRecordedWorkload(folder, name))) {
-        all += std::to_string(fs::file_size(file)) + " " +
-               std::to_string(fs::last_write_time(file).time_since_epoch().count());
-      }
+      for (const fs::path& file : FilesOf(ReadRecordedWorkload(folder, name)))
+        all += StampOf(file) + ",";
     }
   } catch (const std::runtime_error& error) {
     all += error.what();  // The replay reports it.

@@ -30,4 +30,7 @@ std::uint64_t FingerprintOf(const std::filesystem::path& folder, const RecordedK
 // Leaves the index, and any file that is not the recording's.
 void EmptyRecording(const std::filesystem::path& folder);
 
+// Its size and time, which tell whether it has changed. Empty unless it is a regular file.
+std::string StampOf(const std::filesystem::path& file);
+
 }  // namespace coopt::formats

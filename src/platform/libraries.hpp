@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace coopt::platform {
 
@@ -10,6 +11,9 @@ namespace coopt::platform {
 void* LoadFunction(const std::filesystem::path& library, const char* name);
 // Empty if it can be.
 std::string WhyNotLoadable(const std::filesystem::path& library);
+
+// This process's program and its libraries, as far as the system tells.
+std::vector<std::filesystem::path> LoadedFiles();
 
 // Whether one of Mesa's shims stands in for a GPU, so that nothing executes.
 bool HasNoopShim();

@@ -21,7 +21,7 @@ std::uint64_t Launch::SizeOf(std::size_t buffer) const {
 }
 
 Bytes Launch::Contents(std::size_t buffer, ByteRange range) const {
-  const ByteRange given = {MarginsOf(buffer).before, buffers.at(buffer).size()};
+  const ByteRange given = Given(buffer);
   const ByteRange both = Intersection(given, range);
   Bytes bytes(range.size, kFiller);
   if (both.size != 0)
@@ -30,10 +30,13 @@ Bytes Launch::Contents(std::size_t buffer, ByteRange range) const {
   return bytes;
 }
 
-void Launch::FillMargins() {
-  for (const auto& [buffer, ignored] : margins)
-    buffers[buffer] = Contents(buffer, {0, SizeOf(buffer)});
-  margins.clear();
+void Launch::TakeInMargins(std::uint64_t most) {
+  for (auto& [buffer, left] : margins) {
+    const std::uint64_t before = std::min(left.before, most), after = std::min(left.after, most);
+    buffers[buffer] =
+        Contents(buffer, {left.before - before, before + buffers[buffer].size() + after});
+    left = {left.before - before, left.after - after};
+  }
 }
 
 }  // namespace coopt::reflect

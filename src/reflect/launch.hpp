@@ -52,9 +52,9 @@ struct ByteRange {
 ByteRange Hull(ByteRange one, ByteRange other);
 ByteRange Intersection(ByteRange one, ByteRange other);
 
-// What a buffer holds around the bytes that are given. It is no number that a kernel is likely to
-// write.
-inline constexpr std::uint8_t kFiller = 0xA5;
+// What a buffer holds around the bytes that are given. As a float it is near 1, so a stray read
+// shows in a sum, and yet no number that a kernel is likely to write.
+inline constexpr std::uint8_t kFiller = 0x3F;
 
 // How many bytes of filler a buffer has before its given bytes, and after them.
 struct Margins {
@@ -81,8 +81,11 @@ struct Launch {
   std::uint64_t SizeOf(std::size_t buffer) const;
   // A part of the buffer with its margins.
   Bytes Contents(std::size_t buffer, ByteRange range) const;
-  // Makes the margins a part of the given bytes.
-  void FillMargins();
+  ByteRange Given(std::size_t buffer) const {
+    return {MarginsOf(buffer).before, buffers.at(buffer).size()};
+  }
+  // Makes up to so many bytes of each margin a part of the given ones.
+  void TakeInMargins(std::uint64_t most);
 };
 
 }  // namespace coopt::reflect

@@ -253,7 +253,7 @@ void AddWholeRunOptions(CLI::App& app, Arguments& arguments) {
                 "Pairs of timed runs, 8 to 1000, or 0 to go by replay alone; default: 10 or more")
       ->option_text("N");
   app.add_option("--metric", arguments.metrics,
-                 "Also judge by the number that the program prints in the first (...); repeatable")
+                 "Also compare the number that the program prints in the first (...); repeatable")
       ->type_name("REGEX")
       ->allow_extra_args(false);
   app.add_option(

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/driver/winners.hpp"
+#include "src/formats/json_writer.hpp"
 #include "src/formats/profile_file.hpp"
 #include "src/io/validator_flags.hpp"
 #include "src/platform/environment.hpp"
@@ -48,7 +49,7 @@ std::string FlagsThatMatter(const Arguments& arguments) {
   if (arguments.validate) flags.emplace_back("--validate");
   for (const auto& number :
        {arguments.seconds, arguments.absolute_tolerance, arguments.relative_tolerance}) {
-    flags.push_back(number ? runner::Fixed(*number, 12) : "-");
+    flags.push_back(number ? formats::Json(*number).dump() : "-");
   }
   return runner::CommandLine(flags) + " " + options.target_env;
 }
@@ -87,7 +88,8 @@ runner::ProgramReport ReplayKernels(const Arguments& arguments, bool keeps_finis
                              .keeps_finished = keeps_finished,
                              .notify = Complain,
                              .progress = LogProgress,
-                             .tolerance = ReadWorkload(arguments).tolerance};
+                             .allowed = {options.fast_math, options.assume_bindings_distinct,
+                                         ReadWorkload(arguments).tolerance}};
   if (plan.task == Task::kTune) plan.spaces = SpacesOf(arguments);
   return runner::ReplayKernels(plan);
 }

@@ -1,7 +1,7 @@
 #include "tools/spirv-coopt-bench/run.hpp"
 
-#include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "src/driver/hash.hpp"
 #include "src/formats/profile_file.hpp"
@@ -10,6 +10,7 @@
 #include "src/platform/files.hpp"
 #include "src/runner/measure/stopwatch.hpp"
 #include "src/runner/program/record.hpp"
+#include "src/runner/program/renewal.hpp"
 #include "src/runner/program/whole_timing.hpp"
 #include "src/runner/report/format.hpp"
 #include "src/runner/report/program.hpp"
@@ -31,21 +32,9 @@ using runner::Error;
 // Beside the profile, since the folder for temporary files may be memory, and the same command has
 // to find it again.
 std::string DefaultRecordingFolder(const Arguments& arguments) {
-  const std::string all = runner::CommandLine(arguments.program) +
-                          runner::CommandLine(arguments.variables) +
-                          std::to_string(arguments.limit_mebibytes);
+  const std::string all =
+      runner::CommandLine(arguments.program) + runner::CommandLine(arguments.variables);
   return arguments.profile + "." + FormatHash(Hash(all)).substr(8) + ".recording";
-}
-
-// A script or a loader may be what starts it, so any executable on the command line counts.
-bool WasRebuiltSince(const std::vector<std::string>& command, const fs::path& index) {
-  return std::ranges::any_of(command, [&](const std::string& word) {
-    std::error_code absent;
-    const fs::file_status status = fs::status(word, absent);
-    return fs::is_regular_file(status) &&
-           (status.permissions() & fs::perms::owner_exec) != fs::perms::none &&
-           fs::last_write_time(word) > fs::last_write_time(index);
-  });
 }
 
 runner::WholeTimingPlan TimingPlanOf(const Arguments& arguments) {
@@ -92,11 +81,12 @@ class WholeRun {
     } catch (const std::runtime_error&) {
       std::error_code holds_more;
       if (is_new) fs::remove(arguments_.recording, holds_more);
-      RemoveOwnRecording();
+      if (is_new) RemoveOwnRecording();
       throw;
     }
     try {
       runner::ProgramReport report = SearchAndTime();
+      report.reuses_recording = is_reused_;
       if (report.CanGoOn()) {
         report.kept_in = arguments_.recording;
       } else {
@@ -141,20 +131,23 @@ class WholeRun {
   }
 
   void Record() {
-    if (fs::exists(fs::path(arguments_.recording) / formats::kIndexFile)) {
-      const formats::Recording earlier = formats::ReadRecording(arguments_.recording);
-      if (earlier.command != arguments_.program || earlier.variables != arguments_.variables)
-        throw Error(arguments_.recording +
-                    " is a recording of another command; choose another folder");
-      const bool is_old =
-          WasRebuiltSince(arguments_.program, fs::path(arguments_.recording) / formats::kIndexFile);
-      if (!earlier.is_cut_short && !earlier.kernels.empty() && !is_old)
-        return Complain("note", "using the recording in " + arguments_.recording);
-      Complain("note", "the recording in " + arguments_.recording +
-                           (is_old ? " is older than the program" : " is unfinished or empty") +
-                           ", so the program is recorded again");
-      formats::EmptyRecording(arguments_.recording);
-    }
+    const fs::path folder = arguments_.recording;
+    if (!fs::exists(folder / formats::kIndexFile)) return RecordInto(folder);
+    const formats::Recording earlier = formats::ReadRecording(folder);
+    if (earlier.command != arguments_.program || earlier.variables != arguments_.variables)
+      throw Error(arguments_.recording +
+                  " is a recording of another command; choose another folder");
+    const std::string why = owns_recording_ && arguments_.restart
+                                ? "is dropped by --restart"
+                                : runner::WhyOutdated(folder, earlier, arguments_.limit_mebibytes);
+    is_reused_ = why.empty();
+    if (is_reused_) return Complain("note", "using the recording in " + arguments_.recording);
+    Complain("note", "the recording in " + arguments_.recording + " " + why +
+                         ", so the program is recorded again");
+    runner::ReplaceRecording(folder, std::bind_front(&WholeRun::RecordInto, this));
+  }
+
+  void RecordInto(const fs::path& folder) const {
     LogRecording(
         {"recording: if the program does not end by itself, press Ctrl-C once it has done its "
          "usual work"});
@@ -162,12 +155,10 @@ class WholeRun {
     const runner::TemporaryFolder scratch;
     const std::string log = arguments_.json ? scratch / "output" : "";
     const int status =
-        RecordProgram({arguments_.program, arguments_.recording, arguments_.limit_mebibytes,
+        RecordProgram({arguments_.program, folder.string(), arguments_.limit_mebibytes,
                        /*must_succeed=*/true, log, Complain, LogRecording, arguments_.variables},
                       environment_.With(timing_.variables));
-    const runner::ProgramReport recorded = {.recording =
-                                                formats::ReadRecording(arguments_.recording)};
-    if (recorded.recording.was_ended_by_user) {
+    if (formats::ReadRecording(folder).was_ended_by_user) {
       platform::ForgetInterrupt();
     } else {
       runner::RequireSuccess(status, "while it was recorded", log);
@@ -177,6 +168,7 @@ class WholeRun {
   Arguments arguments_;
   const Environment& environment_;
   const bool owns_recording_;
+  bool is_reused_ = false;
   runner::WholeTimingPlan timing_;
 };
 

@@ -8,6 +8,7 @@
 #include "src/formats/recording_files.hpp"
 #include "src/io/file.hpp"
 #include "src/platform/files.hpp"
+#include "src/platform/libraries.hpp"
 
 namespace coopt::layer {
 namespace {
@@ -33,7 +34,12 @@ RecordingFolder::RecordingFolder(const fs::path& path, std::uint64_t limit)
   journal_path_ = path_ / formats::kJournalFolder / (name + ".jsonl");
   io::WritePrivateFile(journal_path_, "");
   journal_.open(journal_path_, std::ios::app | std::ios::binary);
-  Append({.devices = 1});
+  formats::Recording start = {.devices = 1};
+  for (const fs::path& file : platform::LoadedFiles()) {
+    if (const std::string stamp = formats::StampOf(file); !stamp.empty())
+      start.files[fs::absolute(file).string()] = stamp;
+  }
+  Append(start);
 }
 
 std::string RecordingFolder::LimitMessage() const {

@@ -22,7 +22,8 @@ void Recorder::OnPipeline(TrackedPipeline& pipeline, const Request& request) {
 
 void Recorder::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
                               const DispatchCall& call) {
-  Entry entry = {bindings.pipeline};
+  Entry entry = {.pipeline = bindings.pipeline,
+                 .arguments = CompileTime::ArgumentsOf(call, bindings.push)};
   if (Kernel* kernel = HistoryOf(*entry.pipeline).kernel.get()) {
     Dispatch dispatch = kernel->Resolve(call, bindings.sets, bindings.push, buffers_);
     entry.launch = &kernel->LaunchOf(dispatch);
@@ -64,7 +65,7 @@ VkCommandBuffer Recorder::OnBatch(std::span<const Run> runs) {
   for (const Run& run : runs) {
     if (!encoded_.contains(run.commands)) continue;
     const std::shared_ptr<Encoded> encoded = encoded_.at(run.commands);
-    for (const auto& [pipeline, launch, copy, call] : *encoded) {
+    for (const auto& [pipeline, launch, copy, call, arguments] : *encoded) {
       Charge(*pipeline, {launch, call}, {.dispatches = 1});
       if (!copy || !run.has_copies) continue;
       ++copy->under_way;
@@ -105,7 +106,8 @@ void Recorder::AddTime(const Entry& entry, double seconds) {
   History& history = HistoryOf(pipeline);
   Charge(pipeline, {entry.launch, entry.call}, {.seconds = seconds});
   if (!history.first) history.first = {entry.launch, entry.call};
-  if (const double refund = history.compile_time.Refund(driver_, seconds); refund > 0)
+  if (const double refund = history.compile_time.Refund(driver_, entry.arguments, seconds);
+      refund > 0)
     Charge(pipeline, *history.first, {.seconds = -refund});
 }
 

@@ -40,6 +40,7 @@ class Recorder final : public DispatchObserver {
     Kernel::Launch* launch = nullptr;
     std::shared_ptr<Kernel::Copy> copy;
     std::optional<std::uint64_t> call;
+    CompileTime::Arguments arguments;
   };
 
   using Encoded = std::vector<Entry>;  // The dispatches of one command buffer.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <optional>
 
 #include "src/layer/timing/stopwatch.hpp"
 
@@ -61,15 +62,19 @@ class DispatchTimer {
 };
 
 // A CPU driver compiles during a pipeline's first dispatch, which then counts as no longer than the
-// second.
+// next one with the same arguments.
 class CompileTime {
  public:
+  // Empty for an indirect dispatch, which is like no other.
+  using Arguments = std::optional<std::uint64_t>;
+  static Arguments ArgumentsOf(const DispatchCall& call, std::span<const std::uint8_t> push);
+
   // Takes each dispatch's time in turn. Returns how much of the first's to take back now.
-  double Refund(const Driver& driver, double seconds);
+  double Refund(const Driver& driver, Arguments arguments, double seconds);
 
  private:
-  std::uint64_t dispatches_ = 0;
-  double first_ = 0;
+  std::optional<double> first_seconds_;
+  Arguments awaited_;
 };
 
 }  // namespace coopt::layer

@@ -5,12 +5,13 @@
 namespace coopt::layer {
 
 void Totals::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
-                            const DispatchCall& /*call*/) {
+                            const DispatchCall& call) {
   std::shared_ptr<void>& compile_time = bindings.pipeline->observed;
   if (!compile_time) compile_time = std::make_shared<CompileTime>();
   timer_.Reserve(encoder);
-  if (!dispatches_.contains(encoder.own)) dispatches_[encoder.own] = std::make_shared<Pipelines>();
-  dispatches_.at(encoder.own)->push_back(bindings.pipeline);
+  if (!dispatches_.contains(encoder.own)) dispatches_[encoder.own] = std::make_shared<Dispatches>();
+  dispatches_.at(encoder.own)
+      ->emplace_back(bindings.pipeline, CompileTime::ArgumentsOf(call, bindings.push));
   timer_.Stamp(encoder);
 }
 
@@ -20,14 +21,13 @@ VkCommandBuffer Totals::OnBatch(std::span<const Run> runs) {
   for (const Run& run : runs) {
     if (!dispatches_.contains(run.commands)) continue;
     timed.emplace_back(
-        run.commands, [this, pipelines = dispatches_.at(run.commands)](const auto& seconds) {
+        run.commands, [this, dispatches = dispatches_.at(run.commands)](const auto& seconds) {
           for (std::size_t i = 0; i < seconds.size(); ++i) {
-            const TrackedPipeline& pipeline = *pipelines->at(i);
-            const double taken =
-                seconds[i] -
-                static_cast<CompileTime*>(pipeline.observed.get())->Refund(driver_, seconds[i]);
+            const auto& [pipeline, arguments] = dispatches->at(i);
+            const double taken = seconds[i] - static_cast<CompileTime*>(pipeline->observed.get())
+                                                  ->Refund(driver_, arguments, seconds[i]);
             news_.seconds += taken;
-            if (pipeline.is_changed) news_.changed_seconds += taken;
+            if (pipeline->is_changed) news_.changed_seconds += taken;
           }
           news_.dispatches += seconds.size();
         });

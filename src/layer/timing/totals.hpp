@@ -22,13 +22,14 @@ class Totals final : public DispatchObserver {
   void Poll() override;
 
  private:
-  using Pipelines = std::vector<std::shared_ptr<TrackedPipeline>>;  // By dispatch.
+  using Dispatches =
+      std::vector<std::pair<std::shared_ptr<TrackedPipeline>, CompileTime::Arguments>>;
 
   const Driver& driver_;
   const Log log_;
   formats::LayerEvent news_ = {formats::LayerEvent::Kind::kDispatches};
   DispatchTimer timer_{driver_};
-  std::unordered_map<VkCommandBuffer, std::shared_ptr<Pipelines>> dispatches_;
+  std::unordered_map<VkCommandBuffer, std::shared_ptr<Dispatches>> dispatches_;
 };
 
 }  // namespace coopt::layer

@@ -14,8 +14,8 @@ using reflect::ResourceKind;
 // The lowest maxStorageBufferRange that Vulkan allows.
 constexpr VkDeviceSize kLeastRangeLimit = 128 << 20;
 
-// Bounds are generous, and one that is not known says nothing. So a small overlap is no sign that
-// a kernel works in place.
+// Bounds are generous, and one that is not known says nothing. So a small overlap of an open end is
+// no sign that a kernel works in place.
 bool ShareData(const Dispatch::Binding& one, const Dispatch::Binding& other) {
   if (!one.span.Overlaps(other.span)) return false;
   if (one.span.begin() == other.span.begin()) return true;
@@ -25,9 +25,15 @@ bool ShareData(const Dispatch::Binding& one, const Dispatch::Binding& other) {
   const auto range = [](const Dispatch::Binding& each) {
     return reflect::ByteRange{each.reached.begin(), each.reached.size};
   };
+  const std::uint64_t shared = Intersection(range(one), range(other)).size;
+  if (!one.is_open_ended && !other.is_open_ended) return shared != 0;
   return !is_vague(one) && !is_vague(other) &&
-         2 * Intersection(range(one), range(other)).size >=
-             std::min(one.reached.size, other.reached.size);
+         2 * shared >= std::min(one.reached.size, other.reached.size);
+}
+
+const Dispatch::Binding& FirstSharing(const std::vector<Dispatch::Binding>& all,
+                                      const Dispatch::Binding& one) {
+  return *std::ranges::find_if(all, [&](const auto& other) { return ShareData(other, one); });
 }
 
 // These return an obstacle, or nothing.
@@ -116,8 +122,7 @@ std::string Dispatch::Shape(bool ignores_ends) const {
     } else {
       add(binding.is_bounded ? binding.reached.size : binding.span.buffer->size);
     }
-    const Binding& first = *std::ranges::find_if(
-        bindings, [&](const Binding& other) { return ShareData(other, binding); });
+    const Binding& first = FirstSharing(bindings, binding);
     add(&first - bindings.data());
     add(binding.span.begin() - first.span.begin());
   }
@@ -133,6 +138,8 @@ std::string Dispatch::SizeClass() const {
   std::string name = obstacle + "about";
   for (const std::uint64_t number : {std::uint64_t{groups[0]} * groups[1] * groups[2], exact, open})
     name += " " + std::to_string(std::bit_width(number));
+  for (const Binding& binding : bindings)
+    name += "," + std::to_string(&FirstSharing(bindings, binding) - bindings.data());
   return name;
 }
 

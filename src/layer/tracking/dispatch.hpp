@@ -52,7 +52,7 @@ struct Dispatch {
   // Equal for dispatches that differ only in their buffers' places and contents. With
   // `ignores_ends`, that goes for how much an open end takes in, too.
   std::string Shape(bool ignores_ends) const;
-  // Equal for those with about as many workgroups and bytes.
+  // Equal for those with about as many workgroups and bytes, and the same bindings aliased.
   std::string SizeClass() const;
 };
 

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "src/formats/recording.hpp"
+
 namespace coopt::layer {
 
 Tracker::~Tracker() {
@@ -16,7 +18,7 @@ void Tracker::Do(const std::function<void()>& work) noexcept {
     work();
   } catch (const std::exception& error) {
     if (std::exchange(has_warned_, true)) return;
-    log_.Write(LogLevel::kWarnings, "the recording will be incomplete: ", error.what());
+    log_.Write(LogLevel::kWarnings, formats::kIncomplete, error.what());
   }
 }
 

@@ -8,7 +8,10 @@
 #include <link.h>
 #endif
 
+#include <algorithm>
+
 #include "src/platform/environment.hpp"
+#include "src/platform/self.hpp"
 
 namespace coopt::platform {
 
@@ -21,15 +24,22 @@ std::string WhyNotLoadable(const std::filesystem::path& library) {
   return dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr ? "" : dlerror();
 }
 
-bool HasNoopShim() {
+std::vector<std::filesystem::path> LoadedFiles() {
+  std::vector<std::filesystem::path> files = {ProgramPath()};
 #ifdef __linux__
-  const auto is_shim = [](dl_phdr_info* library, std::size_t, void*) {
-    return std::string_view(library->dlpi_name).ends_with("_noop_drm_shim.so") ? 1 : 0;
+  const auto add = [](dl_phdr_info* library, std::size_t, void* list) {
+    static_cast<decltype(files)*>(list)->emplace_back(library->dlpi_name);
+    return 0;
   };
-  return dl_iterate_phdr(is_shim, nullptr) != 0;
-#else
-  return false;
+  dl_iterate_phdr(add, &files);
 #endif
+  return files;
+}
+
+bool HasNoopShim() {
+  return std::ranges::any_of(LoadedFiles(), [](const std::filesystem::path& file) {
+    return file.native().ends_with("_noop_drm_shim.so");
+  });
 }
 
 // The linker's -z nodelete has seen to that.

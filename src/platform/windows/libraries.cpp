@@ -1,6 +1,8 @@
 #include "src/platform/libraries.hpp"
 
 #include "src/platform/windows/win32.hpp"
+// This needs windows.h first.
+#include <tlhelp32.h>
 
 namespace coopt::platform {
 
@@ -13,6 +15,16 @@ void* LoadFunction(const std::filesystem::path& library, const char* name) {
 std::string WhyNotLoadable(const std::filesystem::path& library) {
   if (LoadLibraryW(library.lexically_normal().c_str()) != nullptr) return "";
   return library.string() + ": " + std::system_category().message(static_cast<int>(GetLastError()));
+}
+
+std::vector<std::filesystem::path> LoadedFiles() {
+  const Handle list(CreateToolhelp32Snapshot(TH32CS_SNAPMODULE, 0), CloseHandle);
+  std::vector<std::filesystem::path> files;
+  MODULEENTRY32W entry = {.dwSize = sizeof entry};
+  for (BOOL has_one = Module32FirstW(list.get(), &entry); has_one != 0;
+       has_one = Module32NextW(list.get(), &entry))
+    files.emplace_back(entry.szExePath);
+  return files;
 }
 
 bool HasNoopShim() { return false; }

@@ -21,16 +21,14 @@ struct Stretch {
 
 std::vector<Stretch> StretchesOf(const Words& words, const Workload& workload, const Plan& plan) {
   const reflect::Launch& launch = plan.launch;
-  const auto given = [&](std::size_t i) {
-    return reflect::ByteRange{launch.MarginsOf(i).before, launch.buffers[i].size()};
-  };
   const auto reach = launch.addresses.empty() ? ReachOf(words, workload) : std::nullopt;
   const reflect::ModuleInfo module =
       reflect::Reflect(words, formats::ResolveSettings(workload, words).spec, workload.entry_point);
   std::vector<Stretch> stretches;
   stretches.reserve(launch.addresses.size() + launch.bindings.size());
   for (const reflect::AddressPatch& patch : launch.addresses)
-    stretches.push_back({patch.buffer, given(patch.buffer), plan.labels[patch.buffer].fields});
+    stretches.push_back(
+        {patch.buffer, launch.Given(patch.buffer), plan.labels[patch.buffer].fields});
   for (const auto& [slot, buffer] : launch.bindings) {
     const reflect::Slot first = {slot.set, slot.binding};
     const auto resource = std::ranges::find(module.resources, first, &reflect::Resource::slot);
@@ -49,23 +47,10 @@ std::vector<Stretch> StretchesOf(const Words& words, const Workload& workload, c
       stretch.range = {stretch.range.offset + start, last - start};
       stretch.is_read = is_read;
     }
-    stretch.range = Intersection(stretch.range, given(buffer));
+    stretch.range = Intersection(stretch.range, launch.Given(buffer));
     stretches.push_back(std::move(stretch));
   }
   return stretches;
-}
-
-// The filler is next to nothing as a float, so what lies near is given other contents too.
-void TakeInNearMargins(Plan& plan) {
-  constexpr std::uint64_t kNear = 16 << 20;
-  for (auto& [buffer, margins] : plan.launch.margins) {
-    const std::uint64_t before = std::min(margins.before, kNear),
-                        after = std::min(margins.after, kNear);
-    Bytes& bytes = plan.launch.buffers[buffer];
-    bytes = plan.launch.Contents(buffer, {margins.before - before, before + bytes.size() + after});
-    margins = {margins.before - before, margins.after - after};
-    plan.labels[buffer].first_kept = margins.before;
-  }
 }
 
 class Scrambler {
@@ -144,7 +129,10 @@ std::optional<std::map<reflect::Slot, reflect::Reach>> ReachOf(const Words& word
 
 void Scramble(const Words& words, const Workload& workload, bool varies_integers, Plan& plan) {
   const std::vector<Stretch> stretches = StretchesOf(words, workload, plan);
-  TakeInNearMargins(plan);
+  constexpr std::uint64_t kNear = 16 << 20;
+  plan.launch.TakeInMargins(kNear);
+  for (const auto& [buffer, margins] : plan.launch.margins)
+    plan.labels[buffer].first_kept = margins.before;
   Scrambler scrambler(plan.launch, workload.seed);
   std::vector<Bytes> inputs;
   inputs.reserve(stretches.size());

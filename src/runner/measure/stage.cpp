@@ -1,6 +1,7 @@
 #include "src/runner/measure/stage.hpp"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
 namespace coopt::runner {
@@ -23,6 +24,29 @@ Ranges AllOf(const reflect::Launch& launch) {
   return ranges;
 }
 
+Ranges GivenOf(const reflect::Launch& launch) {
+  Ranges ranges;
+  for (std::size_t i = 0; i < launch.buffers.size(); ++i) ranges.push_back(launch.Given(i));
+  return ranges;
+}
+
+// A kernel that copies too much would put filler on filler. So what lies near gets random floats.
+reflect::Launch WithNoisyMargins(reflect::Launch launch) {
+  constexpr std::uint64_t kNear = 256 << 10;
+  const Ranges given = GivenOf(launch);
+  launch.TakeInMargins(kNear);
+  std::minstd_rand engine(launch.buffers.size());
+  for (const auto& [buffer, margins] : launch.margins) {
+    const auto strew = [&](std::uint64_t begin, std::uint64_t end) {
+      for (std::uint64_t at = begin + begin % 2; at < end; at += 2)
+        launch.buffers[buffer][at - margins.before] = static_cast<std::uint8_t>(engine() >> 8);
+    };
+    strew(margins.before, given[buffer].offset);
+    strew(given[buffer].end(), launch.Given(buffer).end());
+  }
+  return launch;
+}
+
 }  // namespace
 
 Stage::Stage(vulkan::Device& device, vulkan::Scanner& scanner, Plan plan,
@@ -31,7 +55,8 @@ Stage::Stage(vulkan::Device& device, vulkan::Scanner& scanner, Plan plan,
       scanner_(scanner),
       labels_(std::move(plan.labels)),
       tolerance_(tolerance),
-      memory_(device, std::move(plan.launch)),
+      given_(GivenOf(plan.launch)),
+      memory_(device, WithNoisyMargins(std::move(plan.launch))),
       changed_(AllOf(launch())) {}
 
 std::uint64_t Stage::bytes() const {
@@ -74,8 +99,17 @@ Differences Stage::Weigh(const Outputs& outputs, const Ranges& ranges) {
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     const ByteRange range = AroundElements(i, ranges[i]);
     if (range.size == 0) continue;
-    AddDifferences(labels_[i], range.offset, memory_.Read(outputs, i, range),
-                   memory_.Read(i, range), tolerance_, differences);
+    const auto weigh = [&](ByteRange part, const std::optional<Tolerance>& tolerance) {
+      if (part.size == 0) return;
+      AddDifferences(labels_[i], part.offset, memory_.Read(outputs, i, part), memory_.Read(i, part),
+                     tolerance, differences);
+    };
+    weigh(range, tolerance_);
+    if (!tolerance_ || differences.count != 0) continue;
+    // No tolerance covers a write to where the original makes none.
+    const ByteRange own = Hull(given_[i], AroundElements(i, expected_.ranges[i]));
+    weigh(Intersection(range, {0, own.offset}), std::nullopt);
+    weigh(Intersection(range, {own.end(), range.end()}), std::nullopt);
   }
   return differences;
 }
@@ -128,7 +162,7 @@ std::vector<Bytes> Stage::Expected() {
   std::vector<Bytes> buffers;
   buffers.reserve(labels_.size());
   for (std::size_t i = 0; i < labels_.size(); ++i)
-    buffers.push_back(memory_.Read(expected_, i, {0, launch().SizeOf(i)}));
+    buffers.push_back(memory_.Read(expected_, i, given_[i]));
   return buffers;
 }
 
@@ -137,7 +171,7 @@ std::optional<bool> Stage::MatchesProgram() {
   for (std::size_t i = 0; i < labels_.size(); ++i) {
     const BufferLabel& label = labels_[i];
     if (!label.after) continue;
-    Bytes bytes = memory_.Read(expected_, i, {label.first_kept, launch().buffers[i].size()});
+    Bytes bytes = memory_.Read(expected_, i, given_[i]);
     for (const reflect::AddressPatch& patch : launch().addresses) {
       if (patch.into == i) WriteBits(Scalar::kU64, 0, &bytes[patch.offset - label.first_kept]);
     }

@@ -34,7 +34,7 @@ class Stage {
 
   // Of the expected outputs.
   Differences Written();
-  std::vector<Bytes> Expected();
+  std::vector<Bytes> Expected();  // Without the margins.
   // Empty if the workload does not say what the program wrote.
   std::optional<bool> MatchesProgram();
   // How they differ from those of one run of `pipeline`.
@@ -73,6 +73,7 @@ class Stage {
   vulkan::Scanner& scanner_;
   const std::vector<BufferLabel> labels_;
   const std::optional<Tolerance> tolerance_;
+  const vulkan::Memory::Ranges given_;  // Each buffer without its margins.
   vulkan::Memory memory_;
   std::map<Pipeline, Bound> bound_;
   Outputs expected_;

@@ -64,10 +64,16 @@ std::map<std::string, Coverage> FindCoverage(const std::filesystem::path& folder
   std::map<std::string, Coverage> all;
   std::vector<std::vector<std::string>> misfits(spaces.size());
   for (const RecordedKernel* kernel : recording.HottestFirst()) {
-    if (kernel->Replayable().dispatches == 0) continue;
     Coverage& coverage = all[kernel->name];
     try {
       const Words module = formats::ReadRecordedModule(folder, *kernel);
+      if (kernel->Replayable().dispatches == 0) {
+        const PipelineIdentity& pipeline = kernel->pipeline;
+        coverage.lacks_launches =
+            formats::WhyOpaque(reflect::Reflect(module, pipeline.constants, pipeline.entry_point))
+                .empty();
+        continue;
+      }
       std::map<std::string, Workload> workloads;
       for (const auto& [name, launch] : kernel->launches) {
         if (launch.has_workload)
@@ -78,12 +84,14 @@ std::map<std::string, Coverage> FindCoverage(const std::filesystem::path& folder
           if (!FitToAll(spaces[i], module, *kernel, workloads)) continue;
           coverage = {spaces[i].name, i};
           coverage.obstacle = AddLaunches(spaces[i], module, *kernel, workloads, coverage);
+          coverage.lacks_launches = coverage.obstacle.empty() && !kernel->IsWhollyReplayable();
         } catch (const Misfit& misfit) {
           misfits[i].push_back(kernel->Title() + ": " + misfit.what());
         }
       }
     } catch (const std::runtime_error& error) {
       coverage.obstacle = error.what();
+      coverage.lacks_launches = true;
     }
   }
   for (std::size_t i = 0; i < spaces.size() && !spaces[i].is_shipped; ++i) {
@@ -91,7 +99,7 @@ std::map<std::string, Coverage> FindCoverage(const std::filesystem::path& folder
           return !entry.second.space.empty() && entry.second.index == i;
         }))
       continue;
-    notify("warning", spaces[i].name + " has nothing to try on any kernel of the program");
+    notify("warning", spaces[i].name + " has nothing to try on any kernel that was recorded");
     for (const std::string& misfit :
          std::span(misfits[i]).first(std::min(misfits[i].size(), kShownMisfits)))
       notify("note", misfit);

@@ -4,6 +4,11 @@
 #include <ranges>
 
 namespace coopt::runner {
+namespace {
+
+constexpr double kLeastShare = 0.002;  // Of the GPU time, to be worth a search.
+
+}  // namespace
 
 std::string Name(KernelStatus status) {
   constexpr const char* kNames[] = {"pending",          "not-replayable", "failed",    "unfaithful",
@@ -14,7 +19,6 @@ std::string Name(KernelStatus status) {
 }
 
 void ProgramReport::SetCoverage(std::map<std::string, Coverage> found) {
-  constexpr double kLeastShare = 0.002;
   coverage = std::move(found);
   const Usage total = recording.Total();
   for (const auto& [name, covered] : coverage) {
@@ -111,12 +115,32 @@ std::size_t ProgramReport::CountUnfinished() const {
   if (task != Task::kTune) return 0;
   const auto is_unfinished = [&](const Job& job) {
     const KernelResult& result = ResultOf(job);
-    if (result.status == kNoGain) return !IsWhole(*job.kernel) || !result.left_out.empty();
-    if (result.status == kWinner) return result.has_more_to_try || !result.too_slow.empty();
+    if (result.status == kNoGain || result.status == kWinner)
+      return !IsWhole(*job.kernel) || !result.left_out.empty() || result.has_more_to_try ||
+             !result.too_slow.empty();
     return result.status != kUnchanged && result.status != kTooNoisy;
   };
   return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
     return std::ranges::any_of(JobsOf(entry.second), is_unfinished);
+  });
+}
+
+bool ProgramReport::IsMissed(const RecordedKernel& kernel) const {
+  if (!coverage.contains(kernel.name) || !coverage.at(kernel.name).lacks_launches) return false;
+  return ShareOf(kernel.Total(), recording.Total()) >= kLeastShare;
+}
+
+std::size_t ProgramReport::CountMissed() const {
+  return std::ranges::count_if(recording.kernels,
+                               [&](const auto& entry) { return IsMissed(entry.second); });
+}
+
+std::size_t ProgramReport::CountNoisy() const {
+  const auto is_noisy = [&](const Job& job) {
+    return ResultOf(job).status == KernelStatus::kTooNoisy;
+  };
+  return std::ranges::count_if(recording.kernels, [&](const auto& entry) {
+    return std::ranges::any_of(JobsOf(entry.second), is_noisy);
   });
 }
 
@@ -134,10 +158,10 @@ ProgramAnswer ProgramReport::Answer() const {
   if (timing && timing->verdict() == Verdict::kSlower) return kSlower;
   if (timing && timing->is_too_noisy()) return kTooNoisy;
   if (!timing && Count(KernelStatus::kWinner) != 0) return kFaster;
-  const bool lacks_kernels = recording.is_cut_short || recording.devices == 0 ||
-                             (recording.lacks_children && recording.kernels.empty());
-  if (task == Task::kTune && (lacks_kernels || CountUnfinished() != 0)) return kUnfinished;
-  return Count(KernelStatus::kTooNoisy) != 0 ? kTooNoisy : kNoGain;
+  const bool lacks_work = recording.is_cut_short || recording.devices == 0 ||
+                          recording.lacks_children || CountMissed() != 0;
+  if (task == Task::kTune && (lacks_work || CountUnfinished() != 0)) return kUnfinished;
+  return CountNoisy() != 0 ? kTooNoisy : kNoGain;
 }
 
 std::string Name(ProgramAnswer answer) {

@@ -93,6 +93,8 @@ struct Coverage {
   std::string obstacle;   // Why it is not used all the same.
   std::map<std::string, Usage>
       launches;  // Of each, the dispatches that are like the one that was copied.
+  bool lacks_launches =
+      false;  // A space may fit some that are not in the recording, or cannot be read.
 };
 
 // One piece of work: a matrix kernel on all its launches, or a search of one launch's constants.
@@ -142,6 +144,7 @@ struct ProgramReport {
   std::string profile;                          // Its path.
   std::string how_to_use;                       // A command, without the program's arguments.
   std::string kept_in;                          // The folder from which the same command goes on.
+  bool reuses_recording = false;                // `run` found it, and did not make it.
   std::optional<ProgramTiming> timing;
 
   std::map<std::string, Coverage> coverage;                  // By kernel, when tuning.
@@ -165,6 +168,10 @@ struct ProgramReport {
   std::size_t CountIncomplete() const;
   // And those whose search neither found a winner nor came to its end, noise apart.
   std::size_t CountUnfinished() const;
+  // Whether a kernel has time that matters in launches which no search could get.
+  bool IsMissed(const RecordedKernel& kernel) const;
+  std::size_t CountMissed() const;
+  std::size_t CountNoisy() const;  // Kernels of which some search is.
   // Whether the same command would get further.
   bool CanGoOn() const;
   ProgramAnswer Answer() const;

@@ -1,5 +1,6 @@
 #include "src/runner/program/record.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <csignal>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "src/formats/recording.hpp"
+#include "src/formats/recording_files.hpp"
 #include "src/io/file.hpp"
 #include "src/platform/children.hpp"
 #include "src/platform/files.hpp"
@@ -65,14 +67,25 @@ bool AwaitOrphans(const RecordPlan& plan) {
   return false;
 }
 
-// What was under way at that moment has neither a time nor a copy.
+// What was under way at that moment has neither a time nor a copy. A kernel with no other launch
+// stays, so that the report knows what it lacks.
 void DropUnfinishedLaunches(Recording& recording) {
   for (auto& [name, kernel] : recording.kernels) {
+    if (kernel.Replayable().dispatches == 0) continue;
     std::erase_if(kernel.launches, [](const auto& entry) {
-      return !entry.second.has_workload && entry.second.obstacle == formats::kNotSeenToFinish;
+      return entry.second.usage.seconds == 0 && entry.second.obstacle == formats::kNotSeenToFinish;
     });
   }
-  std::erase_if(recording.kernels, [](const auto& entry) { return entry.second.launches.empty(); });
+}
+
+// By path, those of the words that name a file.
+std::map<std::string, std::string> StampsOf(const std::vector<std::string>& command) {
+  std::map<std::string, std::string> stamps;
+  for (const std::string& word : command) {
+    if (const std::string stamp = formats::StampOf(word); !stamp.empty())
+      stamps[std::filesystem::absolute(word).string()] = stamp;
+  }
+  return stamps;
 }
 
 }  // namespace
@@ -96,6 +109,7 @@ int RecordProgram(const RecordPlan& plan, const Environment& environment) {
       index, formats::FormatRecording(
                  {.command = plan.command, .variables = plan.variables, .is_cut_short = true}, 2));
 
+  const std::map<std::string, std::string> named_files = StampsOf(plan.command);
   CatchInterrupts();
   platform::AdoptOrphans();
   LayerRun run;
@@ -125,7 +139,15 @@ int RecordProgram(const RecordPlan& plan, const Environment& environment) {
   }
   whole.is_cut_short =
       plan.must_succeed && (run.status != 0 || interrupt != 0) && !whole.was_ended_by_user;
+  whole.is_cut_short |= std::ranges::any_of(warnings, [](const std::string& warning) {
+    return warning.find(formats::kIncomplete) != std::string::npos;
+  });
   whole.lacks_children = has_orphans;
+  whole.limit_mebibytes = plan.limit_mebibytes;
+  // One that the program has changed is an output.
+  for (const auto& [path, stamp] : named_files) {
+    if (formats::StampOf(path) == stamp) whole.files[path] = stamp;
+  }
   if (whole.devices == 0 && !run.layer.was_loaded && interrupt == 0)
     plan.notify("warning", WhyNotLoaded(plan.command, recording));
   io::WritePrivateFile(index, FormatRecording(whole, 2));

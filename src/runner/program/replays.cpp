@@ -55,8 +55,8 @@ class Replays {
     results_file_ = formats::PathWithin(
         plan.folder, fs::path(formats::kResultsFolder) / kNames[static_cast<int>(plan.task)]);
     if (plan.task == Task::kTune)
-      report_.SetCoverage(
-          FindCoverage(plan.folder, report_.recording, plan.spaces, plan.tolerance, plan.notify));
+      report_.SetCoverage(FindCoverage(plan.folder, report_.recording, plan.spaces,
+                                       plan.allowed.tolerance, plan.notify));
     order_ = report_.Jobs();
     for (const RecordedKernel* kernel : report_.KernelsWithJobs())
       fingerprints_[kernel->name] = FingerprintOf(plan.folder, *kernel);
@@ -175,14 +175,14 @@ class Replays {
     Profile seeds = formats::ReadProfile(plan_.profile);
     seeds.comments.clear();
     std::erase_if(seeds.winners, [&](const auto& entry) {
-      return is_foreign(entry) || !Tolerates(plan_.tolerance, entry.second);
+      return is_foreign(entry) || !Tolerates(plan_.allowed.tolerance, entry.second);
     });
     std::erase_if(seeds.launches,
                   [&](const auto& entry) { return job.launch.empty() || is_foreign(entry); });
     std::size_t others = 0;
     for (auto& [key, launches] : seeds.launches) {
       std::erase_if(launches, [&](const auto& entry) {
-        return !Tolerates(plan_.tolerance, entry.second.winner) ||
+        return !Tolerates(plan_.allowed.tolerance, entry.second.winner) ||
                (entry.first != Hash(job.launch) && ++others > kMostOfOtherLaunches);
       });
     }
@@ -325,9 +325,9 @@ class Replays {
     key.pipeline.gpu = result.gpu;
     formats::EditProfile(plan_.profile, [&](Profile& profile) {
       Profile won = ParseProfile(result.profile);
-      // One that needs a tolerance which this run lacks has not been tried.
+      // One that needs what this run does not allow has not been tried.
       const auto goes = [&](const Profile::Winner& earlier) {
-        return won.has_winners() || Tolerates(plan_.tolerance, earlier);
+        return won.has_winners() || Allows(plan_.allowed, earlier);
       };
       if (job.launch.empty()) {
         std::erase_if(profile.winners,

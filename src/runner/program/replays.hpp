@@ -22,7 +22,7 @@ struct ReplayPlan {
   Notify notify;
   Progress progress;
   std::vector<SpaceFile> spaces;
-  std::optional<Tolerance> tolerance;
+  Allowances allowed;
 };
 
 ProgramReport ReplayKernels(const ReplayPlan& plan);

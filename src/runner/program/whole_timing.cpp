@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <random>
 
 #include "src/driver/hash.hpp"
@@ -164,10 +165,13 @@ class WholeTiming {
                             .changed_pipelines = changed_pipelines_,
                             .has_own_variables = !plan_.variables.empty(),
                             .changed_share = changed_share_};
-    // A program that runs for a fixed time does more with faster kernels, in as much GPU time.
+    // A program that runs for a fixed time does more with faster kernels, in as much GPU time. If
+    // its dispatches rather follow the clock, they are no measure of its work.
     const std::optional<Quantity> work = column("dispatches", kDispatches);
     if (timing.gpu && work && plan_.variables.empty() &&
-        (work->ratio.low > 1 || work->ratio.high < 1)) {
+        (work->ratio.low > 1 || work->ratio.high < 1) &&
+        2 * std::abs(std::log(timing.wall.ratio.estimate)) <
+            std::abs(std::log(work->ratio.estimate))) {
       timing.gpu = Summarize("GPU time for each dispatch", [](const Readings& run) {
         return run[kGpuSeconds] / run[kDispatches];
       });

@@ -68,7 +68,7 @@ std::string Details(const ProgramReport& report, const RecordedKernel& kernel) {
   using enum KernelStatus;
   const KernelResult& result = report.ResultOf(Job{&kernel});
   std::vector<std::string> lines;
-  if (!report.JobsOf(kernel).empty() || report.task == Task::kRecord)
+  if (!report.JobsOf(kernel).empty() || report.IsMissed(kernel) || report.task == Task::kRecord)
     lines = ObstaclesOf(kernel, report.ResultOf(kernel));
   if (!result.note.empty()) lines.push_back(result.note);
   if (result.tried != 0)

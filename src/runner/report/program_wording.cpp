@@ -76,14 +76,20 @@ std::string TuningSentence(const ProgramReport& report) {
       return WinnersSentence(report) + " The program itself was not timed.";
     case ProgramAnswer::kUnfinished:
       if (report.CountUnfinished() == 0)
-        return "Unfinished: no winner so far, in a recording that was cut short.";
+        return "Unfinished: no winner so far, in a recording that lacks some of the program's "
+               "work.";
       return "Unfinished: no winner so far, and " + std::to_string(report.CountUnfinished()) +
              " of " + Kernels(report, all) +
              (report.CanGoOn() ? " have not been" : " could not be") + " searched in full.";
     case ProgramAnswer::kTooNoisy:
-      return "Too noisy to tell: for " + std::to_string(report.Count(KernelStatus::kTooNoisy)) +
-             " of " + Kernels(report, all) + ", the timings neither show a gain nor rule one out.";
+      return "Too noisy to tell: for " + std::to_string(report.CountNoisy()) + " of " +
+             Kernels(report, all) + ", the timings neither show a gain nor rule one out.";
     default:
+      if (all == 0 && std::ranges::any_of(report.coverage, [](const auto& entry) {
+            return !entry.second.space.empty();
+          }))
+        return "No gain: there is nothing to search. No kernel has cooperative matrices, and no "
+               "space can be used on a launch that matters.";
       if (all == 0)
         return "No gain: the program dispatched no kernel with cooperative matrices, and none that "
                "a space covers.";
@@ -163,7 +169,7 @@ void AddOpenWork(const ProgramReport& report, std::vector<std::string>& caveats)
   if (left != 0 && report.task != Task::kRecord)
     caveats.push_back("The budget ran out with " + Kernels(report, left) +
                       " to go. Raise --budget to get further in one run.");
-  if (const std::size_t noisy = report.Count(KernelStatus::kTooNoisy))
+  if (const std::size_t noisy = report.CountNoisy())
     caveats.push_back("The timings of " + Kernels(report, noisy) +
                       " were too noisy. A quieter machine helps.");
   if (!report.kept_in.empty()) {
@@ -234,10 +240,12 @@ std::string ShortTitle(const Job& job) {
 
 std::vector<std::string> LaunchLines(const ProgramReport& report, const RecordedKernel& kernel) {
   if (!report.coverage.contains(kernel.name)) return {};
-  const auto& [space, index, obstacle, usages] = report.coverage.at(kernel.name);
+  const auto& [space, index, obstacle, usages, lacks_launches] = report.coverage.at(kernel.name);
   if (!obstacle.empty())
     return {(space.empty() ? "no space" : space) + " is not used: " + obstacle};
-  if (!report.launches.contains(kernel.name)) return {};
+  if (space.empty()) return {};
+  if (!report.launches.contains(kernel.name))
+    return {space + " is not used: no one launch takes enough of the time"};
   std::vector<std::string> lines = {"searched with " + space + ", launch by launch:"};
   const Usage total = report.recording.Total();
   for (const std::string& launch : report.launches.at(kernel.name)) {
@@ -307,6 +315,10 @@ std::vector<std::string> Caveats(const ProgramReport& report) {
     caveats.push_back(ScopeSentence(report));
   AddOpenWork(report, caveats);
   if (recording.is_cut_short) caveats.emplace_back(formats::kCutShort);
+  if (report.reuses_recording && report.kept_in.empty())
+    caveats.emplace_back(
+        "This is about the kernels that an earlier run recorded. If the program's settings have "
+        "changed since, it may have others.");
   if (recording.was_ended_by_user)
     caveats.emplace_back("Ctrl-C ended the recording, so it has what the program did until then.");
   if (recording.lacks_children)
