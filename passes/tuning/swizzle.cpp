@@ -13,6 +13,7 @@
 // A kernel that divides its x by a width has a grid of its own making in each row of the launch.
 // Its whole rows get the same bands. Any width gives a bijection, if all workgroups agree on it.
 
+#include <ranges>
 #include <set>
 
 #include "passes/passes.hpp"
@@ -37,10 +38,16 @@ constexpr Reason kUnknownIdUse{
     "other-use",
     "workgroups keep their order: an id is read other than by a load of it or of a constant "
     "component, or entry points differ in their kind, their workgroup size or their ids"};
+constexpr Reason kSeveralEntryPoints{
+    "other-use",
+    "workgroups keep their order: another entry point may lack what the width is computed from"};
 constexpr Reason kOneDimension{"one-dimensional",
                                "workgroups keep their order: the kernel neither reads both the x "
-                               "and the y of its workgroup, nor divides the x by a width that "
-                               "follows from constants and push constants"};
+                               "and the y of its workgroup, nor divides the x"};
+constexpr Reason kUnknownWidth{
+    "unknown-width",
+    "workgroups keep their order: the x is divided by more than sums and products of push "
+    "constants, constants and the grid's size, and their quotients by fixed numbers"};
 
 constexpr std::uint32_t kDefaultBand = 8;
 constexpr std::size_t kLongestWidth = 64;  // In instructions.
@@ -205,33 +212,57 @@ std::vector<const Instruction*> ComputationOf(const ir::Module& module, Id value
   return code;
 }
 
-// The first divisor of the x that will do.
-std::vector<const Instruction*> FindWidth(const ir::Module& module, const SwizzlePlan& plan) {
-  std::vector<const Instruction*> width;
+// What another function uses, the pipeline may not have.
+std::set<Id> FunctionsThatRun(const ir::Module& module) {
+  std::set<Id> called;
+  for (const ir::Function* function : analysis::BottomUpOrder(module) | std::views::reverse) {
+    if (!module.IsEntryPoint(*function) && !called.contains(function->id())) continue;
+    called.insert(function->id());
+    ForEachInstruction(*function, [&](const Instruction& each) {
+      for (const Id callee : analysis::CalleesOf(module, each)) called.insert(callee);
+    });
+  }
+  return called;
+}
+
+std::vector<const Instruction*> DivisionsOfX(const ir::Module& module, const SwizzlePlan& plan) {
+  std::vector<const Instruction*> divisions;
+  const std::set<Id> running = FunctionsThatRun(module);
   for (const auto& [function, reads] : plan.reads) {
+    if (!running.contains(function->id())) continue;
     ForEachInstruction(*function, [&](const Instruction& each) {
       const bool divides = each.opcode == Op::OpUDiv || each.opcode == Op::OpSDiv ||
                            each.opcode == Op::OpUMod || each.opcode == Op::OpSMod ||
                            each.opcode == Op::OpSRem;
-      if (!width.empty() || !divides || ir::IntegerWidth(module.Def(each.type)) != 32) return;
+      if (!divides || ir::IntegerWidth(module.Def(each.type)) != 32) return;
       const Instruction* x = &module.Def(each[ir::kLeft]);
       if (x->Is(Op::OpBitcast)) x = &module.Def((*x)[ir::kSource]);
       const auto read = analysis::BuiltInOf(module, *x);
-      if (read && read->built_in == BuiltIn::WorkgroupId && read->component == 0U) {
-        width = ComputationOf(module, each[ir::kRight]);
-      }
+      if (read && read->built_in == BuiltIn::WorkgroupId && read->component == 0U)
+        divisions.push_back(&each);
     });
   }
-  return width;
+  return divisions;
 }
 
-bool FindGrid(const ir::Module& module, SwizzlePlan& plan) {
+// It says why if there is none.
+bool FindGrid(Context& context, SwizzlePlan& plan) {
   constexpr unsigned kXAndY = 3;
+  const ir::Module& module = context.module();
   if ((ComponentsRead(module, plan) & kXAndY) == kXAndY) return true;
-  // Another entry point may not have the push constants.
-  if (std::ranges::count(module.preamble, Op::OpEntryPoint, &Instruction::opcode) > 1) return false;
-  plan.width = FindWidth(module, plan);
-  return !plan.width.empty();
+  const std::vector<const Instruction*> divisions = DivisionsOfX(module, plan);
+  if (divisions.empty()) {
+    context.Missed(kOneDimension, nullptr);
+  } else if (std::ranges::count(module.preamble, Op::OpEntryPoint, &Instruction::opcode) > 1) {
+    context.Missed(kSeveralEntryPoints, nullptr);
+  } else {
+    for (const Instruction* division : divisions) {
+      plan.width = ComputationOf(module, (*division)[ir::kRight]);
+      if (!plan.width.empty()) return true;
+    }
+    context.Missed(kUnknownWidth, nullptr, divisions[0]);
+  }
+  return false;
 }
 
 SwizzlePlan PlanSwizzle(Context& context) {
@@ -240,9 +271,7 @@ SwizzlePlan PlanSwizzle(Context& context) {
     context.Missed(kUnknownIdUse, nullptr, blocker);
   } else if (const Instruction* observer = FindObserverOfOrder(context)) {
     context.Missed(kSeesOrder, nullptr, observer);
-  } else if (!FindGrid(context.module(), plan)) {
-    context.Missed(kOneDimension, nullptr);
-  } else if (context.Permit(kSwizzled, nullptr)) {
+  } else if (FindGrid(context, plan) && context.Permit(kSwizzled, nullptr)) {
     return plan;
   }
   return {};

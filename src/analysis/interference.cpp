@@ -106,8 +106,19 @@ MaybeConflict Interference::Advancing(const Access& load, const Loop& loop,
   if (passed.truncated) return Conflict{Kind::kLimit};
   if (passed.reaches_caller && !is_entry_point_) return Conflict{Kind::kUnsettled};
   passed.spans.insert(passed.spans.begin(), loop.span);
-  const Instruction* write = events_.Find(kWrite, root, passed.spans);
-  return write != nullptr ? MaybeConflict({Kind::kWrite, write}) : std::nullopt;
+  return FindAnyWrite(load, passed.spans);
+}
+
+MaybeConflict Interference::FindAnyWrite(const Access& load, std::span<const Span> spans) const {
+  const Root root = effects_.RootOf(load);
+  const Instruction* first = events_.Find(kWrite, root, spans);
+  if (first == nullptr) return std::nullopt;
+  int comparisons = 0;
+  const Instruction* graver = events_.Find(kWrite, root, spans, [&](Instruction& write) {
+    return ++comparisons > kMaxComparisons ||
+           !effects_.AliasOnlyIfBoundTwice(*load.instruction, write);
+  });
+  return Conflict{Kind::kWrite, graver != nullptr ? graver : first};
 }
 
 // Whether it is as well ordered after all that precedes the loop as it was. In the first trip it

@@ -55,6 +55,8 @@ class Interference {
   // The same, where `region` is all that may run since the source.
   MaybeConflict Since(const Access& source, const Access& load, const Region& region,
                       Grounds* grounds = nullptr);
+  // A write there to what `load` may read. One that distinct bindings would not excuse comes first.
+  MaybeConflict FindAnyWrite(const Access& load, std::span<const Span> spans) const;
   // Whether subgroups that take other arms of the branch that ends at `join` can change what
   // `load` gives, where `onward` leads from there to the load.
   MaybeConflict FromOtherArms(const Access& load, const Block& join, const Region& onward);

@@ -13,8 +13,8 @@ set_target_properties(layer_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 add_library(layer_decoy SHARED decoy.cpp)
 set_target_properties(layer_decoy PROPERTIES OUTPUT_NAME SPIRV-Tools)
 
-coopt_add_test(layer_test SOURCES choice_test.cpp layer_test.cpp profile_use_test.cpp
-               LIBRARIES coopt_mock_driver coopt_test_execute)
+coopt_add_test(layer_test SOURCES choice_test.cpp compile_time_test.cpp layer_test.cpp profile_use_test.cpp
+               LIBRARIES coopt_formats coopt_mock_driver coopt_test_execute)
 add_dependencies(layer_test layer_decoy layer_host)
 target_compile_definitions(layer_test PRIVATE COOPT_DECOY="$<TARGET_FILE:layer_decoy>")
 foreach(program IN ITEMS spirv-coopt spirv-coopt-bench)

@@ -43,6 +43,12 @@ TEST_F(LaunchTest, APlantedConstantNeverReachesAnotherLaunch) {
               HasSubstr("switched:."));
 }
 
+TEST_F(LaunchTest, AKernelThatTheLimitLeftOutMakesTheAnswerUnfinished) {
+  EXPECT_THAT(Tune("1", "--limit 0"),
+              AllOf(testing::StartsWith("Unfinished"), HasSubstr("raise that with --limit")));
+  EXPECT_THAT(Tune("1"), AllOf(HasSubstr("had a lower --limit"), HasSubstr("with WRONG=1")));
+}
+
 TEST_F(LaunchTest, AStaleWinnerIsLeftOutAndTriedFirst) {
   Tune("9");
   io::WriteFile(folder_ / "a.profile", Edited("result [0-9a-f]+", "result 0000000000000001"));

@@ -87,6 +87,12 @@ void Aliased(Host& host, const std::string& name) {
   host.Expect(3, 9);
 }
 
+// Two dispatches that differ only in that the second's bindings share a tile.
+void Overlaps(Host& host, const std::string& name) {
+  for (const VkDeviceSize output : {20, 7})
+    host.Run(Bound(host, name, {}, {host.Tiles(0, 8), host.Tiles(output, 8)}).Once(host));
+}
+
 void ByTemplate(Host& host, const std::string& name, bool pushes) {
   const HostKernel kernel = host.Kernel(name, {.flags = pushes ? kPushed : 0U});
   const VkDescriptorBufferInfo data[] = {{}, host.Tiles(1, 2), {}, host.Tiles(10, 2)};
@@ -312,6 +318,7 @@ void Play(vulkan::Instance& instance, const std::string& name) {
   const std::map<std::string, std::function<void(Host&, const std::string&)>> scenes = {
       {"dynamic", DynamicAndCopied},
       {"aliased", Aliased},
+      {"overlaps", Overlaps},
       {"template", [](Host& host, const std::string& own) { ByTemplate(host, own, false); }},
       {"pushed-template", [](Host& host, const std::string& own) { ByTemplate(host, own, true); }},
       {"pushed", Pushed},

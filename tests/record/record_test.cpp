@@ -119,21 +119,38 @@ TEST_F(RecordTest, ABindingToTheEndOfItsBufferCostsWhatIsTouched) {
   EXPECT_LT(DataBytes(), 3U << 20);
   EXPECT_EQ(Replay().at("to-end")["matches_program"], true);
 
-  // A write far from all that the original touches is still seen.
+  // A write outside what the original touches is still seen, whatever it writes.
   const std::string compare = "rec/" + kernel["module"].get<std::string>() +
                               " other.spv --workload rec/" +
                               kernel["launches"][0]["workload"].get<std::string>();
-  for (const bool strays : {false, true}) {
+  const auto outcome = [&](int status, const std::string& stray, const std::string& flags = "") {
     io::WriteFile(folder_ / "other.spv",
                   io::AsBytes(CompileGlsl(R"(#version 450
         layout(local_size_x = 64) in;
         layout(binding = 0) buffer Src { float src[]; };
         layout(binding = 1) buffer Dst { float dst[]; };
         void main() { dst[gl_GlobalInvocationID.x] += 2 * src[gl_GlobalInvocationID.x];)" +
-                                          std::string(strays ? "dst[3000000] = 0; }" : "}"))));
-    EXPECT_THAT(Compare(strays ? 2 : 0, compare),
-                HasSubstr(strays ? "dst[3000000]" : "bit for bit"));
-  }
+                                          ("if (gl_GlobalInvocationID.x == 0) {" + stray + "}}"))));
+    return Compare(status, compare + flags);
+  };
+  EXPECT_THAT(outcome(0, ""), HasSubstr("bit for bit"));
+  EXPECT_THAT(outcome(2, "dst[3000000] = 0;"), HasSubstr("dst[3000000]"));
+  EXPECT_THAT(outcome(2, "dst[3000000] += src[4000000] * src[4000000];"),
+              HasSubstr("dst[3000000]"));
+  EXPECT_THAT(outcome(2, "dst[270000] = src[540000];"), HasSubstr("dst[270000]"));
+  EXPECT_THAT(outcome(2, "dst[3000000] *= 1.001;", " --relative-tolerance 0.01"),
+              HasSubstr("dst[3000000]"));
+
+  // What is saved and expected is the part that was kept.
+  outcome(0, "", " --save saved");
+  const fs::path saved = fs::directory_iterator(folder_ / "saved")->path();
+  EXPECT_LT(fs::file_size(saved), 3U << 20);
+  outcome(0, "", " --expect 1=" + saved.string());
+}
+
+TEST_F(RecordTest, ADispatchWhoseBindingsOverlapALittleIsALaunchOfItsOwn) {
+  Record(0, "overlaps");
+  EXPECT_EQ(Index().at("overlaps")["launches"].size(), 2U);
 }
 
 TEST_F(RecordTest, ACommandBufferThatRunsOftenIsCopiedOnceAndALaterStepReplacesTheFirst) {

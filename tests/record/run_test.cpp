@@ -47,6 +47,34 @@ TEST_F(RunTest, AnInterruptedRecordingIsMadeAgain) {
   EXPECT_THAT(Run(0, run), HasSubstr("using the recording"));
 }
 
+TEST_F(RunTest, AChangedProgramIsRecordedAgainAndAFailureLosesNothing) {
+  namespace fs = std::filesystem;
+  fs::create_directory(folder_ / "bin");
+  fs::copy_file(COOPT_RECORD_PROGRAM, folder_ / "real");
+  const auto run = [&](int status, const std::string& script = "") {
+    if (!script.empty()) io::WriteFile(folder_ / "bin/app", "#!/bin/sh\necho >>output\n" + script);
+    fs::permissions(folder_ / "bin/app", fs::perms::owner_all);
+    return Run(status, "run --tune --budget 1e-9 --recording rec -- app output",
+               "PATH=bin:$PATH COOPT_DATA_DIR='" COOPT_BIN_DIR "/../share/spirv-coopt'");
+  };
+  io::WriteFile(folder_ / "output", "");
+  run(0, "./real pushed");
+  io::WriteFile(folder_ / "output", "An output does not count.");
+  EXPECT_THAT(run(0), HasSubstr("using the recording"));
+
+  const std::string index = Get("rec/index.json");
+  const std::uintmax_t bytes = DataBytes();
+  EXPECT_THAT(run(4, "exit 4"), HasSubstr("is older than"));
+  EXPECT_EQ(Get("rec/index.json"), index);
+  EXPECT_EQ(DataBytes(), bytes);
+
+  run(0, "./real sets");
+  EXPECT_FALSE(Index().contains("pushed"));
+  EXPECT_EQ(Replay().at("sets")["matches_program"], true);
+  fs::last_write_time(folder_ / "real", fs::file_time_type());
+  EXPECT_THAT(run(0), HasSubstr("real, so the program is recorded again"));
+}
+
 TEST_F(RunTest, RunHandsTheOptimizersFlagsToTheLayer) {
   EXPECT_THAT(Run(0,
                   "run --runs 8 --target nvk --fast-math --assume-bindings-distinct --pass=--coopt "
@@ -122,6 +150,24 @@ TEST_F(RunTest, CtrlCEndsTheRecordingOfAServerAndTuningStarts) {
   EXPECT_THAT(Run(0, "run --tune -- /bin/sh script"),
               AllOf(testing::StartsWith("No gain"), HasSubstr("Ctrl-C ended the recording")));
   std::signal(SIGINT, earlier);
+}
+
+TEST_F(RunTest, AWinnerThatThisRunMayNotTryStaysInTheProfile) {
+  Record(0, "pushed");
+  const formats::RecordedKernel kernel =
+      formats::ReadRecording(folder_ / "rec").kernels.begin()->second;
+  Profile profile;
+  const Profile::Key key = {kernel.pipeline,
+                            Hash(io::ReadModule(folder_ / ("rec/" + kernel.name + ".spv")))};
+  const auto stays = [&](const Recipe& recipe) {
+    profile.winners[key] = {recipe, 1};
+    io::WriteFile(folder_ / "a.profile", FormatProfile(profile));
+    Run(0, "tune rec --seconds 0.05 -o a.profile --restart");
+    return ParseProfile(Get("a.profile")).winners.contains(key);
+  };
+  EXPECT_TRUE(stays({.assume_bindings_distinct = true}));
+  EXPECT_TRUE(stays({.fast_math = true}));
+  EXPECT_FALSE(stays({}));
 }
 
 TEST_F(RunTest, AMetricIsJudgedBesideTheTimeAndVariablesGoToOneSide) {

@@ -41,14 +41,17 @@ constexpr Reason kNextTripUnknown{
     "next-trip-unknown",
     "it is not prefetched: its address, or whether the next trip gets to it, cannot be computed "
     "before the multiply-adds, or depends on rounding or on memory that may change"};
-constexpr Reason kMayChange{
+constexpr Reason kMayChange{"may-change",
+                            "it is not prefetched: the buffer may be written in the loop or just "
+                            "before it, or the load is volatile"};
+constexpr Reason kMayBePublished{
     "may-change",
-    "it is not prefetched: the buffer may be written in the loop or just before it, or the load is "
-    "coherent or volatile"};
+    "it is not prefetched: the load is coherent, or the kernel may write the buffer and has an "
+    "atomic or a memory barrier somewhere"};
 constexpr Reason kUnboundedSlots{
     "unknown-trip-count",
-    "it is not prefetched: a loop around it is marked DontUnroll, or no constant bounds its trips; "
-    "--spec may fix one"};
+    "it is not prefetched: a loop around it is marked DontUnroll, or no constant bounds its trips "
+    "to 128; if a specialization constant sets them, --spec may"};
 constexpr Reason kNoRegisterType{"opaque-member",
                                  "it is not prefetched: it loads more than numbers, or half floats "
                                  "in a module without the Float16 capability"};
@@ -169,7 +172,8 @@ class LoopPlanner {
   void PlanLoad(Instruction& load, PrefetchPlan& plan) {
     const Access access = *analysis::ViewAccess(module_, load);
     if (const auto conflict = plan.slice->WhatChanges(access)) {
-      return context_.Missed(*conflict, load, &kMayChange);
+      const bool is_published = conflict->kind == analysis::Conflict::Kind::kFence;
+      return context_.Missed(*conflict, load, is_published ? &kMayBePublished : &kMayChange);
     }
     std::uint64_t registers = RegistersFor(module_, module_.Def(load.type));
     if (registers == 0) return context_.Missed(kNoRegisterType, &load);

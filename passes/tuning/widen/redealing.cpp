@@ -136,9 +136,7 @@ analysis::MaybeConflict FindWriteOfSource(FunctionAnalyses& analyses, const Loop
     if (!effects.ReadsUnwrittenBinding(load)) return analysis::Conflict{Kind::kWrite};
     phase.insert(phase.end(), earlier.spans.begin(), earlier.spans.end());
   }
-  const Instruction* write =
-      analyses.events().Find(MemoryEvents::kWrite, effects.RootOf(load), phase);
-  return write != nullptr ? analysis::MaybeConflict({Kind::kWrite, write}) : std::nullopt;
+  return analyses.interference().FindAnyWrite(load, phase);
 }
 
 }  // namespace

@@ -22,8 +22,9 @@ void Recorder::OnPipeline(TrackedPipeline& pipeline, const Request& request) {
 
 void Recorder::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
                               const DispatchCall& call) {
-  Entry entry = {.pipeline = bindings.pipeline,
-                 .arguments = CompileTime::ArgumentsOf(call, bindings.push)};
+  Entry entry = {
+      .pipeline = bindings.pipeline,
+      .arguments = CompileTime::ArgumentsOf(driver_.properties.deviceType, call, bindings.push)};
   if (Kernel* kernel = HistoryOf(*entry.pipeline).kernel.get()) {
     Dispatch dispatch = kernel->Resolve(call, bindings.sets, bindings.push, buffers_);
     entry.launch = &kernel->LaunchOf(dispatch);
@@ -106,8 +107,7 @@ void Recorder::AddTime(const Entry& entry, double seconds) {
   History& history = HistoryOf(pipeline);
   Charge(pipeline, {entry.launch, entry.call}, {.seconds = seconds});
   if (!history.first) history.first = {entry.launch, entry.call};
-  if (const double refund = history.compile_time.Refund(driver_, entry.arguments, seconds);
-      refund > 0)
+  if (const double refund = history.compile_time.Refund(entry.arguments, seconds); refund > 0)
     Charge(pipeline, *history.first, {.seconds = -refund});
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/layer/recording/copier.hpp"
+#include "src/layer/timing/compile_time.hpp"
 #include "src/layer/timing/timer.hpp"
 #include "src/layer/tracking/tracker.hpp"
 

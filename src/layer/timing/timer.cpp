@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/formats/digest.hpp"
-
 namespace coopt::layer {
 
 DispatchTimer::~DispatchTimer() {
@@ -95,25 +93,6 @@ void DispatchTimer::Poll() {
     ending->is_submitted = false;
     free_.splice(free_.begin(), busy_, ending);
   }
-}
-
-CompileTime::Arguments CompileTime::ArgumentsOf(const DispatchCall& call,
-                                                std::span<const std::uint8_t> push) {
-  if (call.indirect != VK_NULL_HANDLE) return std::nullopt;
-  return formats::HashQuickly(std::as_bytes(push),
-                              formats::HashQuickly(std::as_bytes(std::span(call.groups)), 0));
-}
-
-double CompileTime::Refund(const Driver& driver, Arguments arguments, double seconds) {
-  if (driver.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) return 0;
-  if (!first_seconds_) {
-    first_seconds_ = seconds;
-    awaited_ = arguments;
-    return 0;
-  }
-  if (!awaited_ || arguments != awaited_) return 0;
-  awaited_.reset();
-  return std::max(0.0, *first_seconds_ - seconds);
 }
 
 }  // namespace coopt::layer

@@ -5,7 +5,6 @@
 #include <functional>
 #include <list>
 #include <map>
-#include <optional>
 
 #include "src/layer/timing/stopwatch.hpp"
 
@@ -59,22 +58,6 @@ class DispatchTimer {
   std::map<VkCommandBuffer, std::shared_ptr<Stopwatch>> stopwatches_;
   std::map<std::uint32_t, VkCommandPool> pools_;  // By queue family.
   std::list<Ending> free_, busy_;
-};
-
-// A CPU driver compiles during a pipeline's first dispatch, which then counts as no longer than the
-// next one with the same arguments.
-class CompileTime {
- public:
-  // Empty for an indirect dispatch, which is like no other.
-  using Arguments = std::optional<std::uint64_t>;
-  static Arguments ArgumentsOf(const DispatchCall& call, std::span<const std::uint8_t> push);
-
-  // Takes each dispatch's time in turn. Returns how much of the first's to take back now.
-  double Refund(const Driver& driver, Arguments arguments, double seconds);
-
- private:
-  std::optional<double> first_seconds_;
-  Arguments awaited_;
 };
 
 }  // namespace coopt::layer

@@ -11,7 +11,8 @@ void Totals::BeforeDispatch(const Encoder& encoder, const Bindings& bindings,
   timer_.Reserve(encoder);
   if (!dispatches_.contains(encoder.own)) dispatches_[encoder.own] = std::make_shared<Dispatches>();
   dispatches_.at(encoder.own)
-      ->emplace_back(bindings.pipeline, CompileTime::ArgumentsOf(call, bindings.push));
+      ->emplace_back(bindings.pipeline,
+                     CompileTime::ArgumentsOf(driver_.properties.deviceType, call, bindings.push));
   timer_.Stamp(encoder);
 }
 
@@ -24,8 +25,9 @@ VkCommandBuffer Totals::OnBatch(std::span<const Run> runs) {
         run.commands, [this, dispatches = dispatches_.at(run.commands)](const auto& seconds) {
           for (std::size_t i = 0; i < seconds.size(); ++i) {
             const auto& [pipeline, arguments] = dispatches->at(i);
-            const double taken = seconds[i] - static_cast<CompileTime*>(pipeline->observed.get())
-                                                  ->Refund(driver_, arguments, seconds[i]);
+            const double taken =
+                seconds[i] -
+                static_cast<CompileTime*>(pipeline->observed.get())->Refund(arguments, seconds[i]);
             news_.seconds += taken;
             if (pipeline->is_changed) news_.changed_seconds += taken;
           }

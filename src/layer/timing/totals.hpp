@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "src/layer/timing/compile_time.hpp"
 #include "src/layer/timing/timer.hpp"
 
 namespace coopt::layer {

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <filesystem>
 #include <mutex>
+#include <sstream>
 #include <thread>
 #include <utility>
 
@@ -78,12 +79,17 @@ void DropUnfinishedLaunches(Recording& recording) {
   }
 }
 
-// By path, those of the words that name a file.
+// By path, the files that the words name, here or in a folder of PATH.
 std::map<std::string, std::string> StampsOf(const std::vector<std::string>& command) {
   std::map<std::string, std::string> stamps;
-  for (const std::string& word : command) {
-    if (const std::string stamp = formats::StampOf(word); !stamp.empty())
-      stamps[std::filesystem::absolute(word).string()] = stamp;
+  std::istringstream folders(platform::ListSeparator() +
+                             platform::GetVariable("PATH").value_or(""));
+  for (std::string folder; std::getline(folders, folder, platform::ListSeparator());) {
+    for (const std::string& word : command) {
+      const std::filesystem::path file = std::filesystem::path(folder) / word;
+      if (const std::string stamp = formats::StampOf(file); !stamp.empty())
+        stamps[std::filesystem::absolute(file).string()] = stamp;
+    }
   }
   return stamps;
 }

@@ -1,7 +1,7 @@
 #version 450
 // Workgroups that disagree on the width would not be reordered by one bijection.
 // flags: --coopt-swizzle=2
-// expect: unchanged swizzle.one-dimensional
+// expect: unchanged swizzle.unknown-width
 #include "../product.glsl"
 
 void main() {
