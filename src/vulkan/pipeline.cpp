@@ -39,7 +39,7 @@ Pipeline::Pipeline(const Device& device, std::span<const std::uint32_t> words,
     : device_(device),
       module_(reflect::Reflect(words, settings.spec, settings.entry_point)),
       objects_(device) {
-  RequireSupport(device.info(), module_, settings.subgroup_size);
+  RequireSupport(device.info(), module_, settings.subgroup_size, settings.open_subgroup_size);
   if (capture_statistics && !device.info().features->Has("pipelineExecutableInfo")) {
     throw Unsupported(device.info().name +
                       " gives no statistics: it lacks VK_KHR_pipeline_executable_properties");

@@ -50,14 +50,14 @@ class SupportCheck {
     AtMost(all, limits_.maxPerStageResources, "descriptors");
   }
 
-  void Subgroups(std::uint32_t size) const {
+  void Subgroups(std::uint32_t size, bool is_required) const {
     const bool selectable = device_.can_require_subgroup_size && std::has_single_bit(size) &&
                             size >= device_.min_subgroup_size && size <= device_.max_subgroup_size;
     if (size != device_.subgroup_size && !selectable) {
       throw Unsupported(device_.name + " has no subgroups of " + to_string(size) +
                         "; its default is " + to_string(device_.subgroup_size));
     }
-    if (selectable && device_.max_subgroups != 0)
+    if (is_required && selectable && device_.max_subgroups != 0)
       AtMost((Invocations() + size - 1) / size, device_.max_subgroups, "subgroups in a workgroup");
     if (!module_.matrix_types.empty() && module_.local_size[0] % size != 0) {
       throw Unsupported("matrices need full subgroups, but the workgroup's width, " +
@@ -157,12 +157,13 @@ std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const reflect::Module
 }
 
 void RequireSupport(const DeviceInfo& device, const reflect::ModuleInfo& module,
-                    std::uint32_t subgroup_size) {
+                    std::uint32_t subgroup_size, bool is_open) {
   const SupportCheck check(device, module);
   check.Capabilities();
   check.Matrices();
   check.Limits();
-  check.Subgroups(ChooseSubgroupSize(device, module, subgroup_size));
+  check.Subgroups(ChooseSubgroupSize(device, module, subgroup_size),
+                  !is_open || subgroup_size != 0);
 }
 
 void RequireGroups(const DeviceInfo& device, const std::array<std::uint32_t, 3>& groups) {

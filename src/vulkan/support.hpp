@@ -14,8 +14,9 @@ std::uint32_t ChooseSubgroupSize(const DeviceInfo& device, const reflect::Module
                                  std::uint32_t wanted);
 
 // Throws Unsupported, naming the first feature, matrix shape or limit that stands in the way.
+// The last two are as in PipelineSettings.
 void RequireSupport(const DeviceInfo& device, const reflect::ModuleInfo& module,
-                    std::uint32_t subgroup_size = 0);
+                    std::uint32_t subgroup_size = 0, bool is_open = false);
 
 void RequireGroups(const DeviceInfo& device, const std::array<std::uint32_t, 3>& groups);
 

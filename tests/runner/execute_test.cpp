@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "src/vulkan/error.hpp"
+#include "src/vulkan/support.hpp"
 #include "tests/support/compile.hpp"
 #include "tests/support/device.hpp"
 
@@ -68,6 +69,16 @@ TEST_F(ExecuteTest, FailsOnAValidationMessage) {
   text.replace(text.find("ArrayStride 4"), 13, "ArrayStride 5");
   EXPECT_THAT([&] { Execute(Assemble(text), {.buffers = {Bytes(64)}}); },
               ThrowsMessage<std::runtime_error>(HasSubstr("validation layer")));
+}
+
+TEST_F(ExecuteTest, TheLimitOnSubgroupsIsOnlyForARequiredSize) {
+  const reflect::ModuleInfo module = reflect::Reflect(
+      CompileGlsl("#version 450\nlayout(local_size_x = 512) in; void main() {}"), {});
+  const vulkan::DeviceInfo& device = Lavapipe().info();
+  ASSERT_LT(device.max_subgroups * device.subgroup_size, 512U);
+  EXPECT_NO_THROW(RequireSupport(device, module, 0, /*is_open=*/true));
+  EXPECT_THROW(RequireSupport(device, module, device.subgroup_size, true), vulkan::Unsupported);
+  EXPECT_THROW(RequireSupport(device, module), vulkan::Unsupported);
 }
 
 TEST_F(ExecuteTest, NamesAnUnboundBinding) {

@@ -84,8 +84,8 @@ use_wine() {
   wine=$(cached wine fill_wine) || exit
   PATH=$wine/usr/lib/wine:$PATH
   export WINEPREFIX=$1/wine WINESERVER=$wine/usr/lib/wine/wineserver64 WINEDEBUG=-all \
-    WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8 DISPLAY=
-  # Its services would otherwise hold the first test's output open.
+    WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,explorer.exe=' LC_ALL=C.UTF-8 DISPLAY=
+  # Its services would otherwise hold the first test's output open, and so would its desktop.
   { mkdir "$WINEPREFIX" && "$WINESERVER" --persistent && wine64 wineboot; } >"$1/wine.log" 2>&1 ||
     fail "Wine does not start: $(<"$1/wine.log")" "it needs x86-64 Linux with glibc 2.36 or later"
 }

@@ -32,7 +32,7 @@ reflect::ModuleInfo ReflectSupported(const vulkan::DeviceInfo& device, const Wor
   const reflect::PipelineSettings settings = formats::ResolveSettings(workload, words);
   reflect::ModuleInfo module = reflect::Reflect(WithoutUnusedCapabilities(words, device),
                                                 settings.spec, settings.entry_point);
-  RequireSupport(device, module, settings.subgroup_size);
+  RequireSupport(device, module, settings.subgroup_size, settings.open_subgroup_size);
   return module;
 }
 

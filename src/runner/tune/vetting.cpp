@@ -55,7 +55,7 @@ void RequireRunnable(const Variant& original, const Variant& variant, const Work
                             formats::ResolveSettings(workload, words).spec, workload.entry_point);
   };
   const reflect::ModuleInfo before = reflect(original.words), after = reflect(variant.words);
-  RequireSupport(device, after, workload.subgroup_size);
+  RequireSupport(device, after, workload.subgroup_size, workload.open_subgroup_size);
   RequireGroups(device, workload.groups);
   const std::set<std::string> flags = workload.flags.value_or(std::set<std::string>());
   const std::uint32_t size = workload.subgroup_size != 0                  ? workload.subgroup_size
